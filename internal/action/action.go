@@ -1,0 +1,55 @@
+// Package action is the controller's half of a task: all of debug or set_fact, and the part of
+// copy or template that reads the project's files.
+package action
+
+import (
+	"context"
+
+	"fixpoint/internal/value"
+	"fixpoint/internal/wire"
+)
+
+// An Action runs one item of a task. An error fails the task with its text as the message.
+type Action func(ctx context.Context, call *Call) (Outcome, error)
+
+// A Call is one item of a task on one host.
+type Call struct {
+	Name    string      // the module's short name
+	Args    *value.Dict // rendered, and the action's to change; free-form text is under _raw_params
+	Mode    wire.Mode
+	Diff    bool
+	Host    Host
+	Project Project
+}
+
+// An Outcome is a finished Result, or one last Request. Leaving that request to the engine lets
+// the items of a loop travel together.
+type Outcome struct {
+	Result *value.Dict
+
+	Request *wire.Request
+	// Finish, if set, makes the task's result from the module's.
+	Finish func(result *value.Dict) (*value.Dict, error)
+}
+
+// A Host is the machine that the task runs on, as the task's user. The engine fills in each
+// request's mode, diff, environment and async settings.
+type Host interface {
+	// Run runs a module now. Its error means that the host could not be reached; return it as it is.
+	Run(ctx context.Context, request *wire.Request) (*value.Dict, error)
+}
+
+// A Project gives an action the task's files and variables.
+type Project interface {
+	// Find returns the path of a file or folder, searching as Ansible does under folder, which
+	// is "files", "templates" or "vars". A trailing slash on name is kept.
+	Find(folder, name string) (string, error)
+	// Decrypt returns the plain content of the file at path if it is a vault, and else nil.
+	Decrypt(path string) ([]byte, error)
+	// Abs resolves ~ and a relative path on the controller, against the playbook's folder.
+	Abs(path string) string
+	// Var returns a variable, rendered.
+	Var(name string) (v value.Value, found bool, err error)
+	// Warn shows a warning.
+	Warn(message string)
+}

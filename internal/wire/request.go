@@ -1,0 +1,68 @@
+// Package wire is the protocol between the controller and the agent.
+package wire
+
+import (
+	"io"
+
+	"fixpoint/internal/change"
+	"fixpoint/internal/value"
+)
+
+// A Mode says what becomes of a module's changes.
+type Mode uint8
+
+// The modes of a request.
+const (
+	Live  Mode = iota // they are made
+	Check             // they are forgotten after the request, as under Ansible's --check
+	Plan              // they are remembered, and later requests see them
+)
+
+// A Request asks an agent to run one module.
+type Request struct {
+	Module    string      // a native module's short name
+	Args      *value.Dict // as the user wrote them, rendered; the agent validates them
+	Mode      Mode
+	Diff      bool // return the result's diff
+	Record    bool // return Reply.Changes
+	NoLog     bool
+	Verbosity int
+	Env       map[string]string // the task's environment keyword
+	Files     []File
+	Journal   []change.Change // in Plan mode, pending changes that this agent has not seen
+	Async     *Async
+
+	// These stay on the controller.
+
+	// Output, if set, receives a running command's output as it arrives.
+	Output func(chunk []byte)
+	// Download, if set, receives what the module sends back in bulk, as fetch does.
+	Download io.Writer
+}
+
+// A File is content that a module may ask for. Small content travels with the request; the rest
+// is sent in chunks, and only if the module opens it.
+type File struct {
+	Name    string // how the module's arguments refer to it
+	Size    int64
+	SHA1    string // in hex, as Ansible's checksum is
+	Content []byte // used when Open is nil
+
+	// Open stays on the controller.
+	Open func() (io.ReadCloser, error)
+}
+
+// Async starts the module as a job that outlives the connection. The reply is the job's
+// started result, and the module async_status reads the rest.
+type Async struct {
+	Seconds int
+	Dir     string // ansible_async_dir
+}
+
+// A Reply is a module's outcome.
+type Reply struct {
+	// Result is what Ansible's module would return, with changed, failed, skipped, msg, diff,
+	// warnings and ansible_facts as it has them.
+	Result  *value.Dict
+	Changes []change.Change
+}
