@@ -2,6 +2,8 @@
 // shared by the agent, which makes it, and by plan and verify, which read it.
 package change
 
+import "time"
+
 // A Kind is the sort of thing that changed.
 type Kind string
 
@@ -10,13 +12,123 @@ const (
 	File    Kind = "file"
 	User    Kind = "user"
 	Group   Kind = "group"
+	Crontab Kind = "crontab"
 	Package Kind = "package"
 	Unit    Kind = "unit"
 	Effect  Kind = "effect"
 )
 
-// A Change is one step from a state before to a state after.
+// A Change is one step from a state before to a state after. Of the steps, only the one that
+// Kind names is set, and none for an Effect.
 type Change struct {
 	Kind Kind
 	Name string // the path, account, package or unit; for an Effect, what was run
+	Task string // left for the controller to fill in
+	// Incidental marks housekeeping that does not make a task changed, such as a daemon reload.
+	Incidental bool
+
+	File    *Step[FileState]
+	User    *Step[UserState]
+	Group   *Step[GroupState]
+	Crontab *Step[string] // a user's whole table
+	Package *Step[PackageState]
+	Unit    *Step[UnitState]
+}
+
+// A Step holds two states. The zero state is that of a thing that does not exist.
+type Step[State any] struct{ Before, After State }
+
+// A FileType says what is at a path.
+type FileType string
+
+// The types of file.
+const (
+	Absent      FileType = ""
+	Regular     FileType = "file"
+	Directory   FileType = "directory"
+	Symlink     FileType = "link"
+	Socket      FileType = "socket"
+	Pipe        FileType = "pipe"
+	BlockDevice FileType = "block device"
+	CharDevice  FileType = "character device"
+)
+
+// MaxContent is the size up to which a change carries a file's content.
+const MaxContent = 1 << 20
+
+// A FileID is the same for all hard links to a file. A pending file has one that is made up.
+type FileID struct{ Device, Inode uint64 }
+
+// A FileState is what is at a path. A folder that becomes Absent takes its contents along.
+type FileState struct {
+	Type         FileType
+	ID           FileID
+	Mode         uint32 // permissions, with the setuid, setgid and sticky bits
+	UID, GID     int
+	Owner, Group string // set in a Change, where the ids have names
+	Size         int64
+	Links        int
+	Target       string // of a symbolic link
+	Label        string // SELinux context; set where a change concerns it
+	Flags        string // chattr's letters; set where a change concerns them
+
+	Accessed, Modified, Changed time.Time
+
+	// These are set where a change writes or removes content, and on pending files.
+	SHA1       string
+	Content    []byte
+	HasContent bool   // false when it was too large to keep
+	ContentAt  string // a real file that holds the content of a pending one
+}
+
+// Exists reports whether anything is there.
+func (f FileState) Exists() bool { return f.Type != Absent }
+
+// IsDir reports whether it is a folder.
+func (f FileState) IsDir() bool { return f.Type == Directory }
+
+// IsLink reports whether it is a symbolic link.
+func (f FileState) IsLink() bool { return f.Type == Symlink }
+
+// IsRegular reports whether it is a plain file.
+func (f FileState) IsRegular() bool { return f.Type == Regular }
+
+// A UserState is an account.
+type UserState struct {
+	Name                 string // empty when there is none
+	UID, GID             int
+	Comment, Home, Shell string
+	Groups               []string // supplementary, sorted
+
+	Password string // a digest of the password hash, never the hash
+	Locked   bool
+	// These count days, as in the shadow file, and are -1 when not set.
+	Expires, MinAge, MaxAge, Warn, Inactive int
+}
+
+// Exists reports whether there is such a user.
+func (u UserState) Exists() bool { return u.Name != "" }
+
+// A GroupState is a group.
+type GroupState struct {
+	Name    string // empty when there is none
+	GID     int
+	Members []string
+}
+
+// Exists reports whether there is such a group.
+func (g GroupState) Exists() bool { return g.Name != "" }
+
+// A PackageState is what a package manager has of a package.
+type PackageState struct {
+	Version    string // empty when it is not installed
+	ConfigOnly bool   // removed, but not purged
+	Held       bool
+}
+
+// A UnitState is a service or another systemd unit.
+type UnitState struct {
+	Scope                   string // system, user or global
+	Active, Enabled, Masked bool
+	Bounced                 string // in After: "restart" or "reload", if that is what was done
 }

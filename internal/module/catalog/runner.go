@@ -1,0 +1,122 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"runtime/debug"
+	"sync"
+
+	"fixpoint/internal/argspec"
+	"fixpoint/internal/change"
+	"fixpoint/internal/module"
+	"fixpoint/internal/system"
+	"fixpoint/internal/value"
+	"fixpoint/internal/wire"
+)
+
+// A Runner runs modules on this machine. An agent has one, which holds its caches and the
+// pending changes of a plan.
+type Runner struct {
+	cache system.Cache
+
+	planning sync.Mutex // requests of a plan take turns, as each builds on the last
+	plan     *system.Overlay
+}
+
+// NewRunner returns a Runner with nothing pending.
+func NewRunner() *Runner { return &Runner{plan: system.NewOverlay()} }
+
+// Run runs one request. It is safe for concurrent use. Whatever goes wrong is a failed result.
+func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
+	declaration, ok := Find(request.Module)
+	if !ok {
+		message := fmt.Sprintf("there is no native module %q", request.Module)
+		return &wire.Reply{Result: value.NewDict("changed", false, "failed", true, "msg", message)}
+	}
+	secrets := declaration.Spec().Secrets(request.Args)
+	options := system.Options{Cache: &r.cache, Env: request.Env, Record: request.Record, Output: request.Output}
+	if request.NoLog || len(secrets) > 0 {
+		options.Output = nil
+	}
+	switch request.Mode {
+	case wire.Check:
+		options.Pending, options.CheckMode = system.NewOverlay(), true
+	case wire.Plan:
+		r.planning.Lock()
+		defer r.planning.Unlock()
+		for _, entry := range request.Journal {
+			r.plan.Apply(entry)
+		}
+		options.Pending, options.Record = r.plan, true
+	}
+	sys := system.New(ctx, options)
+	defer sys.Close()
+	call := &module.Call{
+		System: sys, WantsDiff: request.Diff, Verbosity: request.Verbosity,
+		Download: request.Download, Files: request.Files, Find: Find,
+	}
+	result, err := runGuarded(declaration, call, request.Args)
+	if err != nil {
+		r.describeFailure(result, err, declaration.Name, request.Mode)
+	} else if diff := call.Diff(); diff != nil && !result.Has("diff") {
+		result.Set("diff", diff)
+	}
+	if !result.Has("changed") {
+		result.Set("changed", err == nil && sys.Changed())
+	}
+	if warnings := sys.Warnings(); len(warnings) > 0 {
+		result.Set("warnings", value.ListOf(warnings))
+	}
+	view := sys
+	if request.Mode == wire.Check { // Ansible reports the file as it still is
+		view = system.New(ctx, system.Options{Cache: &r.cache})
+	}
+	describePath(view, result)
+	reply := &wire.Reply{Result: maskResult(result, secrets)}
+	addLines(reply.Result)
+	if options.Record {
+		reply.Changes = maskEffects(sys.Changes(), secrets)
+	}
+	return reply
+}
+
+func runGuarded(declaration module.Declaration, call *module.Call, args *value.Dict) (result *value.Dict, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result = value.NewDict("exception", string(debug.Stack()))
+			err = fmt.Errorf("the module %s crashed: %v", declaration.Name, cause)
+		}
+	}()
+	returned, err := declaration.Run(call, args)
+	return argspec.Result(returned), err
+}
+
+func (r *Runner) describeFailure(result *value.Dict, err error, name string, mode wire.Mode) {
+	result.Set("failed", true)
+	result.Set("msg", err.Error())
+	if unsupported, ok := errors.AsType[*argspec.UnsupportedError](err); ok {
+		result.Set("msg", unsupported.For(name))
+	}
+	if exit, ok := errors.AsType[*system.ExitError](err); ok && !result.Has("rc") {
+		result.Update(value.NewDict("rc", exit.Code, "stdout", exit.Stdout, "stderr", exit.Stderr))
+	}
+	if mode != wire.Plan {
+		return
+	}
+	if cause, ok := r.plan.Opaque(); errors.Is(err, system.ErrUnknown) {
+		result.Set(module.UnknownKey, "")
+	} else if ok && errors.Is(err, fs.ErrNotExist) {
+		result.Set(module.UnknownKey, cause.Name)
+	}
+}
+
+func maskEffects(changes []change.Change, secrets []string) []change.Change {
+	for i, c := range changes {
+		if c.Kind == change.Effect {
+			changes[i].Name = value.Str(mask(c.Name, secrets))
+		}
+	}
+	return changes
+}

@@ -1,0 +1,31 @@
+// Package commands holds the modules that run programs.
+package commands
+
+import (
+	"errors"
+
+	"fixpoint/internal/module"
+	"fixpoint/internal/value"
+)
+
+// Modules declares the package's modules.
+func Modules() []module.Declaration {
+	return []module.Declaration{
+		module.Declare[Ping]("ansible.builtin.ping", "Check that a host can run modules."),
+		module.Declare[Command]("ansible.builtin.command", "Run a program without a shell.").WithFreeForm(),
+		module.Declare[Shell]("ansible.builtin.shell", "Run a command through a shell.").WithFreeForm(),
+	}
+}
+
+// Ping answers with its data.
+type Ping struct {
+	Data string `arg:"data" default:"pong" doc:"What to answer; crash makes the task fail."`
+}
+
+// Run implements module.Module.
+func (p Ping) Run(*module.Call) (any, error) {
+	if p.Data == "crash" {
+		return nil, errors.New("boom")
+	}
+	return value.NewDict("ping", p.Data), nil
+}

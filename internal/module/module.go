@@ -1,0 +1,131 @@
+// Package module is what native modules are made of. A module is a struct of tagged arguments
+// (see argspec.Of) with one method, which reaches the host only through its Call.
+package module
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"fixpoint/internal/argspec"
+	"fixpoint/internal/system"
+	"fixpoint/internal/value"
+	"fixpoint/internal/wire"
+)
+
+// A Module runs with its arguments filled in. Its result is nil, a *value.Dict or a struct for
+// argspec.Result. An error fails the task, and a result beside it is kept.
+//
+// The task has changed if the system recorded a change, unless the result says otherwise. A
+// result with a path or dest gains that file's owner, mode and size, and one with stdout or
+// stderr gains their lines.
+type Module interface {
+	Run(c *Call) (any, error)
+}
+
+// A Declaration makes a module known.
+type Declaration struct {
+	Name      string // the last part of FQCN
+	FQCN      string
+	Redirects []string // other full names
+	Summary   string
+	FreeForm  bool // it takes text that is not key=value, as _raw_params
+	Facts     bool // it returns ansible_facts
+	Open      bool // it passes on options beyond its Spec to another module
+	New       func() Module
+	Spec      func() argspec.Spec
+}
+
+// Declare declares the module whose arguments are the fields of M.
+func Declare[M any, P interface {
+	*M
+	Module
+}](fqcn, summary string) Declaration {
+	return Declaration{
+		Name: fqcn[strings.LastIndex(fqcn, ".")+1:], FQCN: fqcn, Summary: summary,
+		New:  func() Module { return P(new(M)) },
+		Spec: sync.OnceValue(func() argspec.Spec { return argspec.Of(new(M)) }),
+	}
+}
+
+// WithFreeForm sets FreeForm.
+func (d Declaration) WithFreeForm() Declaration { d.FreeForm = true; return d }
+
+// WithFacts sets Facts.
+func (d Declaration) WithFacts() Declaration { d.Facts = true; return d }
+
+// WithOpenOptions sets Open.
+func (d Declaration) WithOpenOptions() Declaration { d.Open = true; return d }
+
+// WithRedirects sets Redirects.
+func (d Declaration) WithRedirects(names ...string) Declaration { d.Redirects = names; return d }
+
+// Run checks args and runs the module with them.
+func (d Declaration) Run(c *Call, args *value.Dict) (any, error) {
+	spec, own := d.Spec(), args
+	if d.Open {
+		own = value.NewDict()
+		for name, given := range args.Named() {
+			if _, ok := spec.Option(name); ok {
+				own.Set(name, given)
+			}
+		}
+	}
+	m := d.New()
+	if err := (argspec.Decoder{ExpandPath: c.Expand}).Decode(spec, own, m); err != nil {
+		return nil, err
+	}
+	c.Args = args
+	return m.Run(c)
+}
+
+// A Call is one run of a module.
+type Call struct {
+	*system.System
+	Args      *value.Dict // as the user wrote them
+	WantsDiff bool
+	Verbosity int
+	Download  io.Writer // takes what goes back to the controller in bulk; nil if nothing is expected
+	Files     []wire.File
+	// Find returns another native module, for one that hands its work on.
+	Find func(name string) (Declaration, bool)
+
+	diffs []value.Value
+}
+
+// Attachment returns the content that the controller sent under name.
+func (c *Call) Attachment(name string) (system.Content, bool) {
+	for _, file := range c.Files {
+		if file.Name == name {
+			return ContentOf(file), true
+		}
+	}
+	return system.Content{}, false
+}
+
+// ContentOf returns the content of a file that came with the request.
+func ContentOf(file wire.File) system.Content {
+	if file.Open == nil {
+		return system.Bytes(file.Content)
+	}
+	return system.Content{Size: file.Size, SHA1: file.SHA1, Open: file.Open}
+}
+
+// Failf is fmt.Errorf for a message that playbooks may test for, and that therefore keeps
+// Ansible's capitals and full stops.
+func Failf(format string, args ...any) error { return fmt.Errorf(format, args...) }
+
+// Keys of a failed result that ask something of the controller.
+const (
+	// FallbackKey holds the name of Ansible's module to run through Python instead.
+	FallbackKey = "_fixpoint_fallback"
+	// UnknownKey, in a plan, holds the Name of the pending effect or package that may well make
+	// the task succeed, or "" where a pending file was too large to keep.
+	UnknownKey = "_fixpoint_unknown"
+)
+
+// Fallback is the outcome of a module that leaves the task to the named one of Ansible's.
+func Fallback(name string) (any, error) {
+	return value.NewDict(FallbackKey, name), fmt.Errorf("this host needs the module %s, which runs through Python", name)
+}

@@ -1,0 +1,131 @@
+package system
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// LookupEnv returns a variable of the task's environment, which lies over the agent's.
+func (s *System) LookupEnv(name string) (string, bool) {
+	if text, ok := s.options.Env[name]; ok {
+		return text, true
+	}
+	return os.LookupEnv(name)
+}
+
+// Getenv is LookupEnv without the second result.
+func (s *System) Getenv(name string) string {
+	text, _ := s.LookupEnv(name)
+	return text
+}
+
+// Environ returns the task's environment as NAME=value; of two with one name, the later counts.
+func (s *System) Environ() []string {
+	all := os.Environ()
+	for name, text := range s.options.Env {
+		all = append(all, name+"="+text)
+	}
+	return all
+}
+
+// WorkingDir is the folder that relative paths start from.
+func (s *System) WorkingDir() string {
+	dir, _ := unix.Getwd()
+	return dir
+}
+
+// An Identity is who the agent runs as.
+type Identity struct{ UID, GID, EffectiveUID, EffectiveGID int }
+
+// Identity returns who the agent runs as.
+func (s *System) Identity() Identity {
+	return Identity{os.Getuid(), os.Getgid(), os.Geteuid(), os.Getegid()}
+}
+
+// Expand expands $VARIABLES and then a leading ~, as Ansible does with a path. What is not
+// defined stays as written.
+func (s *System) Expand(text string) string { return s.ExpandUser(s.expandVariables(text)) }
+
+func (s *System) expandVariables(text string) string {
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, "$")
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		length := len(rest) - len(strings.TrimLeftFunc(rest, func(c rune) bool {
+			return c == '_' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+		}))
+		name := rest[:length]
+		if strings.HasPrefix(rest, "{") {
+			if end := strings.IndexByte(rest, '}'); end > 0 {
+				name, length = rest[1:end], end+1
+			}
+		}
+		expansion, ok := s.LookupEnv(name)
+		if !ok {
+			expansion = "$" + rest[:length]
+		}
+		out.WriteString(expansion)
+		text = rest[length:]
+	}
+}
+
+// ExpandUser is Python's os.path.expanduser.
+func (s *System) ExpandUser(path string) string {
+	if !strings.HasPrefix(path, "~") {
+		return path
+	}
+	name, _, _ := strings.Cut(path[1:], "/")
+	home := s.Getenv("HOME")
+	if name != "" {
+		user, _ := s.User(name)
+		home = user.Home
+	} else if home == "" {
+		user, _ := s.UserByID(os.Getuid())
+		home = user.Home
+	}
+	if home == "" {
+		return path
+	}
+	if expanded := strings.TrimRight(home, "/") + path[1+len(name):]; expanded != "" {
+		return expanded
+	}
+	return "/"
+}
+
+func (s *System) searchPath() []string {
+	path, ok := s.LookupEnv("PATH")
+	if !ok {
+		path = "/bin:/usr/bin"
+	}
+	return strings.Split(path, ":")
+}
+
+func executable(path string) bool {
+	state, _ := realStat(path, true)
+	return state.IsRegular() && unix.Access(path, unix.X_OK) == nil
+}
+
+// FindProgram returns the path of a program on the task's PATH or in an sbin folder.
+func (s *System) FindProgram(name string) (string, error) {
+	folders := append(s.searchPath(), "/sbin", "/usr/sbin", "/usr/local/sbin")
+	for _, folder := range folders {
+		if path := filepath.Join(folder, name); folder != "" && executable(path) {
+			return path, nil
+		}
+	}
+	if filepath.IsAbs(name) && executable(name) {
+		return name, nil
+	}
+	return "", Missing("Failed to find required executable %q in paths: %s", name, strings.Join(folders, ":"))
+}
+
+// HasProgram reports whether FindProgram would succeed.
+func (s *System) HasProgram(name string) bool {
+	_, err := s.FindProgram(name)
+	return err == nil
+}

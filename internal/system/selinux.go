@@ -1,0 +1,103 @@
+package system
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const labelAttribute = "security.selinux"
+
+// SELinux reports whether the kernel has SELinux turned on.
+func (s *System) SELinux() bool { return unix.Access("/sys/fs/selinux/enforce", unix.F_OK) == nil }
+
+// Label returns a file's SELinux context, or "".
+func (s *System) Label(path string) string {
+	if !s.SELinux() {
+		return ""
+	}
+	if state, _ := s.Lstat(path); state.Label != "" {
+		return state.Label
+	}
+	label, _ := readXattr(path, labelAttribute)
+	return strings.TrimRight(string(label), "\x00")
+}
+
+// defaultLabel returns the context that the policy gives to a path, or "".
+func (s *System) defaultLabel(path string) string {
+	if !s.SELinux() {
+		return ""
+	}
+	output, err := s.MustQuery(s.Tool("matchpathcon", "-n", s.RealPath(path)))
+	if err != nil || strings.Count(output.Stdout, ":") < 2 {
+		return ""
+	}
+	return strings.TrimSpace(output.Stdout)
+}
+
+func (a Attributes) concernLabel() bool { return a.SEUser+a.SERole+a.SEType+a.SELevel != "" }
+
+func (s *System) combineLabel(path, current string, attributes Attributes) string {
+	if current == "" || s.labelledByMount(path) {
+		return current
+	}
+	parts := strings.SplitN(current, ":", 4)
+	for i, wanted := range []string{attributes.SEUser, attributes.SERole, attributes.SEType, attributes.SELevel}[:len(parts)] {
+		if wanted == "_default" {
+			wanted = append(strings.SplitN(s.defaultLabel(path), ":", 4), "", "", "")[i]
+		}
+		if wanted != "" {
+			parts[i] = wanted
+		}
+	}
+	return strings.Join(parts, ":")
+}
+
+// labelledByMount reports whether path is on a file system that gives all its files one context.
+func (s *System) labelledByMount(path string) bool {
+	mounts, _ := s.ReadFile("/proc/mounts")
+	types := map[string]string{}
+	for line := range strings.Lines(string(mounts)) {
+		if fields := strings.Fields(line); len(fields) > 2 {
+			types[fields[1]] = fields[2]
+		}
+	}
+	for path = s.RealPath(path); types[path] == "" && path != filepath.Dir(path); {
+		path = filepath.Dir(path)
+	}
+	return slices.ContainsFunc([]string{"fuse", "nfs", "vboxsf", "ramfs", "9p", "vfat"}, func(special string) bool {
+		return strings.Contains(types[path], special)
+	})
+}
+
+func readXattr(path, name string) ([]byte, error) {
+	size, err := unix.Lgetxattr(path, name, nil)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size)
+	size, err = unix.Lgetxattr(path, name, data)
+	return data[:max(size, 0)], err
+}
+
+// copyXattrs carries over extended attributes, and with them access lists and the SELinux label.
+// As with cp -a, one that we may not read or set is passed over. Capabilities and signatures
+// belong to the old content, and the kernel would drop them on a write too.
+func copyXattrs(from, to string) {
+	size, _ := unix.Llistxattr(from, nil)
+	if size <= 0 {
+		return
+	}
+	names := make([]byte, size)
+	size, _ = unix.Llistxattr(from, names)
+	for name := range strings.SplitSeq(string(names[:max(size, 0)]), "\x00") {
+		if name == "security.capability" || name == "security.ima" || name == "security.evm" {
+			continue
+		}
+		if data, err := readXattr(from, name); err == nil {
+			_ = unix.Lsetxattr(to, name, data, 0)
+		}
+	}
+}
