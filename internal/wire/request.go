@@ -31,6 +31,9 @@ type Request struct {
 	Files     []File
 	Journal   []change.Change // in Plan mode, pending changes that this agent has not seen
 	Async     *Async
+	// After holds the request back until the one sent before it in its session has ended, so a
+	// window of loop items can travel together and still run in order.
+	After bool
 
 	// These stay on the controller.
 
@@ -47,6 +50,7 @@ type File struct {
 	Size    int64
 	SHA1    string // in hex, as Ansible's checksum is
 	Content []byte // used when Open is nil
+	Lazy    bool   // sent only if the module opens it, however small
 
 	// Open stays on the controller.
 	Open func() (io.ReadCloser, error)
@@ -65,4 +69,6 @@ type Reply struct {
 	// warnings and ansible_facts as it has them.
 	Result  *value.Dict
 	Changes []change.Change
+	// Login changes with the files that shape a new login on the host: accounts, limits, environment.
+	Login uint64
 }

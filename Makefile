@@ -1,0 +1,31 @@
+VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo unknown)
+GO      := CGO_ENABLED=0 go
+AGENTS  := internal/agentbin/embedded/amd64.gz internal/agentbin/embedded/arm64.gz
+
+.PHONY: build agents test test-lab clean FORCE
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+# bin/fixpoint, with both agents inside.
+build: agents
+	$(GO) build -buildvcs=false -tags agents -ldflags='-s -w -X main.version=$(VERSION)' -o bin/fixpoint ./cmd/fixpoint
+
+agents: $(AGENTS)
+
+# An agent is named by its hash, and gzip keeps that name in its header, where fixpoint reads it.
+internal/agentbin/embedded/%.gz: FORCE
+	@GOOS=linux GOARCH=$* $(GO) build -buildvcs=false -trimpath -ldflags='-s -w' -o bin/.agents/$* ./cmd/fixpoint-agent
+	@mkdir -p $(@D); hash=$$({ sha256sum || shasum -a 256; } <bin/.agents/$* 2>/dev/null | cut -c1-24); \
+	head -c 64 $@ 2>/dev/null | grep -qa $$hash || { \
+		cp bin/.agents/$* bin/.agents/$$hash && gzip bin/.agents/$$hash && mv bin/.agents/$$hash.gz $@; }
+
+# Needs no root and no hosts.
+test:
+	go test ./...
+
+# Needs root: starts disposable hosts with tools/lab.
+test-lab:
+	go test -tags lab -count=1 -p 1 -timeout 30m ./test/...
+
+clean:
+	rm -rf bin $(AGENTS)

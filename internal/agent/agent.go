@@ -1,0 +1,54 @@
+// Package agent serves modules on a host, for as long as its connection lasts.
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"fixpoint/internal/wire"
+)
+
+// An Agent answers the requests of one connection.
+type Agent struct {
+	// Native runs a native module.
+	Native wire.Handler
+	// Executable, started with wire.AgentFlag and "job", runs an async job.
+	Executable string
+	// Cache is a folder of the agent's own that outlasts it.
+	Cache string
+}
+
+// Serve greets, then answers requests until the connection or ctx ends. Foreground work is then
+// cancelled and waited for.
+func (a *Agent) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	if _, err := io.WriteString(out, wire.Greeting(loginStamp())); err != nil {
+		return err
+	}
+	return wire.Serve(ctx, in, out, func(ctx context.Context, request *wire.Request) *wire.Reply {
+		reply := a.handle(ctx, request)
+		reply.Login = loginStamp()
+		return reply
+	})
+}
+
+func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.Reply) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			reply = wire.Failure(fmt.Errorf("internal error in module %s: %v", request.Module, problem))
+			reply.Result.Set("exception", string(debug.Stack()))
+		}
+	}()
+	switch {
+	case request.Module == "async_status":
+		return jobStatus(request)
+	case request.Async != nil:
+		return a.startJob(request)
+	}
+	if reply = a.Native(ctx, request); reply == nil || reply.Result == nil {
+		return wire.Failure(errors.New("the module returned no result"))
+	}
+	return reply
+}

@@ -1,0 +1,5 @@
+//go:build !agents
+
+package agentbin
+
+func embedded() map[string]string { return nil }

@@ -1,0 +1,220 @@
+package remote
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"fixpoint/internal/agentbin"
+	"fixpoint/internal/shlex"
+	"fixpoint/internal/transport"
+	"fixpoint/internal/wire"
+)
+
+// answerLimit bounds each wait for the bootstrap script or for the agent's greeting.
+const answerLimit = 30 * time.Second
+
+// cachedScript starts a cached agent without starting any other process. Its arguments are the
+// folders to look in and the agents, each as HASH.SIZE.
+const cachedScript = `for b in %s; do for d in "$b"/.fixpoint-*; do for a in %s; do
+[ -O "$d" ] && [ ! -h "$d" ] && [ -x "$d/agent-$a" ] && exec "$d/agent-$a" ` + wire.AgentFlag + ` serve "$d";
+done; done; done;`
+
+// installScript finds a folder of our own where programs can run, asks which agent suits the
+// platform, and receives it unless it is there. A cut upload leaves nothing behind.
+const installScript = `u=$(id -u); z=cat; command -v gzip >/dev/null && z=gzip;
+for b in %s; do d=$b/.fixpoint-$u; t=$d/new.$$;
+[ -n "$b" ] && { [ "$b" != "$HOME" ] || [ -O "$b" ]; } || continue;
+(umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && : >"$t" && chmod 700 "$t" && [ -x "$t" ]) 2>/dev/null
+|| { [ -O "$d" ] && rm -f "$t"; continue; };
+echo "fixpoint-need $z $(uname -sm)"; read a again || { rm -f "$t"; exit 1; };
+[ -z "$again" ] && [ -x "$d/agent-$a" ] && rm -f "$t" && exec "$d/agent-$a" ` + wire.AgentFlag + ` serve "$d";
+echo "fixpoint-send $z $d"; read n;
+if head -c "$n" | { if [ $z = gzip ]; then gzip -d; else cat; fi >"$t" || { cat >/dev/null; false; }; }
+&& [ $(wc -c <"$t") -eq "${a#*.}" ] && mv -f "$t" "$d/agent-$a"; then
+find "$d" -maxdepth 1 -type f -mtime +7 -exec rm -f {} + 2>/dev/null;
+exec "$d/agent-$a" ` + wire.AgentFlag + ` serve "$d"; fi; rm -f "$t";
+done; echo fixpoint-nowhere`
+
+// A bootstrap gets an agent running on a host, in one command.
+type bootstrap struct {
+	machine *machine
+	conn    transport.Conn
+	become  Become
+	trace   tracer
+
+	afresh bool // the cached agent did not start, so send it again
+	chosen *agentbin.Agent
+}
+
+// A startedAgent has greeted.
+type startedAgent struct {
+	*transport.Shell
+	output *bufio.Reader
+	login  uint64
+}
+
+// A stillbornError means that the script ended without an agent's greeting.
+type stillbornError struct{ cause error }
+
+func (e *stillbornError) Error() string { return "the agent did not start: " + e.cause.Error() }
+
+func (b *bootstrap) run(ctx context.Context) (*startedAgent, error) {
+	started, err := b.try(ctx)
+	if _, stillborn := errors.AsType[*stillbornError](err); stillborn && ctx.Err() == nil {
+		b.trace("%v; sending it again", err)
+		b.afresh = true
+		return b.try(ctx)
+	}
+	return started, err
+}
+
+func fileName(agent *agentbin.Agent) string { return fmt.Sprintf("%s.%d", agent.Hash, agent.Size) }
+
+// script is one line with no "!" before a word, so that it passes through any login shell.
+func (b *bootstrap) script() string {
+	target := b.machine.target
+	first, all := `"$HOME" /var/tmp /tmp /dev/shm`, `"$HOME" /var/tmp /tmp /dev/shm`
+	if target.RemoteTmp != "" {
+		first = shellPath(target.RemoteTmp)
+		all = first + " " + all
+	}
+	var script, names string
+	if self := shlex.Quote(agentbin.Self()); target.Connection == "local" && self != "''" && !b.afresh {
+		script = fmt.Sprintf("[ -x %s ] && exec %[1]s %s serve; ", self, wire.AgentFlag)
+	}
+	for _, agent := range b.machine.pool.agents.Embedded() {
+		names += " " + fileName(agent)
+	}
+	if names != "" && !b.afresh {
+		script += fmt.Sprintf(cachedScript, first, names)
+	}
+	script += fmt.Sprintf(installScript, all)
+	if strings.HasSuffix(target.Executable, "zsh") {
+		script = "emulate sh; " + script
+	}
+	return strings.ReplaceAll(script, "\n", " ")
+}
+
+// shellPath quotes a path, leaving ~ and $VARIABLES to the host.
+func shellPath(path string) string {
+	var home string
+	if strings.HasPrefix(path, "~") {
+		user, rest, _ := strings.Cut(path[1:], "/")
+		if user == "" || shlex.Quote(user) == user {
+			home, path = "~"+user+"/", rest
+		}
+	}
+	return home + `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "`", "\\`", "$(", `\$(`).Replace(path) + `"`
+}
+
+func (b *bootstrap) try(ctx context.Context) (*startedAgent, error) {
+	m := b.machine
+	shell, err := transport.Launch(ctx, b.conn, transport.Command{Line: b.script(), Shell: m.shell(), Become: b.become, Timeout: m.target.Timeout})
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, shell.Close)()
+	started := &startedAgent{Shell: shell, output: bufio.NewReader(shell.Stdout)}
+	if err := b.converse(started); err != nil {
+		shell.Close()
+		return nil, err
+	}
+	return started, nil
+}
+
+// converse answers the script until the agent greets.
+func (b *bootstrap) converse(s *startedAgent) error {
+	const maxLines = 100
+	var stray string // on a terminal, errors arrive here too
+	for range maxLines {
+		line, err := s.readLine(b.machine.target.Timeout + answerLimit)
+		if err != nil {
+			if _, lost := errors.AsType[*UnreachableError](err); !lost {
+				err = &stillbornError{fmt.Errorf("%w%s", err, stray)}
+			}
+			return err
+		}
+		var greeted bool
+		if s.login, greeted, err = wire.ParseGreeting(line); greeted {
+			return err
+		}
+		switch words := append(strings.Fields(line), "", "", "", ""); {
+		case words[0] == "fixpoint-need":
+			err = b.name(s, words[2], words[3])
+		case words[0] == "fixpoint-send" && b.chosen != nil:
+			b.trace("sending the agent to %s", words[2])
+			err = b.send(s, words[1] == "gzip")
+		case words[0] == "fixpoint-nowhere":
+			err = fmt.Errorf("no folder on the host can hold the agent: it needs %d MB where programs may run; set remote_tmp to one%s\n%s",
+				cmp.Or(b.chosen, &agentbin.Agent{Size: 15 << 20}).Size>>20+1, stray, s.Errors())
+		default:
+			stray += "\n" + strings.TrimSpace(line)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("the host prints other things than the agent's greeting:%.500s", stray)
+}
+
+func (s *startedAgent) readLine(limit time.Duration) (string, error) {
+	type outcome struct {
+		line string
+		err  error
+	}
+	read := make(chan outcome, 1)
+	go func() {
+		line, err := s.output.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) {
+			err = nil
+		} else if err != nil {
+			err = s.explain(err)
+		}
+		read <- outcome{string(line), err}
+	}()
+	select {
+	case o := <-read:
+		return o.line, o.err
+	case <-time.After(limit):
+		return "", fmt.Errorf("no answer for %s", limit)
+	}
+}
+
+// A failed write to the script is left for the next read to explain.
+
+func (b *bootstrap) name(s *startedAgent, system, machine string) (err error) {
+	if b.chosen, err = b.machine.pool.agents.For(system, machine); err != nil {
+		return err
+	}
+	answer := fileName(b.chosen)
+	if b.afresh {
+		answer += " again"
+	}
+	fmt.Fprintln(s.Stdin, answer)
+	return nil
+}
+
+func (b *bootstrap) send(s *startedAgent, packed bool) (err error) {
+	var content io.Reader = strings.NewReader(b.chosen.Gzip())
+	size := int64(len(b.chosen.Gzip()))
+	if !packed {
+		if content, err = b.chosen.Unpacked(); err != nil {
+			return err
+		}
+		size = b.chosen.Size
+	}
+	fmt.Fprintln(s.Stdin, size)
+	stalled := time.AfterFunc(answerLimit, s.Close)
+	defer stalled.Stop()
+	for err == nil {
+		_, err = io.CopyN(s.Stdin, content, 64<<10)
+		stalled.Reset(answerLimit)
+	}
+	return nil
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package transport
+
+import "syscall"
+
+func acknowledgeNow(syscall.RawConn) {}
