@@ -175,3 +175,8 @@ func TypeName(v Value) string {
 	}
 	return "object"
 }
+
+// TypeName is Ansible's name for the type.
+func (Omit) TypeName() string { return "_OmitType" }
+
+func (Omit) String() string { return "<<Omit>>" }
