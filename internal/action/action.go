@@ -20,12 +20,17 @@ type Call struct {
 	Diff    bool
 	Host    Host
 	Project Project
+
+	Connection Connection
+	Controller Controller
 }
 
 // An Outcome is a finished Result, or one last Request. Leaving that request to the engine lets
 // the items of a loop travel together.
 type Outcome struct {
 	Result *value.Dict
+	// Verbose shows the result in full, as debug's is.
+	Verbose bool
 
 	Request *wire.Request
 	// Finish, if set, makes the task's result from the module's.

@@ -1,0 +1,28 @@
+// Package builtin lists the actions.
+package builtin
+
+import (
+	"strings"
+	"sync"
+
+	"fixpoint/internal/action"
+	"fixpoint/internal/action/control"
+)
+
+var declarations = sync.OnceValue(func() []*action.Declaration {
+	return control.Actions()
+})
+
+// All returns every action.
+func All() []*action.Declaration { return declarations() }
+
+// Find returns the action with this short or full name, or nil.
+func Find(name string) *action.Declaration {
+	name = strings.TrimPrefix(name, "ansible.legacy.")
+	for _, declared := range declarations() {
+		if declared.FQCN == name || declared.Name() == name {
+			return declared
+		}
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+// Package control has the actions that are part of the playbook language: debug, set_fact and their kin.
+package control
+
+import (
+	"context"
+
+	"fixpoint/internal/action"
+	"fixpoint/internal/value"
+	"fixpoint/internal/wire"
+)
+
+// Actions declares this package's actions.
+func Actions() []*action.Declaration {
+	return []*action.Declaration{
+		action.Declare[Debug]("ansible.builtin.debug", "Print a message or a variable.").OnController().Evaluating("var"),
+		action.Declare[Assert]("ansible.builtin.assert", "Fail unless conditions hold.").OnController().Evaluating("that"),
+		action.Declare[Fail]("ansible.builtin.fail", "Fail with a message.").OnController(),
+		action.Declare[Pause]("ansible.builtin.pause", "Wait for a time, or for the user.").OnController().ForFirstHost(),
+		action.Declare[IncludeVars]("ansible.builtin.include_vars", "Load variables from a file or folder.").OnController(),
+		action.Declare[SetStats]("ansible.builtin.set_stats", "Record figures for the end of the run.").OnController(),
+		action.Declare[GroupBy]("ansible.builtin.group_by", "Put each host in a group named by a value.").OnController(),
+		action.Declare[Validate]("ansible.builtin.validate_argument_spec", "Check variables against an argument spec.").OnController().Evaluating("argument_spec"),
+		{FQCN: "ansible.builtin.set_fact", Summary: "Set variables for a host.", Run: setFact, Local: true},
+		{FQCN: "ansible.builtin.add_host", Summary: "Add a host to the inventory for this run.", Run: addHost, Local: true, Once: true},
+		{FQCN: "ansible.builtin.gather_facts", Summary: "Gather a host's facts.", Run: gatherFacts},
+		{FQCN: "ansible.builtin.async_status", Summary: "Report on an asynchronous job.", Run: asyncStatus},
+	}
+}
+
+func result(pairs ...value.Value) action.Outcome {
+	return action.Outcome{Result: value.NewDict(pairs...)}
+}
+
+func gatherFacts(_ context.Context, call *action.Call) (action.Outcome, error) {
+	call.Args.Delete("parallel")
+	return action.Outcome{
+		Request: &wire.Request{Module: "setup", Args: call.Args},
+		Finish: func(result *value.Dict) (*value.Dict, error) {
+			if facts := result.Dict("ansible_facts"); facts != nil {
+				facts.Set("_ansible_facts_gathered", true)
+			}
+			return result, nil
+		},
+	}, nil
+}
+
+func asyncStatus(_ context.Context, call *action.Call) (action.Outcome, error) {
+	return action.Outcome{Request: &wire.Request{Module: "async_status", Args: call.Args}}, nil
+}

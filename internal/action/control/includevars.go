@@ -1,0 +1,161 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/action"
+	"fixpoint/internal/pyre"
+	"fixpoint/internal/value"
+)
+
+// IncludeVars loads variables from a file or a folder.
+type IncludeVars struct {
+	Text          string      `arg:"_raw_params" doc:"The file, written free-form."`
+	File          string      `arg:"file" doc:"The file, looked for under vars/."`
+	Dir           string      `arg:"dir" doc:"A folder whose files are loaded in order."`
+	Name          string      `arg:"name" doc:"Put the variables in a dictionary of this name."`
+	Depth         int         `arg:"depth" doc:"How many folders to read; 0 is all."`
+	FilesMatching string      `arg:"files_matching" doc:"Load only files whose names match this expression."`
+	IgnoreFiles   value.Value `arg:"ignore_files" doc:"Expressions for the ends of names to pass over."`
+	Extensions    []string    `arg:"extensions" default:"yaml,yml,json" doc:"The extensions that files in dir may have."`
+	IgnoreUnknown bool        `arg:"ignore_unknown_extensions" doc:"Pass over other files instead of failing."`
+	HashBehaviour string      `arg:"hash_behaviour" choices:"replace,merge" doc:"What to do with dictionaries that exist already."`
+}
+
+// Run implements the action.
+func (v IncludeVars) Run(_ context.Context, call *action.Call) (action.Outcome, error) {
+	vars := value.NewDict()
+	paths, err := v.paths(call)
+	for i := 0; i < len(paths) && err == nil; i++ {
+		var more *value.Dict
+		if more, err = call.Controller.LoadVars(paths[i]); v.HashBehaviour == "merge" {
+			vars = value.Merge(vars, more)
+		} else {
+			vars.Update(more)
+		}
+	}
+	if err != nil {
+		return result("failed", true, "message", err.Error(), "msg", err.Error(), "ansible_included_var_files", value.NewList(), "ansible_facts", value.NewDict()), nil
+	}
+	if v.Name != "" {
+		vars = value.NewDict(v.Name, vars)
+	}
+	if v.HashBehaviour == "merge" {
+		existing := value.NewDict()
+		for name := range vars.Named() {
+			if old, ok := call.Controller.RawVar(name); ok {
+				existing.Set(name, old)
+			}
+		}
+		vars = value.Merge(existing, vars)
+	}
+	return result("ansible_included_var_files", value.ListOf(paths), "ansible_facts", vars), nil
+}
+
+func (v IncludeVars) paths(call *action.Call) ([]string, error) {
+	file := cmp.Or(v.File, strings.TrimRight(v.Text, "\n"))
+	switch {
+	case file != "" && v.Dir != "":
+		return nil, errors.New("file and dir cannot be used together")
+	case file != "":
+		path, err := call.Project.Find("vars", file)
+		return []string{path}, err
+	case v.Dir == "":
+		return nil, errors.New("include_vars needs a file or a dir")
+	}
+	dir := v.Dir
+	if rolePath, inRole := call.Controller.RawVar("role_path"); filepath.IsAbs(dir) {
+	} else if !inRole {
+		dir = filepath.Join(filepath.Dir(call.Controller.Pos().File), dir)
+	} else if dir = filepath.Join(value.Str(rolePath), "vars", dir); strings.HasPrefix(v.Dir+"/", "vars/") {
+		dir = filepath.Join(value.Str(rolePath), v.Dir)
+	}
+	folders, err := foldersIn(dir, 0)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(folders)
+	var paths []string
+	for _, folder := range folders {
+		if v.Depth > 0 && strings.Count(folder[len(dir):], "/") >= v.Depth {
+			continue
+		}
+		more, err := v.filesIn(folder)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, more...)
+	}
+	return paths, nil
+}
+
+func foldersIn(dir string, depth int) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if depth > 40 {
+		return nil, fmt.Errorf("%s: folders are nested too deeply, perhaps through a link", dir)
+	}
+	folders := []string{dir}
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if path := filepath.Join(dir, entries[i].Name()); isDir(path) {
+			var inner []string
+			inner, err = foldersIn(path, depth+1)
+			folders = append(folders, inner...)
+		}
+	}
+	return folders, err
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (v IncludeVars) filesIn(folder string) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		wanted, err := v.wants(entry.Name())
+		known := slices.Contains(v.Extensions, strings.TrimPrefix(filepath.Ext(path), "."))
+		switch {
+		case err != nil:
+			return nil, err
+		case !wanted || isDir(path) || !known && v.IgnoreUnknown:
+		case !known:
+			return nil, fmt.Errorf("%s does not have a valid extension: %s", path, strings.Join(v.Extensions, ", "))
+		default:
+			paths = append(paths, path)
+		}
+	}
+	return paths, nil
+}
+
+func (v IncludeVars) wants(name string) (bool, error) {
+	contains := func(pattern string) (bool, error) {
+		re, err := pyre.Compile(pattern, 0)
+		if err != nil {
+			return false, err
+		}
+		return re.Contains(name)
+	}
+	ignored, isList := v.IgnoreFiles.(*value.List)
+	if !isList && v.IgnoreFiles != nil {
+		ignored = value.ListOf(strings.Fields(value.Str(v.IgnoreFiles)))
+	}
+	for _, pattern := range ignored.All() {
+		if found, err := contains(value.Str(pattern) + "$"); found || err != nil {
+			return false, err
+		}
+	}
+	return contains(v.FilesMatching)
+}

@@ -1,0 +1,44 @@
+package action
+
+import (
+	"context"
+	"time"
+
+	"fixpoint/internal/fault"
+	"fixpoint/internal/remote"
+	"fixpoint/internal/value"
+)
+
+// A Connection is the way to the task's host, for actions that work below the agent.
+type Connection interface {
+	// Exec runs a shell command with no agent, as the task's user.
+	Exec(ctx context.Context, command string) (remote.ExecResult, error)
+	// Target describes the connection, and the user that the task becomes.
+	Target() (remote.Target, remote.Become, error)
+	// Reset makes the next request log in anew.
+	Reset()
+}
+
+// A Controller is the engine's side of the actions that are part of the language.
+type Controller interface {
+	// Pos is where the task is written.
+	Pos() fault.Pos
+	// Verbosity is the number of -v flags.
+	Verbosity() int
+	// Render renders an argument that the declaration left Unrendered.
+	Render(v value.Value) (value.Value, error)
+	// Show evaluates an expression that the project wrote, putting a note in place of what is undefined.
+	Show(expression value.Value) (name string, v value.Value, err error)
+	// Holds evaluates a condition that the project wrote.
+	Holds(condition value.Value, literal bool) (bool, error)
+	// RawVar returns a variable as it was written.
+	RawVar(name string) (value.Value, bool)
+	// Wrote reports whether text is the project's own.
+	Wrote(text string) bool
+	// LoadVars reads a file of variables, whose strings are templates.
+	LoadVars(path string) (*value.Dict, error)
+	// Say shows a line at once.
+	Say(text string)
+	// Ask waits for a line from the user, or with a timeout for that to pass. ok is false without a terminal.
+	Ask(ctx context.Context, echo bool, timeout time.Duration) (answer string, ok bool, err error)
+}

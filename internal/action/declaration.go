@@ -1,0 +1,70 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"fixpoint/internal/argspec"
+)
+
+// A Declaration makes an action known.
+type Declaration struct {
+	FQCN    string
+	Summary string
+	Run     Action
+	// Spec describes the arguments, for an action that has no native module to do so.
+	Spec func() argspec.Spec
+
+	Local bool // it never contacts the host
+	Once  bool // it runs for the first host only
+	// Batch promises that the action contacts the host only through Outcome.Request, so that it
+	// may be prepared while earlier items of its loop are still on their way.
+	Batch bool
+	// Unrendered names the arguments that the action evaluates itself.
+	Unrendered []string
+}
+
+// Name is the last part of FQCN.
+func (d *Declaration) Name() string { return d.FQCN[strings.LastIndexByte(d.FQCN, '.')+1:] }
+
+// Declare declares an action whose arguments are the tagged fields of A.
+func Declare[A interface {
+	Run(context.Context, *Call) (Outcome, error)
+}](fqcn, summary string) *Declaration {
+	declared := &Declaration{FQCN: fqcn, Summary: summary, Spec: specOf[A]()}
+	declared.Run = func(ctx context.Context, call *Call) (Outcome, error) {
+		var arguments A
+		err := argspec.Decoder{}.Decode(declared.Spec(), call.Args, &arguments)
+		if unsupported, ok := errors.AsType[*argspec.UnsupportedError](err); ok {
+			return Outcome{}, errors.New(unsupported.For(fqcn))
+		} else if err != nil {
+			return Outcome{}, err
+		}
+		return arguments.Run(ctx, call)
+	}
+	return declared
+}
+
+// OnController sets Local.
+func (d *Declaration) OnController() *Declaration {
+	d.Local = true
+	return d
+}
+
+// ForFirstHost sets Once.
+func (d *Declaration) ForFirstHost() *Declaration {
+	d.Once = true
+	return d
+}
+
+// Evaluating sets Unrendered.
+func (d *Declaration) Evaluating(arguments ...string) *Declaration {
+	d.Unrendered = arguments
+	return d
+}
+
+func specOf[A any]() func() argspec.Spec {
+	return sync.OnceValue(func() argspec.Spec { return argspec.Of(new(A)) })
+}
