@@ -33,6 +33,7 @@ var ErrTimeout = errors.New("the regular expression took too long")
 // A Regexp is a compiled pattern. It is safe for concurrent use.
 type Regexp struct {
 	pattern string
+	flags   Flags
 	names   []string // by group number; "" for a group without one
 
 	anywhere      *regexp2.Regexp
@@ -53,7 +54,7 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Regexp{pattern, t.names, anywhere, build(`\A(?:`, `)`), build(`\A(?:`, `)\z`)}, nil
+	return &Regexp{pattern, t.flags, t.names, anywhere, build(`\A(?:`, `)`), build(`\A(?:`, `)\z`)}, nil
 }
 
 func compile(expr string, flags Flags) (*regexp2.Regexp, error) {
@@ -76,6 +77,9 @@ func compile(expr string, flags Flags) (*regexp2.Regexp, error) {
 }
 
 func (r *Regexp) String() string { return r.pattern }
+
+// Flags returns the flags, with those that the pattern sets at its start.
+func (r *Regexp) Flags() Flags { return r.flags }
 
 // Groups is the number of capturing groups.
 func (r *Regexp) Groups() int { return len(r.names) - 1 }

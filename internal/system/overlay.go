@@ -22,7 +22,8 @@ type Overlay struct {
 	packages map[string]change.PackageState
 	units    map[unitKey]change.UnitState
 
-	opaque *change.Change
+	opaque     *change.Change
+	aptUpdated bool
 }
 
 type unitKey struct{ scope, name string }
@@ -55,6 +56,7 @@ func (o *Overlay) Apply(c change.Change) {
 			o.opaque = &c
 		}
 	case change.Effect:
+		o.aptUpdated = o.aptUpdated || c.Name == aptUpdate
 		if !c.Incidental {
 			o.opaque = &c
 		}

@@ -2,6 +2,7 @@ package system
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,6 +32,7 @@ type AccountOptions struct {
 	CreateHome   bool
 	MoveHome     bool
 	RemoveHome   bool
+	SELinuxUser  string
 	Skeleton     string
 	Umask        string
 }
@@ -93,6 +95,9 @@ func (s *System) PutUser(wanted change.UserState, options AccountOptions) (Outpu
 		return Output{}, err
 	}
 	if options.PasswordHash != nil {
+		if strings.ContainsAny(*options.PasswordHash, ":\n") {
+			return Output{}, errors.New("a password hash cannot hold a colon or a line break")
+		}
 		wanted.Password = PasswordDigest(*options.PasswordHash)
 	}
 	if wanted.Groups = slices.Compact(slices.Sorted(slices.Values(wanted.Groups))); slices.Equal(wanted.Groups, before.Groups) {
@@ -140,6 +145,7 @@ func (s *System) userCommands(before, after change.UserState, options AccountOpt
 		args.addIf(!options.CreateHome, "-M")
 		args.addIf(options.CreateHome && options.Skeleton != "", "-k", options.Skeleton)
 		args.addIf(options.CreateHome && options.Umask != "", "-K", "UMASK="+options.Umask)
+		args.addIf(options.SELinuxUser != "", "-Z", options.SELinuxUser)
 		args.addLimits("UID", options)
 	}
 	args.addIf(after.UID != before.UID, "-u", strconv.Itoa(after.UID))

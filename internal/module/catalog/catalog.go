@@ -7,12 +7,20 @@ import (
 	"sync"
 
 	"fixpoint/internal/module"
+	"fixpoint/internal/module/accounts"
 	"fixpoint/internal/module/commands"
+	"fixpoint/internal/module/files"
+	"fixpoint/internal/module/packages"
+	"fixpoint/internal/module/services"
 )
 
 var declarations = sync.OnceValue(func() []module.Declaration {
 	all := slices.Concat(
+		accounts.Modules(),
 		commands.Modules(),
+		files.Modules(),
+		packages.Modules(),
+		services.Modules(),
 	)
 	slices.SortFunc(all, func(a, b module.Declaration) int { return strings.Compare(a.Name, b.Name) })
 	return all

@@ -167,7 +167,7 @@ func (m invocation) run(c *module.Call, shown any, command system.Command) (any,
 	result.Start, result.End = start.Format(layout), end.Format(layout)
 	result.Delta = fmt.Sprintf("%d:%s", int(took.Hours()), time.Time{}.Add(took).Format("04:05.000000"))
 	if err == nil && output.Code != 0 {
-		err = module.Failf("The command exited with a non-zero return code.")
+		err = errors.New("non-zero return code")
 	}
 	return result, err
 }

@@ -1,0 +1,12 @@
+// Package services holds the modules that start, stop and enable services.
+package services
+
+import "fixpoint/internal/module"
+
+// Modules declares the package's modules.
+func Modules() []module.Declaration {
+	return []module.Declaration{
+		module.Declare[Service]("ansible.builtin.service", "Control a service with the host's own manager.").WithOpenOptions(),
+		module.Declare[Systemd]("ansible.builtin.systemd_service", "Control a systemd unit.").WithRedirects("ansible.builtin.systemd"),
+	}
+}
