@@ -43,11 +43,14 @@ func (b Become) wrap(shell, script, prompt string) (string, error) {
 	switch b.method() {
 	case "sudo":
 		flags := cmp.Or(b.Flags, "-H -S -n")
+		words, err := shlex.Split(flags)
+		if err != nil {
+			return "", fmt.Errorf("become_flags: %w", err)
+		}
+		if slices.ContainsFunc(words, startsShell) {
+			line = shlex.Quote(shell) + " -c " + shlex.Quote(withoutDollars(script))
+		}
 		if b.Password != "" {
-			words, err := shlex.Split(flags)
-			if err != nil {
-				return "", fmt.Errorf("become_flags: %w", err)
-			}
 			flags = shlex.Join(interactive(words)) + " -p " + shlex.Quote(prompt)
 		}
 		return fmt.Sprintf("%s %s -u %s %s", exe, flags, user, line), nil
@@ -60,6 +63,20 @@ func (b Become) wrap(shell, script, prompt string) (string, error) {
 		return fmt.Sprintf("%s %s -u %s %s", exe, b.Flags, user, line), nil
 	}
 	return "", fmt.Errorf("become method %q is not supported: use sudo, su or doas", b.Method)
+}
+
+// startsShell reports whether a flag makes sudo pass the command through the user's shell.
+func startsShell(flag string) bool {
+	if strings.HasPrefix(flag, "--") {
+		return flag == "--login" || flag == "--shell"
+	}
+	return strings.HasPrefix(flag, "-") && strings.ContainsAny(flag, "is")
+}
+
+// withoutDollars rewrites a script for that shell, from which sudo protects neither $ nor a newline.
+func withoutDollars(script string) string {
+	octal := strings.NewReplacer("$", `\044`, "\n", `\012`, `\`, `\134`, "%", `\045`, "'", `\047`, "`", `\140`, `"`, `\042`)
+	return "eval \"`printf '" + octal.Replace(script) + "'`\""
 }
 
 // interactive drops sudo's flag that forbids asking for a password.

@@ -1,0 +1,191 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math/big"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"fixpoint/internal/change"
+	"fixpoint/internal/value"
+)
+
+func sample() *Reply {
+	moment := time.Date(2024, 2, 29, 1, 2, 3, 4000, time.FixedZone("", 3600))
+	return &Reply{
+		Result: value.NewDict("z", nil, "text", "caf\xe9", 1, value.Tuple{true, -5, 1.5}, "bytes", value.Bytes("\x00"),
+			"big", new(big.Int).Lsh(big.NewInt(-1), 80), "list", value.NewList(value.NewDict(), value.Unknown{Task: "t"}),
+			"date", value.Date{Time: moment.UTC()}, "time", value.DateTime{Time: moment, Zoned: true}),
+		Changes: []change.Change{{Kind: change.File, Name: "/etc/x"}},
+	}
+}
+
+func TestValuesSurviveTheTrip(t *testing.T) {
+	data, err := Marshal(sample())
+	var got Reply
+	if err = errors.Join(err, Unmarshal(data, &got)); err != nil {
+		t.Fatal(err)
+	}
+	if value.Repr(got.Result) != value.Repr(sample().Result) || got.Result.Text("text") != "caf\xe9" ||
+		got.Result.List("list").At(1) != (value.Unknown{Task: "t"}) || got.Changes[0].Name != "/etc/x" {
+		t.Errorf("got %s, %v", value.Repr(got.Result), got.Changes)
+	}
+	for n := range data {
+		if err := Unmarshal(data[:n], &Reply{}); !errors.Is(err, ErrMalformed) {
+			t.Fatalf("%d of %d bytes: %v", n, len(data), err)
+		}
+	}
+}
+
+func TestACycleIsRefused(t *testing.T) {
+	loop := value.NewList()
+	loop.Append(loop, loop)
+	if _, err := Marshal(&Reply{Result: value.NewDict("loop", loop)}); err == nil {
+		t.Error("no error")
+	}
+}
+
+func connect(t *testing.T, handle Handler) *Client {
+	agentIn, controllerOut := io.Pipe()
+	controllerIn, agentOut := io.Pipe()
+	served := make(chan error)
+	go func() { served <- Serve(context.Background(), agentIn, agentOut, handle) }()
+	t.Cleanup(func() {
+		controllerOut.Close()
+		if err := <-served; err != nil {
+			t.Error(err)
+		}
+		agentOut.Close()
+	})
+	return NewClient(controllerIn, controllerOut, func(err error) error { return err })
+}
+
+func send(t *testing.T, client *Client, request *Request, after *Call) *Call {
+	t.Helper()
+	call, err := client.Send(request, after)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return call
+}
+
+func TestAWindowRunsInOrder(t *testing.T) {
+	var count atomic.Int64
+	client := connect(t, func(_ context.Context, request *Request) *Reply {
+		time.Sleep(time.Duration(request.Verbosity) * time.Millisecond)
+		return &Reply{Result: value.NewDict("place", int(count.Add(1)))}
+	})
+	calls := []*Call{nil}
+	for i := range 10 {
+		calls = append(calls, send(t, client, &Request{Verbosity: 10 - i}, calls[i]))
+	}
+	for i, call := range calls[1:] {
+		if reply, err := call.Wait(t.Context()); err != nil || reply.Result.Get("place") != i+1 {
+			t.Fatalf("request %d: %v, %v", i+1, reply, err)
+		}
+	}
+}
+
+func TestCancellingReachesTheHandler(t *testing.T) {
+	cancelled := make(chan struct{})
+	client := connect(t, func(ctx context.Context, request *Request) *Reply {
+		request.Output([]byte("running"))
+		<-ctx.Done()
+		close(cancelled)
+		return Failure(ctx.Err())
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	if _, err := send(t, client, &Request{Output: func([]byte) { cancel() }}, nil).Wait(ctx); !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
+	<-cancelled
+}
+
+type zeros struct{ read atomic.Int64 }
+
+func (z *zeros) Read(p []byte) (int, error) { z.read.Add(int64(len(p))); return len(p), nil }
+
+func TestFiles(t *testing.T) {
+	client := connect(t, func(_ context.Context, request *Request) *Reply {
+		content, err := request.Files[0].Open()
+		if err == nil {
+			defer content.Close()
+			_, err = io.Copy(request.Download, io.LimitReader(content, 10<<20))
+		}
+		if err != nil {
+			return Failure(err)
+		}
+		return &Reply{Result: value.NewDict()}
+	})
+	echo := func(file File) (string, string) {
+		var back strings.Builder
+		unopened := File{Size: 1 << 30, Open: func() (io.ReadCloser, error) { panic("opened unasked") }}
+		reply, err := send(t, client, &Request{Files: []File{file, unopened}, Download: &back}, nil).Wait(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return back.String(), reply.Result.Text("msg")
+	}
+	for _, content := range []string{"", "small", strings.Repeat("0123456789a", 900_000)} {
+		if got, msg := echo(File{Content: []byte(content)}); got != content {
+			t.Errorf("sent %d bytes and got back %d: %s", len(content), len(got), msg)
+		}
+	}
+	if _, msg := echo(File{Lazy: true, Open: func() (io.ReadCloser, error) { return nil, errors.New("gone") }}); !strings.Contains(msg, "gone") {
+		t.Errorf("an unreadable file gave %q", msg)
+	}
+	var endless zeros
+	echo(File{Size: 1 << 40, Open: func() (io.ReadCloser, error) { return io.NopCloser(&endless), nil }})
+	if n := endless.read.Load(); n > 10<<20+(window+1)*chunkSize {
+		t.Errorf("%d bytes were read ahead of the agent", n)
+	}
+}
+
+// hear gives a client with one open call what a host sends, and returns the call's error.
+func hear(t *testing.T, data []byte) error {
+	in, host := io.Pipe()
+	client := NewClient(in, io.Discard, func(err error) error { in.Close(); return err })
+	call := send(t, client, &Request{Files: []File{{Lazy: true}}}, nil)
+	go func() { _, _ = host.Write(data); host.Close() }()
+	_, err := call.Wait(t.Context())
+	return err
+}
+
+func TestMalformedRepliesFailTheCall(t *testing.T) {
+	for name, data := range map[string]string{
+		"text":           "Welcome to the host\n",
+		"too large":      "\xe4\x00\x00\x00\x01\xff\xff\xff\xff",
+		"unknown id":     "\xe4\x00\x00\x00\x09\x00\x00\x00\x00",
+		"no result":      "\xe4\x00\x00\x00\x01\x00\x00\x00\x03\x00\x00\x00",
+		"unasked output": "\xe5\x00\x00\x00\x01\x00\x00\x00\x01x",
+		"another file":   "\xe7\x00\x00\x00\x01\x00\x00\x00\x02\x01\x01",
+	} {
+		if err := hear(t, []byte(data)); !errors.Is(err, ErrMalformed) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func FuzzReply(f *testing.F) {
+	body, _ := Marshal(sample())
+	f.Add(kindReply, body)
+	f.Add(kindOpen, []byte{1, 0})
+	f.Fuzz(func(t *testing.T, kind byte, body []byte) {
+		_ = hear(t, append([]byte{kind, 0, 0, 0, 1, 0, 0, byte(len(body) >> 8), byte(len(body))}, body...))
+		var first, second Reply
+		if Unmarshal(body, &first) != nil {
+			return
+		}
+		first.Changes = nil
+		once, _ := Marshal(&first)
+		err := Unmarshal(once, &second)
+		if twice, _ := Marshal(&second); err != nil || !bytes.Equal(once, twice) {
+			t.Errorf("%q became %q: %v", once, twice, err)
+		}
+	})
+}
