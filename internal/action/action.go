@@ -5,6 +5,7 @@ package action
 import (
 	"context"
 
+	"fixpoint/internal/templating"
 	"fixpoint/internal/value"
 	"fixpoint/internal/wire"
 )
@@ -55,6 +56,8 @@ type Project interface {
 	Abs(path string) string
 	// Var returns a variable, rendered.
 	Var(name string) (v value.Value, found bool, err error)
+	// RenderFile renders the template at path with the task's variables.
+	RenderFile(path string, options templating.FileOptions) (string, error)
 	// Warn shows a warning.
 	Warn(message string)
 }

@@ -15,7 +15,7 @@ const settleTime = 50 * time.Millisecond
 
 // A Cache keeps parsed files between requests, and checks on every use that they are unchanged.
 // The zero value is ready, and safe for concurrent use.
-type Cache struct{ files sync.Map }
+type Cache struct{ files, versions sync.Map }
 
 type cachedFile struct {
 	id      change.FileID
@@ -40,6 +40,24 @@ func parsed[T any](s *System, path string, parse func(text string) T) (T, error)
 		s.options.Cache.files.Store(path, cachedFile{state.ID, state.Size, state.Changed, result})
 	}
 	return result, err
+}
+
+// Version returns what a program prints when given a flag that asks for its version, or "". It is
+// asked once for as long as its file stays the same.
+func (s *System) Version(program, flag string) string {
+	type key struct {
+		id      change.FileID
+		changed int64
+		flag    string
+	}
+	command := s.Tool(program, flag)
+	state, _ := realStat(command.Args[0], true)
+	answer, _ := s.options.Cache.versions.LoadOrStore(key{state.ID, state.Changed.UnixNano(), flag}, sync.OnceValue(func() string {
+		command.Finish, command.Timeout = true, 10*time.Second
+		output, _ := s.Query(command)
+		return output.Stdout + output.Stderr
+	}))
+	return answer.(func() string)()
 }
 
 // processUmask is read from /proc because the system call can only tell it by changing it.

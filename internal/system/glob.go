@@ -3,53 +3,9 @@ package system
 import (
 	"slices"
 	"strings"
+
+	"fixpoint/internal/fnmatch"
 )
-
-// Match is Python's fnmatch.fnmatchcase.
-func Match(pattern, name string) bool {
-	p, n := []rune(pattern), []rune(name)
-	at, star, retry := 0, -1, 0
-	for i := 0; i < len(n); {
-		if at < len(p) && p[at] == '*' {
-			at++
-			star, retry = at, i
-		} else if length, ok := matchOne(p[at:], n[i]); ok {
-			at, i = at+length, i+1
-		} else if star >= 0 {
-			retry++
-			at, i = star, retry
-		} else {
-			return false
-		}
-	}
-	return strings.Trim(string(p[at:]), "*") == ""
-}
-
-// matchOne matches the start of a pattern against one character, and says how much it used.
-func matchOne(p []rune, c rune) (length int, ok bool) {
-	if len(p) == 0 {
-		return 0, false
-	}
-	if p[0] != '[' || len(p) < 3 {
-		return 1, p[0] == '?' || p[0] == c
-	}
-	start := 1
-	if p[1] == '!' {
-		start++
-	}
-	end := start + 1 + slices.Index(p[start+1:], ']')
-	if end == start {
-		return 1, c == '['
-	}
-	for i := start; i < end; i++ {
-		low := p[i]
-		if i+2 < end && p[i+1] == '-' {
-			i += 2
-		}
-		ok = ok || low <= c && c <= p[i]
-	}
-	return end + 1, ok != (start == 2)
-}
 
 // Glob is Python's glob.glob, sorted.
 func (s *System) Glob(pattern string) []string {
@@ -66,7 +22,7 @@ func (s *System) Glob(pattern string) []string {
 			}
 			names, _ := s.ReadDir(prefix + ".")
 			for _, name := range names {
-				if (name[0] != '.' || part[0] == '.') && Match(part, name) {
+				if (name[0] != '.' || part[0] == '.') && fnmatch.Match(part, name) {
 					next = append(next, prefix+name)
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"fixpoint/internal/module"
 	"fixpoint/internal/module/accounts"
 	"fixpoint/internal/module/commands"
+	"fixpoint/internal/module/facts"
 	"fixpoint/internal/module/files"
 	"fixpoint/internal/module/packages"
 	"fixpoint/internal/module/services"
@@ -18,6 +19,7 @@ var declarations = sync.OnceValue(func() []module.Declaration {
 	all := slices.Concat(
 		accounts.Modules(),
 		commands.Modules(),
+		facts.Modules(),
 		files.Modules(),
 		packages.Modules(),
 		services.Modules(),

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fixpoint/internal/change"
+	"fixpoint/internal/fnmatch"
 	"fixpoint/internal/module"
 	"fixpoint/internal/system"
 )
@@ -20,7 +21,7 @@ func (r request) String() string { return r.name + r.operator + r.version }
 func (r request) accepts(version string) bool {
 	switch r.operator {
 	case "=":
-		return version != "" && system.Match(r.version, version)
+		return version != "" && fnmatch.Match(r.version, version)
 	case ">=":
 		return version != "" && system.CompareDebVersions(version, r.version) >= 0
 	}
@@ -55,7 +56,7 @@ func (t *aptTask) requests(names []string, debs map[string]system.Deb, known []s
 		}
 		count := len(requests)
 		for _, name := range known {
-			if system.Match(r.name, name) {
+			if fnmatch.Match(r.name, name) {
 				requests = append(requests, request{name, r.operator, r.version})
 			}
 		}

@@ -1,0 +1,74 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"fixpoint/internal/action"
+	"fixpoint/internal/charset"
+	"fixpoint/internal/templating"
+	"fixpoint/internal/value"
+)
+
+// Template is the template module.
+func Template(_ context.Context, call *action.Call) (action.Outcome, error) {
+	args := call.Args
+	take := func(name string) string {
+		defer args.Delete(name)
+		return text(args, name)
+	}
+	options := templating.FileOptions{
+		Name: text(args, "src"), Dest: text(args, "dest"),
+		TrimBlocks: new(flag(args, "trim_blocks", true)), LstripBlocks: flag(args, "lstrip_blocks", false),
+		BlockStart: take("block_start_string"), BlockEnd: take("block_end_string"),
+		VariableStart: take("variable_start_string"), VariableEnd: take("variable_end_string"),
+		CommentStart: take("comment_start_string"), CommentEnd: take("comment_end_string"),
+		NewlineSequence: take("newline_sequence"),
+	}
+	for _, name := range []string{"trim_blocks", "lstrip_blocks"} {
+		given, _ := args.Delete(name)
+		if _, ok := value.Bool(given); !ok && given != nil {
+			return action.Outcome{}, fmt.Errorf("%s must be a boolean, not %s", name, value.Repr(given))
+		}
+	}
+	encodingName := take("output_encoding")
+	encoding, err := charset.Lookup(encodingName)
+	switch {
+	case err != nil:
+		return action.Outcome{}, err
+	case args.Get("state") != nil:
+		return action.Outcome{}, errors.New("'state' cannot be specified on a template")
+	case options.Name == "" || options.Dest == "":
+		return action.Outcome{}, errors.New("src and dest are required")
+	case args.Get("content") != nil:
+		return action.Outcome{}, errors.New("src and content are mutually exclusive")
+	case !slices.Contains([]string{"", "\n", "\r", "\r\n", `\n`, `\r`, `\r\n`}, options.NewlineSequence):
+		return action.Outcome{}, errors.New(`newline_sequence needs to be one of: \n, \r or \r\n`)
+	}
+	path, err := call.Project.Find("templates", options.Name)
+	if err != nil {
+		return action.Outcome{}, err
+	}
+	if args.Get("mode") == "preserve" {
+		info, err := os.Stat(path)
+		if err != nil {
+			return action.Outcome{}, err
+		}
+		args.Set("mode", permissions(info))
+	}
+	rendered, err := call.Project.RenderFile(path, options)
+	if err != nil {
+		return action.Outcome{}, err
+	}
+	data, err := encoding.NewEncoder().Bytes([]byte(rendered))
+	if err != nil {
+		return action.Outcome{}, fmt.Errorf("%s cannot be written as %s: %w", options.Name, encodingName, err)
+	}
+	args.Delete("remote_src")
+	args.Set("src", path)
+	return copyRequest(args, inMemory(filepath.Base(path), data)), nil
+}

@@ -1,0 +1,22 @@
+package system
+
+import "net/netip"
+
+// An Address is one that an interface has.
+type Address struct {
+	Device    string
+	Label     string // differs from Device for an alias such as eth0:1
+	Prefix    netip.Prefix
+	Broadcast netip.Addr
+	Scope     string // global, site, link or host
+	Secondary bool
+}
+
+// A Route is how the kernel would reach an address.
+type Route struct {
+	Device          string
+	Gateway, Source netip.Addr
+}
+
+// Space is the size and use of a file system.
+type Space struct{ BlockSize, Blocks, BlocksAvailable, Inodes, InodesAvailable int }
