@@ -2,15 +2,17 @@
 package builtin
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/action/control"
+	"fixpoint/internal/action/transfer"
 )
 
 var declarations = sync.OnceValue(func() []*action.Declaration {
-	return control.Actions()
+	return slices.Concat(control.Actions(), transfer.Actions())
 })
 
 // All returns every action.

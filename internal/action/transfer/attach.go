@@ -15,13 +15,6 @@ import (
 	"fixpoint/internal/wire"
 )
 
-// Content travels with the request while each file and their sum stay below these. The rest costs
-// a round trip each, but only on a host that lacks it.
-const (
-	maxInlineFile  = 64 << 10
-	maxInlineTotal = 1 << 20
-)
-
 func inMemory(name string, data []byte) wire.File {
 	sum := sha1.Sum(data)
 	return wire.File{Name: name, Size: int64(len(data)), SHA1: hex.EncodeToString(sum[:]), Content: data}
@@ -33,7 +26,6 @@ func permissions(info os.FileInfo) int { return int(info.Sys().(*syscall.Stat_t)
 type reader struct {
 	project action.Project
 	decrypt bool
-	inlined int64
 }
 
 func (r *reader) attach(path, name string, info os.FileInfo) (wire.File, error) {
@@ -45,11 +37,6 @@ func (r *reader) attach(path, name string, info os.FileInfo) (wire.File, error) 
 			return inMemory(name, plain), err
 		}
 	}
-	if info.Size() <= maxInlineFile && r.inlined < maxInlineTotal {
-		r.inlined += info.Size()
-		data, err := os.ReadFile(path)
-		return inMemory(name, data), err
-	}
 	open := func() (io.ReadCloser, error) { return os.Open(path) }
 	file, err := open()
 	if err != nil {
@@ -58,7 +45,7 @@ func (r *reader) attach(path, name string, info os.FileInfo) (wire.File, error) 
 	defer file.Close()
 	digest := sha1.New()
 	size, err := io.Copy(digest, file)
-	return wire.File{Name: name, Size: size, SHA1: hex.EncodeToString(digest.Sum(nil)), Lazy: true, Open: open}, err
+	return wire.File{Name: name, Size: size, SHA1: hex.EncodeToString(digest.Sum(nil)), Open: open}, err
 }
 
 // A tree lists a source folder for the copy module.
