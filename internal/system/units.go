@@ -77,7 +77,7 @@ func (u *Unit) setProperty(name, text string) {
 
 func unitName(name string) string {
 	suffixes := []string{".service", ".socket", ".timer", ".target", ".mount", ".automount", ".path", ".swap", ".slice", ".scope", ".device"}
-	if slices.Contains(suffixes, filepath.Ext(name)) {
+	if slices.Contains(suffixes, filepath.Ext(name)) || filepath.IsAbs(name) {
 		return name
 	}
 	return name + ".service"

@@ -128,8 +128,8 @@ func mounts(p *probe) {
 		uuids[p.RealPath(path)] = filepath.Base(path)
 	}
 	// Each is measured aside, since a dead network mount never answers.
-	all, deadline := value.NewList(), time.Now().Add(p.timeout())
-	var answers []chan system.Space
+	byPath, deadline := value.NewDict(), time.Now().Add(p.timeout())
+	answers := map[string]chan system.Space{}
 	for line := range strings.Lines(p.ReadText("/proc/mounts")) {
 		fields := strings.Fields(line)
 		if len(fields) < 6 || !strings.HasPrefix(line, "/") && !strings.Contains(fields[0], ":/") || fields[2] == "none" {
@@ -139,19 +139,21 @@ func mounts(p *probe) {
 		if bound[path] && !slices.Contains(strings.Split(options, ","), "bind") {
 			options += ",bind"
 		}
-		all.Append(value.NewDict("mount", path, "device", device, "fstype", fields[2], "options", options,
+		byPath.Set(path, value.NewDict("mount", path, "device", device, "fstype", fields[2], "options", options,
 			"dump", number(fields[4]), "passno", number(fields[5]), "uuid", cmp.Or(uuids[p.RealPath(device)], "N/A")))
 		answer := make(chan system.Space, 1)
-		answers = append(answers, answer)
+		answers[path] = answer
 		go func() {
 			space, _ := p.Space(path)
 			answer <- space
 		}()
 	}
-	for i, answer := range answers {
-		mount := all.At(i).(*value.Dict)
+	all := value.NewList()
+	for _, path := range byPath.Names() {
+		mount := byPath.Dict(path)
+		all.Append(mount)
 		select {
-		case s := <-answer:
+		case s := <-answers[path]:
 			if s.BlockSize > 0 {
 				mount.Update(value.NewDict("size_total", s.BlockSize*s.Blocks, "size_available", s.BlockSize*s.BlocksAvailable,
 					"block_size", s.BlockSize, "block_total", s.Blocks, "block_available", s.BlocksAvailable, "block_used", s.Blocks-s.BlocksAvailable,

@@ -84,8 +84,9 @@ func (t *aptTask) run() error {
 		if updated, err = t.refresh(); err != nil {
 			return err
 		}
-		if idle && !t.Autoremove && !t.Autoclean {
-			t.result.Set("changed", updated)
+		if idle { // as in Ansible, even autoremove is then left undone
+			t.result.Update(value.NewDict("changed", updated, "cache_updated", updated, "cache_update_time", int(t.listsTime().Unix())))
+			return nil
 		}
 	}
 	if t.State != "absent" && t.Upgrade == "no" && t.Deb == "" {
