@@ -116,12 +116,12 @@ func ContentOf(file wire.File) system.Content {
 // Ansible's capitals and full stops.
 func Failf(format string, args ...any) error { return fmt.Errorf(format, args...) }
 
-// Keys of a failed result that ask something of the controller.
+// Keys of a result that ask something of the controller.
 const (
-	// FallbackKey holds the name of Ansible's module to run through Python instead.
+	// FallbackKey, in a failed result, names Ansible's module to run through Python instead.
 	FallbackKey = "_fixpoint_fallback"
-	// UnknownKey, in a plan, holds the Name of the pending effect or package that may well make
-	// the task succeed, or "" where a pending file was too large to keep.
+	// UnknownKey, in a plan, holds the Name of the pending effect or package that may overturn
+	// the result, or "" where a file too large to keep or an update of package lists is pending.
 	UnknownKey = "_fixpoint_unknown"
 )
 

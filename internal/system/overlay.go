@@ -23,6 +23,7 @@ type Overlay struct {
 	units    map[unitKey]change.UnitState
 
 	opaque     *change.Change
+	installed  string // the latest new package
 	aptUpdated bool
 }
 
@@ -54,6 +55,9 @@ func (o *Overlay) Apply(c change.Change) {
 		o.packages[c.Name] = c.Package.After
 		if c.Package.After.Version != c.Package.Before.Version {
 			o.opaque = &c
+		}
+		if c.Package.After.Version != "" && c.Package.Before.Version == "" {
+			o.installed = c.Name
 		}
 	case change.Effect:
 		o.aptUpdated = o.aptUpdated || c.Name == aptUpdate
@@ -87,6 +91,18 @@ func (o *Overlay) Opaque() (change.Change, bool) {
 		return change.Change{}, false
 	}
 	return *o.opaque, true
+}
+
+// MayArrive returns a pending package that may bring a path which is not there now, or "".
+func (s *System) MayArrive(path string) string {
+	if s.pending == nil || s.pending.installed == "" || path == "" {
+		return ""
+	}
+	resolved, err := s.resolve(path, false)
+	if state, _ := s.Lstat(path); err != nil || state.Exists() || s.pending.hides(resolved) {
+		return ""
+	}
+	return s.pending.installed
 }
 
 func (o *Overlay) hasFiles() bool { return o != nil && len(o.names)+len(o.inodes) > 0 }

@@ -31,7 +31,10 @@ func TestEditsSettle(t *testing.T) {
 	} {
 		b := newBench(t, wire.Check)
 		b.write("file", c.before)
-		args := append(c.args, map[bool]string{true: "cron_file", false: "path"}[c.module == "cron"], "@/file")
+		args := append([]value.Value{"path", "@/file"}, c.args...)
+		if c.module == "cron" {
+			args[0] = "cron_file"
+		}
 		b.expect(b.run(c.module, args...).Get("changed"), true)
 		b.expect(b.read("file"), c.before)
 		b.mode = wire.Live

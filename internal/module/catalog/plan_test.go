@@ -9,6 +9,7 @@ import (
 
 	"fixpoint/internal/change"
 	"fixpoint/internal/module"
+	"fixpoint/internal/system"
 	"fixpoint/internal/value"
 	"fixpoint/internal/wire"
 )
@@ -98,4 +99,14 @@ func TestPlanOfCommands(t *testing.T) {
 	if entries, _ := os.ReadDir(b.root); len(entries) > 0 {
 		t.Errorf("the plan made %v", entries)
 	}
+}
+
+func TestPlanDoubtsWhatAPackageMayBring(t *testing.T) {
+	b := newBench(t, wire.Plan)
+	b.write("old", "")
+	request := b.request("file", "path", "@/default", "state", "absent")
+	request.Journal = []change.Change{system.PackageChange("web", change.PackageState{}, change.PackageState{Version: "1"})}
+	b.expect(b.runner.Run(t.Context(), request).Result.Get(module.UnknownKey), "web")
+	b.run("file", "path", "@/old", "state", "absent")
+	b.expect(b.run("stat", "path", "@/old").Has(module.UnknownKey), false)
 }

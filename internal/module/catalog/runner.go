@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,6 +66,13 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	}
 	if !result.Has("changed") {
 		result.Set("changed", err == nil && sys.Changed())
+	}
+	if request.Mode == wire.Plan && err == nil && !result.Is("changed") {
+		// "Nothing is there, so nothing to do" may not hold once a package is installed.
+		path := cmp.Or(request.Args.Text("path"), request.Args.Text("dest"))
+		if name := sys.MayArrive(sys.Expand(path)); name != "" {
+			result.Set(module.UnknownKey, name)
+		}
 	}
 	if warnings := sys.Warnings(); len(warnings) > 0 {
 		result.Set("warnings", value.ListOf(warnings))
