@@ -8,6 +8,7 @@ import (
 	"io"
 	"runtime/debug"
 
+	"fixpoint/internal/python/worker"
 	"fixpoint/internal/wire"
 )
 
@@ -17,8 +18,8 @@ type Agent struct {
 	Native wire.Handler
 	// Executable, started with wire.AgentFlag and "job", runs an async job.
 	Executable string
-	// Cache is a folder of the agent's own that outlasts it.
-	Cache string
+	// Scripts runs the other modules.
+	Scripts worker.Runner
 }
 
 // Serve greets, then answers requests until the connection or ctx ends. Foreground work is then
@@ -42,10 +43,15 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 		}
 	}()
 	switch {
-	case request.Module == "async_status":
+	case request.Module == "async_status" && request.Script == nil:
 		return jobStatus(request)
 	case request.Async != nil:
 		return a.startJob(request)
+	case request.Script != nil:
+		if len(request.Journal) > 0 { // a script cannot see pending changes, but later modules must
+			a.Native(ctx, &wire.Request{Module: "ping", Mode: request.Mode, Journal: request.Journal})
+		}
+		return a.Scripts.Run(ctx, request)
 	}
 	if reply = a.Native(ctx, request); reply == nil || reply.Result == nil {
 		return wire.Failure(errors.New("the module returned no result"))

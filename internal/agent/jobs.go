@@ -68,7 +68,7 @@ func (a *Agent) startJob(request *wire.Request) *wire.Reply {
 		return wire.Failure(fmt.Errorf("could not create directory: %s: %w", folder, err))
 	}
 	id := fmt.Sprintf("j%d.%d", rand.Int64N(1e12), os.Getpid())
-	j := job{Request: *request, Seconds: request.Async.Seconds, Results: filepath.Join(folder, id), Cache: a.Cache}
+	j := job{Request: *request, Seconds: request.Async.Seconds, Results: filepath.Join(folder, id), Cache: a.Scripts.Cache}
 	j.Request.Async = nil
 	if err := writeResults(j.Results, value.NewDict("started", true, "finished", false, "ansible_job_id", id)); err != nil {
 		return wire.Failure(err)
@@ -83,6 +83,12 @@ func (a *Agent) startJob(request *wire.Request) *wire.Reply {
 
 // spawn starts a job in a session of its own, with all that it needs from the controller.
 func (a *Agent) spawn(j *job) (err error) {
+	if j.Request.Script != nil {
+		if _, err := a.Scripts.Unpack(&j.Request); err != nil {
+			return err
+		}
+		j.Request.Files = nil
+	}
 	for i := range j.Request.Files {
 		file := &j.Request.Files[i]
 		if file.Content, err = file.Bytes(); err != nil {
@@ -122,7 +128,7 @@ func (a *Agent) RunJob(ctx context.Context, in io.Reader) error {
 		file := &j.Request.Files[i]
 		file.Open = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(file.Content)), nil }
 	}
-	a.Cache = j.Cache
+	a.Scripts.Cache = j.Cache
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(j.Seconds)*time.Second)
 	defer cancel()
 	result := a.handle(ctx, &j.Request).Result

@@ -31,6 +31,7 @@ type Request struct {
 	Files     []File
 	Journal   []change.Change // in Plan mode, pending changes that this agent has not seen
 	Async     *Async
+	Script    *Script // set for a module that is not native
 	// After holds the request back until the one sent before it in its session has ended, so a
 	// window of loop items can travel together and still run in order.
 	After bool
@@ -62,6 +63,29 @@ type Async struct {
 	Seconds int
 	Dir     string // ansible_async_dir
 }
+
+// A Script is a module that is not native. Its code is in the request's Files, which are named by
+// their paths in one tree.
+type Script struct {
+	Style Style
+	// Interpreter runs it. When empty, a Python is discovered, unless the module is Binary.
+	Interpreter []string
+	Main        string // the module's file
+	Tree        string // a hash of all the files and their names
+	Shared      string // a hash of those that a warm interpreter imports beforehand
+}
+
+// A Style is how a module takes its arguments.
+type Style uint8
+
+// The styles of module.
+const (
+	Python   Style = iota // through AnsibleModule
+	KeyValue              // in a file of shell-quoted pairs
+	WantJSON              // in a file of JSON
+	JSONArgs              // written into its text
+	Binary                // as WantJSON, with no interpreter
+)
 
 // A Reply is a module's outcome.
 type Reply struct {

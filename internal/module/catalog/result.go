@@ -36,7 +36,8 @@ func describePath(sys *system.System, result *value.Dict) {
 	}
 }
 
-func addLines(result *value.Dict) {
+// AddLines adds stdout_lines and stderr_lines, as Ansible does to every result.
+func AddLines(result *value.Dict) {
 	for _, stream := range []string{"stdout", "stderr"} {
 		switch text := result.Get(stream).(type) {
 		case string:

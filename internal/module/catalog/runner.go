@@ -83,7 +83,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	}
 	describePath(view, result)
 	reply := &wire.Reply{Result: maskResult(result, secrets)}
-	addLines(reply.Result)
+	AddLines(reply.Result)
 	if options.Record {
 		reply.Changes = maskEffects(sys.Changes(), secrets)
 	}

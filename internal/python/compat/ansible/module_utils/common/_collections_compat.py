@@ -1,0 +1,3 @@
+"""The former home of the abstract containers."""
+
+from collections.abc import *  # noqa: F403

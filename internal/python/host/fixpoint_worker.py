@@ -1,0 +1,151 @@
+"""Runs Python modules on a host. It sits at the top of a tree that holds a module and its imports.
+
+`serve` imports AnsibleModule once and forks for each task; `once` runs the task in a file.
+A task is a line of JSON (name, tree, env, cwd), then the module's arguments as JSON.
+"""
+
+import array
+import atexit
+import contextlib
+import gc
+import importlib
+import io
+import json
+import os
+import runpy
+import signal
+import site
+import socket
+import sys
+import traceback
+from typing import Any, Dict, List
+
+CONTROL = 3  # the socket on which the agent passes each task's channel, stdout and stderr
+OWN_TREE = os.path.dirname(os.path.abspath(__file__))
+
+
+def use_tree(tree: str) -> None:
+    """Make the packages that are already imported look in the task's own tree."""
+    sys.path[:] = [tree, *(entry for entry in sys.path if os.path.realpath(entry) != os.path.realpath(OWN_TREE))]
+    for name, package in list(sys.modules.items()):
+        if name.split(".")[0] in ("ansible", "ansible_collections") and vars(package).get("__path__"):
+            package.__path__ = [os.path.join(tree, *name.split("."))]
+
+
+def run(message: bytes) -> int:
+    header, _, arguments = message.partition(b"\n")
+    task = json.loads(header.decode())
+    os.environ.update(task["env"] or {})
+    tree = task["tree"] or OWN_TREE
+    if tree != OWN_TREE:
+        use_tree(tree)
+    del sys.argv[1:]
+    try:
+        basic: Any = importlib.import_module("ansible.module_utils.basic")
+        basic._ANSIBLE_ARGS, basic._ANSIBLE_PROFILE = arguments, "legacy"
+        # These two let a module start itself again under another interpreter.
+        names = {"_module_fqn": task["name"], "_modlib_path": tree}
+        runpy.run_module(task["name"], init_globals=names, run_name="__main__", alter_sys=True)
+    except SystemExit as end:
+        if end.code is None or isinstance(end.code, int):
+            return end.code or 0
+        print(end.code, file=sys.stderr)
+        return 1
+    except BaseException as error:
+        text = "Task failed: Module failed: " + (str(error) or type(error).__name__)
+        print("\n" + json.dumps({"failed": True, "msg": text, "exception": traceback.format_exc()}))
+        return 1
+    return 0
+
+
+def finish(status: int) -> None:
+    """Do what a module can notice of Python's own shutdown, which takes longer than most tasks."""
+    with contextlib.suppress(Exception):
+        if "threading" in sys.modules:
+            sys.modules["threading"]._shutdown()
+    atexit._run_exitfuncs()
+    files = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
+    for stream in [item for item in gc.get_objects() if type(item) in files] + [sys.stdout, sys.stderr]:
+        with contextlib.suppress(Exception):
+            stream.flush()
+    os._exit(status & 0xFF)
+
+
+def become_task(channel: int, stdout: int, stderr: int, others: List[int]) -> None:
+    status = 1
+    try:
+        os.setsid()
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+        os.dup2(stdout, 1)
+        os.dup2(stderr, 2)
+        message = b"".join(iter(lambda: os.read(channel, 1 << 16), b""))
+        for descriptor in [channel, stdout, stderr, *others]:
+            os.close(descriptor)
+        if sys.version_info < (3, 7) and "random" in sys.modules:
+            sys.modules["random"].seed()
+        status = run(message)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        finish(status)
+
+
+def warm_up() -> None:
+    """Import what every task needs. A failure shows, in full, when a task tries again."""
+    with contextlib.suppress(BaseException), contextlib.redirect_stdout(io.StringIO()):
+        importlib.import_module("pkgutil")
+        importlib.import_module("ansible.module_utils.basic")
+        for direction in ("c2m", "m2c"):
+            importlib.import_module("ansible.module_utils._internal._json._profiles._module_legacy_" + direction)
+    if hasattr(gc, "freeze"):
+        gc.freeze()  # keeps the collector from touching, and so copying, the parent's pages
+
+
+def serve() -> None:
+    warm_up()
+    channels: Dict[int, int] = {}
+
+    def reap(*_: object, options: int = os.WNOHANG) -> None:
+        with contextlib.suppress(ChildProcessError):
+            for pid, status in iter(lambda: os.waitpid(-1, options), (0, 0)):
+                code = os.WEXITSTATUS(status) if os.WIFEXITED(status) else -os.WTERMSIG(status)
+                if pid in channels:
+                    with contextlib.suppress(OSError):
+                        os.write(channels[pid], b"%d\n" % code)
+                    os.close(channels.pop(pid))
+
+    # The agent starts a new interpreter when one of these changes, as when pip installs a package.
+    watched = [sys.executable, *sys.path[1:]]
+    with contextlib.suppress(AttributeError):
+        watched += [site.getusersitepackages(), *site.getsitepackages()]
+    control = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, fileno=CONTROL)
+    control.sendall(os.fsencode("\0".join(watched)) + b"\n")
+    signal.signal(signal.SIGCHLD, reap)
+    while True:
+        descriptors = array.array("i")
+        _, passed, _, _ = control.recvmsg(1, socket.CMSG_LEN(3 * descriptors.itemsize))
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
+        if not passed:
+            reap(options=0)
+            os._exit(0)
+        descriptors.frombytes(passed[0][2])
+        channel, stdout, stderr = descriptors
+        pid = os.fork()
+        if pid == 0:
+            control.close()
+            become_task(channel, stdout, stderr, list(channels.values()))
+        channels[pid] = channel
+        os.close(stdout)
+        os.close(stderr)
+        with contextlib.suppress(OSError):
+            os.write(channel, b"%d\n" % pid)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "serve":
+        serve()
+    with open(sys.argv[2], "rb") as source:
+        content = source.read()
+    sys.exit(run(content))
