@@ -31,7 +31,7 @@ func RunWithoutAgent(ctx context.Context, session *remote.Session, request *wire
 	run := " -c " + shlex.Quote(fmt.Sprintf(`exec(bytes.fromhex("%x"))`, unpack))
 	command := "exec " + shlex.Join(request.Script.Interpreter) + run
 	if len(request.Script.Interpreter) == 0 {
-		command = "for p in " + strings.Join(worker.Pythons(), " ") + `; do command -v "$p" >/dev/null && exec "$p"` + run +
+		command = "for p in " + strings.Join(worker.Pythons(), " ") + `; do "$p" -S -c "" 2>/dev/null && exec "$p"` + run +
 			"; done; echo no Python was found >&2; exit 127"
 	}
 	result, err := session.Feed(ctx, command, append(fmt.Appendln(nil, len(archive)), archive...))

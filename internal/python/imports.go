@@ -7,7 +7,7 @@ import (
 )
 
 var importStatement = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:from\s+(\.*)\s*([\w.]*)\s+)?import\b\s*(\([^)]*\)|(?:\\\r?\n|[^\n;#])*)`)
+	return regexp.MustCompile(`^(?:from\s+(\.*)\s*([\w.]*)\s+)?import\b\s*(\((?:#[^\n]*\n|[^)#])*\)|(?:\\\r?\n|[^\n;#])*)`)
 })
 
 // scanImports returns the dotted names that code in the package pkg may import. It errs on the side

@@ -15,6 +15,7 @@ import (
 	"fixpoint/internal/config"
 	"fixpoint/internal/fault"
 	"fixpoint/internal/module/catalog"
+	"fixpoint/internal/python"
 )
 
 // A Kind says what runs a module.
@@ -58,30 +59,30 @@ func builtinName(name string) string {
 
 // A Resolver is safe for concurrent use.
 type Resolver struct {
+	// Finder knows what is written in Python.
+	Finder *python.Finder
 	config *config.Config
 
-	mu           sync.Mutex
-	playbookDirs []string
-	roleDirs     []string
-	found        map[string]*Module
+	mu     sync.Mutex
+	found  map[string]*Module
+	groups map[string][]string
 }
 
 // New returns a resolver that knows no project folders yet.
 func New(cfg *config.Config) *Resolver {
-	return &Resolver{config: cfg, found: map[string]*Module{}}
+	return &Resolver{Finder: python.NewFinder(cfg), config: cfg, found: map[string]*Module{}, groups: map[string][]string{}}
 }
 
 // AddPlaybookDir makes the plugins and collections beside a playbook known.
-func (r *Resolver) AddPlaybookDir(dir string) { r.addDir(&r.playbookDirs, dir) }
+func (r *Resolver) AddPlaybookDir(dir string) { r.forget(r.Finder.AddPlaybookDir(dir)) }
 
 // AddRoleDir makes a role's plugins known, to the whole run as in Ansible.
-func (r *Resolver) AddRoleDir(dir string) { r.addDir(&r.roleDirs, dir) }
+func (r *Resolver) AddRoleDir(dir string) { r.forget(r.Finder.AddRoleDir(dir)) }
 
-func (r *Resolver) addDir(dirs *[]string, dir string) {
+func (r *Resolver) forget(outdated bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !slices.Contains(*dirs, dir) {
-		*dirs = append(*dirs, dir)
+	if outdated {
 		clear(r.found)
 	}
 }
@@ -104,12 +105,21 @@ func (r *Resolver) Find(name string, collections []string) (*Module, error) {
 	return module, err
 }
 
-func (r *Resolver) find(name string, _ []string) (*Module, error) {
+func (r *Resolver) find(name string, collections []string) (*Module, error) {
 	if builtinName(name) == "include" {
 		return nil, errors.New("include has been removed from Ansible: use include_tasks or import_tasks")
 	}
-	if module := native(name); module != nil {
+	if module := native(name); module != nil && module.Kind == Directive {
 		return module, nil
+	}
+	found, err := r.Finder.Find(name, collections, func(fqcn string) bool { return native(fqcn) != nil })
+	switch {
+	case err != nil:
+		return nil, err
+	case found != nil && found.Native():
+		return r.nativeUnlessSetAside(native(found.FQCN))
+	case found != nil:
+		return script(found), found.Check()
 	}
 	return nil, fault.At(fault.Pos{}, "couldn't resolve module/action %q: it may be misspelt, or its collection missing", name).
 		WithHint(fault.DidYouMean(name, nativeNames(strings.Contains(name, "."))))
@@ -152,36 +162,33 @@ func nativeNames(qualified bool) []string {
 }
 
 // InGroup reports whether a module belongs to an action group of module_defaults.
-func (r *Resolver) InGroup(_ *Module, group string) (bool, error) {
-	return false, errors.New("could not resolve the module_defaults group " + group)
-}
-
-// collectionDir returns the folder of the collection namespace.name.
-func (r *Resolver) collectionDir(collection string) (string, bool) {
+func (r *Resolver) InGroup(module *Module, group string) (bool, error) {
 	r.mu.Lock()
-	var roots []string
-	for _, dir := range r.playbookDirs {
-		roots = append(roots, filepath.Join(dir, "collections"))
-	}
+	members, known := r.groups[group]
 	r.mu.Unlock()
-	for _, root := range append(roots, r.config.CollectionsPaths...) {
-		dir := filepath.Join(strings.TrimSuffix(root, "/ansible_collections"), "ansible_collections", strings.Replace(collection, ".", "/", 1))
-		if _, err := os.Stat(dir); err == nil {
-			return dir, true
+	if !known {
+		var err error
+		if members, err = r.Finder.Group(group); err != nil {
+			return false, err
 		}
+		for _, name := range members {
+			if member, err := r.Find(name, nil); err == nil { // a member may be a redirect
+				members = append(members, member.FQCN)
+			}
+		}
+		r.mu.Lock()
+		r.groups[group] = members
+		r.mu.Unlock()
 	}
-	return "", false
+	return slices.Contains(members, module.FQCN), nil
 }
 
 // inCollection splits namespace.collection.rest and finds the collection.
 func (r *Resolver) inCollection(name string) (dir, collection, rest string, ok bool) {
-	parts := strings.SplitN(name, ".", 3)
-	if len(parts) < 3 || strings.Contains(name, "/") {
-		return "", "", "", false
+	if collection, rest = python.Split(name); collection != "" {
+		dir, ok = r.Finder.CollectionDir(collection)
 	}
-	collection = parts[0] + "." + parts[1]
-	dir, ok = r.collectionDir(collection)
-	return dir, collection, parts[2], ok
+	return dir, collection, rest, ok
 }
 
 // Role finds a role in a collection, by its full name or in the listed collections.

@@ -135,7 +135,8 @@ func inline(files []File) ([]File, error) {
 	return files, nil
 }
 
-func (f *File) open() (io.ReadCloser, error) {
+// Reader opens the content, whichever way it is held.
+func (f *File) Reader() (io.ReadCloser, error) {
 	if f.Open == nil {
 		return io.NopCloser(bytes.NewReader(f.Content)), nil
 	}
@@ -143,7 +144,7 @@ func (f *File) open() (io.ReadCloser, error) {
 }
 
 func (f *File) read(limit int64) ([]byte, error) {
-	content, err := f.open()
+	content, err := f.Reader()
 	if err != nil {
 		return nil, err
 	}
@@ -289,7 +290,7 @@ func (c *Client) pace(f frame) {
 }
 
 func (c *Client) upload(id uint32, file *File, tokens <-chan struct{}) error {
-	content, err := file.open()
+	content, err := file.Reader()
 	if err != nil {
 		return err
 	}

@@ -75,12 +75,7 @@ func (r *Runner) run(ctx context.Context, request *wire.Request) (*value.Dict, e
 	script := request.Script
 	interpreter, discovered := slices.Clone(script.Interpreter), ""
 	if len(interpreter) == 0 && script.Style != wire.Binary {
-		for _, name := range Pythons() {
-			if discovered, _ = exec.LookPath(name); discovered != "" {
-				break
-			}
-		}
-		if discovered == "" {
+		if discovered = discover(ctx); discovered == "" {
 			return nil, fmt.Errorf("the module %s needs Python on the host, and none was found: install python3 or set ansible_python_interpreter", request.Module)
 		}
 		interpreter = []string{discovered}
@@ -106,6 +101,16 @@ func (r *Runner) run(ctx context.Context, request *wire.Request) (*value.Dict, e
 	}
 	outcome.Discovered = discovered
 	return outcome.Result(), err
+}
+
+// discover returns the first Python that runs. A version manager's shim may be there and not.
+func discover(ctx context.Context) string {
+	for _, name := range Pythons() {
+		if probe := exec.CommandContext(ctx, name, "-S", "-c", ""); probe.Run() == nil {
+			return probe.Path
+		}
+	}
+	return ""
 }
 
 func lookPath(name string, env map[string]string) (string, error) {

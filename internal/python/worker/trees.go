@@ -85,7 +85,7 @@ func fetch(file wire.File, target io.Writer) error {
 	if file.Size == 0 {
 		return nil
 	}
-	content, err := file.Open()
+	content, err := file.Reader()
 	if err != nil {
 		return err
 	}
