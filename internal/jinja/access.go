@@ -255,7 +255,8 @@ func sliceIndexes(n int, start, stop, step Value) Range {
 	return picked
 }
 
-func slice(v, start, stop, step Value) Value {
+// Slice is v[start:stop:step].
+func Slice(v, start, stop, step Value) Value {
 	if IsMarker(v) {
 		return v
 	}

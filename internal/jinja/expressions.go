@@ -32,7 +32,7 @@ func (r *Run) eval(expr syntax.Expr) Value {
 	case *syntax.Index:
 		return r.Item(r.eval(e.Of), r.eval(e.Key))
 	case *syntax.Slice:
-		return slice(r.eval(e.Of), r.eval(e.Start), r.eval(e.Stop), r.eval(e.Step))
+		return Slice(r.eval(e.Of), r.eval(e.Start), r.eval(e.Stop), r.eval(e.Step))
 	case *syntax.Filter:
 		return r.filter(e, r.eval(e.Of))
 	case *syntax.Call:

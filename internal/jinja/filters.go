@@ -110,7 +110,7 @@ func defineSequenceFilters(fs Funcs) {
 		if text, ok := Text(c.In); ok {
 			return reversed(text)
 		}
-		return slice(NewList(Items(c.In)...), nil, nil, -1)
+		return Slice(NewList(Items(c.In)...), nil, nil, -1)
 	})
 	fs.Def("items", "", func(c *Call) Value { return NewList(Pairs(AsDict(c.In))...) })
 	fs.Def("dictsort", "case_sensitive? by? reverse?", func(c *Call) Value {

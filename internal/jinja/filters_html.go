@@ -125,7 +125,7 @@ func link(c *Call, text, attributes string) string {
 			target = "https://" + text
 		}
 		if limit := c.Int("trim_url_limit", len(text)); length(text) > limit {
-			shown = AsText(slice(text, nil, limit, nil)) + "..."
+			shown = AsText(Slice(text, nil, limit, nil)) + "..."
 		}
 		return `<a href="` + target + `"` + attributes + `>` + shown + `</a>`
 	}

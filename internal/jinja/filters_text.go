@@ -65,7 +65,7 @@ func truncate(c *Call) Value {
 	if Len(c.In) <= limit+leeway {
 		return c.In
 	}
-	kept := AsText(slice(c.In, nil, limit-length(end), nil))
+	kept := AsText(Slice(c.In, nil, limit-length(end), nil))
 	if i := strings.LastIndexByte(kept, ' '); i >= 0 && !c.Is("killwords") {
 		kept = kept[:i]
 	}

@@ -80,7 +80,7 @@ func (f spec) pad(prefix, body string, align byte) string {
 
 func (f spec) text(s string) string {
 	if f.precision >= 0 {
-		s = slice(s, nil, f.precision, nil).(string)
+		s = Slice(s, nil, f.precision, nil).(string)
 	}
 	return f.pad("", s, '<')
 }

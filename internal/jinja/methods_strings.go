@@ -124,7 +124,7 @@ func window(c *Call, s string) (part string, offset int, ok bool) {
 		return s, 0, true
 	}
 	within := sliceIndexes(length(s), start, end, nil)
-	return slice(s, start, end, nil).(string), within.Start, within.Start <= within.Stop && c.Int("start", 0) <= length(s)
+	return Slice(s, start, end, nil).(string), within.Start, within.Start <= within.Stop && c.Int("start", 0) <= length(s)
 }
 
 func (fs stringFuncs) defineSearching() {
@@ -192,7 +192,7 @@ func split(c *Call, s string) []string {
 	return parts
 }
 
-func reversed(s string) string { return slice(s, nil, nil, -1).(string) }
+func reversed(s string) string { return Slice(s, nil, nil, -1).(string) }
 
 func (fs stringFuncs) defineSplitting() {
 	fs.def("split", "sep? maxsplit?", func(c *Call, s string) Value { return Strings(split(c, s)) })

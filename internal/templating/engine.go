@@ -39,13 +39,16 @@ type Options struct {
 
 // An Engine holds what a run's templates share. It is safe for concurrent use.
 type Engine struct {
-	options     Options
-	defaults    syntax.Options
-	inline      cache[string, parsed]
-	files       cache[fileKey, parsed]
-	conditions  cache[string, syntax.Expr]
-	expressions cache[string, syntax.Expr]
-	patterns    pyre.Cache
+	options      Options
+	defaults     syntax.Options
+	inline       cache[string, parsed]
+	files        cache[fileKey, parsed]
+	conditions   cache[string, syntax.Expr]
+	expressions  cache[string, syntax.Expr]
+	hashes       sync.Map
+	passwordLock sync.Mutex
+	unsaved      map[string]storedPassword // by path
+	patterns     pyre.Cache
 }
 
 // New returns an engine for one run.
@@ -53,7 +56,7 @@ func New(o Options) *Engine {
 	if o.ReadFile == nil {
 		o.ReadFile = os.ReadFile
 	}
-	e := &Engine{options: o, defaults: syntax.Defaults()}
+	e := &Engine{options: o, defaults: syntax.Defaults(), unsaved: map[string]storedPassword{}}
 	e.defaults.TrimBlocks = true
 	extensions := value.Str(e.setting("DEFAULT_JINJA2_EXTENSIONS", ""))
 	e.defaults.Do = strings.Contains(extensions, "jinja2.ext.do")

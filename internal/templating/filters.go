@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"fixpoint/internal/jinja"
+	"fixpoint/internal/templating/ipaddr"
+	"fixpoint/internal/templating/jsonquery"
 	"fixpoint/internal/templating/pyrand"
 	"fixpoint/internal/value"
 )
@@ -44,6 +46,10 @@ var filters = sync.OnceValue(func() jinja.Funcs {
 	fs.Def("to_datetime", "format?", func(c *jinja.Call) value.Value {
 		return jinja.Strptime(jinja.AsText(c.In), c.Text("format", "%Y-%m-%d %H:%M:%S"))
 	})
+	fs.Def("password_hash", "hashtype? salt? salt_size? rounds? ident?", passwordHash)
+	fs.Def("json_query community.general.json_query", "expr", func(c *jinja.Call) value.Value {
+		return jsonquery.Search(c.Run, c.In, jinja.AsText(c.Arg("expr")))
+	})
 	fs.Def("strftime", "second? utc?", strftime)
 	defineListFilters(fs)
 	defineDictFilters(fs)
@@ -52,6 +58,8 @@ var filters = sync.OnceValue(func() jinja.Funcs {
 	defineRegexFilters(fs)
 	definePathFilters(fs)
 	defineEncodingFilters(fs)
+	defineYAMLFilters(fs)
+	ipaddr.DefineFilters(fs)
 	return fs
 })
 

@@ -188,19 +188,3 @@ func subelementsFilter(c *jinja.Call) (pairs []value.Value) {
 	}
 	return pairs
 }
-
-// setOperation keeps the order of the input, where Ansible's changes from run to run.
-func setOperation(name string, a, b []value.Value) []value.Value {
-	left, right := jinja.NewSet(a), jinja.NewSet(b)
-	return slices.DeleteFunc(jinja.NewSet(slices.Concat(a, b)).Items, func(item value.Value) bool {
-		switch name {
-		case "intersect":
-			return !left.Has(item) || !right.Has(item)
-		case "difference":
-			return right.Has(item)
-		case "symmetric_difference":
-			return left.Has(item) && right.Has(item)
-		}
-		return false
-	})
-}

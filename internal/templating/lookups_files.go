@@ -27,6 +27,9 @@ func defineFileLookups(fs jinja.Funcs) {
 	eachTerm(fs, "template", templateLookup)
 	fs.Def("fileglob", "* **", fileglobLookup)
 	fs.Def("first_found", "! * **", firstFound)
+	fs.Def("filetree community.general.filetree", "* **", fileTree)
+	eachTerm(fs, "password", passwordLookup)
+	defineTableLookups(fs)
 }
 
 func readNamed(c *jinja.Call, name string) string {

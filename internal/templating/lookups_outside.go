@@ -20,6 +20,7 @@ func defineOutsideLookups(fs jinja.Funcs) {
 		}
 		return items
 	})
+	fs.Def("url", "* **", urlLookup)
 	fs.Def("lines", "* **", func(c *jinja.Call) value.Value {
 		var lines []string
 		for _, term := range c.Args {

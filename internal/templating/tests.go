@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"fixpoint/internal/jinja"
+	"fixpoint/internal/templating/ipaddr"
 	"fixpoint/internal/value"
 	"fixpoint/internal/vault"
 )
@@ -19,6 +20,7 @@ var tests = sync.OnceValue(func() jinja.Funcs {
 	ts := maps.Clone(jinja.Tests())
 	defineResultTests(ts)
 	definePathTests(ts)
+	ipaddr.DefineTests(ts)
 	ts.Def("match", "pattern? ignorecase? multiline?", func(c *jinja.Call) value.Value { return regexTest(c, "match") })
 	ts.Def("search", "pattern? ignorecase? multiline?", func(c *jinja.Call) value.Value { return regexTest(c, "search") })
 	ts.Def("regex", "pattern? ignorecase? multiline? match_type?", func(c *jinja.Call) value.Value {
