@@ -18,6 +18,8 @@ type compiler struct {
 	play     *Play
 	roles    []*Role
 	handlers []HandlerGroup
+	// Those of imported and included roles come after the play's own.
+	lateHandlers []HandlerGroup
 }
 
 func (c *compiler) compilePlay() error {
@@ -56,7 +58,7 @@ func (c *compiler) compilePlay() error {
 		}
 		play.Sections[0] = append([]Step{validation}, play.Sections[0]...)
 	}
-	play.Roles, play.Handlers = c.roles, c.handlers
+	play.Roles, play.Handlers = c.roles, append(c.handlers, c.lateHandlers...)
 	play.Gather, err = c.gatherTask()
 	return err
 }

@@ -45,7 +45,7 @@ func (l *Loader) IncludeTasks(play *Play, roles []*Role, task *Task, path string
 	}
 	c := &compiler{Loader: l, play: play, roles: slices.Clip(roles)}
 	steps, err := c.taskFile(path, task.Pos, scope)
-	return &Inclusion{Steps: steps, Roles: c.roles, Handlers: c.handlers}, err
+	return &Inclusion{Steps: steps, Roles: c.roles, Handlers: c.lateHandlers}, err
 }
 
 // IncludeRole loads a role for an include_role, whose rendered arguments are args.
@@ -56,7 +56,7 @@ func (l *Loader) IncludeRole(play *Play, roles []*Role, task *Task, args, loopVa
 	}
 	c := &compiler{Loader: l, play: play, roles: slices.Clip(roles)}
 	steps, err := c.roleForTask(task, args, loopVars, scope, false)
-	return &Inclusion{Steps: steps, Roles: c.roles, Handlers: c.handlers}, err
+	return &Inclusion{Steps: steps, Roles: c.roles, Handlers: c.lateHandlers}, err
 }
 
 func (c *compiler) importRole(task *Task) (Step, error) {
@@ -101,5 +101,8 @@ func (c *compiler) roleForTask(task *Task, args, loopVars *value.Dict, scope Sco
 		}
 		scope.Params = scope.Params.With("include params", value.NewDict("ansible_parent_role_names", names, "ansible_parent_role_paths", paths))
 	}
-	return c.compileRole(role, scope)
+	before := len(c.handlers)
+	steps, err := c.compileRole(role, scope)
+	c.lateHandlers, c.handlers = append(c.lateHandlers, c.handlers[before:]...), c.handlers[:before]
+	return steps, err
 }

@@ -190,3 +190,16 @@ func walk(steps []Step, withRescue bool, yield func(*Task) bool) bool {
 	}
 	return true
 }
+
+// Title is what reports call the task, given its rendered name.
+func (t *Task) Title(name string) string {
+	if t.Name == nil || name == "" {
+		if name = t.Action; t.Is("include_role") {
+			name += " : " + t.Args.Text("name")
+		}
+	}
+	if t.Role == nil || t.Is("include_role") {
+		return name
+	}
+	return t.Role.FullName() + " : " + name
+}

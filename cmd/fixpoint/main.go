@@ -1,0 +1,19 @@
+// Command fixpoint runs Ansible projects.
+package main
+
+import (
+	"os"
+
+	"fixpoint/internal/agent"
+	"fixpoint/internal/cli"
+)
+
+// version is set by the linker.
+var version string
+
+func main() {
+	if agent.Called(os.Args) {
+		os.Exit(agent.Main(os.Args))
+	}
+	os.Exit(cli.Main(version))
+}

@@ -1,0 +1,241 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"fixpoint/internal/config"
+	"fixpoint/internal/event"
+	"fixpoint/internal/project"
+	"fixpoint/internal/vault"
+)
+
+// alias gives a flag more names.
+func alias(flags *pflag.FlagSet, name string, others ...string) {
+	flag := flags.Lookup(name)
+	for _, other := range others {
+		flags.AddFlag(&pflag.Flag{Name: other, Value: flag.Value, NoOptDefVal: flag.NoOptDefVal, Hidden: true})
+	}
+}
+
+// vaultFlags say where vault passwords come from.
+type vaultFlags struct {
+	ids, files []string
+	ask        bool
+}
+
+func (f *vaultFlags) add(flags *pflag.FlagSet, cfg *config.Config) {
+	flags.StringArrayVar(&f.ids, "vault-id", nil, "a vault identity: `[LABEL@]FILE`, or LABEL@prompt")
+	flags.StringArrayVar(&f.files, "vault-password-file", nil, "a `FILE` or script that gives a vault password")
+	flags.BoolVarP(&f.ask, "ask-vault-password", "J", cfg.Bool("DEFAULT_ASK_VAULT_PASS"), "ask for a vault password")
+	alias(flags, "vault-password-file", "vault-pass-file")
+	alias(flags, "ask-vault-password", "ask-vault-pass")
+}
+
+// sources returns each identity as LABEL@SOURCE or SOURCE, those of the settings included.
+func (f *vaultFlags) sources(cfg *config.Config) []string {
+	sources := slices.Concat(cfg.List("DEFAULT_VAULT_IDENTITY_LIST"), f.ids, f.files)
+	if file := cfg.Text("DEFAULT_VAULT_PASSWORD_FILE"); file != "" {
+		sources = append(sources, file)
+	}
+	if f.ask {
+		sources = append(sources, "prompt")
+	}
+	return sources
+}
+
+// keyring reads the passwords. A source that fails is a warning while another works.
+func (a *app) keyring(ctx context.Context, sources []string, isNew bool) (vault.Keyring, error) {
+	ring := vault.Keyring{MatchID: a.config.Bool("DEFAULT_VAULT_ID_MATCH")}
+	var failures []error
+	for _, source := range sources {
+		secret, from := vault.Secret{ID: a.config.Text("DEFAULT_VAULT_IDENTITY")}, source
+		if label, rest, ok := strings.Cut(source, "@"); ok && !strings.Contains(label, "/") {
+			secret.ID, from = label, rest
+		}
+		var err error
+		if from == "prompt" {
+			secret.Password, err = askVaultPassword(ctx, secret.ID, isNew)
+		} else {
+			secret.Password, err = ring.ReadPassword(a.config.Abs(from), secret.ID, a.prepareInteractive)
+		}
+		if err != nil {
+			failures = append(failures, err)
+		} else {
+			ring.Secrets = append(ring.Secrets, secret)
+		}
+	}
+	if len(ring.Secrets) == 0 {
+		return ring, errors.Join(failures...)
+	}
+	for _, failure := range failures {
+		a.config.Warnings = append(a.config.Warnings, failure.Error())
+	}
+	return ring, nil
+}
+
+func askVaultPassword(ctx context.Context, id string, isNew bool) (string, error) {
+	what := "Vault password"
+	if isNew {
+		what = "New Vault password"
+	}
+	if id != vault.DefaultID {
+		what += " (" + id + ")"
+	}
+	password, err := askSecret(ctx, what+": ")
+	if password = strings.TrimSpace(password); err == nil && password == "" {
+		return "", errors.New("the vault password is empty")
+	}
+	if err == nil && isNew {
+		var again string
+		if again, err = askSecret(ctx, "Confirm "+what+": "); err == nil && strings.TrimSpace(again) != password {
+			err = errors.New("passwords do not match")
+		}
+	}
+	return password, err
+}
+
+// projectFlags say what to open: inventory, variables and vault.
+type projectFlags struct {
+	vault       vaultFlags
+	inventories []string
+	extraVars   []string
+	limit       string
+	flushCache  bool
+	playbookDir string
+	check, diff bool
+}
+
+func (f *projectFlags) add(flags *pflag.FlagSet, cfg *config.Config) {
+	f.vault.add(flags, cfg)
+	flags.StringArrayVarP(&f.inventories, "inventory", "i", nil, "an inventory's `PATH`, or a list of hosts with a comma in it")
+	flags.StringArrayVarP(&f.extraVars, "extra-vars", "e", nil, "`VARS` that beat all others: key=value, YAML, JSON or @FILE")
+	flags.StringVarP(&f.limit, "limit", "l", "", "use only the hosts that match this `PATTERN`")
+	flags.BoolVar(&f.flushCache, "flush-cache", false, "clear the fact cache of every host")
+	alias(flags, "inventory", "inventory-file")
+}
+
+func (f *projectFlags) addPlaybookDir(flags *pflag.FlagSet, cfg *config.Config) {
+	flags.StringVar(&f.playbookDir, "playbook-dir", cfg.Text("PLAYBOOK_DIR"), "the `DIR` that stands in for a playbook's, for group_vars and the like")
+}
+
+// projectOptions reads the passwords and completes the settings.
+func (a *app) projectOptions(ctx context.Context, f *projectFlags) (project.Options, error) {
+	cfg := a.config
+	if len(f.inventories) > 0 {
+		cfg.Inventory.Sources = slices.Clone(f.inventories)
+	}
+	for i, source := range f.inventories {
+		if !strings.Contains(source, ",") {
+			cfg.Inventory.Sources[i] = cfg.Abs(source)
+		}
+	}
+	ring, err := a.keyring(ctx, f.vault.sources(cfg), false)
+	options := project.Options{Config: cfg, Keyring: ring, ExtraVars: f.extraVars, Limit: f.limit, Check: f.check, Diff: f.diff}
+	if f.playbookDir != "" {
+		options.Dir = cfg.Abs(f.playbookDir)
+	}
+	return options, err
+}
+
+func (a *app) openProject(ctx context.Context, f *projectFlags, options project.Options, events event.Sink) (*project.Project, error) {
+	options.Events = events
+	p, err := project.Open(ctx, options)
+	if err != nil || !f.flushCache {
+		return p, err
+	}
+	for _, host := range append(p.Inventory.Hosts(), p.Inventory.Host("localhost")) {
+		err = errors.Join(err, p.Vars.Host(host.Name).ClearFacts())
+	}
+	return p, err
+}
+
+// hostFlags are shared by the commands that contact hosts. Most write straight into the settings.
+type hostFlags struct {
+	projectFlags
+	listHosts                bool
+	modulePaths              []string
+	askPassword, askBecome   bool
+	passwordFile, becomeFile string
+}
+
+func (f *hostFlags) add(command *cobra.Command, cfg *config.Config) {
+	flags, connection := command.Flags(), &cfg.Connection
+	f.projectFlags.add(flags, cfg)
+	flags.BoolVarP(&f.check, "check", "C", false, "change nothing, and say what would change")
+	flags.BoolVarP(&f.diff, "diff", "D", cfg.DiffAlways, "show how files change")
+	flags.BoolVar(&f.listHosts, "list-hosts", false, "list the matching hosts and stop")
+	flags.IntVarP(&cfg.Forks, "forks", "f", cfg.Forks, "how many hosts work at once")
+	flags.StringArrayVarP(&f.modulePaths, "module-path", "M", nil, "more `DIRS` of modules, separated by colons")
+
+	flags.StringVarP(&connection.User, "user", "u", connection.User, "connect as this user")
+	flags.StringVarP(&connection.Type, "connection", "c", connection.Type, "the type of connection")
+	flags.IntVarP(&connection.Timeout, "timeout", "T", connection.Timeout, "the time allowed for connecting, in seconds")
+	flags.StringVar(&connection.PrivateKeyFile, "private-key", connection.PrivateKeyFile, "log in with the key in this `FILE`")
+	flags.StringVar(&connection.SSHCommonArgs, "ssh-common-args", connection.SSHCommonArgs, "more options for SSH")
+	flags.StringVar(&connection.SSHExtraArgs, "ssh-extra-args", connection.SSHExtraArgs, "more options for SSH")
+	flags.String("sftp-extra-args", "", "accepted; files travel through the agent")
+	flags.String("scp-extra-args", "", "accepted; files travel through the agent")
+	flags.BoolVarP(&f.askPassword, "ask-pass", "k", cfg.Bool("DEFAULT_ASK_PASS"), "ask for the login password")
+	flags.StringVar(&f.passwordFile, "connection-password-file", cfg.Text("CONNECTION_PASSWORD_FILE"), "a `FILE` or script that gives the login password")
+
+	flags.BoolVarP(&cfg.Become.Enabled, "become", "b", cfg.Become.Enabled, "run tasks as another user")
+	flags.StringVar(&cfg.Become.Method, "become-method", cfg.Become.Method, "how to become that user: sudo, su or doas")
+	flags.StringVar(&cfg.Become.User, "become-user", "", "the user to become (default root)")
+	flags.BoolVarP(&f.askBecome, "ask-become-pass", "K", cfg.Bool("DEFAULT_BECOME_ASK_PASS"), "ask for the password to become that user")
+	flags.StringVar(&f.becomeFile, "become-password-file", cfg.Text("BECOME_PASSWORD_FILE"), "a `FILE` or script that gives that password")
+	alias(flags, "private-key", "key-file")
+	alias(flags, "connection-password-file", "conn-pass-file")
+	alias(flags, "become-password-file", "become-pass-file")
+	command.MarkFlagsMutuallyExclusive("ask-pass", "connection-password-file")
+	command.MarkFlagsMutuallyExclusive("ask-become-pass", "become-password-file")
+}
+
+// hostOptions is projectOptions, with the passwords for hosts unless none will be contacted.
+func (a *app) hostOptions(ctx context.Context, f *hostFlags, contact bool) (options project.Options, err error) {
+	cfg := a.config
+	if cfg.Forks < 1 {
+		return options, &exit{statusUsage, errors.New("the number of processes (--forks) must be at least 1")}
+	}
+	for _, dirs := range f.modulePaths {
+		for _, dir := range slices.Backward(strings.Split(dirs, ":")) {
+			cfg.ModulePaths = slices.Insert(cfg.ModulePaths, 0, cfg.Abs(dir))
+		}
+	}
+	if contact {
+		if cfg.Connection.Password, err = a.password(ctx, f.askPassword, "SSH password: ", f.passwordFile); err != nil {
+			return options, err
+		}
+		prompt := "BECOME password: "
+		if f.askPassword {
+			prompt = "BECOME password[defaults to SSH password]: "
+		}
+		if cfg.Become.Password, err = a.password(ctx, f.askBecome, prompt, f.becomeFile); err != nil {
+			return options, err
+		}
+		if f.askBecome && f.askPassword && cfg.Become.Password == "" {
+			cfg.Become.Password = cfg.Connection.Password
+		}
+	}
+	return a.projectOptions(ctx, &f.projectFlags)
+}
+
+func (a *app) password(ctx context.Context, ask bool, prompt, file string) (string, error) {
+	switch {
+	case ask:
+		return askSecret(ctx, prompt)
+	case file == "":
+		return "", nil
+	case file == "-":
+		text, err := io.ReadAll(os.Stdin)
+		return strings.Trim(string(text), "\r\n"), err
+	}
+	return vault.Keyring{}.ReadPassword(a.config.Abs(file), "", a.prepareInteractive)
+}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fixpoint/internal/engine"
+	"fixpoint/internal/event"
+	"fixpoint/internal/executor"
+	"fixpoint/internal/fault"
+	"fixpoint/internal/playbook"
+	"fixpoint/internal/project"
+	"fixpoint/internal/report"
+	"fixpoint/internal/resolve"
+	"fixpoint/internal/value"
+)
+
+type runFlags struct {
+	hostFlags
+	module, args, tree string
+	background, poll   int
+	oneLine            bool
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var f runFlags
+	cfg := a.config
+	command := &cobra.Command{
+		Use: "run [flags] PATTERN", Short: "Run one module on hosts, as ansible does", Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return a.runModule(command.Context(), &f, args[0]) },
+	}
+	f.add(command, cfg)
+	flags := command.Flags()
+	f.addPlaybookDir(flags, cfg)
+	flags.StringVarP(&f.module, "module-name", "m", cfg.Text("DEFAULT_MODULE_NAME"), "the module to run")
+	flags.StringVarP(&f.args, "args", "a", cfg.Text("DEFAULT_MODULE_ARGS"), "its arguments: key=value, or JSON")
+	flags.IntVarP(&f.background, "background", "B", 0, "run asynchronously, failing after this many `SECONDS`")
+	flags.IntVarP(&f.poll, "poll", "P", cfg.PollInterval, "with -B, the `SECONDS` between checks; 0 does not wait")
+	flags.IntVar(&cfg.TaskTimeout, "task-timeout", cfg.TaskTimeout, "fail the task after this many `SECONDS`")
+	flags.BoolVarP(&f.oneLine, "one-line", "o", false, "print one line for each host")
+	flags.StringVarP(&f.tree, "tree", "t", "", "write each host's result to a file in this `DIR`")
+	return command
+}
+
+func (a *app) runReports(f *runFlags) event.Sinks {
+	stdout, callbacks := "minimal", []string(nil)
+	if a.config.Bool("DEFAULT_LOAD_CALLBACK_PLUGINS") {
+		if callbacks = a.config.Display.Callbacks; a.config.Display.StdoutCallback != "default" {
+			stdout = a.config.Display.StdoutCallback
+		}
+	}
+	if f.oneLine {
+		stdout = "oneline"
+	}
+	sinks := report.Choose(a.screen, stdout, callbacks, f.check)
+	if f.tree != "" {
+		sinks = append(sinks, report.Tree{Screen: a.screen, Dir: a.config.Abs(f.tree)})
+	}
+	return sinks
+}
+
+func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error {
+	options, err := a.hostOptions(ctx, &f.hostFlags, !f.listHosts)
+	if err != nil {
+		return err
+	}
+	p, err := a.openProject(ctx, &f.projectFlags, options, a.runReports(f))
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	hosts, err := p.Hosts(pattern)
+	if err != nil && (f.limit != "" || len(hosts) > 0 || err != project.ErrNoHosts) { //nolint:errorlint // returned as it is
+		return err
+	} else if len(hosts) == 0 {
+		p.Warn("No hosts matched, nothing to do", fault.Pos{})
+	}
+	if f.listHosts {
+		a.screen.Print(report.Plain, fmt.Sprintf("  hosts (%d):", len(hosts)))
+		for _, host := range hosts {
+			a.screen.Print(report.Plain, "    "+host.Name)
+		}
+		return nil
+	}
+	if resolve.TakesCommand(f.module) && f.args == "" {
+		return optionsError("no argument passed to the %s module (to run a playbook, use play)", f.module)
+	}
+	play, err := adHocPlay(p, f, pattern)
+	if err != nil {
+		return err
+	}
+	run := engine.New(p, engine.Options{Options: executor.Options{Terminal: userTerminal()}})
+	defer run.Close()
+	status, err := run.Playbook(ctx, &playbook.Playbook{Path: "__adhoc_playbook__", Plays: []*playbook.Play{play}})
+	if err != nil {
+		return err
+	}
+	return exitWith(status)
+}
+
+func adHocPlay(p *project.Project, f *runFlags, pattern string) (*playbook.Play, error) {
+	pos := fault.Pos{File: filepath.Join(p.Vars.Dir(), "<command line>")}
+	var args value.Value = f.args
+	if parsed, err := value.ParseJSON(f.args); err == nil && strings.HasPrefix(f.args, "{") {
+		args = parsed
+	}
+	task := value.NewDict(f.module, args)
+	if f.background > 0 {
+		task.Update(value.NewDict("async", f.background, "poll", f.poll))
+	}
+	entry, _ := p.Files.Trust(value.NewDict("name", "Ansible Ad-Hoc", "hosts", pattern, "gather_facts", false, "tasks", value.NewList(task)), pos).(*value.Dict)
+	p.Modules.AddPlaybookDir(p.Vars.Dir())
+	return p.Playbooks.Play(entry, pos, playbook.Scope{}, nil)
+}

@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"fixpoint/internal/fault"
+	"fixpoint/internal/playbook"
+	"fixpoint/internal/value"
+)
+
+// notify queues a notification. It is matched to handlers only when they are flushed, since an
+// include may yet bring a better match; but it must have one now.
+func (w *walk) notify(m *member, name string, pos fault.Pos) {
+	handlers := w.answering(name)
+	switch {
+	case len(handlers) == 0:
+		msg := fmt.Sprintf("The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", name)
+		if !w.project.Config.ErrorOnMissingHandler {
+			w.project.Warn(msg, fault.Pos{})
+			return
+		}
+		var known []string
+		for _, name := range w.handlerNames {
+			known = append(known, name)
+		}
+		w.abort(fault.At(pos, "%s", msg).WithHint(fault.DidYouMean(name, known)))
+	case w.flushing:
+		m.mark(handlers)
+	case !slices.Contains(m.notifications, name):
+		m.notifications = append(m.notifications, name)
+	}
+}
+
+func (m *member) mark(handlers []*playbook.Task) {
+	if m.notified == nil {
+		m.notified = map[*playbook.Task]bool{}
+	}
+	for _, handler := range handlers {
+		m.notified[handler] = true
+	}
+}
+
+// answering returns the one handler of that name and, of those that listen for it, one of each name.
+func (b *batch) answering(notification string) (handlers []*playbook.Task) {
+	named := false
+	var listeners []string
+	for _, group := range slices.Backward(b.handlers) {
+		for _, handler := range group {
+			name := b.handlerName(handler)
+			if !named && name != "" && (name == notification || handler.Role != nil &&
+				(notification == handler.Title(name) || notification == handler.Role.Name+" : "+name)) {
+				named, handlers = true, append(handlers, handler)
+			}
+			listens := slices.ContainsFunc(handler.Listen, func(topic value.Value) bool { return value.Str(topic) == notification })
+			if listens && (name == "" || !slices.Contains(listeners, name)) {
+				listeners, handlers = append(listeners, name), append(handlers, handler)
+			}
+		}
+	}
+	return handlers
+}
+
+func (b *batch) handlerName(handler *playbook.Task) string {
+	name, known := b.handlerNames[handler]
+	if known || handler.Name == nil {
+		return name
+	}
+	rendered, err := b.project.RenderStatic(b.ctx, handler.Name, b.play, b.vars.Roles(), &handler.Scope)
+	if err == nil {
+		name = value.Str(rendered)
+	} else if len(handler.Listen) == 0 {
+		b.project.Warn(fmt.Sprintf("This handler is unusable, because it has no listen topics and its name cannot be rendered without a host: %v", err), handler.Pos)
+	}
+	b.handlerNames[handler] = name
+	return name
+}
+
+// flush runs the notified handlers in the order that they are written.
+func (w *walk) flush(hosts []*member) {
+	hosts = only(hosts, func(m *member) bool { return m.active() && len(m.notifications)+len(m.notified) > 0 })
+	if len(hosts) == 0 {
+		return
+	}
+	for _, m := range hosts {
+		for _, name := range m.notifications {
+			m.mark(w.answering(name))
+		}
+		m.notifications = nil
+	}
+	w.flushing = true
+	defer func() { w.flushing = false }()
+	for _, handler := range slices.Concat(w.handlers...) {
+		notified := only(hosts, func(m *member) bool { return m.active() && m.notified[handler] })
+		if len(notified) == 0 || w.stopped() {
+			continue
+		}
+		w.task(handler, notified)
+		for _, m := range notified {
+			delete(m.notified, handler)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/event"
+	"fixpoint/internal/executor"
+	"fixpoint/internal/fault"
+	"fixpoint/internal/playbook"
+	"fixpoint/internal/value"
+)
+
+// meta carries out a meta task. Most are decided by the first host, for all.
+func (r *round) meta() {
+	var flushing []*member
+	for _, m := range r.hosts {
+		item, err := r.executor.Bind(r.ctx, r.job(m))
+		if r.abort(err); err != nil {
+			return
+		}
+		rendered, err := item.Render(r.task.Args.Get(playbook.RawParams))
+		name := strings.TrimSpace(value.Str(rendered))
+		holds := true
+		if !slices.Contains([]string{"noop", "refresh_inventory", "reset_connection"}, name) && err == nil {
+			holds, _, err = item.When()
+		} else if r.task.Keyword(playbook.When) != nil {
+			r.project.Warn(name+" task does not support when conditional", r.task.Pos)
+		}
+		if r.abort(fault.Locate(r.task.Pos, err)); err != nil {
+			return
+		}
+		r.project.Emit(r.info)
+		switch {
+		case !holds:
+			reason := fmt.Sprintf("%s conditional evaluated to False, continuing execution for %s", name, m.name)
+			data := value.NewDict("msg", reason, "skip_reason", reason, "skipped", true)
+			r.project.Emit(&event.Result{Task: r.info, Host: m.name, Machine: m.name, Status: event.Skipped, Data: data})
+		case name == "flush_handlers":
+			flushing = append(flushing, m)
+		default:
+			r.abort(fault.Locate(r.task.Pos, r.carryOut(name, m, item)))
+		}
+		if !slices.Contains([]string{"noop", "reset_connection", "end_host", "end_role", "flush_handlers"}, name) {
+			break
+		}
+	}
+	r.flush(flushing)
+}
+
+func (r *round) carryOut(name string, m *member, item *executor.Item) error {
+	switch name {
+	case "noop":
+	case "end_host":
+		m.ended = true
+		r.lose(m)
+	case "end_role":
+		m.leftRole = r.task.Role
+	case "end_batch":
+		r.ending = endBatch
+	case "end_play":
+		r.ending = endPlay
+	case "reset_connection":
+		return item.ResetConnection()
+	case "refresh_inventory":
+		r.project.Vars.Forget()
+		return r.project.Inventory.Refresh(r.ctx)
+	case "clear_facts":
+		for _, other := range r.members {
+			if err := other.vars.ClearFacts(); err != nil {
+				return err
+			}
+		}
+	case "clear_host_errors":
+		for _, other := range r.members {
+			// They are back for later plays, not for the rest of this one.
+			other.ended = other.ended || other.unreachable || other.failing && other.lost
+			other.failing = other.failing && !other.lost
+			other.failed, other.unreachable, other.doomed = false, false, false
+		}
+	default:
+		return fmt.Errorf("invalid meta action %q", name)
+	}
+	return nil
+}

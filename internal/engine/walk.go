@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"slices"
+
+	"fixpoint/internal/playbook"
+)
+
+// A walk goes through a play's tree with a set of hosts.
+type walk struct {
+	*batch
+	startAt  string // tasks are passed over until one has this name
+	rescuers int    // how many blocks around the current task would rescue a failure
+	flushing bool   // handlers are running
+}
+
+func (w *walk) sections(hosts []*member) {
+	if gatherers := only(hosts, w.needsFacts); len(gatherers) > 0 && w.selected(w.play.Gather) {
+		w.task(w.play.Gather, gatherers)
+	}
+	for _, section := range w.play.Sections {
+		present := only(hosts, (*member).active)
+		w.steps(section, present)
+		if w.settings.forceHandlers {
+			w.evenIfFailing(present, func() { w.flush(present) })
+		} else {
+			w.flush(present)
+		}
+	}
+}
+
+func (w *walk) needsFacts(m *member) bool {
+	asked := w.settings.gatherFacts
+	switch {
+	case !m.active() || asked != nil && !*asked:
+		return false
+	case w.project.Config.Gathering == "explicit":
+		return asked != nil
+	case w.project.Config.Gathering == "smart":
+		return !m.vars.Facts().Is("_ansible_facts_gathered")
+	}
+	return true
+}
+
+func (w *walk) steps(steps []playbook.Step, hosts []*member) {
+	for _, step := range steps {
+		present := only(hosts, (*member).active)
+		if len(present) == 0 || w.stopped() {
+			return
+		}
+		switch step := step.(type) {
+		case *playbook.Task:
+			if !step.Handler && !w.selected(step) || w.startAt != "" && !isStart(step, w.startAt) {
+				continue
+			}
+			w.startAt = ""
+			w.task(step, present)
+		case *playbook.Block:
+			if step.Role != nil {
+				w.role(step, present)
+			} else {
+				w.block(step, present)
+			}
+		}
+	}
+}
+
+func (w *walk) block(block *playbook.Block, hosts []*member) {
+	if len(block.Rescue) == 0 {
+		w.steps(block.Body, hosts)
+	} else {
+		w.rescuers++
+		w.steps(block.Body, hosts)
+		w.rescuers--
+		failing := only(hosts, func(m *member) bool { return m.failing })
+		for _, m := range failing {
+			m.failing = false
+		}
+		w.steps(block.Rescue, failing)
+	}
+	if len(block.Always) > 0 {
+		w.evenIfFailing(hosts, func() { w.steps(block.Always, hosts) })
+	}
+}
+
+// evenIfFailing lets failing hosts take part in work, after which they are failing again.
+func (w *walk) evenIfFailing(hosts []*member, work func()) {
+	failing := slices.Clone(only(hosts, func(m *member) bool { return m.failing }))
+	for _, m := range failing {
+		m.failing = false
+	}
+	work()
+	for _, m := range failing {
+		m.failing = true
+	}
+}
+
+// role runs a role's own tasks, for the hosts on which the same use of it has not run yet.
+func (w *walk) role(block *playbook.Block, hosts []*member) {
+	role := block.Role
+	hosts = only(hosts, func(m *member) bool { return role.AllowDuplicates || !m.roles[role.Key].completed })
+	w.steps(block.Body, hosts)
+	for _, m := range hosts {
+		if m.leftRole == role {
+			m.leftRole = nil
+		}
+		if m.roles[role.Key].ranTask && !m.failing {
+			m.roles[role.Key] = roleProgress{ranTask: true, completed: true}
+		}
+	}
+}
+
+func (m *member) ranTaskOf(role *playbook.Role) {
+	if role == nil || m.roles[role.Key].ranTask {
+		return
+	}
+	if m.roles == nil {
+		m.roles = map[string]roleProgress{}
+	}
+	m.roles[role.Key] = roleProgress{ranTask: true}
+}

@@ -1,0 +1,131 @@
+// Package executor runs one task on one host: its loop, conditions, arguments, connection and
+// retries. What the outcome means for the play is the engine's business.
+package executor
+
+import (
+	"context"
+	"sync"
+
+	"fixpoint/internal/event"
+	"fixpoint/internal/fault"
+	"fixpoint/internal/playbook"
+	"fixpoint/internal/project"
+	"fixpoint/internal/remote"
+	"fixpoint/internal/templating"
+	"fixpoint/internal/value"
+	"fixpoint/internal/vars"
+)
+
+// A Terminal is the user, where there is one to ask.
+type Terminal interface {
+	// Ask shows a prompt and reads a line.
+	Ask(ctx context.Context, prompt string, echo bool) (string, error)
+}
+
+// Options shape how tasks run.
+type Options struct {
+	Terminal   Terminal // nil when standard input is none
+	LiveOutput bool     // report what commands print while they run
+	Record     bool     // report each task's arguments and changes
+	NoBatching bool     // send loop items one at a time
+}
+
+// An Executor is safe for concurrent use.
+type Executor struct {
+	Options
+	project *project.Project
+
+	mu    sync.Mutex
+	pools map[string]*remote.Pool // by the playbook's folder, which local modules start in
+}
+
+// New returns an executor with no connections yet.
+func New(p *project.Project, options Options) *Executor {
+	return &Executor{Options: options, project: p, pools: map[string]*remote.Pool{}}
+}
+
+// Close hangs up on every host.
+func (x *Executor) Close() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, pool := range x.pools {
+		pool.Close()
+	}
+}
+
+func (x *Executor) pool(target remote.Target, playDir string) *remote.Pool {
+	if target.Connection != "local" {
+		playDir = ""
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if pool, ok := x.pools[playDir]; ok {
+		return pool
+	}
+	cfg := x.project.Config
+	options := remote.Options{Environ: cfg.Environ, WorkDir: cfg.AbsFrom(cfg.WorkDir, playDir), Warn: func(msg string) { x.project.Warn(msg, fault.Pos{}) }}
+	if cfg.Verbosity >= 4 {
+		options.Trace = func(host, step string) {
+			x.project.Emit(event.Notice{Level: event.Trace, Text: "<" + host + "> " + step})
+		}
+	}
+	if x.Terminal != nil {
+		options.AskPassphrase = func(prompt string) (string, error) { return x.Terminal.Ask(context.Background(), prompt, false) }
+	}
+	x.pools[playDir] = remote.NewPool(options)
+	return x.pools[playDir]
+}
+
+// A Job is a task on a host.
+type Job struct {
+	Task *playbook.Task
+	Info *event.Task
+	Site templating.Site
+	Play *vars.Play
+	Host *vars.Host
+	// Emit takes what happens before the outcome: items, retries and output.
+	Emit func(event.Event)
+}
+
+// An Outcome is how a job ended.
+type Outcome struct {
+	// Result is what register stores.
+	Result value.Value
+	// Event reports the outcome, once the engine has said whether a failure is rescued.
+	Event *event.Result
+	// Items has the one run of a task without a loop, or each run of one with.
+	Items []*Item
+}
+
+// Run runs a job. An error is a fault in the project's variable files, which ends the whole run.
+func (x *Executor) Run(ctx context.Context, job *Job) (*Outcome, error) {
+	base, err := x.Bind(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	if job.Task.Loop != nil {
+		return (&loop{base: base}).run(), nil
+	}
+	base.perform()
+	return base.outcome(), nil
+}
+
+// Bind returns the job's variables and keywords, outside any loop.
+func (x *Executor) Bind(ctx context.Context, job *Job) (*Item, error) {
+	scope, err := x.project.Vars.Scope(job.Host, job.Play, &job.Task.Scope)
+	if err != nil {
+		return nil, err
+	}
+	item := &Item{x: x, ctx: ctx, job: job, scope: *scope, site: job.Site}
+	item.bind()
+	return item, nil
+}
+
+// Warm opens the connection that a job will need, without waiting for it.
+func (x *Executor) Warm(ctx context.Context, job *Job) {
+	if item, err := x.Bind(ctx, job); err == nil {
+		if session, err := item.session(); err == nil {
+			session.Warm(ctx)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"fixpoint/internal/action"
+	"fixpoint/internal/event"
+	"fixpoint/internal/module"
+	"fixpoint/internal/playbook"
+	"fixpoint/internal/remote"
+	"fixpoint/internal/value"
+	"fixpoint/internal/wire"
+)
+
+// An outstanding request has been sent, and its reply not yet taken.
+type outstanding struct {
+	action.Outcome
+	pending *remote.Pending
+}
+
+// send fills in what the task's keywords say about a request, and sends it. Only the task's last
+// request can be asynchronous.
+func (it *Item) send(ctx context.Context, outcome action.Outcome, last bool) (*outstanding, error) {
+	session, err := it.session()
+	if err != nil {
+		return nil, err
+	}
+	request, cfg := outcome.Request, it.x.project.Config
+	request.Mode, request.Diff, request.NoLog, request.Env = it.mode, it.diff, it.NoLog, it.env
+	request.Verbosity, request.Record = cfg.Verbosity, it.x.Record
+	if request.Module == "async_status" {
+		request.Args = request.Args.Copy()
+		request.Args.Set("_async_dir", it.asyncDir())
+	} else if seconds := it.Number(playbook.Async, 0); seconds > 0 && last {
+		if it.mode == wire.Check {
+			return nil, errors.New("check mode and async cannot be used on the same task")
+		}
+		request.Async = &wire.Async{Seconds: seconds, Dir: it.asyncDir()}
+	}
+	if it.x.LiveOutput && !it.NoLog {
+		request.Output = func(chunk []byte) {
+			it.x.project.Emit(event.Output{Task: it.job.Info, Host: it.job.Host.Name, Text: string(chunk)})
+		}
+	}
+	if it.err != nil {
+		return nil, it.err
+	}
+	pending, err := session.Send(ctx, request)
+	return &outstanding{Outcome: outcome, pending: pending}, err
+}
+
+func (it *Item) asyncDir() string {
+	return it.hostText(it.x.project.Config.Connection.AsyncDir, "ansible_async_dir")
+}
+
+// receive waits for a request's result.
+func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, error) {
+	reply, err := sent.pending.Wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	it.changes = append(it.changes, reply.Changes...)
+	result := reply.Result
+	if name := result.Text(module.FallbackKey); name != "" {
+		return nil, fmt.Errorf("this host needs the module %s, which cannot run here", name)
+	}
+	if sent.Request.Async != nil && !result.Is("failed") {
+		if result, err = it.poll(ctx, result, sent.Request.Async.Seconds); err != nil {
+			return nil, err
+		}
+	}
+	if sent.Finish != nil {
+		return sent.Finish(result)
+	}
+	return result, nil
+}
+
+// request runs a module and waits for it.
+func (it *Item) request(ctx context.Context, request *wire.Request) (*value.Dict, error) {
+	sent, err := it.send(ctx, action.Outcome{Request: request}, false)
+	if err != nil {
+		return nil, err
+	}
+	return it.receive(ctx, sent)
+}
+
+// poll waits for a job, unless poll is 0. It asks early and often at first, so that a short job
+// does not cost a whole interval.
+func (it *Item) poll(ctx context.Context, started *value.Dict, seconds int) (*value.Dict, error) {
+	interval := time.Duration(it.Number(playbook.Poll, it.x.project.Config.PollInterval)) * time.Second
+	if interval <= 0 {
+		return started, nil
+	}
+	job := started.Text("ansible_job_id")
+	deadline := time.Now().Add(time.Duration(seconds) * time.Second)
+	for wait := 20 * time.Millisecond; ; wait = min(2*wait, interval) {
+		if err := sleep(ctx, min(wait, max(time.Until(deadline), 0))); err != nil {
+			return nil, err
+		}
+		status, err := it.request(ctx, &wire.Request{Module: "async_status", Args: value.NewDict("jid", job)})
+		_, unreachable := errors.AsType[*remote.UnreachableError](err)
+		progress := event.AsyncStatus{Host: it.job.Host.Name, Job: job, Finished: true, Failed: status.Is("failed")}
+		switch late := !time.Now().Before(deadline); {
+		case err != nil && (late || !unreachable): // the job itself may be restarting the network
+			return nil, err
+		case status.Is("finished") || status.Is("failed"):
+			it.job.Emit(progress)
+			_, err := it.request(ctx, &wire.Request{Module: "async_status", Args: value.NewDict("jid", job, "mode", "cleanup")})
+			return status, err
+		case late:
+			progress.Failed = true
+			it.job.Emit(progress)
+			return value.NewDict("failed", true, "msg", fmt.Sprintf("async task did not complete within the requested time - %ds", seconds), "async_result", status), nil
+		case wait == interval && err == nil:
+			progress.Finished = false
+			it.job.Emit(progress)
+		}
+	}
+}

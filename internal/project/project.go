@@ -1,0 +1,192 @@
+// Package project opens a user's project: it joins settings, files, inventory, variables and
+// templates into the one world that a run carries.
+package project
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"fixpoint/internal/config"
+	"fixpoint/internal/event"
+	"fixpoint/internal/fault"
+	"fixpoint/internal/inventory"
+	"fixpoint/internal/playbook"
+	"fixpoint/internal/resolve"
+	"fixpoint/internal/source"
+	"fixpoint/internal/templating"
+	"fixpoint/internal/value"
+	"fixpoint/internal/vars"
+	"fixpoint/internal/vault"
+)
+
+// AnsibleVersion is the release of ansible-core that fixpoint behaves as.
+const AnsibleVersion = "2.20.3"
+
+// Options are what the command line adds to the settings.
+type Options struct {
+	Config    *config.Config
+	Events    event.Sink
+	Keyring   vault.Keyring
+	ExtraVars []string    // as -e takes them
+	ExtraData *value.Dict // more extra variables, which are never rendered
+	Limit     string
+	Dir       string // the playbook's folder, where there is no playbook
+	Check     bool
+	Diff      bool
+	ReadOnly  bool // write nothing on the controller: no fact cache, no generated password
+}
+
+// A Project is safe for concurrent use.
+type Project struct {
+	Config    *config.Config
+	Files     *source.Loader
+	Modules   *resolve.Resolver
+	Inventory *inventory.Inventory
+	Vars      *vars.Store
+	Templates *templating.Engine
+	Playbooks *playbook.Loader
+	Check     bool
+	Diff      bool
+
+	mu     sync.Mutex
+	events event.Sink
+	warned map[string]bool
+}
+
+// Open reads the extra variables and the inventory. Close the project when done.
+func Open(ctx context.Context, o Options) (*Project, error) {
+	cfg := o.Config
+	p := &Project{Config: cfg, Modules: resolve.New(cfg), Check: o.Check, Diff: o.Diff, events: o.Events, warned: map[string]bool{}}
+	for _, warning := range cfg.Warnings {
+		p.Warn(warning, fault.Pos{})
+	}
+	p.Files = &source.Loader{Keyring: o.Keyring, DuplicateKeys: cfg.DuplicateKeys, Warn: p.Warn}
+	p.Vars = &vars.Store{Config: cfg, Files: p.Files, Run: runVars(o), Python: sync.OnceValue(func() string { return findPython(cfg.World) })}
+	if o.Dir != "" {
+		p.Vars.SetDir(o.Dir)
+		p.Modules.AddPlaybookDir(o.Dir)
+	}
+	p.Templates = templating.New(templating.Options{
+		Environ: cfg.Environ, WorkDir: cfg.WorkDir, AllowBrokenConditionals: cfg.AllowBrokenConditionals, DryRun: o.ReadOnly,
+		Setting: cfg.Setting, ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated,
+		MatchHosts: func(pattern string) ([]string, error) {
+			hosts, err := p.Inventory.MatchUnlimited(pattern)
+			return inventory.Names(hosts), err
+		},
+	})
+	p.Playbooks = &playbook.Loader{Files: p.Files, Config: cfg, Modules: p.Modules, Warn: p.Warn,
+		Render: func(v value.Value, play *playbook.Play, roles []*playbook.Role, task *playbook.Scope) (value.Value, error) {
+			return p.RenderStatic(ctx, v, play, roles, task)
+		}}
+	var err error
+	if p.Vars.Cache, err = vars.OpenCache(cfg, func(msg string) { p.Warn(msg, fault.Pos{}) }); err != nil {
+		return nil, err
+	} else if p.Vars.Cache != nil {
+		p.Vars.Cache.ReadOnly = o.ReadOnly
+	}
+	if p.Vars.Extra, err = p.extraVars(o.ExtraVars); err != nil {
+		return nil, err
+	}
+	p.Vars.Extra.Update(o.ExtraData)
+	return p, p.loadInventory(ctx, o.Limit)
+}
+
+// Close ends what the project has started.
+func (p *Project) Close() {}
+
+// Emit hands an event to the reports.
+func (p *Project) Emit(e event.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.events.Handle(e)
+}
+
+// Warn shows a warning, once.
+func (p *Project) Warn(msg string, pos fault.Pos) {
+	p.notice(event.Notice{Level: event.Warning, Text: msg, Pos: pos})
+}
+
+// Deprecated shows a deprecation warning, once.
+func (p *Project) Deprecated(msg, version string, pos fault.Pos) {
+	if version != "" {
+		msg += " This feature will be removed from ansible-core version " + version + "."
+	}
+	p.notice(event.Notice{Level: event.Deprecation, Text: msg, Pos: pos})
+}
+
+func (p *Project) notice(notice event.Notice) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if key := notice.Text + notice.Pos.String(); !p.warned[key] {
+		p.warned[key] = true
+		p.events.Handle(notice)
+	}
+}
+
+func runVars(o Options) *value.Dict {
+	cfg := o.Config
+	tags := cfg.RunTags
+	if len(tags) == 0 {
+		tags = []string{"all"}
+	}
+	var major, minor, revision int
+	_, _ = fmt.Sscanf(AnsibleVersion, "%d.%d.%d", &major, &minor, &revision) // a constant
+	run := value.NewDict(
+		"ansible_config_file", nil,
+		"ansible_version", value.NewDict("string", AnsibleVersion, "full", AnsibleVersion, "major", major, "minor", minor, "revision", revision),
+		"ansible_check_mode", o.Check, "ansible_diff_mode", o.Diff, "ansible_forks", cfg.Forks,
+		"ansible_inventory_sources", value.ListOf(cfg.Inventory.Sources),
+		"ansible_skip_tags", value.ListOf(cfg.SkipTags), "ansible_run_tags", value.ListOf(tags), "ansible_verbosity", cfg.Verbosity)
+	if cfg.File != "" {
+		run.Set("ansible_config_file", cfg.File)
+	}
+	if o.Limit != "" {
+		run.Set("ansible_limit", o.Limit)
+	}
+	return run
+}
+
+// findPython returns the controller's python3, which only Python modules need to exist.
+func findPython(world config.World) string {
+	for _, dir := range filepath.SplitList(world.Getenv("PATH")) {
+		if info, err := os.Stat(filepath.Join(dir, "python3")); err == nil && info.Mode()&0o111 != 0 && filepath.IsAbs(dir) {
+			return filepath.Join(dir, "python3")
+		}
+	}
+	return "/usr/bin/python3"
+}
+
+func (p *Project) extraVars(options []string) (*value.Dict, error) {
+	all := value.NewDict()
+	for _, option := range options {
+		var data value.Value
+		var err error
+		pos := fault.Pos{File: "<CLI option '-e'>"}
+		switch {
+		case option == "":
+			continue
+		case option[0] == '@':
+			data, err = p.Files.Load(p.Config.Abs(option[1:]))
+		case option[0] == '/' || option[0] == '.':
+			err = fmt.Errorf("put @ before the name of a file of extra variables: @%s", option)
+		case option[0] == '[' || option[0] == '{':
+			data, err = p.Files.Parse(option, pos.File)
+		default:
+			data, err = playbook.ParseArgs(strings.TrimSpace(option), false, pos)
+			data = p.Files.Trust(data, pos)
+		}
+		if err != nil {
+			return nil, err
+		}
+		vars, ok := data.(*value.Dict)
+		if !ok {
+			return nil, fmt.Errorf("extra variables must be a mapping, not a %s", value.TypeName(data))
+		}
+		all = p.Vars.Combine(all, vars).Copy()
+	}
+	return all, nil
+}

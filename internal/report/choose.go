@@ -1,0 +1,52 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/event"
+)
+
+// Choose returns the reports that the settings ask for: the named one on standard output, and
+// those of callbacks_enabled. A callback that is not built in gets a warning.
+func Choose(screen *Screen, stdout string, callbacks []string, dryRun bool) event.Sinks {
+	cfg := screen.Config
+	short := func(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+	lacking := func(name, consequence string) {
+		screen.Complain(Warn, fmt.Sprintf("[WARNING]: The callback %q is a Python plugin, which cannot run here; %s.", name, consequence))
+	}
+	sinks := event.Sinks{Notices{Screen: screen, Quiet: short(stdout) == "json"}}
+	if cfg.Bool("RETRY_FILES_ENABLED") {
+		sinks = append(sinks, &RetryFile{Screen: screen})
+	}
+	switch short(stdout) {
+	case "json":
+		sinks = append(sinks, &JSON{Screen: screen})
+	case "minimal", "oneline":
+		sinks = append(sinks, Minimal{Screen: screen, OneLine: short(stdout) == "oneline"})
+	case "null":
+	case "yaml":
+		cfg.Display.ResultFormat = "yaml"
+		fallthrough
+	case "default":
+		sinks = append(sinks, &Default{Screen: screen, DryRun: dryRun})
+	default:
+		lacking(stdout, "the default report is shown instead")
+		sinks = append(sinks, &Default{Screen: screen, DryRun: dryRun})
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(callbacks))) {
+		switch short(name) {
+		case "junit":
+			sinks = append(sinks, &JUnit{Screen: screen})
+		case "profile_tasks":
+			sinks = append(sinks, &Profile{Screen: screen})
+		case "timer":
+			sinks = append(sinks, Timer{Screen: screen})
+		case short(stdout):
+		default:
+			lacking(name, "the run goes on without it")
+		}
+	}
+	return sinks
+}

@@ -1,0 +1,125 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pmezard/go-difflib/difflib"
+
+	"fixpoint/internal/event"
+	"fixpoint/internal/value"
+	"fixpoint/internal/yamlout"
+)
+
+// abridged is a result without what Ansible leaves out of its output.
+func abridged(result *event.Result, verbosity int) *value.Dict {
+	data := result.Data.Copy()
+	hidden := []string{"failed", "skipped", "exception", "warnings", "deprecations"}
+	if verbosity < 3 {
+		hidden = append(hidden, "invocation", "diff")
+	}
+	if result.Task.Module == "ansible.builtin.debug" && !result.NoLog {
+		if data.Has("msg") {
+			return value.NewDict("msg", data.Get("msg"))
+		}
+		hidden = append(hidden, "changed", "invocation", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop")
+	}
+	for _, key := range hidden {
+		data.Delete(key)
+	}
+	return data
+}
+
+// dump writes a result in the format that the settings ask for.
+func (s *Screen) dump(data *value.Dict, multiline bool) string {
+	display := s.Config.Display
+	pretty, _ := s.Config.Setting("default.pretty_results")
+	if display.ResultFormat != "yaml" {
+		style := value.JSONStyle{SortKeys: true, Multiline: multiline || pretty == true, Indent: strings.Repeat(" ", display.ResultIndent)}
+		text, _ := style.Encode(data) // what JSON lacks is written as text
+		return text
+	}
+	if pretty != false {
+		data = withoutLines(data)
+	}
+	text, err := yamlout.Style{Indent: display.ResultIndent, SortKeys: true, LiteralLines: pretty != false}.Encode(data)
+	if err != nil {
+		text = value.Repr(data)
+	}
+	indent := strings.Repeat(" ", display.ResultIndent)
+	return "\n" + indent + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+indent)
+}
+
+// withoutLines drops stdout_lines and stderr_lines, which YAML's blocks make redundant.
+func withoutLines(data *value.Dict) *value.Dict {
+	data = data.Copy()
+	for _, stream := range []string{"stdout", "stderr"} {
+		if data.Has(stream) && data.Has(stream+"_lines") {
+			data.Set(stream+"_lines", "<omitted>")
+		}
+	}
+	return data
+}
+
+// Diff renders diffs as Ansible prints them.
+func (s *Screen) Diff(diffs []*value.Dict) string {
+	var out strings.Builder
+	for _, line := range DiffLinesOf(diffs, s.Config.Display.DiffContext) {
+		color := map[byte]Color{'+': DiffAdd, '-': DiffRemove, '@': DiffLines}[(line + " ")[0]]
+		out.WriteString(s.Paint(color, line) + "\n")
+	}
+	return out.String()
+}
+
+// DiffLinesOf returns the lines of unified diffs, made with the algorithm of Python's difflib.
+func DiffLinesOf(diffs []*value.Dict, context int) []string {
+	var out strings.Builder
+	for _, diff := range diffs {
+		for _, side := range [][2]string{{"dst", "destination"}, {"src", "source"}} {
+			if diff.Has(side[0] + "_binary") {
+				fmt.Fprintf(&out, "diff skipped: %s file appears to be binary\n", side[1])
+			}
+			if limit, ok := diff.Lookup(side[0] + "_larger"); ok {
+				fmt.Fprintf(&out, "diff skipped: %s file size is greater than %v\n", side[1], limit)
+			}
+		}
+		if diff.Has("before") && diff.Has("after") {
+			text, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{ // it writes to memory
+				A: sideLines(diff.Get("before")), FromFile: sideHeader(diff, "before"),
+				B: sideLines(diff.Get("after")), ToFile: sideHeader(diff, "after"), Context: context,
+			})
+			if text != "" {
+				out.WriteString(text + "\n")
+			}
+		}
+		if prepared := diff.Text("prepared"); prepared != "" {
+			out.WriteString(strings.TrimSuffix(prepared, "\n") + "\n")
+		}
+	}
+	if out.Len() == 0 {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(out.String(), "\n"), "\n")
+}
+
+func sideHeader(diff *value.Dict, side string) string {
+	if header, ok := diff.Lookup(side + "_header"); ok {
+		return side + ": " + value.Str(header)
+	}
+	return side
+}
+
+func sideLines(side value.Value) []string {
+	text := value.Str(cmp.Or(side, ""))
+	if attributes, ok := side.(*value.Dict); ok {
+		text, _ = value.NiceJSON().Encode(attributes)
+		text += "\n"
+	}
+	lines := slices.Collect(strings.Lines(text))
+	if last := len(lines) - 1; last >= 0 && !strings.HasSuffix(text, "\n") {
+		lines[last] += "\n\\ No newline at end of file\n"
+	}
+	return lines
+}
