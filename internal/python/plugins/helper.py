@@ -5,13 +5,16 @@ stdout is a call's result, its error, its question, or a warning. All but warnin
 """
 
 import base64
+import contextlib
 import datetime
+import functools
 import importlib
 import importlib.util
 import json
 import os
 import pkgutil
 import queue
+import re
 import sys
 import threading
 from collections import abc
@@ -69,6 +72,7 @@ class Channel:
         os.dup2(2, 1)
         self.writing = threading.Lock()
         self.answers: Dict[int, Any] = {}
+        self.warn = functools.lru_cache(maxsize=None)(lambda text: self.send(warning=text))  # each text once
 
     def send(self, **message: Any) -> None:
         line = json.dumps(message, ensure_ascii=False).encode("utf-8", "surrogateescape")
@@ -84,7 +88,7 @@ class Channel:
         return answer["answer"]
 
 
-class Variables(abc.MutableMapping):  # type: ignore[type-arg]
+class Variables(abc.MutableMapping):
     """A task's variables, each rendered by the controller when it is first read."""
 
     def __init__(self, channel: Channel, call: Message) -> None:
@@ -125,21 +129,46 @@ def member(path: str) -> Any:
     return getattr(importlib.import_module(module), name)
 
 
+def with_named_variables(render: Any) -> Any:
+    """Wrap a method of Templar, which takes only a real dict, to fetch the variables that its text names."""
+
+    def wrapper(templar: Any, *args: Any, **keywords: Any) -> Any:
+        variables = templar.available_variables
+        if not isinstance(variables, Variables):
+            return render(templar, *args, **keywords)
+        named = {}
+        for name in set(re.findall(r"\w+", " ".join(map(str, [*args, *keywords.values()])))) & set(variables):
+            with contextlib.suppress(member("ansible.errors.AnsibleError")):  # it stays undefined
+                named[name] = variables[name]
+        templar.available_variables = named
+        try:
+            return render(templar, *args, **keywords)
+        finally:
+            templar.available_variables = variables
+
+    return wrapper
+
+
 class Plugins:
     """Finds and runs plugins: through Ansible's loader if it is installed, else by plain imports."""
 
-    def __init__(self, channel: Channel, installed: bool, roots: List[str]) -> None:
+    def __init__(self, channel: Channel, installed: bool, deprecations: bool, roots: List[str]) -> None:
         self.channel, self.installed = channel, installed
         self.loading = threading.RLock()
         self.files: Message = {}
         display = member("ansible.utils.display.Display")
-        display.warning = display.deprecated = display.display = lambda _, msg, *__, **___: channel.send(warning=str(msg))
+        display.warning = display.display = lambda _, msg, *__, **___: channel.warn(str(msg))
+        display.deprecated = lambda _, msg, *__, **___: channel.warn(str(msg)) if deprecations else None
         if not installed:
             sys.path += roots
             return
         self.loaders: Any = importlib.import_module("ansible.plugins.loader")
         if hasattr(self.loaders, "init_plugin_loader"):
             self.loaders.init_plugin_loader(roots)
+        templar = member("ansible.template.Templar")
+        for method in ("template", "evaluate_expression", "evaluate_conditional", "resolve_variable_expression"):
+            if hasattr(templar, method):
+                setattr(templar, method, with_named_variables(getattr(templar, method)))
 
     def load_file(self, path: str) -> Any:
         if path not in self.files:
@@ -182,7 +211,7 @@ class Plugins:
             if name in functions:
                 return functions[name]
         if failure:
-            self.channel.send(warning=f"Skipping a {kind} plugin that cannot be loaded: {failure!r}")
+            self.channel.warn(f"Skipping a {kind} plugin that cannot be loaded: {failure!r}")
         return None
 
     def data_loader(self, call: Message) -> Any:
@@ -269,7 +298,7 @@ class Plugins:
 
 def main() -> None:
     channel = Channel()
-    plugins = Plugins(channel, sys.argv[1] == "installed", sys.argv[2:])
+    plugins = Plugins(channel, sys.argv[1] == "true", sys.argv[2] == "true", sys.argv[3:])
     # Inventory plugins may use signals or asyncio, so they get the main thread. Any other call has
     # a thread to itself, since the variable that it asks for may need another plugin.
     on_main: Any = queue.Queue()

@@ -74,15 +74,13 @@ func start(cfg *config.Config, finder *python.Finder, warn func(string)) (_ *pro
 			os.RemoveAll(scratch)
 		}
 	}()
-	mode := "installed"
-	if finder.Installation() == nil {
-		mode = "alone"
-	}
-	if err := unpack(scratch, mode == "installed"); err != nil {
+	installed := finder.Installation() != nil
+	if err := unpack(scratch, installed); err != nil {
 		return nil, err
 	}
 	var said tail
-	command := exec.Command(finder.Python(), append([]string{filepath.Join(scratch, "helper.py"), mode}, finder.CollectionRoots()...)...)
+	args := []string{filepath.Join(scratch, "helper.py"), fmt.Sprint(installed), fmt.Sprint(cfg.Display.Deprecations)}
+	command := exec.Command(finder.Python(), append(args, finder.CollectionRoots()...)...)
 	command.Dir, command.Env, command.Stderr = cfg.WorkDir, slices.Clone(cfg.Environ), &said
 	command.SysProcAttr, command.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 	if cfg.File != "" {
