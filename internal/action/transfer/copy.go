@@ -77,7 +77,7 @@ func Copy(_ context.Context, call *action.Call) (action.Outcome, error) {
 	}
 	tree := &tree{reader: reader, follow: flag(args, "local_follow", true), entries: value.NewList()}
 	prefix := filepath.Base(path)
-	if strings.HasSuffix(path, "/") {
+	if strings.HasSuffix(source, "/") || strings.HasSuffix(source, "/.") {
 		prefix = ""
 	}
 	if err := tree.add(filepath.Clean(path), prefix, []os.FileInfo{info}); err != nil {

@@ -135,6 +135,9 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 		c.DiffContent(dest, cmp.Or(source, dest), content)
 	}
 	written, err := c.WriteFile(dest, content, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Validate: m.Validate})
+	if c.CheckMode() {
+		return nil, err
+	}
 	result.Src, result.BackupFile = cmp.Or(source, dest), written.Backup
 	if err == nil && alone {
 		result.MD5, _ = c.Hash(dest, md5.New())

@@ -195,6 +195,9 @@ func (t *fileTask) touch() error {
 	if t.found != "absent" {
 		return t.adjust(t.Path)
 	}
+	if t.CheckMode() { // it shows no diff for a new file
+		t.WantsDiff = false
+	}
 	if _, err := t.WriteFile(t.Path, system.Bytes(nil), system.WriteOptions{}); err != nil {
 		return module.Failf("Error, could not touch target: %w", err)
 	}
