@@ -106,6 +106,9 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.playCommand(),
 		a.runCommand(),
+		a.inventoryCommand(),
+		a.vaultCommand(),
+		a.configCommand(),
 	}
 }
 

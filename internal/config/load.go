@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -179,4 +180,26 @@ func (c *Config) bind(fields reflect.Value) {
 			field.Set(reflect.ValueOf(c.settings[name].Value))
 		}
 	}
+}
+
+// UnknownKeys returns the keys of ansible.cfg, and the ANSIBLE_ variables, that name no setting.
+func (c *Config) UnknownKeys() (keys, variables []string) {
+	known := map[string]bool{"ANSIBLE_CONFIG": true}
+	for _, setting := range c.ordered {
+		for _, name := range slices.Concat(setting.Keys, setting.Env) {
+			known[name] = true
+		}
+	}
+	for key, v := range c.ini {
+		if !known[key] && !strings.HasPrefix(key, "galaxy_server.") {
+			keys = append(keys, v.pos.String()+": "+key)
+		}
+	}
+	for _, entry := range c.Environ {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "ANSIBLE_") && !known[name] && !strings.HasPrefix(name, "ANSIBLE_GALAXY_SERVER_") {
+			variables = append(variables, name)
+		}
+	}
+	slices.Sort(keys)
+	return keys, variables
 }

@@ -21,12 +21,20 @@ func (w *walk) sections(hosts []*member) {
 	for _, section := range w.play.Sections {
 		present := only(hosts, (*member).active)
 		w.steps(section, present)
-		if w.settings.forceHandlers {
+		if !w.flushesItself() {
+			continue
+		} else if w.settings.forceHandlers {
 			w.evenIfFailing(present, func() { w.flush(present) })
 		} else {
 			w.flush(present)
 		}
 	}
+}
+
+// flushesItself reports whether handlers run after each section. In Ansible that is a hidden task
+// tagged always, which --skip-tags can take away.
+func (w *walk) flushesItself() bool {
+	return !slices.Contains(w.project.Config.SkipTags, "always")
 }
 
 func (w *walk) needsFacts(m *member) bool {

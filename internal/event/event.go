@@ -83,6 +83,7 @@ const (
 // A Result is the end of a task on a host, or of one item of its loop.
 type Result struct {
 	Task     *Task
+	Module   string // as Task's, but also known where the action's name is a template
 	Host     string
 	Delegate string // as shown: the name, and the address if that differs
 	Status   Status

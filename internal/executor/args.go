@@ -26,8 +26,8 @@ func (it *Item) resolveModule() error {
 	return fault.Locate(task.Pos, err)
 }
 
-// renderArgs lays the task's arguments over its module_defaults. An omitted one lets the
-// default show through.
+// renderArgs lays the task's arguments over its module_defaults. An omitted one takes the
+// default away with it.
 func (it *Item) renderArgs() error {
 	task := it.job.Task
 	sources, err := it.defaults()
@@ -69,8 +69,8 @@ func (it *Item) renderEach(args *value.Dict) error {
 		if err != nil {
 			return fault.Locate(it.job.Task.Pos, fmt.Errorf("Error while resolving value for '%s': %w", name, err)) //nolint:staticcheck // Ansible's words
 		}
-		if rendered != (value.Omit{}) {
-			it.Args.Set(key, rendered)
+		if it.Args.Set(key, rendered); rendered == (value.Omit{}) {
+			it.Args.Delete(key)
 		}
 	}
 	return nil

@@ -154,7 +154,7 @@ func (it *Item) conclude() {
 	if it.unknown != "" && it.Result.Has("unknown") {
 		it.Status = event.Unknown
 	}
-	if it.Status == event.Changed || it.Status == event.Unknown {
+	if it.Status == event.Changed || it.Status == event.OK || it.Status == event.Unknown {
 		if it.Notify = it.notifications(); it.err != nil {
 			it.Status = event.Failed
 			it.fail(it.err)
@@ -225,6 +225,9 @@ func (it *Item) event() *event.Result {
 	e := &event.Result{
 		Task: it.job.Info, Host: it.job.Host.Name, Machine: it.job.Host.Name, Status: it.Status, Data: it.shown(it.Result),
 		Ignored: it.ignored, NoLog: it.NoLog, Changes: it.changes,
+	}
+	if it.module != nil {
+		e.Module = it.module.FQCN
 	}
 	if it.delegate != nil {
 		e.Delegate, e.Machine = it.delegate.label, it.delegate.host.Name

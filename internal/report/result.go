@@ -20,7 +20,7 @@ func abridged(result *event.Result, verbosity int) *value.Dict {
 	if verbosity < 3 {
 		hidden = append(hidden, "invocation", "diff")
 	}
-	if result.Task.Module == "ansible.builtin.debug" && !result.NoLog {
+	if cmp.Or(result.Module, result.Task.Module) == "ansible.builtin.debug" && !result.NoLog {
 		if data.Has("msg") {
 			return value.NewDict("msg", data.Get("msg"))
 		}

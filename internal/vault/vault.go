@@ -128,3 +128,11 @@ func sign(key, data []byte) []byte {
 	mac.Write(data)
 	return mac.Sum(nil)
 }
+
+// IDOf returns the id in a vault's header.
+func IDOf(data []byte) string {
+	if sealed, err := parse(data); err == nil {
+		return sealed.id
+	}
+	return DefaultID
+}

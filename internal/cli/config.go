@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fixpoint/internal/config"
+	"fixpoint/internal/listing"
+	"fixpoint/internal/report"
+	"fixpoint/internal/value"
+	"fixpoint/internal/yamlout"
+)
+
+type configFlags struct {
+	file, kind, format    string
+	onlyChanged, disabled bool
+}
+
+func (f *configFlags) settings(cfg *config.Config) []*config.Setting {
+	return listing.Settings(cfg, f.kind != "base", f.onlyChanged)
+}
+
+func (f *configFlags) encode(data value.Value) (string, error) {
+	if f.format == "json" {
+		return value.NiceJSON().Encode(data)
+	}
+	return yamlout.Style{SortKeys: true}.Encode(data)
+}
+
+func (a *app) configCommand() *cobra.Command {
+	var f configFlags
+	command := &cobra.Command{Use: "config", Short: "Show settings, as ansible-config does"}
+	flags := command.PersistentFlags()
+	flags.StringVarP(&f.file, "config", "c", "", "read this `FILE` instead of the ansible.cfg that would be found")
+	flags.StringVarP(&f.kind, "type", "t", "base", "base, or all for the options of plugins too")
+	flags.StringVarP(&f.format, "format", "f", "", "json or yaml; for init and validate, ini or env")
+	add := func(name, summary string, text func(cfg *config.Config) (string, error)) *cobra.Command {
+		sub := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) (err error) {
+			cfg := a.config
+			if f.file != "" {
+				if cfg, err = config.LoadFile(cfg.World, cfg.Abs(f.file)); err != nil {
+					return optionsError("%w", err)
+				}
+			}
+			out, err := text(cfg)
+			if err == nil {
+				a.screen.Print(report.Plain, out)
+			}
+			return err
+		}}
+		command.AddCommand(sub)
+		return sub
+	}
+	add("list", "List every setting and how it is set", func(cfg *config.Config) (string, error) {
+		return f.encode(listing.Definitions(f.settings(cfg)))
+	})
+	dump := add("dump", "Show each setting's value and origin", func(cfg *config.Config) (string, error) {
+		if f.format == "json" || f.format == "yaml" {
+			return f.encode(listing.Dump(f.settings(cfg)))
+		}
+		return listing.DumpText(f.settings(cfg)), nil
+	})
+	dump.Flags().BoolVar(&f.onlyChanged, "only-changed", false, "leave out the defaults")
+	alias(dump.Flags(), "only-changed", "changed-only")
+	add("view", "Show the configuration file", func(cfg *config.Config) (string, error) {
+		text, err := os.ReadFile(cfg.File)
+		if err != nil {
+			return "", optionsError("invalid or no config file was supplied")
+		}
+		return string(text), nil
+	})
+	add("init", "Write a configuration with the defaults", func(cfg *config.Config) (string, error) {
+		return listing.Starter(f.settings(cfg), f.format == "env", f.disabled), nil
+	}).Flags().BoolVar(&f.disabled, "disabled", false, "comment every line out")
+	add("validate", "Check that every key names a setting", func(cfg *config.Config) (string, error) {
+		unknown, variables := cfg.UnknownKeys()
+		if f.format == "env" {
+			unknown = variables
+		}
+		if len(unknown) > 0 {
+			return "", fmt.Errorf("these name no setting:\n%s", strings.Join(unknown, "\n"))
+		}
+		return "All configurations seem valid!", nil
+	})
+	return command
+}
