@@ -22,6 +22,9 @@ type Call struct {
 	Host    Host
 	Project Project
 
+	// HostVar returns a variable of the machine being contacted, which may be a delegate, or nil.
+	HostVar func(names ...string) value.Value
+
 	Connection Connection
 	Controller Controller
 }

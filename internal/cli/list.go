@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"fixpoint/internal/playbook"
 	"fixpoint/internal/project"
 	"fixpoint/internal/report"
+	"fixpoint/internal/resolve"
 	"fixpoint/internal/value"
 )
 
@@ -18,6 +20,9 @@ func (a *app) list(ctx context.Context, f *playFlags, p *project.Project, names 
 	for i, book := range books {
 		a.screen.Print(report.Plain, "\nplaybook: "+names[i])
 		if f.syntaxCheck {
+			if p.Config.Verbosity > 0 {
+				a.screen.Print(report.Plain, listModules(book))
+			}
 			continue
 		}
 		for n, play := range book.Plays {
@@ -29,6 +34,32 @@ func (a *app) list(ctx context.Context, f *playFlags, p *project.Project, names 
 		}
 	}
 	return nil
+}
+
+// listModules says how a playbook's modules would run. One that cannot run has failed the loading.
+func listModules(book *playbook.Playbook) string {
+	used := map[resolve.Kind][]string{}
+	for _, play := range book.Plays {
+		steps := slices.Concat(play.Sections[:]...)
+		for _, handlers := range play.Handlers {
+			for _, handler := range handlers {
+				steps = append(steps, handler)
+			}
+		}
+		for task := range playbook.Tasks(steps, true) {
+			if task.Module != nil && !task.Implicit {
+				used[task.Module.Kind] = append(used[task.Module.Kind], task.Module.FQCN)
+			}
+		}
+	}
+	line := func(kind resolve.Kind) string {
+		return cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(used[kind]))), ", "), "none")
+	}
+	text := "  native: " + line(resolve.Native) + "\n  through Python or another interpreter: " + line(resolve.Python)
+	if slices.ContainsFunc(used[resolve.Directive], func(name string) bool { return strings.Contains(name, "include_") }) {
+		text += "\n  what include_tasks and include_role load is known only when they run"
+	}
+	return text
 }
 
 func listPlay(ctx context.Context, f *playFlags, p *project.Project, play *playbook.Play) (string, error) {

@@ -112,6 +112,11 @@ func (a *app) reports(f *playFlags) (event.Sinks, func()) {
 
 // play opens the project and runs or lists its playbooks.
 func (a *app) play(ctx context.Context, f *playFlags, options project.Options, names []string, events event.Sink) (status int, err error) {
+	for _, name := range names {
+		if path := options.Config.Abs(name); slices.Contains([]string{".yml", ".yaml"}, filepath.Ext(path)) {
+			options.PlaybookDirs = append(options.PlaybookDirs, filepath.Dir(path))
+		}
+	}
 	p, err := a.openProject(ctx, &f.projectFlags, options, events)
 	if err != nil {
 		return 0, err

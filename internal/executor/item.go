@@ -220,7 +220,7 @@ func (it *Item) act(ctx context.Context) (action.Outcome, error) {
 	half := (*actionHalf)(it)
 	return it.module.Action.Run(ctx, &action.Call{
 		Name: it.module.Name, Args: it.Args.Copy(), Mode: it.mode, Diff: it.diff,
-		Host: half, Project: half, Connection: half, Controller: half,
+		Host: half, Project: half, Connection: half, Controller: half, HostVar: it.hostVar,
 	})
 }
 

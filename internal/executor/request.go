@@ -18,7 +18,7 @@ import (
 // An outstanding request has been sent, and its reply not yet taken.
 type outstanding struct {
 	action.Outcome
-	pending *remote.Pending
+	wait func(context.Context) (*wire.Reply, error)
 }
 
 // send fills in what the task's keywords say about a request, and sends it. Only the task's last
@@ -49,7 +49,10 @@ func (it *Item) send(ctx context.Context, outcome action.Outcome, last bool) (*o
 		return nil, it.err
 	}
 	pending, err := session.Send(ctx, request)
-	return &outstanding{Outcome: outcome, pending: pending}, err
+	if _, noAgent := errors.AsType[*remote.NoAgentError](err); noAgent {
+		return it.withoutAgent(session, outcome, err)
+	}
+	return &outstanding{Outcome: outcome, wait: pending.Wait}, err
 }
 
 func (it *Item) asyncDir() string {
@@ -58,15 +61,18 @@ func (it *Item) asyncDir() string {
 
 // receive waits for a request's result.
 func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, error) {
-	reply, err := sent.pending.Wait(ctx)
+	reply, err := sent.wait(ctx)
 	if err != nil {
 		return nil, err
 	}
 	it.changes = append(it.changes, reply.Changes...)
 	result := reply.Result
 	if name := result.Text(module.FallbackKey); name != "" {
-		return nil, fmt.Errorf("this host needs the module %s, which cannot run here", name)
+		if result, err = it.fallBack(ctx, name, sent.Request); err != nil {
+			return nil, err
+		}
 	}
+	it.keepDiscoveryHome(result)
 	if sent.Request.Async != nil && !result.Is("failed") {
 		if result, err = it.poll(ctx, result, sent.Request.Async.Seconds); err != nil {
 			return nil, err

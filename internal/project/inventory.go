@@ -14,7 +14,7 @@ import (
 func (p *Project) loadInventory(ctx context.Context, limit string) (err error) {
 	p.Inventory, err = inventory.Load(ctx, inventory.Options{
 		Settings: p.Config.Inventory, World: p.Config.World, Loader: p.Files, Warn: p.Warn, ExtraVars: p.Vars.Extra,
-		MergeDicts: p.Config.HashBehaviour == "merge", LocalPython: p.Vars.Python, Extra: p.beyondInventory,
+		MergeDicts: p.Config.HashBehaviour == "merge", LocalPython: p.Vars.Python, Extra: p.beyondInventory, Plugin: p.plugins.Inventory,
 		Evaluate: func(expression value.Value, known *value.Dict) (value.Value, error) {
 			templates := p.Templates.Bind(ctx, known, templating.Site{BaseDir: p.Vars.Dir(), SearchPath: []string{p.Vars.Dir()}})
 			if text, ok := expression.(string); ok {

@@ -5,8 +5,6 @@ package project
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
@@ -15,6 +13,7 @@ import (
 	"fixpoint/internal/fault"
 	"fixpoint/internal/inventory"
 	"fixpoint/internal/playbook"
+	"fixpoint/internal/python/plugins"
 	"fixpoint/internal/resolve"
 	"fixpoint/internal/source"
 	"fixpoint/internal/templating"
@@ -35,9 +34,11 @@ type Options struct {
 	ExtraData *value.Dict // more extra variables, which are never rendered
 	Limit     string
 	Dir       string // the playbook's folder, where there is no playbook
-	Check     bool
-	Diff      bool
-	ReadOnly  bool // write nothing on the controller: no fact cache, no generated password
+	// PlaybookDirs may hold the inventory's plugins, which run before any playbook is read.
+	PlaybookDirs []string
+	Check        bool
+	Diff         bool
+	ReadOnly     bool // write nothing on the controller: no fact cache, no generated password
 }
 
 // A Project is safe for concurrent use.
@@ -52,6 +53,8 @@ type Project struct {
 	Check     bool
 	Diff      bool
 
+	plugins *plugins.Helper
+
 	mu     sync.Mutex
 	events event.Sink
 	warned map[string]bool
@@ -65,14 +68,22 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		p.Warn(warning, fault.Pos{})
 	}
 	p.Files = &source.Loader{Keyring: o.Keyring, DuplicateKeys: cfg.DuplicateKeys, Warn: p.Warn}
-	p.Vars = &vars.Store{Config: cfg, Files: p.Files, Run: runVars(o), Python: sync.OnceValue(func() string { return findPython(cfg.World) })}
+	p.Vars = &vars.Store{Config: cfg, Files: p.Files, Run: runVars(o), Python: sync.OnceValue(p.Modules.Finder.Python)}
+	p.plugins = plugins.New(cfg, p.Modules.Finder, func(msg string) { p.Warn(msg, fault.Pos{}) })
+	p.Vars.Plugins = func(dir, name string, isHost bool) (*value.Dict, error) {
+		return p.plugins.Vars(ctx, dir, name, isHost)
+	}
+	p.Vars.HasPlugins = p.plugins.HasVars
+	for _, dir := range o.PlaybookDirs {
+		p.Modules.AddPlaybookDir(dir)
+	}
 	if o.Dir != "" {
 		p.Vars.SetDir(o.Dir)
 		p.Modules.AddPlaybookDir(o.Dir)
 	}
 	p.Templates = templating.New(templating.Options{
 		Environ: cfg.Environ, WorkDir: cfg.WorkDir, AllowBrokenConditionals: cfg.AllowBrokenConditionals, DryRun: o.ReadOnly,
-		Setting: cfg.Setting, ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated,
+		Setting: cfg.Setting, ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated, Plugins: p.plugins,
 		MatchHosts: func(pattern string) ([]string, error) {
 			hosts, err := p.Inventory.MatchUnlimited(pattern)
 			return inventory.Names(hosts), err
@@ -92,11 +103,14 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		return nil, err
 	}
 	p.Vars.Extra.Update(o.ExtraData)
-	return p, p.loadInventory(ctx, o.Limit)
+	if err = p.loadInventory(ctx, o.Limit); err != nil {
+		p.Close()
+	}
+	return p, err
 }
 
 // Close ends what the project has started.
-func (p *Project) Close() {}
+func (p *Project) Close() { p.plugins.Close() }
 
 // Emit hands an event to the reports.
 func (p *Project) Emit(e event.Event) {
@@ -148,16 +162,6 @@ func runVars(o Options) *value.Dict {
 		run.Set("ansible_limit", o.Limit)
 	}
 	return run
-}
-
-// findPython returns the controller's python3, which only Python modules need to exist.
-func findPython(world config.World) string {
-	for _, dir := range filepath.SplitList(world.Getenv("PATH")) {
-		if info, err := os.Stat(filepath.Join(dir, "python3")); err == nil && info.Mode()&0o111 != 0 && filepath.IsAbs(dir) {
-			return filepath.Join(dir, "python3")
-		}
-	}
-	return "/usr/bin/python3"
 }
 
 func (p *Project) extraVars(options []string) (*value.Dict, error) {

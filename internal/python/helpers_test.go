@@ -82,9 +82,7 @@ func (p *project) request(name, args string) *wire.Request {
 	if err != nil || module == nil {
 		p.Fatalf("%s: %v, %v", name, module, err)
 	}
-	request, err := module.Request(p.parse(args), func(name string) (value.Value, bool, error) {
-		return p.vars.Get(name), p.vars.Has(name), nil
-	})
+	request, err := module.Request(p.parse(args), func(names ...string) value.Value { return p.vars.Get(names[0]) })
 	if err != nil {
 		p.Fatal(err)
 	}

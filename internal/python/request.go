@@ -89,15 +89,14 @@ func (m *Module) bundle() (*bundle, error) {
 	})
 }
 
-// Vars returns a variable of the task's host, rendered.
-type Vars func(name string) (v value.Value, found bool, err error)
+// Vars returns the first of the named variables that the task's host has, or nil.
+type Vars func(names ...string) value.Value
 
-func (vars Vars) text(name string) (string, error) {
-	v, _, err := vars(name)
-	if v == nil {
-		return "", err
+func (vars Vars) text(name string) string {
+	if v := vars(name); v != nil {
+		return strings.TrimSpace(value.Str(v))
 	}
-	return strings.TrimSpace(value.Str(v)), err
+	return ""
 }
 
 // interpreter applies ansible_NAME_interpreter to a module's first line. Nil asks for discovery.
@@ -106,14 +105,11 @@ func (f *Finder) interpreter(line []string, vars Vars) ([]string, error) {
 		line = []string{"python"}
 	}
 	name := filepath.Base(line[0])
-	chosen, err := vars.text("ansible_" + name + "_interpreter")
-	if err != nil {
-		return nil, err
-	}
+	chosen := vars.text("ansible_" + name + "_interpreter")
 	if name == "python" {
 		if chosen = cmp.Or(chosen, f.config.Text("INTERPRETER_PYTHON")); strings.HasPrefix(chosen, "auto") {
-			if chosen, err = vars.text("discovered_interpreter_python"); chosen == "" {
-				return nil, err
+			if chosen = vars.text(worker.DiscoveredFact); chosen == "" {
+				return nil, nil
 			}
 		}
 	}
@@ -136,8 +132,7 @@ func (m *Module) Request(args *value.Dict, vars Vars) (*wire.Request, error) {
 			return nil, err
 		}
 	}
-	shell, shellErr := vars.text("ansible_shell_executable")
-	remoteTmp, err := vars.text("ansible_remote_tmp")
+	shell, remoteTmp := vars.text("ansible_shell_executable"), vars.text("ansible_remote_tmp")
 	name := strings.TrimPrefix(m.FQCN, legacy+".")
 	args = args.Copy()
 	args.Update(value.NewDict(
@@ -146,5 +141,5 @@ func (m *Module) Request(args *value.Dict, vars Vars) (*wire.Request, error) {
 		"_ansible_selinux_special_fs", value.ListOf(cfg.List("DEFAULT_SELINUX_SPECIAL_FS")),
 		"_ansible_socket", nil, "_ansible_shell_executable", cmp.Or(shell, cfg.Connection.Executable), "_ansible_keep_remote_files", false,
 		"_ansible_tmpdir", nil, "_ansible_remote_tmp", cmp.Or(remoteTmp, cfg.Text("sh.remote_tmp"))))
-	return &wire.Request{Module: name, Args: args, Script: &script, Files: b.files}, cmp.Or(shellErr, err)
+	return &wire.Request{Module: name, Args: args, Script: &script, Files: b.files}, nil
 }

@@ -23,7 +23,7 @@ func script(found *python.Module) *Module {
 		if remote, _ := value.Bool(call.Args.Get("remote_src")); found.FQCN == "ansible.builtin.uri" && call.Args.Has("src") && !remote {
 			return action.Outcome{}, errors.New("uri cannot send a file of the controller when it runs through Python")
 		}
-		request, err := found.Request(call.Args, call.Project.Var)
+		request, err := found.Request(call.Args, call.HostVar)
 		return action.Outcome{Request: request, Finish: finish}, err
 	}
 	return &Module{Name: found.Name(), FQCN: found.FQCN, Kind: Python, Action: &action.Declaration{FQCN: found.FQCN, Run: run}}
@@ -39,7 +39,7 @@ func (r *Resolver) ThroughPython(name string) (*python.Module, error) {
 		return nil, fmt.Errorf("the Python module %s was not found: install Ansible with that module's collection", name)
 	}
 	// The action plugins of these only choose a module or pass the arguments on.
-	if slices.Contains([]string{"ansible.builtin.command", "ansible.builtin.dnf", "ansible.builtin.uri"}, found.FQCN) {
+	if slices.Contains([]string{"ansible.builtin.command", "ansible.builtin.dnf", "ansible.builtin.service", "ansible.builtin.uri"}, found.FQCN) {
 		found.ActionPlugin = ""
 	}
 	return found, found.Check()

@@ -29,6 +29,8 @@ type Store struct {
 	Python func() string
 	// Plugins, if set, returns what vars plugins have for a host or group in a folder.
 	Plugins func(dir, name string, isHost bool) (*value.Dict, error)
+	// HasPlugins reports quickly whether there is any.
+	HasPlugins func() bool
 
 	dir   atomic.Pointer[string]
 	hosts sync.Map // name to *Host
@@ -86,7 +88,7 @@ func (s *Store) FilesOf(dir, name string, isHost bool) (*value.Dict, error) {
 		})
 		s.dirs.Store(folder, exists)
 	}
-	if exists == false && s.Plugins == nil || strings.HasPrefix(name, "/") {
+	if exists == false && (s.HasPlugins == nil || !s.HasPlugins()) || strings.HasPrefix(name, "/") {
 		return nil, nil
 	}
 	key := [2]string{folder, name}

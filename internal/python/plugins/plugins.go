@@ -22,10 +22,11 @@ import (
 
 // A Helper implements templating.Plugins. It is safe for concurrent use, and must be closed.
 type Helper struct {
-	config *config.Config
-	finder *python.Finder
-	warn   func(string)
-	found  sync.Map // query to func() (templating.Plugin, error)
+	config  *config.Config
+	finder  *python.Finder
+	warn    func(string)
+	found   sync.Map // query to func() (templating.Plugin, error)
+	hasVars sync.Map // by the finder's generation
 
 	mu      sync.Mutex
 	process *process
@@ -197,16 +198,22 @@ func (h *Helper) varsPlugins() (files, enabled []string) {
 
 // HasVars reports whether any vars plugin beside host_group_vars is in force.
 func (h *Helper) HasVars() bool {
-	files, enabled := h.varsPlugins()
-	return len(files)+len(enabled) > 0
+	generation := h.finder.Generation()
+	has, known := h.hasVars.Load(generation)
+	if !known {
+		files, enabled := h.varsPlugins()
+		has = len(files)+len(enabled) > 0
+		h.hasVars.Store(generation, has)
+	}
+	return has.(bool)
 }
 
 // Vars returns what the vars plugins have for a host or a group, given an inventory's or a playbook's folder.
 func (h *Helper) Vars(ctx context.Context, dir, name string, isHost bool) (*value.Dict, error) {
-	files, enabled := h.varsPlugins()
-	if len(files)+len(enabled) == 0 {
+	if !h.HasVars() {
 		return nil, nil
 	}
+	files, enabled := h.varsPlugins()
 	if err := h.needAnsible("vars", slices.Concat(files, enabled)[0]); err != nil {
 		return nil, err
 	}

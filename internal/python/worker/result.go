@@ -8,6 +8,9 @@ import (
 	"fixpoint/internal/value"
 )
 
+// DiscoveredFact is the fact that holds the Python that was discovered.
+const DiscoveredFact = "discovered_interpreter_python"
+
 // An Outcome is how a module's process ended.
 type Outcome struct {
 	Stdout, Stderr string
@@ -30,7 +33,7 @@ func (o Outcome) Result() *value.Dict {
 	}
 	if o.Discovered != "" {
 		facts := result.Dict("ansible_facts").Copy()
-		facts.Set("discovered_interpreter_python", o.Discovered)
+		facts.Set(DiscoveredFact, o.Discovered)
 		result.Set("ansible_facts", facts)
 	}
 	return result
