@@ -116,6 +116,16 @@ type fixed []Value
 func (s fixed) Len() int       { return len(s) }
 func (s fixed) At(i int) Value { return s[i] }
 
+// rawItems reads a list without resolving what has not been reached.
+type rawItems struct{ *List }
+
+func (s rawItems) At(i int) Value {
+	if v, ok := s.reached[i]; ok {
+		return v
+	}
+	return s.items[i]
+}
+
 type asciiText string
 
 func (s asciiText) Len() int       { return len(s) }
@@ -277,13 +287,12 @@ func Slice(v, start, stop, step Value) Value {
 		if picked.Step == 1 {
 			return string(s[picked.Start:max(picked.Start, picked.Stop)])
 		}
+	case *List:
+		return &List{items: pick(rawItems{s}, picked), resolver: s.resolver}
 	case byteValues:
 		return value.Bytes(joinTexts(pick(asciiText(s), picked), ""))
 	}
-	switch v.(type) {
-	case *List:
-		return NewList(pick(s, picked)...)
-	case string, Markup:
+	if _, isText := Text(v); isText {
 		return joinTexts(pick(s, picked), "")
 	}
 	return value.Tuple(pick(s, picked))

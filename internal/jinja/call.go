@@ -216,7 +216,8 @@ func AsDict(v Value) *Dict {
 }
 
 func (r *Run) arguments(in Value, args *syntax.Args) *Call {
-	c := &Call{Run: r, In: in, Args: r.evalAll(args.Positional), Names: slices.Clip(args.Names), Named: r.evalAll(args.Named)}
+	c := &Call{Run: r, In: r.detach(in), Names: slices.Clip(args.Names)}
+	c.Args, c.Named = r.detachAll(r.evalAll(args.Positional)), r.detachAll(r.evalAll(args.Named))
 	if args.Star != nil {
 		c.Args = append(c.Args, Members(r.eval(args.Star))...)
 	}
@@ -239,7 +240,7 @@ func (f *Func) call(c *Call) Value { return Must(c.Invoke(f)) }
 
 func (m method) call(c *Call) Value {
 	c.In = m.self
-	return m.Func.call(c)
+	return c.Run.detach(m.Func.call(c))
 }
 
 func call(callee Value, c *Call) Value {

@@ -38,9 +38,9 @@ func Adopt(raw Value, r Resolver) Value {
 	}
 	switch v := raw.(type) {
 	case *value.List:
-		return &List{items: v.Items(), shared: v, resolver: r, Adopted: true}
+		return &List{items: v.Items(), shared: v, resolver: r}
 	case *value.Dict:
-		return &Dict{entries: v, shared: true, resolver: r, Adopted: true}
+		return &Dict{entries: v, shared: true, resolver: r}
 	case value.Tuple:
 		tuple := make(value.Tuple, len(v))
 		for i, item := range v {
@@ -53,12 +53,12 @@ func Adopt(raw Value, r Resolver) Value {
 		}
 		return r.Resolve(raw)
 	}
-	return &Dict{view: raw.(value.Mapping), shared: true, resolver: r, Adopted: true}
+	return &Dict{view: raw.(value.Mapping), shared: true, resolver: r}
 }
 
 // A List is a list that a template may change.
 type List struct {
-	Adopted  bool // it came from data, not from an expression
+	literal  bool // see detach
 	items    []Value
 	shared   *value.List   // not nil while items belongs to it
 	reached  map[int]Value // members adopted while shared
@@ -139,7 +139,7 @@ func (l *List) Copy() *List {
 
 // A Dict is a dict that a template may change.
 type Dict struct {
-	Adopted  bool // it came from data, not from an expression
+	literal  bool // see detach
 	entries  *value.Dict
 	view     value.Mapping // in place of entries
 	shared   bool
@@ -289,4 +289,36 @@ func (d *Dict) Copy() *Dict {
 	}
 	d.own()
 	return &Dict{entries: d.entries.Copy(), resolver: d.resolver}
+}
+
+// detach copies a list or dict that was written in the template, as happens in Ansible whenever one
+// is passed to or returned from a call. All other containers are passed by reference.
+func (r *Run) detach(v Value) Value {
+	switch x := v.(type) {
+	case *List:
+		if x.literal {
+			return NewList(r.detachAll(slices.Clone(x.items))...)
+		}
+	case *Dict:
+		if x.literal {
+			r.Budget.enter()
+			d := x.Copy()
+			for key, member := range x.entries.All() {
+				d.entries.Set(key, r.detach(member))
+			}
+			r.Budget.leave()
+			return d
+		}
+	}
+	return v
+}
+
+func (r *Run) detachAll(values []Value) []Value {
+	r.Budget.enter()
+	r.Budget.Spend(len(values) / 16)
+	for i, v := range values {
+		values[i] = r.detach(v)
+	}
+	r.Budget.leave()
+	return values
 }

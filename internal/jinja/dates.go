@@ -136,6 +136,9 @@ func dateAttribute(v Value, name string) (Value, bool) {
 		return method{f, v}, true
 	}
 	t, _ := asDateTime(v)
+	if name == "tzinfo" && !t.Zoned {
+		return nil, true
+	}
 	return dateFields(t).Get(name)
 }
 
@@ -161,6 +164,7 @@ var dateMethods = sync.OnceValue(func() Funcs {
 	def("timestamp", "", func(_ *Call, t value.DateTime) Value { return float64(instant(t).UnixMicro()) / 1e6 })
 	def("astimezone", "", func(_ *Call, t value.DateTime) Value { return value.DateTime{Time: instant(t).Local(), Zoned: true} })
 	def("date", "", func(_ *Call, t value.DateTime) Value { return like(nil, Naive(t.Time).Time) })
+	def("time", "", func(_ *Call, t value.DateTime) Value { return Naive(t.Time).ISO("")[len(time.DateOnly):] })
 	def("weekday", "", func(_ *Call, t value.DateTime) Value { return weekday(t) })
 	def("isoweekday", "", func(_ *Call, t value.DateTime) Value { return weekday(t) + 1 })
 	def("toordinal", "", func(_ *Call, t value.DateTime) Value { return int(Naive(t.Time).Unix()+62135596800)/86400 + 1 })
@@ -217,6 +221,13 @@ func Strptime(text, format string) value.DateTime {
 	// Any run of spaces matches any other, as in "Jan  2" from openssl.
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
 	t, err := timefmt.Parse(squeeze(text), squeeze(format))
+	if err == nil && strings.Contains(format, "%d") {
+		// The parser rolls February 30 over into March. Read as seconds, the day stays as written.
+		written, _ := timefmt.Parse(squeeze(text), strings.NewReplacer("%%", "%%", "%S", "%M", "%T", "%H:%M:%M", "%X", "%H:%M:%M", "%d", "%S").Replace(squeeze(format)))
+		if written.Second() != t.Day() {
+			Fail("day is out of range for month")
+		}
+	}
 	if err != nil || strings.TrimSpace(text) != text && strings.TrimSpace(format) == format {
 		Fail("time data %s does not match format %s", Repr(text), Repr(format))
 	}

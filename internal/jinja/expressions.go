@@ -38,7 +38,7 @@ func (r *Run) eval(expr syntax.Expr) Value {
 	case *syntax.Call:
 		return call(r.eval(e.Callee), r.arguments(nil, &e.Args))
 	case *syntax.List:
-		return NewList(r.evalAll(e.Items)...)
+		return &List{items: r.evalAll(e.Items), literal: true}
 	case *syntax.Tuple:
 		return value.Tuple(r.evalAll(e.Items))
 	case *syntax.Dict:
@@ -69,6 +69,7 @@ func (r *Run) filter(e *syntax.Filter, in Value) Value {
 
 func (r *Run) dict(e *syntax.Dict) Value {
 	d := NewDict()
+	d.literal = true
 	for i := range e.Keys {
 		key := r.eval(e.Keys[i])
 		if isUnknown(key) {

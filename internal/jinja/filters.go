@@ -34,7 +34,7 @@ var Filters = sync.OnceValue(func() Funcs {
 		}
 		return c.Or("default", 0.0)
 	})
-	fs.Def("pprint", "", func(c *Call) Value { return prettyPrint(Plain(c.In)) })
+	fs.Def("pprint", "", func(c *Call) Value { return pretty(Plain(c.In), 0, 0, true) })
 	defineSequenceFilters(fs)
 	defineAttributeFilters(fs)
 	stringFuncs(fs).defineTextFilters()

@@ -20,6 +20,9 @@ func defineAttributeFilters(fs Funcs) {
 	fs.Def("min", "case_sensitive? attribute?", func(c *Call) Value { return extreme(c, -1) })
 	fs.Def("max", "case_sensitive? attribute?", func(c *Call) Value { return extreme(c, 1) })
 	fs.Def("unique", "case_sensitive? attribute?", func(c *Call) Value {
+		if Len(c.In) == 1 {
+			return NewList(Items(c.In)[0]) // with nothing to compare, its members are not needed
+		}
 		var seen Set
 		key, kept := sortKey(c, c.Arg("attribute")), NewList()
 		for _, item := range Items(c.In) {

@@ -146,14 +146,21 @@ var dictMethods = sync.OnceValue(func() Funcs {
 		fs.Def(name, params, func(c *Call) Value { return f(c, c.In.(*Dict)) })
 	}
 	def("keys", "", func(_ *Call, d *Dict) Value { return NewList(d.Keys()...) })
-	def("items", "", func(_ *Call, d *Dict) Value { return NewList(Pairs(d)...) })
-	def("values", "", func(_ *Call, d *Dict) Value {
-		values := NewList()
-		for _, v := range d.All() {
-			values.Append(v)
-		}
-		return values
-	})
+	view := func(name string, entry func(key, v Value) Value) {
+		def(name, "", func(c *Call, d *Dict) Value {
+			entries := d.Keys()
+			for i, key := range entries {
+				v, _ := d.Get(key)
+				if !d.literal {
+					Need(v)
+				}
+				entries[i] = entry(key, c.Run.detach(v))
+			}
+			return NewList(entries...)
+		})
+	}
+	view("items", func(key, v Value) Value { return value.Tuple{key, v} })
+	view("values", func(_, v Value) Value { return v })
 	def("get", "key default?", func(c *Call, d *Dict) Value {
 		if v, ok := d.Get(c.Arg("key")); ok {
 			return v

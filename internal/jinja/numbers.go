@@ -155,14 +155,6 @@ var numberMethods = sync.OnceValue(func() Funcs {
 	fs.Def("is_integer", "", func(c *Call) Value { return isFinite(AsFloat(c.In)) && AsFloat(c.In) == math.Trunc(AsFloat(c.In)) })
 	fs.Def("bit_length", "", func(c *Call) Value { return BigInt(c.In).BitLen() })
 	fs.Def("bit_count", "", func(c *Call) Value { return strings.Count(BigInt(c.In).Text(2), "1") })
-	// Jinja has no operators for bits, so templates call these.
-	for name, op := range map[string]func(z, x, y *big.Int) *big.Int{
-		"__and__": (*big.Int).And, "__or__": (*big.Int).Or, "__xor__": (*big.Int).Xor,
-	} {
-		fs.Def(name, "other", func(c *Call) Value { return value.Int(op(new(big.Int), BigInt(c.In), BigInt(c.Arg("other")))) })
-	}
-	fs.Def("__lshift__", "n", func(c *Call) Value { return Operate("*", c.In, Operate("**", 2, c.Int("n", 0))) })
-	fs.Def("__rshift__", "n", func(c *Call) Value { return Operate("//", c.In, Operate("**", 2, c.Int("n", 0))) })
 	return fs
 })
 

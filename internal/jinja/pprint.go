@@ -1,7 +1,6 @@
 package jinja
 
 import (
-	"slices"
 	"strings"
 
 	"fixpoint/internal/value"
@@ -9,69 +8,29 @@ import (
 
 const prettyWidth = 80
 
-// prettyPrint is Python's pprint.pformat.
-func prettyPrint(data Value) string { return pretty(withSortedKeys(data), 0, 0, true) }
-
-func withSortedKeys(v Value) Value {
-	each := func(items []Value) []Value {
-		items = slices.Clone(items)
-		for i := range items {
-			items[i] = withSortedKeys(items[i])
-		}
-		return items
-	}
-	switch v := v.(type) {
-	case *value.List:
-		return value.NewList(each(v.Items())...)
-	case value.Tuple:
-		return value.Tuple(each(v))
-	case *value.Dict:
-		sorted := value.NewDict()
-		// Keys that cannot be compared go by the name of their type.
-		for _, key := range SortBy(Members(Adopt(v, nil)), false, func(key Value) Value { return value.Tuple{value.TypeName(key), key} }) {
-			item, _ := v.LookupKey(key)
-			sorted.Set(key, withSortedKeys(item))
-		}
-		return sorted
-	}
-	return v
-}
-
-// pretty lays v out from column indent, leaving room for reserved characters after it.
+// pretty is Python's pprint.pformat, from column indent and with room kept after it. As in Ansible,
+// whose lists and dicts pprint does not recognise, only strings and tuples are broken into lines.
 func pretty(v Value, indent, reserved int, top bool) string {
 	flat := value.Repr(v)
 	if length(flat) <= prettyWidth-indent-reserved {
 		return flat
 	}
-	var lines []string
-	add := func(label string, item Value, last bool, closer string) {
-		after := 1
-		if last {
-			after = reserved + len(closer)
-		}
-		lines = append(lines, label+pretty(item, indent+1+length(label), after, false))
+	if text, ok := v.(string); ok {
+		return prettyString(text, indent, reserved, top)
 	}
-	closer := flat[len(flat)-1:]
-	switch v := v.(type) {
-	case string:
-		return prettyString(v, indent, reserved, top)
-	case *value.Dict:
-		for key, item := range v.All() {
-			add(value.Repr(key)+": ", item, len(lines) == v.Len()-1, closer)
-		}
-	case *value.List:
-		for i, item := range v.All() {
-			add("", item, i == v.Len()-1, closer)
-		}
-	case value.Tuple:
-		closer = Repeat(",", AsInt(len(v) == 1)) + closer
-		for i, item := range v {
-			add("", item, i == len(v)-1, closer)
-		}
-	default:
+	tuple, ok := v.(value.Tuple)
+	if !ok {
 		return flat
 	}
-	return flat[:1] + strings.Join(lines, ",\n"+Repeat(" ", indent+1)) + closer
+	lines, closer := make([]string, len(tuple)), Repeat(",", AsInt(len(tuple) == 1))+")"
+	for i, item := range tuple {
+		after := 1
+		if i == len(tuple)-1 {
+			after = reserved + len(closer)
+		}
+		lines[i] = pretty(item, indent+1, after, false)
+	}
+	return "(" + strings.Join(lines, ",\n"+Repeat(" ", indent+1)) + closer
 }
 
 func prettyString(text string, indent, reserved int, top bool) string {

@@ -29,6 +29,8 @@ type Host interface {
 	Blame(f *Func, isTest bool, err error) error
 	// Embedded returns the value of a string constant that looks like a template.
 	Embedded(text string, pos fault.Pos) Value
+	// Mend is given a marker that is about to be printed, and returns what to print.
+	Mend(marker Value) Value
 	// Load returns a template to include, import or extend.
 	Load(name string) (Source, bool)
 }
@@ -77,9 +79,10 @@ func newRun(host Host, budget *Budget, source Source) *Run {
 }
 
 // Render evaluates a template. The result is nil if nothing was output, and may be a marker.
+// With an error, it is what had been output until then.
 func Render(host Host, budget *Budget, source Source) (Value, error) {
 	r := newRun(host, budget, source)
-	return r.guard(func() Value {
+	result, err := r.guard(func() Value {
 		if len(source.Body) == 1 {
 			if only, ok := source.Body[0].Node.(*syntax.Print); ok {
 				return r.eval(only.Value)
@@ -88,6 +91,10 @@ func Render(host Host, budget *Budget, source Source) (Value, error) {
 		r.template(r.source)
 		return r.top.result()
 	})
+	if err != nil {
+		return r.top.result(), err
+	}
+	return result, nil
 }
 
 // Evaluate works out an expression that was written at pos. The result may be a marker.

@@ -22,7 +22,11 @@ func (r *Run) statement(node any) *syntax.Jump {
 		r.out.write(s.Text)
 	case *syntax.Print:
 		if !r.out.muted {
-			r.out.write(r.effect(s.Value))
+			v := r.effect(s.Value)
+			if IsMarker(v) && r.out == &r.top {
+				v = r.Host.Mend(v)
+			}
+			r.out.write(v)
 		}
 	case *syntax.Do:
 		r.effect(s.Value)

@@ -43,7 +43,6 @@ type Engine struct {
 	defaults     syntax.Options
 	inline       cache[string, parsed]
 	files        cache[fileKey, parsed]
-	conditions   cache[string, syntax.Expr]
 	expressions  cache[string, syntax.Expr]
 	hashes       sync.Map
 	passwordLock sync.Mutex

@@ -44,9 +44,11 @@ func (o FileOptions) over(s syntax.Options) syntax.Options {
 func (r *Renderer) RenderFile(path string, o FileOptions) (text string, err error) {
 	err = r.top(fault.Pos{File: path}, func() {
 		result := jinja.Need(r.renderFile(path, o))
-		if result != nil && !isOmit(result) {
-			text = jinja.Printed(result)
+		if isOmit(result) {
+			jinja.Fail("A template was resolved to an Omit scalar.")
 		}
+		jinja.Stored(result) // refuses objects
+		text = jinja.Printed(orElse(result, ""))
 	})
 	return text, err
 }

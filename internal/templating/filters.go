@@ -68,6 +68,15 @@ func isA[T any](v value.Value) bool {
 	return ok
 }
 
+// onlyKeywords refuses keyword arguments other than the known ones, which spaces divide.
+func onlyKeywords(c *jinja.Call, known string) {
+	for _, name := range c.Names {
+		if !slices.Contains(strings.Fields(known), name) {
+			jinja.Fail("unexpected keyword argument '%s'", name)
+		}
+	}
+}
+
 func checkDepth(depth int) {
 	if depth > value.MaxDepth {
 		jinja.Fail("%w: data holds itself, or is nested more than %d deep", jinja.ErrLimit, value.MaxDepth)
@@ -154,10 +163,11 @@ func strftime(c *jinja.Call) value.Value {
 		if !ok {
 			jinja.Fail("Invalid value for epoch value (%s)", jinja.Str(second))
 		}
-		t = time.UnixMicro(int64(math.Round(f * 1e6)))
+		t = time.Unix(int64(math.Floor(f)), 0)
 	}
 	if c.Is("utc") {
-		return jinja.Strftime(t.UTC(), jinja.AsText(c.In))
+		t = t.In(time.FixedZone("GMT", 0))
 	}
-	return jinja.FormatDate(jinja.Naive(t), jinja.AsText(c.In))
+	// C's strftime, unlike datetime's, has no %f.
+	return jinja.Strftime(t, strings.NewReplacer("%%", "%%", "%f", "%%f").Replace(jinja.AsText(c.In)))
 }

@@ -86,6 +86,7 @@ func (m merger) merge(low, high *jinja.Dict, depth int) *jinja.Dict {
 	if low.Len() == 0 || m.lists != "replace" && jinja.Equal(low, high) {
 		return high.Copy()
 	}
+	elementsOf(low) // as in Ansible, a member that is undefined makes the result so
 	result := low.Copy()
 	for key, v := range high.All() {
 		if m.recursive || m.lists != "replace" {

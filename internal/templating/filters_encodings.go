@@ -71,12 +71,15 @@ func textBytes(v value.Value) []byte {
 }
 
 func toJSON(c *jinja.Call, indent value.Value, sorted bool) value.Value {
+	onlyKeywords(c, "indent sort_keys ensure_ascii separators allow_nan check_circular skipkeys preprocess_unsafe vault_to_text profile")
+	if r, ok := c.In.(jinja.Range); ok {
+		c.In = jinja.NewList(jinja.Items(r)...)
+	}
 	style := jinja.JSONIndent(c.Or("indent", indent))
 	style.SortKeys, style.ASCII = jinja.Truth(c.Or("sort_keys", sorted)), jinja.Truth(c.Or("ensure_ascii", true))
 	if sorted {
 		style.ItemSeparator = ","
-	}
-	if c.Arg("separators") != nil {
+	} else if c.Arg("separators") != nil {
 		pair := jinja.Items(c.Arg("separators"))
 		if len(pair) != 2 {
 			jinja.Fail("separators must be a pair")

@@ -3,7 +3,6 @@ package templating
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 
 	"fixpoint/internal/jinja"
@@ -17,12 +16,7 @@ func defineYAMLFilters(fs jinja.Funcs) {
 }
 
 func toYAML(c *jinja.Call, indent int, flow value.Value) value.Value {
-	const known = "indent width default_flow_style default_style sort_keys explicit_start explicit_end canonical line_break encoding"
-	for _, name := range c.Names {
-		if !slices.Contains(strings.Fields(known), name) {
-			jinja.Fail("unexpected keyword argument '%s'", name)
-		}
-	}
+	onlyKeywords(c, "indent width default_flow_style default_style sort_keys explicit_start explicit_end canonical line_break encoding")
 	style := yamlout.Style{
 		Indent: c.Int("indent", indent), Width: int(math.Min(jinja.AsFloat(orElse(c.Arg("width"), 0)), math.MaxInt32)),
 		SortKeys: jinja.Truth(c.Or("sort_keys", true)), ExplicitStart: c.Is("explicit_start"), ExplicitEnd: c.Is("explicit_end"),
@@ -53,7 +47,7 @@ func (a aliasing) plain(v value.Value, depth int) (data value.Value) {
 	checkDepth(depth)
 	a.budget.Spend(jinja.Len(v))
 	d, isDict := v.(*jinja.Dict)
-	if l, isList := v.(*jinja.List); isList && l.Adopted || isDict && d.Adopted {
+	if isDict || isA[*jinja.List](v) {
 		if earlier, ok := a.seen[v]; ok {
 			return earlier
 		}

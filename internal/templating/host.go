@@ -109,6 +109,14 @@ func (r *Renderer) renderConstant(text string, pos fault.Pos) value.Value {
 	return r.adopt(&value.Template{Text: text, Pos: pos})
 }
 
+// Mend puts an error's text in its place, in a template that is only shown.
+func (h *host) Mend(marker value.Value) value.Value {
+	if !h.lenient || len(h.active) != 1 {
+		return marker
+	}
+	return (*Renderer)(h).storeLeniently(marker, 0)
+}
+
 func kindOf(isTest bool) Kind {
 	if isTest {
 		return TestPlugin

@@ -26,9 +26,9 @@ var lookups = sync.OnceValue(func() jinja.Funcs {
 func (r *Renderer) Lookup(name string, terms value.Value, pos fault.Pos) (items []value.Value, err error) {
 	err = r.top(pos, func() {
 		result := jinja.Must(jinja.Do((*host)(r), &r.budget, pos, func(run *jinja.Run) value.Value {
-			c := &jinja.Call{Run: run, In: true, Args: []value.Value{r.adopt(terms)}}
-			if list, ok := c.Args[0].(*jinja.List); ok {
-				c.Args = slices.DeleteFunc(slices.Clone(jinja.Members(list)), isOmit)
+			c := &jinja.Call{Run: run, In: true, Args: []value.Value{jinja.Need(r.adopt(terms))}}
+			if given := c.Args[0]; isA[*jinja.List](given) || isA[value.Tuple](given) {
+				c.Args = slices.DeleteFunc(slices.Clone(jinja.Members(given)), isOmit)
 			}
 			return jinja.Stored(jinja.Need(jinja.Must(r.runLookup(r.find(LookupPlugin, name, lookups()), c))))
 		}))
@@ -89,16 +89,14 @@ func (r *Renderer) withConstantsRendered(term value.Value, pos fault.Pos) value.
 			return r.renderConstant(v, pos)
 		}
 	case *jinja.List:
-		if !v.Adopted {
-			items := jinja.NewList()
-			for _, item := range jinja.Members(v) {
-				if text, ok := item.(string); ok {
-					item = r.withConstantsRendered(text, pos)
-				}
-				items.Append(item)
+		items := jinja.NewList()
+		for _, item := range jinja.Members(v) {
+			if text, ok := item.(string); ok {
+				item = r.withConstantsRendered(text, pos)
 			}
-			return items
+			items.Append(item)
 		}
+		return items
 	}
 	return term
 }

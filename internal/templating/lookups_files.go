@@ -185,11 +185,13 @@ func splitNames(v value.Value, separators string, depth int) (names []string) {
 
 func firstFound(c *jinja.Call) value.Value {
 	r, s, folder := world(c), search{options: c.Keywords()}, "files"
-	if s.add(c.Args, 0); len(c.Args) == 0 {
-		s.addFiles(c.Arg("files"))
-	}
 	if inLoop := c.In != nil; inLoop {
 		folder = cmp.Or(r.site.Folder, folder)
+	} else {
+		jinja.Plain(value.Tuple(slices.Concat(c.Args, c.Named))) // only a loop passes over what is undefined
+	}
+	if s.add(c.Args, 0); len(c.Args) == 0 {
+		s.addFiles(c.Arg("files"))
 	}
 	for _, name := range s.candidates {
 		if path, err := r.findFile(folder, name); err == nil {

@@ -23,9 +23,7 @@ func defineListLookups(fs jinja.Funcs) {
 		}
 		return items
 	})
-	def("flattened community.general.flattened", func(c *jinja.Call) []value.Value {
-		return flatten(jinja.NewList(), c.Args, -1, true, 0)
-	})
+	def("flattened community.general.flattened", func(c *jinja.Call) []value.Value { return flattened(nil, c.Args, 0) })
 	def("dict", func(c *jinja.Call) (items []value.Value) {
 		for _, term := range c.Args {
 			if _, ok := term.(*jinja.Dict); !ok {
@@ -55,6 +53,23 @@ func flattenOnce(terms []value.Value) (items []value.Value) {
 		default:
 			items = append(items, term)
 		}
+	}
+	return items
+}
+
+// flattened differs from the filter: it keeps None, and stops reading a list at the text None or null.
+func flattened(items, terms []value.Value, depth int) []value.Value {
+	checkDepth(depth)
+	for _, term := range terms {
+		if term == "None" || term == "null" {
+			break
+		}
+		if list, ok := term.(*jinja.List); ok {
+			items = flattened(items, jinja.Items(list), depth+1)
+		} else {
+			items = append(items, term)
+		}
+		jinja.CheckItems(len(items))
 	}
 	return items
 }
@@ -159,7 +174,7 @@ func orElse(v, fallback value.Value) value.Value {
 // whole reads a lookup's integer option, which may be text.
 func whole(options *jinja.Dict, name string, fallback int) int {
 	v := orElse(options.Field(name), fallback)
-	n, ok := jinja.ParseInt(strings.TrimSuffix(jinja.Str(v), ".0"), 0)
+	n, ok := jinja.ParseInt(strings.TrimSuffix(jinja.Str(v), ".0"), 10)
 	if !ok {
 		jinja.Fail("can't parse %s=%s as integer", name, jinja.Str(v))
 	}

@@ -1,13 +1,13 @@
 package templating
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/user"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -30,11 +30,8 @@ func fileTree(c *jinja.Call) value.Value {
 	}
 	for _, term := range c.Args {
 		name := jinja.AsText(term)
-		if root, err := r.findFile("files", name); err == nil {
-			if strings.HasSuffix(name, "/") {
-				root = joinPath(root, "")
-			}
-			t.walk(root, "")
+		if parent, err := r.findFile("files", cmp.Or(dirname(name), ".")); err == nil {
+			t.walk(joinPath(parent, basename(name)), "")
 		}
 	}
 	return t.entries

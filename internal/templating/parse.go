@@ -80,13 +80,9 @@ func (e *Engine) parseFile(path, text string, o syntax.Options, header bool) (pa
 	})
 }
 
-func (e *Engine) parseExpression(text string, isCondition bool, pos fault.Pos) (syntax.Expr, error) {
-	known, o := &e.conditions, e.defaults
-	if !isCondition {
-		known, o.LiteralBackslashes = &e.expressions, true
-	}
-	return known.get(text, func() (syntax.Expr, error) {
-		expr, err := syntax.ParseExpression(text, o)
+func (e *Engine) parseExpression(text string, pos fault.Pos) (syntax.Expr, error) {
+	return e.expressions.get(text, func() (syntax.Expr, error) {
+		expr, err := syntax.ParseExpression(text, e.defaults)
 		if err == nil {
 			return expr, nil
 		}

@@ -3,7 +3,6 @@ package templating
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"fixpoint/internal/fault"
@@ -97,6 +96,9 @@ func (r *Renderer) render(raw value.Value) value.Value {
 	case *value.List:
 		return r.renderList(v)
 	case *value.Template:
+		if r.lenient {
+			return r.renderLeniently(v)
+		}
 		return r.store(r.adopt(raw), v.Pos)
 	}
 	return r.store(r.adopt(raw), fault.Pos{})
@@ -176,7 +178,7 @@ func (r *Renderer) Var(name string) (v value.Value, found bool, err error) {
 
 // evaluate works out an expression. The result may be a marker.
 func (r *Renderer) evaluate(text string, isCondition bool, pos fault.Pos) value.Value {
-	expr := jinja.Must(r.engine.parseExpression(text, isCondition, pos))
+	expr := jinja.Must(r.engine.parseExpression(text, pos))
 	r.condition = isCondition
 	result, err := jinja.Evaluate((*host)(r), &r.budget, expr, pos)
 	r.condition = false
@@ -187,66 +189,4 @@ func (r *Renderer) evaluate(text string, isCondition bool, pos fault.Pos) value.
 func (r *Renderer) Evaluate(expression string, pos fault.Pos) (result value.Value, err error) {
 	err = r.top(pos, func() { result = r.store(r.evaluate(expression, false, pos), pos) })
 	return result, err
-}
-
-// RenderLenient is Render for what is only shown: an error becomes text in the place of its value.
-func (r *Renderer) RenderLenient(v value.Value) value.Value {
-	result, _ := r.leniently(func() value.Value { return r.render(v) })
-	return result
-}
-
-// EvaluateLenient is Evaluate in the manner of RenderLenient. It fails only if the expression
-// cannot be parsed, or fails for a reason other than an undefined value.
-func (r *Renderer) EvaluateLenient(expression string, pos fault.Pos) (value.Value, error) {
-	result, err := r.leniently(func() value.Value { return r.storeLeniently(r.evaluate(expression, false, pos), 0) })
-	if IsUndefined(err) {
-		err = nil
-	}
-	return result, err
-}
-
-func (r *Renderer) leniently(f func() value.Value) (result value.Value, err error) {
-	r.lenient, r.errors = true, 0
-	if err = r.top(fault.Pos{}, func() { result = f() }); err != nil {
-		result = r.errorText(err)
-	}
-	r.lenient = false
-	return result, err
-}
-
-func (r *Renderer) errorText(err error) string {
-	r.errors++
-	msg := err.Error()
-	if located, ok := errors.AsType[*fault.Error](err); ok {
-		msg = located.Msg
-	}
-	return fmt.Sprintf("<< error %d - %s >>", r.errors, msg)
-}
-
-func (r *Renderer) storeLeniently(v value.Value, depth int) (stored value.Value) {
-	if depth > value.MaxDepth {
-		jinja.Fail("%w: data holds itself", jinja.ErrLimit)
-	}
-	switch v := v.(type) {
-	case *jinja.Dict:
-		d := value.NewDict()
-		for _, key := range v.Keys() {
-			if member, _ := v.Get(key); !isOmit(member) {
-				d.Set(key, r.storeLeniently(member, depth+1))
-			}
-		}
-		return d
-	case *jinja.List, value.Tuple:
-		l := value.NewList()
-		for _, member := range jinja.Members(v) {
-			if !isOmit(member) {
-				l.Append(r.storeLeniently(member, depth+1))
-			}
-		}
-		return l
-	}
-	if err := jinja.Catch(func() { stored = jinja.Stored(v) }); err != nil {
-		return r.errorText(err)
-	}
-	return stored
 }

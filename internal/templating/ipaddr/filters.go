@@ -29,10 +29,10 @@ func whole(c *jinja.Call, name string) *big.Int {
 	return n
 }
 
-// DefineFilters adds the filters, under both collections that have held them.
+// DefineFilters adds the filters.
 func DefineFilters(fs jinja.Funcs) {
 	def := func(name, params string, body func(*jinja.Call) value.Value) {
-		fs.Def("ansible.utils."+name+" ansible.netcommon."+name, params, func(c *jinja.Call) value.Value {
+		fs.Def("ansible.utils."+name, params, func(c *jinja.Call) value.Value {
 			if _, isDict := c.In.(*jinja.Dict); c.In == nil || isDict {
 				jinja.Fail("Unrecognized type %s for the %s filter", value.TypeName(c.In), name)
 			}

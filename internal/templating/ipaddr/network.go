@@ -57,9 +57,7 @@ func parseAs(v value.Value, width int) (network, bool) {
 	}
 	parsed := network{netip.PrefixFrom(a, bits), v, hasNetmask}
 	if isNumber {
-		if parsed.given = a.String(); hasNetmask {
-			parsed.given = parsed.String()
-		}
+		parsed.given = parsed.spelling()
 	}
 	return parsed, parsed.IsValid() && jinja.Truth(v)
 }
@@ -78,6 +76,14 @@ func prefixLength(mask string, a netip.Addr) int {
 		}
 	}
 	return -1
+}
+
+// spelling is the usual one, with a prefix length only if it was written with one.
+func (n network) spelling() string {
+	if n.hasNetmask {
+		return n.String()
+	}
+	return n.Addr().String()
 }
 
 func (n network) hostBits() int { return n.Addr().BitLen() - n.Bits() }

@@ -87,6 +87,8 @@ func (n network) part(name string) (v value.Value, known bool) {
 		v = when(!isNetwork && n.hostBits() > 0, a.String()+" "+n.netmask().String())
 	case "broadcast":
 		v = when(n.hasBroadcast(), n.last().String())
+	case "":
+		v = n.spelling()
 	case "cidr":
 		v = n.String()
 	case "hostmask", "wildcard":
@@ -125,7 +127,7 @@ func (n network) selection(name string) (v value.Value, known bool) {
 		return true, true
 	}
 	chosen, known := map[string]bool{
-		"": true, "link-local": a.IsLinkLocalUnicast(), "lo": a.IsLoopback(), "loopback": a.IsLoopback(),
+		"link-local": a.IsLinkLocalUnicast(), "lo": a.IsLoopback(), "loopback": a.IsLoopback(),
 		"multicast": a.IsMulticast(), "unicast": !a.IsMulticast(),
 		"private": name == "private" && isPrivate(a),
 		"public":  name == "public" && !isPrivate(a) && !a.IsMulticast() && !isMask(a),
