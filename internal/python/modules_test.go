@@ -79,7 +79,7 @@ func TestEachTaskIsAProcessOfItsOwn(t *testing.T) {
 	p.do(`os.environ["LEFT"] = "x"; unclosed = open(os.environ["HERE"] + "/note", "w"); unclosed.write(m.tmpdir)`, `{"failed": null}`)
 	p.do(`note = open(os.environ["HERE"] + "/note").read(); r = ["LEFT" in os.environ, bool(note), os.path.exists(note)]`, `{"r": [false, true, false]}`)
 	p.do(`sys.stdout.write("rubbish"); sys.stdout.flush(); os.kill(os.getpid(), 9)`, `{"failed": true, "rc": -9, "module_stdout": "rubbish"}`)
-	p.do(`os.kill(os.getppid(), 9); time.sleep(0.2)`, `{"failed": true}`)
+	p.do(`os.kill(os.getppid(), 9); time.sleep(0.2); r = "orphan"`, `{"r": "orphan"}`)
 	p.do(`while True: print("x" * 99999)`, `{"msg": "The module was stopped: it printed more than 64 MB"}`)
 	crash := p.expect(p.request("doer", `{"do": "1/0"}`), `{"msg": "Task failed: Module failed: division by zero"}`)
 	if !strings.Contains(crash.Text("exception"), "doer.py") {

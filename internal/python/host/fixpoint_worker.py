@@ -58,7 +58,7 @@ def run(message: bytes) -> int:
     return 0
 
 
-def finish(status: int) -> None:
+def shut_down() -> None:
     """Do what a module can notice of Python's own shutdown, which takes longer than most tasks."""
     with contextlib.suppress(Exception):
         if "threading" in sys.modules:
@@ -68,19 +68,20 @@ def finish(status: int) -> None:
     for stream in [item for item in gc.get_objects() if type(item) in files] + [sys.stdout, sys.stderr]:
         with contextlib.suppress(Exception):
             stream.flush()
-    os._exit(status & 0xFF)
 
 
 def become_task(channel: int, stdout: int, stderr: int, others: List[int]) -> None:
-    status = 1
+    status, pid, identity = 1, os.getpid(), os.fstat(channel)
     try:
         os.setsid()
+        os.set_inheritable(channel, False)
+        os.write(channel, b"%d\n" % pid)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
         os.dup2(stdout, 1)
         os.dup2(stderr, 2)
         message = b"".join(iter(lambda: os.read(channel, 1 << 16), b""))
-        for descriptor in [channel, stdout, stderr, *others]:
+        for descriptor in [stdout, stderr, *others]:
             os.close(descriptor)
         if sys.version_info < (3, 7) and "random" in sys.modules:
             sys.modules["random"].seed()
@@ -88,18 +89,34 @@ def become_task(channel: int, stdout: int, stderr: int, others: List[int]) -> No
     except BaseException:
         traceback.print_exc()
     finally:
-        finish(status)
+        with contextlib.suppress(BaseException):
+            shut_down()
+            # Reporting now lets the next task start while the kernel takes this process apart.
+            # The module may have forked, or closed the channel.
+            if os.getpid() == pid and os.path.samestat(os.fstat(channel), identity):
+                os.closerange(1, 3)
+                os.write(channel, b"%d\n" % (status & 0xFF))
+        os._exit(status & 0xFF)
 
 
 def warm_up() -> None:
     """Import what every task needs. A failure shows, in full, when a task tries again."""
+    gc.disable()
     with contextlib.suppress(BaseException), contextlib.redirect_stdout(io.StringIO()):
         importlib.import_module("pkgutil")
         importlib.import_module("ansible.module_utils.basic")
-        for direction in ("c2m", "m2c"):
-            importlib.import_module("ansible.module_utils._internal._json._profiles._module_legacy_" + direction)
+        # With Ansible's own module_utils, a dry run fills caches that each fork would fill again.
+        utils = "ansible.module_utils."
+        checker = importlib.import_module(utils + "common.arg_spec").ArgumentSpecValidator({"a": {}, "b": {"type": "list"}})
+        codec = importlib.import_module(utils + "common.json")
+        for _ in range(10):
+            sample = checker.validate({"a": "x", "b": [1, True, None, {}]}).validated_parameters
+            sample = importlib.import_module(utils + "common.parameters").remove_values(sample, set())
+            text = json.dumps(sample, cls=codec.get_module_encoder("legacy", codec.Direction.MODULE_TO_CONTROLLER))
+            json.loads(text, cls=codec.get_module_decoder("legacy", codec.Direction.CONTROLLER_TO_MODULE))
     if hasattr(gc, "freeze"):
         gc.freeze()  # keeps the collector from touching, and so copying, the parent's pages
+    gc.enable()
 
 
 def serve() -> None:
@@ -138,8 +155,6 @@ def serve() -> None:
         channels[pid] = channel
         os.close(stdout)
         os.close(stderr)
-        with contextlib.suppress(OSError):
-            os.write(channel, b"%d\n" % pid)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
 
 

@@ -159,8 +159,8 @@ func (r *Runner) pass(ctx context.Context, request *wire.Request, interpreter []
 	return err
 }
 
-// fork runs a module in a fork of a warm interpreter. On the task's channel the child reads the
-// task, and the parent writes the child's pid and later its exit status.
+// fork runs a module in a fork of a warm interpreter. On the task's channel the child writes its
+// pid and reads the task; then it or the parent writes its exit status.
 func (r *Runner) fork(ctx context.Context, request *wire.Request, interpreter []string, tree string) (Outcome, error) {
 	task, err := Task(request, tree)
 	if err != nil {
