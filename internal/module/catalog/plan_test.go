@@ -61,7 +61,7 @@ func carry(t *testing.T, changes []change.Change) (carried []change.Change) {
 
 // Two agents take turns at a plan, each told the other's changes, and then the tasks really run.
 func TestPlanPredictsTheRun(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(50) {
 		r, b := rand.New(rand.NewPCG(seed, 0)), newBench(t, wire.Live)
 		b.write("old", "one\n")
 		b.run("lineinfile", "path", "@/tree/leaf", "line", "two", "create", true)

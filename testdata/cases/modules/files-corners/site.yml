@@ -27,6 +27,7 @@
     - copy: {dest: /srv/corners/link, content: "target\n"}
     - copy: {dest: /srv/corners/three, content: "3\n", mode: g+r}
     - copy: {dest: /srv/corners/folder-link, src: single/s}
+      diff: false
     - copy: {dest: /srv/corners/single, src: single/}
       register: single
     - copy: {dest: /srv/corners/followed, src: tree/}
