@@ -288,7 +288,7 @@ func Slice(v, start, stop, step Value) Value {
 			return string(s[picked.Start:max(picked.Start, picked.Stop)])
 		}
 	case *List:
-		return &List{items: pick(rawItems{s}, picked), resolver: s.resolver}
+		return &List{items: pick(rawItems{s}, picked), resolver: s.resolver, literal: s.literal}
 	case byteValues:
 		return value.Bytes(joinTexts(pick(asciiText(s), picked), ""))
 	}

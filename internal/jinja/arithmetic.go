@@ -126,6 +126,7 @@ func add(a, b Value) Value {
 		if y, ok := b.(*List); ok {
 			sum := x.Copy()
 			sum.Append(y.all()...)
+			sum.literal = x.literal && y.literal
 			return sum
 		}
 	case value.Tuple:

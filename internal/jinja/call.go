@@ -35,12 +35,12 @@ func (fs Funcs) Def(names, params string, body func(*Call) Value) {
 func NewFunc(name, params string, body func(*Call) Value) *Func {
 	f := &Func{Name: name, body: body}
 	for word := range strings.FieldsSeq(params) {
-		switch param, optional := strings.CutSuffix(word, "?"); {
-		case word == "!":
+		switch param, optional := strings.CutSuffix(word, "?"); word {
+		case "!":
 			f.lenient = true
-		case word == "*":
+		case "*":
 			f.variadic = true
-		case word == "**":
+		case "**":
 			f.keywords = true
 		default:
 			f.params = append(f.params, param)

@@ -96,6 +96,9 @@ func looseItems(c *Call) []Value {
 func each(c *Call, args []Value, isTest bool) func(Value) Value {
 	f := c.Run.Host.Filter(AsText(args[0]), isTest)
 	inner := &Call{Run: c.Run, Args: args[1:], Names: c.Names, Named: c.Named}
+	if !f.lenient {
+		Items(value.Tuple(slices.Concat(inner.Args, inner.Named))) // an undefined argument makes the whole result so
+	}
 	return func(v Value) Value {
 		inner.In = v
 		return inner.Apply(f, isTest)

@@ -53,6 +53,9 @@ func defineEncodingFilters(fs jinja.Funcs) {
 	fs.Def("md5", "", func(c *jinja.Call) value.Value { return digest("md5", c.In) })
 	fs.Def("to_uuid", "namespace?", toUUID)
 	fs.Def("vault", "secret salt? vault_id? wrap_object?", func(c *jinja.Call) value.Value {
+		if c.Is("wrap_object") {
+			jinja.Fail("wrap_object is not supported")
+		}
 		return string(jinja.Must(vault.Encrypt(textBytes(c.In), jinja.AsText(c.Arg("secret")), c.Text("vault_id", "filter_default"), []byte(c.Text("salt", "")))))
 	})
 	fs.Def("unvault", "secret vault_id?", func(c *jinja.Call) value.Value {
@@ -71,7 +74,7 @@ func textBytes(v value.Value) []byte {
 }
 
 func toJSON(c *jinja.Call, indent value.Value, sorted bool) value.Value {
-	onlyKeywords(c, "indent sort_keys ensure_ascii separators allow_nan check_circular skipkeys preprocess_unsafe vault_to_text profile")
+	onlyKeywords(c, "indent sort_keys ensure_ascii separators allow_nan check_circular skipkeys preprocess_unsafe vault_to_text")
 	if r, ok := c.In.(jinja.Range); ok {
 		c.In = jinja.NewList(jinja.Items(r)...)
 	}
@@ -86,7 +89,11 @@ func toJSON(c *jinja.Call, indent value.Value, sorted bool) value.Value {
 		}
 		style.ItemSeparator, style.KeySeparator = jinja.AsText(pair[0]), jinja.AsText(pair[1])
 	}
-	return jinja.Must(style.Encode(jinja.Plain(c.In)))
+	data := jinja.Plain(c.In)
+	if !jinja.Truth(c.Or("allow_nan", true)) || !jinja.Truth(c.Or("vault_to_text", true)) && renderer(c).decrypted != nil {
+		jinja.Fail("allow_nan=false, and vault_to_text=false on a vault value, are not supported")
+	}
+	return jinja.Must(style.Encode(data))
 }
 
 // fromBase64 passes over characters that are not of the alphabet, as Python does.

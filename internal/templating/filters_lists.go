@@ -124,6 +124,10 @@ func arrangements(c *jinja.Call, ordered bool) (rows []value.Value) {
 	if size < 0 {
 		jinja.Fail("r must be non-negative")
 	}
+	for i, count := 0, 1; ordered && i < size && size <= len(items); i++ {
+		count *= len(items) - i
+		jinja.CheckItems(count)
+	}
 	var extend func(row value.Tuple, from int)
 	extend = func(row value.Tuple, from int) {
 		if len(row) == size {

@@ -1,7 +1,6 @@
 package templating
 
 import (
-	"cmp"
 	"math"
 	"strings"
 
@@ -22,7 +21,7 @@ func toYAML(c *jinja.Call, indent int, flow value.Value) value.Value {
 		SortKeys: jinja.Truth(c.Or("sort_keys", true)), ExplicitStart: c.Is("explicit_start"), ExplicitEnd: c.Is("explicit_end"),
 		Canonical: c.Is("canonical"), LineBreak: c.Text("line_break", ""), Aliases: true,
 	}
-	if scalars := cmp.Or(c.Text("default_style", ""), " "); len(scalars) == 1 && strings.Contains(`'"|>`, scalars) {
+	if scalars := c.Text("default_style", ""); len(scalars) == 1 && strings.ContainsAny(scalars, `'"|>`) {
 		style.Scalars = scalars[0]
 	}
 	if flow = c.Or("default_flow_style", flow); flow == nil {

@@ -116,14 +116,13 @@ func subelementsLookup(c *jinja.Call) (items []value.Value) {
 // takeSubelements removes the list at path from d and returns its items.
 func takeSubelements(d *jinja.Dict, path []string, skipMissing bool) []value.Value {
 	member := d.Field(path[0])
-	inner, isDict := member.(*jinja.Dict)
 	switch {
-	case skipMissing && (!d.Has(path[0]) || len(path) > 1 && !isDict):
+	case skipMissing && (!d.Has(path[0]) || len(path) > 1 && !isA[*jinja.Dict](member)):
 		return nil
 	case !d.Has(path[0]):
 		jinja.Fail("could not find '%s' key in iterated item '%s'", path[0], jinja.Repr(d))
 	case len(path) > 1:
-		inner = jinja.AsDict(member).Copy()
+		inner := jinja.AsDict(member).Copy()
 		d.Set(path[0], inner)
 		return takeSubelements(inner, path[1:], skipMissing)
 	case !isA[*jinja.List](member):

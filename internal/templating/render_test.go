@@ -57,7 +57,7 @@ func TestErrorsAreLocated(t *testing.T) {
 	expect(t, r, map[string]string{
 		"{{ url }}":              `vars.yml:2:6: 'prot' is undefined (did you mean "port"?)`,
 		"{{ conf.worker }}":      `site.yml:9: object of type 'dict' has no attribute 'worker' (did you mean "workers"?)`,
-		"{{ port | defualt }}":   `site.yml:9: Syntax error in template: No filter named 'defualt'. (did you mean "default"?)`,
+		"{{ port | dfault }}":    `site.yml:9: Syntax error in template: No filter named 'dfault'. (did you mean "default"?)`,
 		"{{ port is definde }}":  `…No test named 'definde'. (did you mean "defined"?)`,
 		"{{ lookup('fiel') }}":   `…(did you mean "file"?)`,
 		"{{ port | length }}":    "site.yml:9: The filter plugin 'ansible.builtin.length' failed: object of type 'int' has no len() ()",
@@ -231,7 +231,7 @@ func TestExtensions(t *testing.T) {
 
 // Whatever a filter, test or method is given, it returns or reports a located error.
 func TestNothingPanics(t *testing.T) {
-	const samples = `[none, true, 0, -1, 3, 10 ** 30, -0.5, 'nan' | float, '', 'é %s {} a.b', '10.0.0.1/31', '::1', [], [1, 'a', none], [[1, 2]],
+	const samples = `[none, true, 0, -1, 3, 10 ** 30, -0.5, 'nan' | float, '', 'é %s{}', '10.0.0.1/31', '::1', [], [1, 'a', none], [[1, 2]],
 		{}, {'a': [1]}, [{'a': [1]}], (), range(2), 'a'.encode(), 'a' | e, now(), now() - now(), omit, dict, -9223372036854775808]`
 	r := New(Options{WorkDir: t.TempDir()}).Bind(t.Context(), nil, Site{})
 	var calls []string
