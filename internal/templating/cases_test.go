@@ -11,7 +11,8 @@ import (
 	"fixpoint/internal/value"
 )
 
-// TestRecordedCases compares with what ansible-core gave; tools/templating describes the format.
+// TestRecordedCases compares with what ansible-core gave, with netaddr, jmespath and passlib
+// installed. tools/templating describes the format.
 func TestRecordedCases(t *testing.T) {
 	files, err := filepath.Glob("../../testdata/cases/templating*.jsonl")
 	if err != nil || len(files) == 0 {
