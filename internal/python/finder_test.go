@@ -15,7 +15,7 @@ func TestFind(t *testing.T) {
 	p := newProject(t, map[string]string{
 		"library/ping.sh": "", "library/deep/er/buried.py": "", "library/notes.md": "", "action_plugins/clever.py": "",
 		site + "plugins/modules/greet.py": "", site + "plugins/modules/net/port.py": "", site + "plugins/modules/win.ps1": "",
-		site + "plugins/modules/routed.py": "",
+		site + "plugins/modules/routed.py": "", site + "plugins/modules/win.py": "",
 		site + "meta/runtime.yml": `
 action_groups:
   all: [greet, {metadata: {extend_group: [net, absent.site.group]}}]

@@ -122,6 +122,9 @@ func (f *Finder) interpreter(line []string, vars Vars) ([]string, error) {
 
 // Request returns the request that runs the module. The caller adds its mode, environment and so on.
 func (m *Module) Request(args *value.Dict, vars Vars) (*wire.Request, error) {
+	if err := m.Check(); err != nil {
+		return nil, err
+	}
 	b, err := m.bundle()
 	if err != nil {
 		return nil, err

@@ -118,6 +118,8 @@ func (r *Resolver) find(name string, collections []string) (*Module, error) {
 		return nil, err
 	case found != nil && found.Native():
 		return r.nativeUnlessSetAside(native(found.FQCN))
+	case found != nil && found.ForWindows(): // roles for several systems skip these, so only running one fails
+		return script(found), nil
 	case found != nil:
 		return script(found), found.Check()
 	}

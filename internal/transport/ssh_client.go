@@ -49,7 +49,7 @@ func newSSHClient(client *ssh.Client, conn *watchedConn, l *login) *SSHClient {
 		name, text, _ := strings.Cut(entry, "=")
 		c.env = append(c.env, [2]string{name, text})
 	}
-	if l.settings.Is("forwardagent", false) {
+	if l.settings.Is("forwardagent", false) && !l.hostKey.changed {
 		socket := l.dialer.keys.agentSocket(l.settings)
 		if setting := l.settings.Get("forwardagent"); strings.ContainsAny(setting, "/$") {
 			socket = os.Expand(l.settings.Path(setting), l.dialer.world.Getenv)

@@ -38,6 +38,7 @@ type hostKeyPolicy struct {
 	address  string
 	file     string // where a new key is written
 	known    ssh.HostKeyCallback
+	changed  bool // the key is not the one on record, and was let pass
 }
 
 type hostKeyError struct{ reason string }
@@ -137,6 +138,7 @@ func (p *hostKeyPolicy) check(key ssh.PublicKey) error {
 		if strict {
 			return &hostKeyError{reason}
 		}
+		p.changed = true
 		p.warn(reason)
 		return nil
 	}

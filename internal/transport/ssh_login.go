@@ -22,6 +22,7 @@ type login struct {
 	settings *sshconfig.Settings
 	timeout  time.Duration
 	watchdog *time.Timer
+	hostKey  *hostKeyPolicy
 
 	offered  []string // the methods that the server takes
 	problems []string // keys that could not be used
@@ -37,6 +38,7 @@ func (l *login) config() (*ssh.ClientConfig, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.hostKey = policy
 	return &ssh.ClientConfig{
 		Config:            ssh.Config{KeyExchanges: chosen.KeyExchanges, Ciphers: chosen.Ciphers, MACs: chosen.MACs},
 		User:              l.settings.User(),
@@ -54,22 +56,30 @@ func (l *login) config() (*ssh.ClientConfig, error) {
 }
 
 func (l *login) methods() []ssh.AuthMethod {
-	password := l.target.Password
 	var methods []ssh.AuthMethod
 	for name := range strings.SplitSeq(cmp.Or(l.settings.Get("preferredauthentications"), "publickey,password,keyboard-interactive"), ",") {
 		switch {
 		case name == "publickey" && l.settings.Is("pubkeyauthentication", true):
 			methods = append(methods, ssh.PublicKeysCallback(l.signers))
-		case password == "":
+		case l.target.Password == "":
 		case name == "password" && l.settings.Is("passwordauthentication", true):
-			methods = append(methods, ssh.Password(password))
+			methods = append(methods, ssh.PasswordCallback(l.password))
 		case name == "keyboard-interactive" && l.settings.Is("kbdinteractiveauthentication", true):
 			methods = append(methods, ssh.KeyboardInteractive(func(_, _ string, questions []string, _ []bool) ([]string, error) {
-				return slices.Repeat([]string{password}, len(questions)), nil
+				password, err := l.password()
+				return slices.Repeat([]string{password}, len(questions)), err
 			}))
 		}
 	}
 	return methods
+}
+
+// password is withheld from a host whose key has changed, as ssh does even with checking off.
+func (l *login) password() (string, error) {
+	if l.hostKey.changed {
+		return "", &hostKeyError{"the host's key has changed, so the password was not sent"}
+	}
+	return l.target.Password, nil
 }
 
 // patiently runs something that may wait for the user.

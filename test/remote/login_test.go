@@ -84,6 +84,10 @@ func TestLogin(t *testing.T) {
 		r.expect(r.Session(target, none), "true", "")
 		target.SSHCommonArgs = "-o StrictHostKeyChecking=accept-new -o UserKnownHostsFile=" + r.write("other", target.Host+" "+r.local("cat", r.lab.Key()+".pub"))
 		r.expectError(r.Session(target, none), "true", unreachable, "has changed")
+		target.HostKeyChecking = false
+		r.expect(r.Session(target, none), "true", "")
+		target.User, target.PrivateKeyFile, target.Password = "alice", "", "wonderland"
+		r.expectError(r.Session(target, none), "true", unreachable, "password was not sent")
 	})
 	run("jump hosts with the default MaxStartups", func(r *rig) {
 		r.with("mv /etc/ssh/sshd_config.d/lab.conf /root"+reload, "mv /root/lab.conf /etc/ssh/sshd_config.d"+reload)

@@ -66,7 +66,7 @@ func (s *Settings) parseArgs(args []string) error {
 			if !takesArgument {
 				if d, err := parseDirective(switches[flag]); err == nil {
 					s.set(d)
-				} else if !strings.Contains("CqvtTxkM2", string(flag)) {
+				} else if strings.IndexByte("CqvtTxkM2", flag) < 0 {
 					s.Beyond = "-" + string(flag)
 					return nil
 				}
