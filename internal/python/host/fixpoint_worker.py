@@ -18,7 +18,7 @@ import site
 import socket
 import sys
 import traceback
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Tuple
 
 CONTROL = 3  # the socket on which the agent passes each task's channel, stdout and stderr
 OWN_TREE = os.path.dirname(os.path.abspath(__file__))
@@ -70,18 +70,16 @@ def shut_down() -> None:
             stream.flush()
 
 
-def become_task(channel: int, stdout: int, stderr: int, others: List[int]) -> None:
+def become_task(channel: int, stdout: int, stderr: int) -> None:
     status, pid, identity = 1, os.getpid(), os.fstat(channel)
     try:
         os.setsid()
         os.set_inheritable(channel, False)
         os.write(channel, b"%d\n" % pid)
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
         os.dup2(stdout, 1)
         os.dup2(stderr, 2)
         message = b"".join(iter(lambda: os.read(channel, 1 << 16), b""))
-        for descriptor in [stdout, stderr, *others]:
+        for descriptor in (stdout, stderr):
             os.close(descriptor)
         if sys.version_info < (3, 7) and "random" in sys.modules:
             sys.modules["random"].seed()
@@ -99,24 +97,60 @@ def become_task(channel: int, stdout: int, stderr: int, others: List[int]) -> No
         os._exit(status & 0xFF)
 
 
+def rehearse() -> None:
+    """Do what each task does with Ansible's own module_utils, as far as that has no effect."""
+    utils = "ansible.module_utils."
+    if utils + "common.json" not in sys.modules:
+        return
+    with contextlib.suppress(Exception):
+        checker = sys.modules[utils + "common.arg_spec"].ArgumentSpecValidator({"a": {}, "b": {"type": "list"}})
+        codec = sys.modules[utils + "common.json"]
+        sample = checker.validate({"a": "x", "b": [1, True, None, {}]}).validated_parameters
+        sample = sys.modules[utils + "common.parameters"].remove_values(sample, set())
+        text = json.dumps(sample, cls=codec.get_module_encoder("legacy", codec.Direction.MODULE_TO_CONTROLLER))
+        json.loads(text, cls=codec.get_module_decoder("legacy", codec.Direction.CONTROLLER_TO_MODULE))
+
+
 def warm_up() -> None:
     """Import what every task needs. A failure shows, in full, when a task tries again."""
     gc.disable()
     with contextlib.suppress(BaseException), contextlib.redirect_stdout(io.StringIO()):
         importlib.import_module("pkgutil")
         importlib.import_module("ansible.module_utils.basic")
-        # With Ansible's own module_utils, a dry run fills caches that each fork would fill again.
-        utils = "ansible.module_utils."
-        checker = importlib.import_module(utils + "common.arg_spec").ArgumentSpecValidator({"a": {}, "b": {"type": "list"}})
-        codec = importlib.import_module(utils + "common.json")
-        for _ in range(10):
-            sample = checker.validate({"a": "x", "b": [1, True, None, {}]}).validated_parameters
-            sample = importlib.import_module(utils + "common.parameters").remove_values(sample, set())
-            text = json.dumps(sample, cls=codec.get_module_encoder("legacy", codec.Direction.MODULE_TO_CONTROLLER))
-            json.loads(text, cls=codec.get_module_decoder("legacy", codec.Direction.CONTROLLER_TO_MODULE))
+    rehearse()
     if hasattr(gc, "freeze"):
         gc.freeze()  # keeps the collector from touching, and so copying, the parent's pages
     gc.enable()
+
+
+def receive(link: socket.socket) -> List[int]:
+    """Return a task's channel, stdout and stderr, or nothing when the link has closed."""
+    descriptors = array.array("i")
+    for _, _, data in link.recvmsg(1, socket.CMSG_LEN(3 * descriptors.itemsize))[1]:
+        descriptors.frombytes(data)
+    return list(descriptors)
+
+
+def fork_spare(inherited: List[int]) -> Tuple[int, socket.socket]:
+    """Fork the next task's process ahead of time, and return its pid and the link to it."""
+    ours, theirs = socket.socketpair()
+    pid = os.fork()
+    if pid:
+        theirs.close()
+        return pid, ours
+    try:
+        ours.close()
+        for descriptor in inherited:
+            os.close(descriptor)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+        rehearse()  # most of a short task's time goes in copying the pages that this touches
+        descriptors = receive(theirs)
+        theirs.close()
+        if descriptors:
+            become_task(*descriptors)
+    finally:
+        os._exit(0)
 
 
 def serve() -> None:
@@ -140,22 +174,20 @@ def serve() -> None:
     control.sendall(os.fsencode("\0".join(watched)) + b"\n")
     signal.signal(signal.SIGCHLD, reap)
     while True:
-        descriptors = array.array("i")
-        _, passed, _, _ = control.recvmsg(1, socket.CMSG_LEN(3 * descriptors.itemsize))
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
-        if not passed:
+        pid, spare = fork_spare([CONTROL, *channels.values()])
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+        descriptors = receive(control)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
+        if not descriptors:
+            spare.close()
             reap(options=0)
             os._exit(0)
-        descriptors.frombytes(passed[0][2])
-        channel, stdout, stderr = descriptors
-        pid = os.fork()
-        if pid == 0:
-            control.close()
-            become_task(channel, stdout, stderr, list(channels.values()))
-        channels[pid] = channel
-        os.close(stdout)
-        os.close(stderr)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+        channels[pid] = descriptors[0]
+        with spare:
+            spare.sendmsg([b"\0"], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", descriptors))])
+        for descriptor in descriptors[1:]:
+            os.close(descriptor)
 
 
 if __name__ == "__main__":
