@@ -28,6 +28,7 @@ type Options struct {
 	LiveOutput bool     // report what commands print while they run
 	Record     bool     // report each task's arguments and changes
 	NoBatching bool     // send loop items one at a time
+	Rehearse   bool     // run everything in a throwaway view of each machine
 }
 
 // An Executor is safe for concurrent use.
