@@ -31,6 +31,7 @@ type batch struct {
 	settings *Settings
 	vars     *vars.Play
 	members  []*member
+	revived  []*member // by clear_host_errors
 
 	// mu is held by whoever walks, except while a task runs.
 	mu           sync.Mutex
@@ -48,12 +49,15 @@ type member struct {
 	*host
 	name string
 
-	failing  bool // it skips tasks until a rescue or an always takes it up
-	lost     bool // it has left ansible_play_hosts
-	doomed   bool // it counts as failed after this batch, even if it is rescued
-	ended    bool
-	wasOut   bool           // it had failed before this batch
-	leftRole *playbook.Role // by end_role
+	failing    bool // it skips tasks until a rescue or an always takes it up
+	lost       bool // it has left ansible_play_hosts
+	doomed     bool // it counts as failed after this batch, even if it is rescued
+	ended      bool
+	failsTwice bool           // after run_once failed elsewhere, it misses the next rescue or always, as in Ansible
+	counted    bool           // towards max_fail_percentage
+	stoppedAt  *playbook.Task // where it became unreachable; nil is before the first task
+	wasOut     bool           // it had failed before this batch
+	leftRole   *playbook.Role // by end_role
 
 	notifications []string
 	notified      map[*playbook.Task]bool
@@ -129,6 +133,15 @@ func (b *batch) sections(hosts []*member) {
 	w := &walk{batch: b, startAt: b.options.StartAt}
 	b.options.StartAt = ""
 	w.sections(hosts)
+	for len(b.revived) > 0 && !b.stopped() {
+		after := b.revived[0].stoppedAt
+		hosts = slices.Clone(only(b.revived, func(m *member) bool { return m.stoppedAt == after }))
+		b.revived = only(b.revived, func(m *member) bool { return m.stoppedAt != after })
+		for _, m := range hosts {
+			m.ended = false
+		}
+		(&walk{batch: b, after: after}).sections(hosts)
+	}
 }
 
 func (b *batch) unlocked(work func()) {

@@ -79,7 +79,7 @@ func (r *round) suffer(m *member, outcome *executor.Outcome) {
 	r.casualties = append(r.casualties, m)
 	switch {
 	case outcome.Event.Status == event.Unreachable:
-		m.unreachable = true
+		m.unreachable, m.stoppedAt = true, r.outermost
 		m.totals.Unreachable++
 		r.lose(m)
 	case r.rescuers > 0:
@@ -88,7 +88,8 @@ func (r *round) suffer(m *member, outcome *executor.Outcome) {
 		m.vars.Set("ansible_failed_task", r.describeTask(outcome.Items[0]))
 		m.vars.Set("ansible_failed_result", outcome.Result)
 	default:
-		m.failing = true
+		// Ansible does not count a failure that an always section follows.
+		m.failing, m.counted = true, r.cleaners == 0
 		m.totals.Failed++
 		r.lose(m)
 	}

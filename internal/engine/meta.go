@@ -74,10 +74,13 @@ func (r *round) carryOut(name string, m *member, item *executor.Item) error {
 		}
 	case "clear_host_errors":
 		for _, other := range r.members {
-			// They are back for later plays, not for the rest of this one.
+			// Failed hosts are back for later plays. Unreachable ones catch up at the end of this one.
+			if other.unreachable {
+				r.revived = append(r.revived, other)
+			}
 			other.ended = other.ended || other.unreachable || other.failing && other.lost
 			other.failing = other.failing && !other.lost
-			other.failed, other.unreachable, other.doomed = false, false, false
+			other.failed, other.unreachable, other.doomed, other.counted = false, false, false, false
 		}
 	default:
 		return fmt.Errorf("invalid meta action %q", name)

@@ -35,7 +35,10 @@ func (r *round) job(m *member) *executor.Job {
 }
 
 func (w *walk) task(task *playbook.Task, hosts []*member) {
-	w.refreshLists()
+	if w.refreshLists(); w.outermost == nil {
+		w.outermost = task
+		defer func() { w.outermost = nil }()
+	}
 	r := &round{walk: w, task: task, site: project.TaskSite(task, w.play.Dir), hosts: hosts}
 	if !r.readKeywords() {
 		return
@@ -218,8 +221,9 @@ func (r *round) spreadFailures() {
 	if r.settings.maxFailures == nil || r.slots != nil {
 		return
 	}
-	failed := len(only(r.members, func(m *member) bool { return m.lost && !m.wasOut && !m.unreachable && (!m.ended || m.failing) }))
+	failed := len(only(r.members, func(m *member) bool { return m.counted || m.doomed }))
 	if float64(failed)/float64(len(r.members)) > *r.settings.maxFailures/100 {
+		r.runOnce = false
 		r.failOthers()
 		r.ending = tooManyFailed
 		r.project.Emit(event.NoHostsRemaining{})
@@ -232,7 +236,7 @@ func (r *round) spreadFailures() {
 func (r *round) failOthers() {
 	for _, m := range r.members {
 		if !m.ended && !m.unreachable && !slices.Contains(r.casualties, m) {
-			m.failing, m.doomed = true, true
+			m.failing, m.doomed, m.failsTwice = true, true, r.runOnce && !r.casualties[0].unreachable
 			r.lose(m)
 		}
 	}

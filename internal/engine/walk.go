@@ -9,15 +9,21 @@ import (
 // A walk goes through a play's tree with a set of hosts.
 type walk struct {
 	*batch
-	startAt  string // tasks are passed over until one has this name
-	rescuers int    // how many blocks around the current task would rescue a failure
-	flushing bool   // handlers are running
+	startAt   string         // tasks are passed over until one has this name
+	rescuers  int            // how many blocks around the current task would rescue a failure
+	cleaners  int            // how many would run an always after it
+	after     *playbook.Task // tasks are passed over, up to and including this one
+	outermost *playbook.Task // the task of the play's own tree that is running
+	flushing  bool           // handlers are running
 }
 
 func (w *walk) sections(hosts []*member) {
-	if gatherers := only(hosts, w.needsFacts); len(gatherers) > 0 && w.selected(w.play.Gather) {
+	if gatherers := only(hosts, w.needsFacts); len(gatherers) > 0 && w.after == nil && w.selected(w.play.Gather) {
 		w.task(w.play.Gather, gatherers)
+	} else if w.after == w.play.Gather {
+		w.after = nil
 	}
+	w.cleaners = count(w.settings.forceHandlers)
 	for _, section := range w.play.Sections {
 		present := only(hosts, (*member).active)
 		w.steps(section, present)
@@ -61,7 +67,12 @@ func (w *walk) steps(steps []playbook.Step, hosts []*member) {
 			if !step.Handler && !w.selected(step) || w.startAt != "" && !isStart(step, w.startAt) {
 				continue
 			}
-			w.startAt = ""
+			if w.startAt = ""; w.after != nil {
+				if step == w.after {
+					w.after = nil
+				}
+				continue
+			}
 			w.task(step, present)
 		case *playbook.Block:
 			if step.Role != nil {
@@ -74,29 +85,31 @@ func (w *walk) steps(steps []playbook.Step, hosts []*member) {
 }
 
 func (w *walk) block(block *playbook.Block, hosts []*member) {
-	if len(block.Rescue) == 0 {
-		w.steps(block.Body, hosts)
-	} else {
-		w.rescuers++
-		w.steps(block.Body, hosts)
-		w.rescuers--
-		failing := only(hosts, func(m *member) bool { return m.failing })
-		for _, m := range failing {
-			m.failing = false
-		}
-		w.steps(block.Rescue, failing)
+	rescues, cleans := count(len(block.Rescue) > 0), count(len(block.Always) > 0)
+	w.rescuers, w.cleaners = w.rescuers+rescues, w.cleaners+cleans
+	w.steps(block.Body, hosts)
+	if w.rescuers -= rescues; rescues > 0 {
+		w.steps(block.Rescue, takeUp(hosts))
 	}
-	if len(block.Always) > 0 {
+	if w.cleaners -= cleans; cleans > 0 {
 		w.evenIfFailing(hosts, func() { w.steps(block.Always, hosts) })
 	}
 }
 
+// takeUp returns the failing hosts, which from now on are not.
+func takeUp(hosts []*member) (failing []*member) {
+	for _, m := range hosts {
+		if m.failing && !m.failsTwice {
+			m.failing, failing = false, append(failing, m)
+		}
+		m.failsTwice = false
+	}
+	return failing
+}
+
 // evenIfFailing lets failing hosts take part in work, after which they are failing again.
 func (w *walk) evenIfFailing(hosts []*member, work func()) {
-	failing := slices.Clone(only(hosts, func(m *member) bool { return m.failing }))
-	for _, m := range failing {
-		m.failing = false
-	}
+	failing := takeUp(hosts)
 	work()
 	for _, m := range failing {
 		m.failing = true

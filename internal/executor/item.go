@@ -70,6 +70,11 @@ func (it *Item) perform() {
 // prepare does all that comes before the action, and reports whether the action is to run.
 func (it *Item) prepare() bool {
 	task := it.job.Task
+	if task.Keyword(playbook.DelegateTo) != nil && (task.Module == nil || task.Module.Kind != resolve.Directive) {
+		if it.findDelegate(); it.err != nil {
+			return it.fail(it.err)
+		}
+	}
 	holds, failed, err := it.When()
 	if err != nil {
 		return it.fail(err)
@@ -91,9 +96,8 @@ func (it *Item) prepare() bool {
 	if it.Flag(playbook.CheckMode, it.x.project.Check) {
 		it.mode = wire.Check
 	}
-	if task.Keyword(playbook.DelegateTo) != nil {
-		it.findDelegate()
-	}
+	it.Flag(playbook.Become, false) // a mistake in these fails the task even where they go unused
+	it.keyword(playbook.BecomeUser)
 	it.NoLog, it.env = it.Flag(playbook.NoLog, it.x.project.Config.NoLog), it.environment()
 	if it.err == nil && it.unknown != "" {
 		it.err = &templating.UnknownError{Task: it.unknown}
@@ -138,7 +142,7 @@ func (it *Item) attempts() {
 		delay = 1
 	}
 	for attempt := 1; it.attempt(); attempt++ {
-		if limit > 1 || until != nil {
+		if limit > 1 {
 			it.Result.Set("attempts", attempt)
 		}
 		if it.judge(); limit == 1 {

@@ -100,7 +100,10 @@ func (it *Item) Render(v value.Value) (value.Value, error) {
 // Name is the task's name as this host renders it. What cannot be rendered is noted in the text.
 func (it *Item) Name() string {
 	task := it.job.Task
-	return task.Title(value.Str(it.templates.RenderLenient(task.Name)))
+	if name := it.templates.RenderLenient(task.Name); name != (value.Omit{}) && name != "<<Omit>>" {
+		return task.Title(value.Str(name))
+	}
+	return task.Title("")
 }
 
 // When evaluates the task's conditions, and returns the first that is false.

@@ -230,7 +230,7 @@ func (l *loop) drain(keep int) {
 
 func (l *loop) report(item *Item) {
 	control := item.job.Task.Loop.Control
-	if item.module != nil && item.Status != event.Skipped && (item.Result.Has("ansible_facts") || Register(item.job.Task) != "") {
+	if item.Result.Has("ansible_facts") || Register(item.job.Task) != "" {
 		item.seeOwnResult()
 		l.earlier = item.scope.Earlier
 	}
@@ -238,7 +238,6 @@ func (l *loop) report(item *Item) {
 	if label := control.Get("label"); label != nil {
 		var err error
 		if item.Label, err = item.Render(label); err != nil {
-			item.Label = item.LoopVars.Get(l.loopVar)
 			item.fail(err)
 			item.conclude()
 		}

@@ -91,7 +91,7 @@ func (it *Item) override(conditions *playbook.Setting, key string) bool {
 // seeOwnResult shows the item's result, and the facts in it, to the task's later conditions and items.
 func (it *Item) seeOwnResult() {
 	earlier := it.scope.Earlier.Copy()
-	if facts := it.Result.Dict("ansible_facts"); facts != nil && it.FactsFor == nil {
+	if facts := it.Result.Dict("ansible_facts"); facts != nil && it.FactsFor == nil && it.module != nil {
 		if it.module.Is("set_fact") || it.module.Is("include_vars") {
 			earlier.Update(facts)
 		} else {
@@ -223,14 +223,14 @@ func censor(result *value.Dict) *value.Dict {
 // event reports the item. This is the one place where no_log takes effect.
 func (it *Item) event() *event.Result {
 	e := &event.Result{
-		Task: it.job.Info, Host: it.job.Host.Name, Machine: it.job.Host.Name, Status: it.Status, Data: it.shown(it.Result),
+		Task: it.job.Info, Host: it.job.Host.Name, Machine: it.machine(), Status: it.Status, Data: it.shown(it.Result),
 		Ignored: it.ignored, NoLog: it.NoLog, Changes: it.changes,
 	}
 	if it.module != nil {
 		e.Module = it.module.FQCN
 	}
 	if it.delegate != nil {
-		e.Delegate, e.Machine = it.delegate.label, it.delegate.host.Name
+		e.Delegate = it.delegate.label
 	}
 	if it.NoLog {
 		e.Label, e.Changes = "(censored due to no_log)", withoutContent(it.changes)

@@ -19,14 +19,19 @@ import (
 type delegate struct {
 	host      *vars.Host
 	label     string
+	scope     *vars.Scope
 	templates *templating.Renderer
 }
 
 func (it *Item) findDelegate() {
-	name := it.text(playbook.DelegateTo)
-	if name == "" {
+	written, pos := it.keyword(playbook.DelegateTo)
+	if written == "" {
+		it.note(fault.At(pos, "delegate_to names no host: to run without a delegate, use omit"))
+	}
+	if !value.Truth(written) || it.isUnknown(written) {
 		return
 	}
+	name := value.Str(written)
 	store := it.x.project.Vars
 	host := store.Host(name)
 	scope, err := store.Scope(host, it.job.Play, &it.job.Task.Scope)
@@ -35,10 +40,11 @@ func (it *Item) findDelegate() {
 		return
 	}
 	scope.Item, scope.Earlier = it.scope.Item, value.NewDict("inventory_hostname", it.job.Host.Name)
-	it.delegate = &delegate{host: host, templates: it.x.project.Templates.Bind(it.ctx, scope, it.site)}
+	it.delegate = &delegate{host: host, scope: scope, templates: it.x.project.Templates.Bind(it.ctx, scope, it.site)}
 	if host != it.job.Host {
 		it.delegate.label = name
-		if address, _, _ := it.delegate.templates.Var("ansible_host"); address != nil && address != name {
+		connection, _, _ := it.delegate.templates.Var("ansible_connection")
+		if address, _, _ := it.delegate.templates.Var("ansible_host"); address != nil && address != name && connection != "local" {
 			it.delegate.label += "(" + value.Str(address) + ")"
 		}
 	}
@@ -75,6 +81,21 @@ func (it *Item) hostText(otherwise string, names ...string) string {
 	return otherwise
 }
 
+func (it *Item) delegateVar(names ...string) value.Value {
+	if it.delegate == nil {
+		return nil
+	}
+	return it.hostVar(names...)
+}
+
+// machine is the name of the host that the item runs on.
+func (it *Item) machine() string {
+	if it.delegate != nil {
+		return it.delegate.host.Name
+	}
+	return it.job.Host.Name
+}
+
 // impliedVar gives the connection variables that Ansible fills in when the project has not.
 func (it *Item) impliedVar(name string) (value.Value, bool) {
 	cfg, task := it.x.project.Config.Connection, it.job.Task
@@ -82,7 +103,9 @@ func (it *Item) impliedVar(name string) (value.Value, bool) {
 		fallback := it.scope.Fallback
 		it.scope.Fallback = nil
 		defer func() { it.scope.Fallback = fallback }()
-		if v, ok := it.scope.Lookup(other); ok {
+		if v := it.delegateVar(name, other); v != nil {
+			return v, true
+		} else if v, ok := it.scope.Lookup(other); ok && it.delegate == nil {
 			return v, true
 		}
 		if k >= 0 && task.Keyword(k) != nil {
@@ -103,8 +126,12 @@ func (it *Item) impliedVar(name string) (value.Value, bool) {
 			levels.Append(level)
 		}
 		return levels, true
+	case "ansible_delegated_vars":
+		if it.delegate != nil {
+			return value.NewDict(it.delegate.host.Name, value.Scope{Mapping: it.delegate.scope}), true
+		}
 	case "ansible_host", "ansible_ssh_host":
-		return written(-1, it.job.Host.Name, twin)
+		return written(-1, it.machine(), twin)
 	case "ansible_connection":
 		return written(playbook.Connection, cfg.Type, name)
 	case "ansible_user", "ansible_ssh_user":
@@ -159,10 +186,7 @@ func (it *Item) ResetConnection() error {
 // target reads the connection's settings: from variables, else keywords, else flags and configuration.
 func (it *Item) target() remote.Target {
 	cfg := it.x.project.Config
-	defaults, name := cfg.Connection, it.job.Host.Name
-	if it.delegate != nil {
-		name = it.delegate.host.Name
-	}
+	defaults, name := cfg.Connection, it.machine()
 	connection, err := remote.Connection(it.hostText(cmp.Or(it.text(playbook.Connection), defaults.Type), "ansible_connection"))
 	it.note(err)
 	target := remote.Target{Name: name, Connection: connection, Executable: it.hostText(defaults.Executable, "ansible_shell_executable")}

@@ -23,7 +23,7 @@ type Inventory struct {
 }
 
 func (l Inventory) fileVars(own *value.Dict, name string, isHost bool) (*value.Dict, error) {
-	for _, dir := range append(l.Inventory.Dirs(), l.Vars.Dir()) {
+	for _, dir := range append(l.Inventory.Dirs(), l.Vars.PlayDirs()...) {
 		more, err := l.Vars.FilesOf(dir, name, isHost)
 		if err != nil {
 			return nil, err

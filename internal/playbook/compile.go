@@ -231,7 +231,8 @@ func (c *compiler) importTasks(task *Task) (Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	steps, err := c.taskFile(c.FindTasks(c.play, task, name), task.Pos, task.Scope)
+	path := c.FindTasks(c.play, task, name)
+	steps, err := c.taskFile(path, task.Pos, task.imported().beside(path))
 	return &Block{Body: steps}, err
 }
 
@@ -256,21 +257,23 @@ func (l *Loader) FindTasks(play *Play, task *Task, name string) string {
 	return filepath.Join(play.Dir, name)
 }
 
-// inFile returns the scope of the tasks in the file at path.
-func (s Scope) inFile(path string, from fault.Pos) (Scope, error) {
-	if s.depth++; s.depth > maxNesting {
-		return s, fault.At(from, "imports and includes are nested more than %d deep: does %s include itself without end?", maxNesting, path)
-	}
-	if dir := filepath.Dir(path); dir != s.dirs[0] {
-		s.dirs = append([]string{dir}, s.dirs...)
-	}
-	return s, nil
+// imported is the scope that an import hands on: without the keywords that only tasks have.
+func (s Scope) imported() Scope {
+	clear(s.keywords[Async:])
+	return s
 }
 
-func (c *compiler) taskFile(path string, from fault.Pos, outer Scope) ([]Step, error) {
-	scope, err := outer.inFile(path, from)
-	if err != nil {
-		return nil, err
+// beside returns the scope in which files are first looked for beside the one at path.
+func (s Scope) beside(path string) Scope {
+	if dir := filepath.Dir(path); len(s.dirs) == 1 || dir != s.dirs[0] {
+		s.dirs = append([]string{dir}, s.dirs...)
+	}
+	return s
+}
+
+func (c *compiler) taskFile(path string, from fault.Pos, scope Scope) ([]Step, error) {
+	if scope.depth++; scope.depth > maxNesting {
+		return nil, fault.At(from, "imports and includes are nested more than %d deep: does %s include itself without end?", maxNesting, path)
 	}
 	data, err := c.Files.Load(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -44,7 +44,7 @@ func (l *Loader) IncludeTasks(play *Play, roles []*Role, task *Task, path string
 		return nil, err
 	}
 	c := &compiler{Loader: l, play: play, roles: slices.Clip(roles)}
-	steps, err := c.taskFile(path, task.Pos, scope)
+	steps, err := c.taskFile(path, task.Pos, scope.beside(path))
 	return &Inclusion{Steps: steps, Roles: c.roles, Handlers: c.lateHandlers}, err
 }
 
@@ -70,7 +70,7 @@ func (c *compiler) importRole(task *Task) (Step, error) {
 			args.Set(key, text)
 		}
 	}
-	steps, err := c.roleForTask(task, args, nil, task.Scope, !c.Config.PrivateRoleVars)
+	steps, err := c.roleForTask(task, args, nil, task.imported(), !c.Config.PrivateRoleVars)
 	return &Block{Body: steps}, err
 }
 
@@ -99,6 +99,8 @@ func (c *compiler) roleForTask(task *Task, args, loopVars *value.Dict, scope Sco
 			names.Append(parent.FullName())
 			paths.Append(parent.Path)
 		}
+		// The including role's parameters beat even the include's own variables.
+		scope.Params = scope.Params.With(task.Role.source("params"), task.Role.parameters)
 		scope.Params = scope.Params.With("include params", value.NewDict("ansible_parent_role_names", names, "ansible_parent_role_paths", paths))
 	}
 	before := len(c.handlers)

@@ -316,7 +316,6 @@ func (c *compiler) roleHandlers(role *Role, scope Scope) error {
 	if err != nil {
 		return err
 	}
-	scope.dirs = []string{filepath.Dir(files[0]), c.play.Dir}
 	return c.addHandlers(data, fault.Pos{File: files[0], Line: 1}, scope)
 }
 

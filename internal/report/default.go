@@ -212,7 +212,7 @@ func (d *Default) failure(e *event.Result) {
 		show(Error, "failed: "+hostLabel(e)+" (item="+value.Str(e.Label)+")"+d.body(e))
 	case e.Status == event.Unreachable:
 		show(Unreachable, "fatal: "+hostLabel(e)+": UNREACHABLE!"+d.body(e))
-	case !e.Looped:
+	case !e.Looped || e.Task.Module == "ansible.builtin.debug":
 		if screen.Config.Display.TaskPathOnFailure && screen.Config.Verbosity < 2 {
 			d.taskPath(e.Task, Error)
 		}

@@ -45,7 +45,7 @@ func (m *Module) Is(name string) bool {
 
 // TakesText reports whether the module accepts text that is not key=value.
 func (m *Module) TakesText() bool {
-	return m.Kind == Directive || TakesCommand(m.FQCN) || m.Is("include_vars")
+	return m.Kind == Directive || TakesCommand(m.FQCN) || slices.ContainsFunc([]string{"include_vars", "set_fact", "add_host"}, m.Is)
 }
 
 // TakesCommand reports whether the module's text is a command line, in which = means nothing.

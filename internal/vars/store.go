@@ -25,6 +25,8 @@ type Store struct {
 	Extra     *value.Dict
 	Run       *value.Dict // magic variables that describe the command line
 	Cache     *FactCache  // nil when facts last only for the run
+	// NoPlaybook leaves out the group_vars and host_vars of the working folder.
+	NoPlaybook bool
 	// Python finds the value of ansible_playbook_python.
 	Python func() string
 	// Plugins, if set, returns what vars plugins have for a host or group in a folder.
@@ -54,6 +56,14 @@ func (s *Store) Dir() string {
 		return *dir
 	}
 	return s.Config.WorkDir
+}
+
+// PlayDirs holds Dir, unless there is no playbook.
+func (s *Store) PlayDirs() []string {
+	if s.NoPlaybook {
+		return nil
+	}
+	return []string{s.Dir()}
 }
 
 // Forget drops what was read from group_vars and host_vars.
@@ -165,7 +175,7 @@ func (s *Store) readInventory(name string) (*inventoryVars, error) {
 			}
 		}
 	}
-	playDirs := []string{s.Dir()}
+	playDirs := s.PlayDirs()
 	for _, level := range s.Config.Precedence {
 		which, from, _ := strings.Cut(level, "_")
 		chosen := groups[1:]

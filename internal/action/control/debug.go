@@ -29,7 +29,7 @@ func (d Debug) Run(_ context.Context, call *action.Call) (action.Outcome, error)
 	if !call.Args.Has("msg") {
 		shown = "Hello world!"
 	}
-	if value.Truth(d.Var) {
+	if rendered, _ := call.Controller.Render(d.Var); value.Truth(d.Var) && rendered != (value.Omit{}) {
 		var err error
 		if name, shown, err = call.Controller.Show(d.Var); err != nil {
 			return action.Outcome{}, err

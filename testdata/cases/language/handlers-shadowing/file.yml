@@ -1,0 +1,1 @@
+- {name: From the file, debug: }

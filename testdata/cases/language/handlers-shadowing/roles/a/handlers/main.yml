@@ -1,0 +1,3 @@
+- {name: same, debug: {msg: a}}
+- {name: listener, debug: {msg: a}, listen: topic}
+- {debug: {msg: nameless a}, listen: topic}

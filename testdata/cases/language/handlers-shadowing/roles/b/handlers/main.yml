@@ -1,0 +1,1 @@
+- {name: b only, debug: {msg: b}}

@@ -1,0 +1,1 @@
+- {name: same, debug: {msg: c}}

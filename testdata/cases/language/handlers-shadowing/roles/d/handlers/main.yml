@@ -1,0 +1,1 @@
+- {name: of d, debug: {msg: "{{ item | default('no item') }}"}}

@@ -1,0 +1,1 @@
+- {debug: , changed_when: true, notify: of d}

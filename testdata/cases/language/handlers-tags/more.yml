@@ -1,0 +1,1 @@
+- {name: Included by a handler, debug: , tags: never, changed_when: true, notify: told}

@@ -1,0 +1,1 @@
+- {meta: end_host, when: inventory_hostname == 'h1'}

@@ -1,0 +1,2 @@
+- set_fact: {gate: shut}
+- {name: After the gate, debug: }

@@ -1,0 +1,2 @@
+shared: inner default
+inner_default: inner default

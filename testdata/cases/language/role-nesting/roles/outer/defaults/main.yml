@@ -1,0 +1,2 @@
+shared: outer default
+outer_default: 1

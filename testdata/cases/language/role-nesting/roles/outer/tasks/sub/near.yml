@@ -1,0 +1,1 @@
+- debug: {msg: "{{ ansible_search_path | map('relpath', playbook_dir) }}"}

@@ -1,0 +1,3 @@
+outer_var: outer
+inner_default: outer var
+inner_var: outer var
