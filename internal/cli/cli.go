@@ -105,6 +105,7 @@ func (a *app) start() error {
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.playCommand(),
+		a.planCommand(),
 		a.runCommand(),
 		a.inventoryCommand(),
 		a.vaultCommand(),

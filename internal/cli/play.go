@@ -89,7 +89,7 @@ func (a *app) playOptions(ctx context.Context, f *playFlags, books []string) (pr
 	if _, err := os.Stat(cfg.Abs(books[0])); err == nil {
 		f.playbookDir = filepath.Dir(cfg.Abs(books[0]))
 	}
-	if cfg.Verbosity > 0 && !strings.HasSuffix(cfg.Display.StdoutCallback, "json") {
+	if cfg.Verbosity > 0 && !report.IsForPrograms(cfg.Display.StdoutCallback) {
 		if cfg.File == "" {
 			a.screen.Print(report.Verbose, "No config file found; using defaults")
 		} else {

@@ -17,6 +17,7 @@ import (
 	"fixpoint/internal/report"
 	"fixpoint/internal/shlex"
 	"fixpoint/internal/vault"
+	"fixpoint/internal/wholefile"
 )
 
 // A vaultRun is one use of the vault command.
@@ -125,7 +126,7 @@ func (v *vaultRun) write(file string, data []byte) error {
 		_, err := os.Stdout.Write(data)
 		return err
 	}
-	return vault.WriteFile(v.config.Abs(file), data)
+	return wholefile.Write(v.config.Abs(file), data, 0o600)
 }
 
 func (v *vaultRun) secretToEncrypt() (vault.Secret, error) {

@@ -59,8 +59,8 @@ type member struct {
 	wasOut     bool           // it had failed before this batch
 	leftRole   *playbook.Role // by end_role
 
-	notifications []string
-	notified      map[*playbook.Task]bool
+	notifications []notification
+	notified      map[*playbook.Task]string // to its doubt, if it has one
 	roles         map[string]roleProgress
 }
 

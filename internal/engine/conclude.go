@@ -36,6 +36,9 @@ func (r *round) conclude(done finished) {
 		} else {
 			r.suffer(m, outcome)
 		}
+	case event.Unknown, event.HeldBack:
+		totals.Unknown++
+		r.keep(m, outcome)
 	default:
 		m.ranTaskOf(r.task.Role)
 		if r.keep(m, outcome); r.err != nil {
@@ -128,9 +131,11 @@ func (r *round) keep(m *member, outcome *executor.Outcome) {
 		if stats := item.Result.Dict("ansible_stats"); stats != nil {
 			r.keepStats(m, stats)
 		}
-		if outcome.Event.Status == event.Changed {
-			for _, name := range item.Notify {
-				r.notify(m, name, r.task.Pos)
+		for _, name := range item.Notify {
+			if item.Status == event.Unknown {
+				r.notify(m, notification{name, item.Result.Text("unknown")}, r.task.Pos)
+			} else if outcome.Event.Status == event.Changed {
+				r.notify(m, notification{name: name}, r.task.Pos)
 			}
 		}
 	}

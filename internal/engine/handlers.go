@@ -9,9 +9,13 @@ import (
 	"fixpoint/internal/value"
 )
 
+// A notification asks for handlers. In a plan, doubt names the task on which it depends.
+type notification struct{ name, doubt string }
+
 // notify queues a notification. It is matched to handlers only when they are flushed, since an
 // include may yet bring a better match; but it must have one now.
-func (w *walk) notify(m *member, name string, pos fault.Pos) {
+func (w *walk) notify(m *member, n notification, pos fault.Pos) {
+	name := n.name
 	handlers := w.answering(name)
 	switch {
 	case len(handlers) == 0:
@@ -26,18 +30,20 @@ func (w *walk) notify(m *member, name string, pos fault.Pos) {
 		}
 		w.abort(fault.At(pos, "%s", msg).WithHint(fault.DidYouMean(name, known)))
 	case w.flushing:
-		m.mark(handlers)
-	case !slices.Contains(m.notifications, name):
-		m.notifications = append(m.notifications, name)
+		m.mark(handlers, n.doubt)
+	case !slices.Contains(m.notifications, n):
+		m.notifications = append(m.notifications, n)
 	}
 }
 
-func (m *member) mark(handlers []*playbook.Task) {
+func (m *member) mark(handlers []*playbook.Task, doubt string) {
 	if m.notified == nil {
-		m.notified = map[*playbook.Task]bool{}
+		m.notified = map[*playbook.Task]string{}
 	}
 	for _, handler := range handlers {
-		m.notified[handler] = true
+		if _, marked := m.notified[handler]; !marked || doubt == "" {
+			m.notified[handler] = doubt
+		}
 	}
 }
 
@@ -83,15 +89,18 @@ func (w *walk) flush(hosts []*member) {
 		return
 	}
 	for _, m := range hosts {
-		for _, name := range m.notifications {
-			m.mark(w.answering(name))
+		for _, n := range m.notifications {
+			m.mark(w.answering(n.name), n.doubt)
 		}
 		m.notifications = nil
 	}
 	w.flushing = true
 	defer func() { w.flushing = false }()
 	for _, handler := range slices.Concat(w.handlers...) {
-		notified := only(hosts, func(m *member) bool { return m.active() && m.notified[handler] })
+		notified := only(hosts, func(m *member) bool {
+			_, marked := m.notified[handler]
+			return marked && m.active()
+		})
 		if len(notified) == 0 || w.stopped() {
 			continue
 		}

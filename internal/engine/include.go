@@ -68,6 +68,9 @@ func (all *includes) load(r *round) {
 		r.vars.SetRoles(loaded.Roles)
 		r.handlers = append(r.handlers, loaded.Handlers...)
 		included := event.Included{Task: r.info, Name: in.name, Label: in.item.Label, Looped: in.item.LoopVars != nil}
+		if text := value.Str(in.item.Label); r.executor.Mask(text) != text {
+			included.Label = r.executor.Mask(text)
+		}
 		if in.item.NoLog {
 			included.Label = "(censored due to no_log)"
 		}

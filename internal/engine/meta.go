@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"fixpoint/internal/executor"
 	"fixpoint/internal/fault"
 	"fixpoint/internal/playbook"
+	"fixpoint/internal/templating"
 	"fixpoint/internal/value"
 )
 
@@ -28,11 +30,16 @@ func (r *round) meta() {
 		} else if r.task.Keyword(playbook.When) != nil {
 			r.project.Warn(name+" task does not support when conditional", r.task.Pos)
 		}
-		if r.abort(fault.Locate(r.task.Pos, err)); err != nil {
+		unknown, isUnknown := errors.AsType[*templating.UnknownError](err)
+		if err != nil && !isUnknown {
+			r.abort(fault.Locate(r.task.Pos, err))
 			return
 		}
 		r.project.Emit(r.info)
 		switch {
+		case isUnknown:
+			m.totals.Unknown++
+			r.project.Emit(&event.Result{Task: r.info, Host: m.name, Machine: m.name, Status: event.Unknown, Data: value.NewDict("unknown", unknown.Task)})
 		case !holds:
 			reason := fmt.Sprintf("%s conditional evaluated to False, continuing execution for %s", name, m.name)
 			data := value.NewDict("msg", reason, "skip_reason", reason, "skipped", true)

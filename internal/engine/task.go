@@ -31,7 +31,7 @@ type round struct {
 }
 
 func (r *round) job(m *member) *executor.Job {
-	return &executor.Job{Task: r.task, Info: r.info, Site: r.site, Play: r.vars, Host: m.vars, Emit: r.project.Emit}
+	return &executor.Job{Task: r.task, Info: r.info, Site: r.site, Play: r.vars, Host: m.vars, Doubt: m.notified[r.task], Emit: r.project.Emit}
 }
 
 func (w *walk) task(task *playbook.Task, hosts []*member) {
@@ -80,7 +80,7 @@ func (r *round) readKeywords() bool {
 		r.hosts, r.fatal = r.hosts[:1], true
 	}
 	r.info = &event.Task{
-		Name: first.Name(), Action: task.Action, Pos: task.Pos, Tags: r.tags(task), Handler: task.Handler, Implicit: task.Implicit,
+		Name: r.executor.Mask(first.Name()), Action: task.Action, Pos: task.Pos, Tags: r.tags(task), Handler: task.Handler, Implicit: task.Implicit,
 		CheckMode: first.Flag(playbook.CheckMode, r.project.Check), Hosts: len(r.hosts),
 	}
 	if task.Module != nil {

@@ -98,10 +98,12 @@ type Result struct {
 	Label  value.Value // of an item
 	Looped bool        // it sums up items that have been reported already
 
-	Diff    []*value.Dict
-	Args    *value.Dict     // rendered; set when the run records changes
-	Machine string          // the host that it ran on
-	Changes []change.Change // set when the run records them
+	Diff     []*value.Dict
+	Args     *value.Dict     // rendered; set when the run records changes
+	Machine  string          // the host that it ran on
+	Changes  []change.Change // set when the run records them
+	Real     bool            // it ran on the machine, and not in check mode
+	RanAhead bool            // in a plan, it really ran although earlier tasks' changes are only pending
 }
 
 // Retry says that until does not hold yet.

@@ -27,6 +27,9 @@ type Options struct {
 	Terminal   Terminal // nil when standard input is none
 	LiveOutput bool     // report what commands print while they run
 	Record     bool     // report each task's arguments and changes
+	Plan       bool     // under check mode, remember each task's changes for the tasks after it
+	MaskVault  bool     // keep what came out of a vault from every event
+	Secrets    []string // more to hide, with MaskVault
 	NoBatching bool     // send loop items one at a time
 	Rehearse   bool     // run everything in a throwaway view of each machine
 }
@@ -36,13 +39,16 @@ type Executor struct {
 	Options
 	project *project.Project
 
-	mu    sync.Mutex
-	pools map[string]*remote.Pool // by the playbook's folder, which local modules start in
+	mu       sync.Mutex
+	masker   masker
+	journals map[remote.Target]*journal
+	doubts   sync.Map                // a host's name to the task that may have defined variables for it
+	pools    map[string]*remote.Pool // by the playbook's folder, which local modules start in
 }
 
 // New returns an executor with no connections yet.
 func New(p *project.Project, options Options) *Executor {
-	return &Executor{Options: options, project: p, pools: map[string]*remote.Pool{}}
+	return &Executor{Options: options, project: p, pools: map[string]*remote.Pool{}, journals: map[remote.Target]*journal{}}
 }
 
 // Close hangs up on every host.
@@ -84,6 +90,8 @@ type Job struct {
 	Site templating.Site
 	Play *vars.Play
 	Host *vars.Host
+	// Doubt, in a plan, names the task on which it depends whether this one runs at all.
+	Doubt string
 	// Emit takes what happens before the outcome: items, retries and output.
 	Emit func(event.Event)
 }

@@ -46,7 +46,11 @@ func (h *actionHalf) Reset() {
 }
 
 func (h *actionHalf) Find(folder, name string) (string, error) {
-	return templating.FindFile(h.site, folder, h.x.project.Templates.ExpandUser(name))
+	path, err := templating.FindFile(h.site, folder, h.x.project.Templates.ExpandUser(name))
+	if err == nil && strings.HasSuffix(name, "/") && path != "/" {
+		path += "/"
+	}
+	return path, err
 }
 
 func (h *actionHalf) Decrypt(path string) ([]byte, error) { return h.x.project.Files.Decrypt(path) }

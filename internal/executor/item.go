@@ -49,6 +49,7 @@ type Item struct {
 	outstanding *outstanding
 	changes     []change.Change
 	cause       error // what failed the item before its module could
+	ranAhead    bool
 	verbose     bool
 	ignored     bool
 }
@@ -81,6 +82,8 @@ func (it *Item) prepare() bool {
 	} else if !holds {
 		it.Result = value.NewDict("changed", false, "skipped", true, "skip_reason", "Conditional result was False", "false_condition", failed)
 		return false
+	} else if it.job.Doubt != "" {
+		return it.fail(&templating.UnknownError{Task: it.job.Doubt})
 	}
 	if err := it.resolveModule(); err != nil {
 		return it.fail(err)
@@ -94,7 +97,9 @@ func (it *Item) prepare() bool {
 	}
 	it.mode, it.diff = wire.Live, it.Flag(playbook.Diff, it.x.project.Diff)
 	if it.Flag(playbook.CheckMode, it.x.project.Check) {
-		it.mode = wire.Check
+		if it.mode = wire.Check; it.x.Plan {
+			it.mode = wire.Plan
+		}
 	}
 	it.Flag(playbook.Become, false) // a mistake in these fails the task even where they go unused
 	it.keyword(playbook.BecomeUser)
@@ -116,8 +121,8 @@ func (it *Item) includeResult() *value.Dict {
 
 // fail ends the item with an error, and returns false.
 func (it *Item) fail(err error) bool {
-	if unknown, ok := errors.AsType[*templating.UnknownError](err); ok {
-		it.unknown, it.Result = unknown.Task, value.NewDict("changed", false, "unknown", unknown.Task)
+	if cause := it.causeOfDoubt(err); cause != "" {
+		it.becomeUnknown(cause)
 		return false
 	}
 	if _, ok := errors.AsType[*remote.UnreachableError](err); ok {
@@ -153,6 +158,11 @@ func (it *Item) attempts() {
 			done, err = it.allHold(until)
 		}
 		switch {
+		case it.causeOfDoubt(err) != "":
+			return // a plan takes it that the wait will end
+		case !done && err == nil && it.lastPending() != "":
+			it.becomeUnknown(it.lastPending())
+			return
 		case err != nil:
 			it.fail(err)
 			return
@@ -163,7 +173,7 @@ func (it *Item) attempts() {
 			it.Result.Set("failed", true)
 			return
 		}
-		it.job.Emit(event.Retry{Task: it.job.Info, Host: it.job.Host.Name, Left: limit - attempt, Data: it.shown(it.Result)})
+		it.job.Emit(event.Retry{Task: it.job.Info, Host: it.job.Host.Name, Left: limit - attempt, Data: it.x.maskDict(it.shown(it.Result))})
 		if err := sleep(it.ctx, time.Duration(delay*float64(time.Second))); err != nil {
 			it.fail(err)
 			return

@@ -290,5 +290,6 @@ func (l *loop) outcome() *Outcome {
 		summary.Data = censor(result)
 	}
 	summary.Data.Set("results", shown)
+	l.base.x.maskVault(summary)
 	return &Outcome{Result: result, Event: summary, Items: l.done}
 }

@@ -18,7 +18,8 @@ import (
 // An outstanding request has been sent, and its reply not yet taken.
 type outstanding struct {
 	action.Outcome
-	wait func(context.Context) (*wire.Reply, error)
+	wait  func(context.Context) (*wire.Reply, error)
+	agent uint64 // in a plan, the one that holds its changes
 }
 
 // send fills in what the task's keywords say about a request, and sends it. Only the task's last
@@ -34,13 +35,13 @@ func (it *Item) send(ctx context.Context, outcome action.Outcome, last bool) (*o
 	if request.Module == "async_status" {
 		request.Args = request.Args.Copy()
 		request.Args.Set("_async_dir", it.asyncDir())
-	} else if seconds := it.Number(playbook.Async, 0); seconds > 0 && last {
+	} else if seconds := it.Number(playbook.Async, 0); seconds > 0 && last && it.mode != wire.Plan {
 		if it.mode == wire.Check {
 			return nil, errors.New("check mode and async cannot be used on the same task")
 		}
 		request.Async = &wire.Async{Seconds: seconds, Dir: it.asyncDir()}
 	}
-	if it.x.LiveOutput && !it.NoLog {
+	if it.x.LiveOutput && !it.NoLog && (!it.x.MaskVault || it.x.secretReplacer() == nil) {
 		request.Output = func(chunk []byte) {
 			it.x.project.Emit(event.Output{Task: it.job.Info, Host: it.job.Host.Name, Text: string(chunk)})
 		}
@@ -48,11 +49,17 @@ func (it *Item) send(ctx context.Context, outcome action.Outcome, last bool) (*o
 	if it.err != nil {
 		return nil, it.err
 	}
-	pending, err := session.Send(ctx, request)
+	agent, err := it.addPending(ctx, request)
+	var pending *remote.Pending
+	if err == nil {
+		pending, err = session.Send(ctx, request)
+	}
 	if _, noAgent := errors.AsType[*remote.NoAgentError](err); noAgent {
 		return it.withoutAgent(session, outcome, err)
+	} else if err != nil {
+		return nil, err
 	}
-	return &outstanding{Outcome: outcome, wait: pending.Wait}, err
+	return &outstanding{Outcome: outcome, wait: pending.Wait, agent: agent}, nil
 }
 
 func (it *Item) asyncDir() string {
@@ -73,6 +80,11 @@ func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 		}
 	}
 	it.keepDiscoveryHome(result)
+	if it.x.Plan {
+		if err := it.foresee(sent, reply, result); err != nil {
+			return nil, err
+		}
+	}
 	if sent.Request.Async != nil && !result.Is("failed") {
 		if result, err = it.poll(ctx, result, sent.Request.Async.Seconds); err != nil {
 			return nil, err

@@ -12,6 +12,7 @@ import (
 	"fixpoint/internal/templating"
 	"fixpoint/internal/value"
 	"fixpoint/internal/vars"
+	"fixpoint/internal/wire"
 )
 
 const censored = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"
@@ -150,6 +151,7 @@ func (it *Item) conclude() {
 	it.err = nil
 	it.NoLog = it.Flag(playbook.NoLog, cfg.NoLog) || it.err != nil && !it.Result.Is("skipped")
 	it.err = nil
+	it.doubtFailure()
 	it.Status = statusOf(it.Result)
 	if it.unknown != "" && it.Result.Has("unknown") {
 		it.Status = event.Unknown
@@ -178,7 +180,7 @@ func (it *Item) conclude() {
 func (it *Item) showWarnings() {
 	for _, warning := range it.Result.List("warnings").All() {
 		if !it.NoLog {
-			it.x.project.Warn(value.Str(warning), fault.Pos{})
+			it.x.project.Warn(it.x.Mask(value.Str(warning)), fault.Pos{})
 		}
 	}
 	for _, deprecation := range it.Result.List("deprecations").All() {
@@ -226,7 +228,7 @@ func (it *Item) event() *event.Result {
 		Task: it.job.Info, Host: it.job.Host.Name, Machine: it.machine(), Status: it.Status, Data: it.shown(it.Result),
 		Ignored: it.ignored, NoLog: it.NoLog, Changes: it.changes,
 	}
-	if it.module != nil {
+	if e.Real, e.RanAhead = it.mode == wire.Live && it.route != nil, it.ranAhead; it.module != nil {
 		e.Module = it.module.FQCN
 	}
 	if it.delegate != nil {
@@ -243,6 +245,10 @@ func (it *Item) event() *event.Result {
 	if it.diff && it.Status == event.Changed {
 		e.Diff = diffsOf(it.Result)
 	}
+	if it.x.Record && it.job.Task.Keyword(playbook.Diff) != nil && !it.diff {
+		e.Changes = withoutContent(e.Changes)
+	}
+	it.x.maskVault(e)
 	return e
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"fixpoint/internal/event"
 	"fixpoint/internal/value"
+	"fixpoint/internal/wholefile"
 )
 
 // Minimal reads like the output of the ansible command, or with OneLine like its -o.
@@ -87,7 +88,7 @@ func (t Tree) Handle(e event.Event) {
 func (s *Screen) save(path string, content []byte) {
 	err := os.MkdirAll(filepath.Dir(path), 0o777)
 	if err == nil {
-		err = os.WriteFile(path, content, 0o666)
+		err = wholefile.Write(path, content, 0o644)
 	}
 	if err != nil {
 		s.Complain(Warn, "[WARNING]: Could not write a report: "+err.Error())

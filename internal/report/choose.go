@@ -8,6 +8,11 @@ import (
 	"fixpoint/internal/event"
 )
 
+// IsForPrograms reports whether a stdout_callback must have standard output to itself.
+func IsForPrograms(callback string) bool {
+	return callback == "json" || strings.HasSuffix(callback, ".json")
+}
+
 // Choose returns the reports that the settings ask for: the named one on standard output, and
 // those of callbacks_enabled. A callback that is not built in gets a warning.
 func Choose(screen *Screen, stdout string, callbacks []string, dryRun bool) event.Sinks {
@@ -16,7 +21,7 @@ func Choose(screen *Screen, stdout string, callbacks []string, dryRun bool) even
 	lacking := func(name, consequence string) {
 		screen.Complain(Warn, fmt.Sprintf("[WARNING]: The callback %q is a Python plugin, which cannot run here; %s.", name, consequence))
 	}
-	sinks := event.Sinks{Notices{Screen: screen, Quiet: short(stdout) == "json"}}
+	sinks := event.Sinks{Notices{Screen: screen, Quiet: IsForPrograms(stdout)}}
 	if cfg.Bool("RETRY_FILES_ENABLED") {
 		sinks = append(sinks, &RetryFile{Screen: screen})
 	}

@@ -180,6 +180,9 @@ func (d *Default) result(e *event.Result) {
 	if (e.Verbose || cfg.Verbosity > 0) && (e.Task.Module != "ansible.builtin.gather_facts" || cfg.Verbosity > 3) {
 		line += d.body(withoutItems(e))
 	}
+	if e.RanAhead {
+		line += " (really ran, ahead of pending changes)"
+	}
 	d.announce(e.Task)
 	if diff := d.Screen.Diff(e.Diff); diff != "" {
 		d.Screen.Print(Plain, diff)

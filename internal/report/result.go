@@ -67,10 +67,14 @@ func withoutLines(data *value.Dict) *value.Dict {
 func (s *Screen) Diff(diffs []*value.Dict) string {
 	var out strings.Builder
 	for _, line := range DiffLinesOf(diffs, s.Config.Display.DiffContext) {
-		color := map[byte]Color{'+': DiffAdd, '-': DiffRemove, '@': DiffLines}[(line + " ")[0]]
-		out.WriteString(s.Paint(color, line) + "\n")
+		out.WriteString(s.Paint(DiffColor(line), line) + "\n")
 	}
 	return out.String()
+}
+
+// DiffColor is the colour of a line of a diff.
+func DiffColor(line string) Color {
+	return map[byte]Color{'+': DiffAdd, '-': DiffRemove, '@': DiffLines}[(line + " ")[0]]
 }
 
 // DiffLinesOf returns the lines of unified diffs, made with the algorithm of Python's difflib.

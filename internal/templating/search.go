@@ -41,6 +41,9 @@ func FindFile(site Site, folder, name string) (string, error) {
 			candidates = append(candidates, filepath.Join(place, folder, name))
 		}
 		candidates = append(candidates, filepath.Join(place, name))
+		if parent := filepath.Dir(place); filepath.Base(parent) == "tasks" { // a subfolder of a role's tasks
+			candidates = append(candidates, filepath.Join(parent, name))
+		}
 	}
 	if i := slices.IndexFunc(candidates, exists); i >= 0 {
 		return candidates[i], nil

@@ -11,6 +11,7 @@ import (
 
 	"fixpoint/internal/config"
 	"fixpoint/internal/value"
+	"fixpoint/internal/wholefile"
 )
 
 // A FactCache keeps facts between runs, in the files of Ansible's jsonfile plugin. A nil one
@@ -116,16 +117,7 @@ func (c *FactCache) Write(host string, facts *value.Dict) error {
 	if err := os.MkdirAll(c.Dir, 0o777); err != nil {
 		return err
 	}
-	temporary, err := os.CreateTemp(c.Dir, ".facts-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.WriteString(text)
-	if err := errors.Join(err, temporary.Chmod(0o644), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), c.path(host))
+	return wholefile.Write(c.path(host), []byte(text), 0o644)
 }
 
 // Remove deletes a host's file.

@@ -30,6 +30,7 @@ type Request struct {
 	Env       map[string]string // the task's environment keyword
 	Files     []File
 	Journal   []change.Change // in Plan mode, pending changes that this agent has not seen
+	Forget    bool            // in Plan mode, Journal is all that is pending, and the module's changes are not kept
 	Async     *Async
 	Script    *Script // set for a module that is not native
 	// After holds the request back until the one sent before it in its session has ended, so a

@@ -47,10 +47,12 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	case wire.Plan:
 		r.planning.Lock()
 		defer r.planning.Unlock()
-		for _, entry := range request.Journal {
-			r.plan.Apply(entry)
+		if options.Pending, options.Record = r.plan, true; request.Forget {
+			options.Pending = system.NewOverlay()
 		}
-		options.Pending, options.Record = r.plan, true
+		for _, entry := range request.Journal {
+			options.Pending.Apply(entry)
+		}
 	}
 	sys := system.New(ctx, options)
 	defer sys.Close()
@@ -60,7 +62,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	}
 	result, err := runGuarded(declaration, call, request.Args)
 	if err != nil {
-		r.describeFailure(result, err, declaration.Name, request.Mode)
+		describeFailure(result, err, declaration.Name, request.Mode, options.Pending)
 	} else if diff := call.Diff(); diff != nil && !result.Has("diff") {
 		result.Set("diff", diff)
 	}
@@ -101,7 +103,7 @@ func runGuarded(declaration module.Declaration, call *module.Call, args *value.D
 	return argspec.Result(returned), err
 }
 
-func (r *Runner) describeFailure(result *value.Dict, err error, name string, mode wire.Mode) {
+func describeFailure(result *value.Dict, err error, name string, mode wire.Mode, pending *system.Overlay) {
 	result.Set("failed", true)
 	result.Set("msg", err.Error())
 	if unsupported, ok := errors.AsType[*argspec.UnsupportedError](err); ok {
@@ -113,7 +115,7 @@ func (r *Runner) describeFailure(result *value.Dict, err error, name string, mod
 	if mode != wire.Plan {
 		return
 	}
-	if cause, ok := r.plan.Opaque(); errors.Is(err, system.ErrUnknown) {
+	if cause, ok := pending.Opaque(); errors.Is(err, system.ErrUnknown) {
 		result.Set(module.UnknownKey, "")
 	} else if ok && errors.Is(err, fs.ErrNotExist) {
 		result.Set(module.UnknownKey, cause.Name)

@@ -1,0 +1,31 @@
+package plan
+
+import (
+	_ "embed"
+	"slices"
+
+	"fixpoint/internal/page"
+)
+
+//go:embed plan.html
+var body string
+
+// HTML is the report for people, as one page.
+func (p *Plan) HTML() ([]byte, error) {
+	view := page.Page{Title: "fixpoint plan", Headline: p.Totals.String(), Data: p}
+	if p.Rehearsed {
+		view.Title += " --rehearse"
+	}
+	for _, host := range p.Hosts {
+		view.Hosts = append(view.Hosts, host.Name)
+		for _, resource := range host.Resources {
+			view.Statuses = append(view.Statuses, string(resource.Action))
+		}
+		for _, task := range host.Tasks {
+			view.Statuses = append(view.Statuses, string(task.Status))
+		}
+	}
+	slices.Sort(view.Statuses)
+	view.Statuses = slices.Compact(view.Statuses)
+	return view.Render(body)
+}
