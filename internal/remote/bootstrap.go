@@ -29,7 +29,7 @@ done; done; done;`
 // platform, and receives it unless it is there. A cut upload leaves nothing behind.
 const installScript = `u=$(id -u); z=cat; command -v gzip >/dev/null && z=gzip;
 for b in %s; do d=$b/.fixpoint-$u; t=$d/new.$$;
-[ -n "$b" ] && { [ "$b" != "$HOME" ] || [ -O "$b" ]; } || continue;
+[ -n "$b" ] && { [ "$b" != "$HOME/.ansible" ] || [ -O "$HOME" ]; } || continue;
 (umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && : >"$t" && chmod 700 "$t" && [ -x "$t" ]) 2>/dev/null
 || { [ -O "$d" ] && rm -f "$t"; continue; };
 echo "fixpoint-need $z $(uname -sm)"; read a again || { rm -f "$t"; exit 1; };
@@ -79,7 +79,7 @@ func fileName(agent *agentbin.Agent) string { return fmt.Sprintf("%s.%d", agent.
 // script is one line with no "!" before a word, so that it passes through any login shell.
 func (b *bootstrap) script() string {
 	target := b.machine.target
-	first, all := `"$HOME" /var/tmp /tmp /dev/shm`, `"$HOME" /var/tmp /tmp /dev/shm`
+	first, all := `"$HOME/.ansible" /var/tmp /tmp /dev/shm`, `"$HOME/.ansible" /var/tmp /tmp /dev/shm`
 	if target.RemoteTmp != "" {
 		first = shellPath(target.RemoteTmp)
 		all = first + " " + all

@@ -23,22 +23,22 @@ func TestAgentCache(t *testing.T) {
 	run := on(t, lab.Up(t, 1, "--light"))
 	var none remote.Become
 	const where = "dirname $(readlink /proc/$PPID/exe)"
-	const clean = "rm -rf {/root,/home/*,/var/tmp,/tmp,/dev/shm}/.fixpoint-*"
+	const clean = "rm -rf {/root/.ansible,/home/*/.ansible,/var/tmp,/tmp,/dev/shm}/.fixpoint-*"
 
 	run("two runs at once, then a cached agent", func(r *rig) {
 		var both sync.WaitGroup
 		for _, pool := range []*rig{newRig(r.T, r.lab), newRig(r.T, r.lab)} {
-			both.Go(func() { pool.expect(pool.Session(r.target("deploy"), root()), where, "/root/.fixpoint-0") })
+			both.Go(func() { pool.expect(pool.Session(r.target("deploy"), root()), where, "/root/.ansible/.fixpoint-0") })
 		}
 		both.Wait()
-		r.expect(r.Session(r.target("deploy"), root()), "ls /root/.fixpoint-0 | wc -l", "1")
+		r.expect(r.Session(r.target("deploy"), root()), "ls /root/.ansible/.fixpoint-0 | wc -l", "1")
 		if r.traced("sending the agent") != 0 {
 			r.Errorf("steps: %q", r.steps)
 		}
 	})
 	for _, size := range []string{"0", "100000", "-1"} {
 		run("truncated to "+size, func(r *rig) {
-			r.await("truncate -s " + size + " /root/.fixpoint-0/agent-*")
+			r.await("truncate -s " + size + " /root/.ansible/.fixpoint-0/agent-*")
 			r.expect(r.Session(r.target("deploy"), root()), "true", "")
 			if r.traced("sending the agent") != 1 {
 				r.Errorf("steps: %q", r.steps)
@@ -46,7 +46,7 @@ func TestAgentCache(t *testing.T) {
 		})
 	}
 	run("a folder of someone else's", func(r *rig) {
-		r.sh(`cp -r /root/.fixpoint-0 /var/tmp/.fixpoint-65534; chown -R alice /var/tmp/.fixpoint-65534; chmod -R 777 /var/tmp/.fixpoint-65534`)
+		r.sh(`cp -r /root/.ansible/.fixpoint-0 /var/tmp/.fixpoint-65534; chown -R alice /var/tmp/.fixpoint-65534; chmod -R 777 /var/tmp/.fixpoint-65534`)
 		r.expect(r.Session(r.target("deploy"), remote.Become{User: "nobody"}), where, "/tmp/.fixpoint-65534")
 	})
 	run("remote_tmp", func(r *rig) {
@@ -57,7 +57,7 @@ func TestAgentCache(t *testing.T) {
 	run("noexec, read-only and full folders", func(r *rig) {
 		r.with(clean+`; mount --bind /home/deploy /home/deploy; mount -o remount,bind,noexec /home/deploy
 			mount -t tmpfs -o ro x /var/tmp; mount -t tmpfs -o size=1m x /tmp`, "umount -l /home/deploy /var/tmp /tmp")
-		r.expect(r.Session(r.target("deploy"), none), where+"; find /tmp /home/deploy/.fixpoint-* -type f", "/dev/shm/.fixpoint-1000")
+		r.expect(r.Session(r.target("deploy"), none), where+"; find /tmp /home/deploy/.ansible/.fixpoint-* -type f", "/dev/shm/.fixpoint-1000")
 		r.with("mount -t tmpfs -o noexec x /dev/shm", "umount -l /dev/shm")
 		r.Reset(r.target("deploy"))
 		r.expectError(r.Session(r.target("deploy"), none), "true", failed, "set remote_tmp")

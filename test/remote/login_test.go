@@ -149,7 +149,7 @@ func TestBecome(t *testing.T) {
 	// A fresh upload and a large reply show that the stream is clean both ways.
 	works := func(r *rig, login string, become remote.Become, user string) {
 		r.Helper()
-		r.sh("rm -rf /root/.fixpoint-* /home/*/.fixpoint-*")
+		r.sh("rm -rf /root/.ansible/.fixpoint-* /home/*/.ansible/.fixpoint-*")
 		r.expect(r.Session(r.target(login), become), "id -un; seq 30000 | tr -d 0-9 | tr '\\n' '\\003'", user+"\n"+strings.Repeat("\x03", 30000))
 	}
 	run("sudo with a password, a lecture and a banner", func(r *rig) {
