@@ -110,6 +110,8 @@ func (a *app) commands() []*cobra.Command {
 		a.inventoryCommand(),
 		a.vaultCommand(),
 		a.configCommand(),
+		a.galaxyCommand(),
+		a.docCommand(),
 	}
 }
 

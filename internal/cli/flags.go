@@ -204,11 +204,7 @@ func (a *app) hostOptions(ctx context.Context, f *hostFlags, contact bool) (opti
 	if cfg.Forks < 1 {
 		return options, &exit{statusUsage, errors.New("the number of processes (--forks) must be at least 1")}
 	}
-	for _, dirs := range f.modulePaths {
-		for _, dir := range slices.Backward(strings.Split(dirs, ":")) {
-			cfg.ModulePaths = slices.Insert(cfg.ModulePaths, 0, cfg.Abs(dir))
-		}
-	}
+	a.addModulePaths(f.modulePaths)
 	if contact {
 		if cfg.Connection.Password, err = a.password(ctx, f.askPassword, "SSH password: ", f.passwordFile); err != nil {
 			return options, err

@@ -17,14 +17,14 @@ type Inclusion struct {
 
 // RoleOptions are the arguments of include_role and import_role.
 type RoleOptions struct {
-	Name            string `arg:"name,required"`
-	TasksFrom       string `arg:"tasks_from"`
-	VarsFrom        string `arg:"vars_from"`
-	DefaultsFrom    string `arg:"defaults_from"`
-	HandlersFrom    string `arg:"handlers_from"`
-	Public          *bool  `arg:"public"`
-	AllowDuplicates bool   `arg:"allow_duplicates" default:"true"`
-	Validate        bool   `arg:"rolespec_validate" default:"true"`
+	Name            string `arg:"name,required" doc:"The role."`
+	TasksFrom       string `arg:"tasks_from" doc:"The file under tasks to use instead of main."`
+	VarsFrom        string `arg:"vars_from" doc:"The file under vars to use instead of main."`
+	DefaultsFrom    string `arg:"defaults_from" doc:"The file under defaults to use instead of main."`
+	HandlersFrom    string `arg:"handlers_from" doc:"The file under handlers to use instead of main."`
+	Public          *bool  `arg:"public" doc:"Show the role's defaults and vars to the rest of the play."`
+	AllowDuplicates bool   `arg:"allow_duplicates" default:"true" doc:"Run it even if the same use has run already."`
+	Validate        bool   `arg:"rolespec_validate" default:"true" doc:"Check the role's argument spec."`
 }
 
 // includedScope is the scope of what an include brings: its surroundings, loop variables and apply.

@@ -1,0 +1,156 @@
+// Package galaxy installs and lists roles and collections: from git, archives, folders and Galaxy servers.
+package galaxy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/config"
+	"fixpoint/internal/fault"
+	"fixpoint/internal/source"
+	"fixpoint/internal/value"
+)
+
+// An Installer puts roles and collections in their folders. Each appears whole or not at all.
+type Installer struct {
+	Config         *config.Config
+	RolesDir       string
+	CollectionsDir string // the folder that holds ansible_collections
+	Say            func(string)
+
+	Server, Token string // in place of the configured servers
+	IgnoreCerts   bool
+	Force         bool // replace what was asked for
+	ForceDeps     bool // and its dependencies
+	NoDeps        bool
+	Upgrade       bool
+	PreReleases   bool
+	IgnoreErrors  bool
+	KeepGit       bool
+
+	servers []*server
+}
+
+// Requirements are what a requirements file asks for.
+type Requirements struct {
+	Roles       []Role
+	Collections []Collection
+}
+
+// InstallRequirements installs all that the requirements file at path asks for.
+func InstallRequirements(ctx context.Context, in *Installer, path string) error {
+	wanted, err := ReadRequirements(path)
+	if err != nil {
+		return err
+	}
+	if err := in.InstallRoles(ctx, wanted.Roles); err != nil {
+		return err
+	}
+	return in.InstallCollections(ctx, wanted.Collections)
+}
+
+// ReadRequirements reads a list of roles, or a mapping with roles and collections.
+func ReadRequirements(path string) (*Requirements, error) {
+	wanted := &Requirements{}
+	return wanted, wanted.read(path, nil)
+}
+
+func readYAML(path string) (value.Value, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return source.ParseYAML(strings.TrimPrefix(string(text), "\uFEFF"), path)
+}
+
+func (r *Requirements) read(path string, includers []string) error {
+	top := fault.Pos{File: path, Line: 1}
+	if slices.Contains(includers, path) {
+		return fault.At(top, "the requirements file includes itself")
+	}
+	data, err := readYAML(path)
+	if err != nil {
+		return err
+	}
+	sections, ok := data.(*value.Dict)
+	if list, isList := data.(*value.List); isList {
+		sections = value.NewDict("roles", list)
+	} else if !ok {
+		return fault.At(top, "no requirements found in the file")
+	}
+	for key, section := range sections.Named() {
+		if key != "roles" && key != "collections" || section != nil && sections.List(key) == nil {
+			return fault.At(sections.Origin(key).Key, "a requirements file holds only the lists roles and collections")
+		}
+	}
+	for i, entry := range sections.List("roles").All() {
+		if fields, _ := entry.(*value.Dict); fields.Has("include") {
+			err = r.read(config.World{}.AbsFrom(filepath.Dir(path), fields.Text("include")), append(includers, path))
+		} else {
+			var role Role
+			role, err = ParseRole(entry)
+			r.Roles = append(r.Roles, role)
+		}
+		if err != nil {
+			return fault.Locate(sections.List("roles").Pos(i), err)
+		}
+	}
+	for i, entry := range sections.List("collections").All() {
+		collection, err := ParseCollection(entry)
+		if err != nil {
+			return fault.Locate(sections.List("collections").Pos(i), err)
+		}
+		r.Collections = append(r.Collections, collection)
+	}
+	return nil
+}
+
+// field returns a mapping's value as text, whatever type YAML gave it.
+func field(fields *value.Dict, key string) string {
+	if fields.Get(key) == nil {
+		return ""
+	}
+	return value.Str(fields.Get(key))
+}
+
+// stage makes a scratch folder in dir, from where a rename can put its content in place.
+func stage(dir string) (scratch string, remove func(), err error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", nil, err
+	}
+	scratch, err = os.MkdirTemp(dir, ".installing-")
+	return scratch, func() { os.RemoveAll(scratch) }, err
+}
+
+// replaceDir moves from to dest. What was there goes into scratch, and comes back if the move fails.
+func replaceDir(from, dest, scratch string) error {
+	old, err := os.MkdirTemp(scratch, "old-")
+	if err = errors.Join(err, os.MkdirAll(filepath.Dir(dest), 0o777)); err != nil {
+		return err
+	}
+	old = filepath.Join(old, "content")
+	existed := os.Rename(dest, old) == nil
+	if err = os.Rename(from, dest); err != nil && existed {
+		err = errors.Join(err, os.Rename(old, dest))
+	}
+	return err
+}
+
+// tolerate turns an error into a message, under IgnoreErrors.
+func (in *Installer) tolerate(name string, err error) error {
+	if err == nil {
+		return nil
+	} else if !in.IgnoreErrors {
+		return fmt.Errorf("%s was not installed: %w", name, err)
+	}
+	in.Say(fmt.Sprintf("- %s was NOT installed successfully: %v", name, err))
+	return nil
+}
+
+// An Installed role or collection is one that is on disk.
+type Installed struct{ Name, Version, Path string }
