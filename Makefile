@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo unknown)
 GO      := CGO_ENABLED=0 go
 AGENTS  := internal/agentbin/embedded/amd64.gz internal/agentbin/embedded/arm64.gz
 
-.PHONY: build agents test test-lab clean FORCE
+.PHONY: build agents test test-lab docs clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -20,12 +20,15 @@ internal/agentbin/embedded/%.gz: FORCE
 		cp bin/.agents/$* bin/.agents/$$hash && gzip bin/.agents/$$hash && mv bin/.agents/$$hash.gz $@; }
 
 # Needs no root and no hosts.
-test:
-	go test ./...
+test: build
+	go test -count=1 ./...
 
 # Needs root: starts disposable hosts with tools/lab.
-test-lab:
+test-lab: build
 	go test -tags lab -count=1 -p 1 -timeout 30m ./test/...
+
+docs: build
+	bin/fixpoint doc --reference >docs/modules.md
 
 clean:
 	rm -rf bin $(AGENTS)

@@ -9,10 +9,12 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"fixpoint/internal/fault"
 	"fixpoint/internal/inventory"
 	"fixpoint/internal/project"
 	"fixpoint/internal/templating"
 	"fixpoint/internal/value"
+	"fixpoint/internal/vars"
 	"fixpoint/internal/yamlout"
 )
 
@@ -231,7 +233,12 @@ func (l Inventory) Explain(ctx context.Context, host, name string) (string, erro
 	if err != nil {
 		return "", err
 	}
-	findings := scope.Explain(name)
+	// A file beside both the inventory and the playbook counts twice, but is shown once.
+	seen := map[fault.Pos]bool{}
+	findings := slices.DeleteFunc(scope.Explain(name), func(found vars.Finding) (again bool) {
+		again, seen[found.Pos] = seen[found.Pos], found.Pos.File != ""
+		return again
+	})
 	if len(findings) == 0 {
 		return "", fmt.Errorf("%s has no variable %q outside a play", host, name)
 	}

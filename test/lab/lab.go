@@ -40,13 +40,18 @@ func NeedRoot(t testing.TB) {
 func Up(t testing.TB, hosts int, options ...string) *Lab {
 	t.Helper()
 	NeedRoot(t)
+	name := randomName()
+	t.Cleanup(func() { tool(t, "down", name) })
+	lines := strings.Fields(tool(t, append([]string{"up", name, fmt.Sprint(hosts)}, options...)...))
+	return &Lab{Name: name, Inventory: lines[len(lines)-1]}
+}
+
+func randomName() string {
 	name := "t"
 	for range 6 {
 		name += string('a' + rand.Int32N(26))
 	}
-	t.Cleanup(func() { tool(t, "down", name) })
-	lines := strings.Fields(tool(t, append([]string{"up", name, fmt.Sprint(hosts)}, options...)...))
-	return &Lab{Name: name, Inventory: lines[len(lines)-1]}
+	return name
 }
 
 // Stock makes Debian packages installable on all hosts, after an apt-get update there.

@@ -1,0 +1,22 @@
+// Package cases holds fixpoint to the recorded runs of ansible-core in testdata/cases.
+package cases
+
+import (
+	"path/filepath"
+	"testing"
+
+	"fixpoint/test/lab"
+)
+
+func TestLanguage(t *testing.T) {
+	lab.EachCase(t, "language", func(t *testing.T, dir string) {
+		if filepath.Base(dir) == "plugin-inventory-and-vars" {
+			lab.Need(t, "ansible-playbook")
+		}
+		lab.Tool(t, "compare", "check", dir)
+	})
+}
+
+func TestTemplating(t *testing.T) {
+	lab.Tool(t, "templating", filepath.Join(lab.Root(), "testdata/cases/templating.jsonl"))
+}
