@@ -8,6 +8,7 @@ import (
 	"io"
 	"runtime/debug"
 
+	"fixpoint/internal/agent/view"
 	"fixpoint/internal/python/worker"
 	"fixpoint/internal/wire"
 )
@@ -20,6 +21,9 @@ type Agent struct {
 	Executable string
 	// Scripts runs the other modules.
 	Scripts worker.Runner
+
+	keeper keeper
+	inside bool // it runs in a rehearsal's view
 }
 
 // Serve greets, then answers requests until the connection or ctx ends. Foreground work is then
@@ -28,11 +32,19 @@ func (a *Agent) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	if _, err := io.WriteString(out, wire.Greeting(loginStamp())); err != nil {
 		return err
 	}
+	defer a.keeper.close()
 	return wire.Serve(ctx, in, out, func(ctx context.Context, request *wire.Request) *wire.Reply {
-		reply := a.handle(ctx, request)
+		reply := a.run(ctx, request)
 		reply.Login = loginStamp()
 		return reply
 	})
+}
+
+func (a *Agent) run(ctx context.Context, request *wire.Request) *wire.Reply {
+	if a.inside {
+		return view.Rehearse(ctx, request, a.handle)
+	}
+	return a.handle(ctx, request)
 }
 
 func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.Reply) {
@@ -43,6 +55,8 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 		}
 	}()
 	switch {
+	case request.View != nil || request.Entry != nil || request.Observe != nil:
+		return a.keeper.handle(ctx, request)
 	case request.Module == "async_status" && request.Script == nil:
 		return jobStatus(request)
 	case request.Async != nil:

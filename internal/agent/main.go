@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"fixpoint/internal/agent/view"
 	"fixpoint/internal/module/catalog"
 	"fixpoint/internal/wire"
 )
@@ -35,6 +36,9 @@ func run(args []string) error {
 	if !Called(args) || len(args) < 3 {
 		return errors.New("fixpoint starts this program on its hosts; it is not run by hand")
 	}
+	if args[2] == view.Role {
+		return view.Main(args[3:])
+	}
 	// Signals are caught, not ignored: commands would inherit that. SIGPIPE must not end the agent
 	// while a package transaction finishes.
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
@@ -52,6 +56,8 @@ func run(args []string) error {
 	switch {
 	case args[2] == "job":
 		return agent.RunJob(ctx, os.Stdin)
+	case args[2] == "inside":
+		agent.inside, agent.Scripts.Cache = true, view.Cache()
 	case args[2] != "serve":
 		return fmt.Errorf("unknown role %q", args[2])
 	case len(args) > 3:

@@ -26,6 +26,8 @@ type Change struct {
 	Task string // left for the controller to fill in
 	// Incidental marks housekeeping that does not make a task changed, such as a daemon reload.
 	Incidental bool
+	// Observed marks what was seen by watching the host, and not declared by a module.
+	Observed bool
 
 	File    *Step[FileState]
 	User    *Step[UserState]

@@ -117,6 +117,7 @@ func (a *app) play(ctx context.Context, f *playFlags, options project.Options, n
 			options.PlaybookDirs = append(options.PlaybookDirs, filepath.Dir(path))
 		}
 	}
+	options.Rehearse = f.engine.Rehearse
 	p, err := a.openProject(ctx, &f.projectFlags, options, events)
 	if err != nil {
 		return 0, err

@@ -132,7 +132,7 @@ func (r *round) keep(m *member, outcome *executor.Outcome) {
 			r.keepStats(m, stats)
 		}
 		for _, name := range item.Notify {
-			if item.Status == event.Unknown {
+			if item.Status == event.Unknown || item.Status == event.HeldBack {
 				r.notify(m, notification{name, item.Result.Text("unknown")}, r.task.Pos)
 			} else if outcome.Event.Status == event.Changed {
 				r.notify(m, notification{name: name}, r.task.Pos)

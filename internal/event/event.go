@@ -104,6 +104,16 @@ type Result struct {
 	Changes  []change.Change // set when the run records them
 	Real     bool            // it ran on the machine, and not in check mode
 	RanAhead bool            // in a plan, it really ran although earlier tasks' changes are only pending
+
+	Observation *Observation // set where the machine was to be watched; what was seen is in Changes
+}
+
+// An Observation says how well a machine was watched while a task ran.
+type Observation struct {
+	Missed   string   // why it was not, if so
+	Rootless bool     // only files that the task's user can list were seen
+	More     int      // changes beyond those listed
+	Noise    []string // paths and units found to change by themselves; a trailing slash means all in a folder
 }
 
 // Retry says that until does not hold yet.

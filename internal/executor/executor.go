@@ -32,6 +32,16 @@ type Options struct {
 	Secrets    []string // more to hide, with MaskVault
 	NoBatching bool     // send loop items one at a time
 	Rehearse   bool     // run everything in a throwaway view of each machine
+	// Watch has the hosts observed around each task that does not declare what it changes.
+	Watch *Watch
+	// Connections, if set, outlast the executor, and are the caller's to close.
+	Connections *Connections
+}
+
+// A Watch says how hosts are observed.
+type Watch struct {
+	Ignore  []string // folders and patterns
+	Confirm bool     // wait, to leave out what goes on changing by itself
 }
 
 // An Executor is safe for concurrent use.
@@ -42,21 +52,24 @@ type Executor struct {
 	mu       sync.Mutex
 	masker   masker
 	journals map[remote.Target]*journal
-	doubts   sync.Map                // a host's name to the task that may have defined variables for it
-	pools    map[string]*remote.Pool // by the playbook's folder, which local modules start in
+	doubts   sync.Map // a host's name to the task that may have defined variables for it
+	lastHeld sync.Map // a host's name to the last task that a rehearsal held back
+	shared   bool     // Connections are the caller's
 }
 
 // New returns an executor with no connections yet.
 func New(p *project.Project, options Options) *Executor {
-	return &Executor{Options: options, project: p, pools: map[string]*remote.Pool{}, journals: map[remote.Target]*journal{}}
+	shared := options.Connections != nil
+	if !shared {
+		options.Connections = &Connections{}
+	}
+	return &Executor{Options: options, project: p, shared: shared, journals: map[remote.Target]*journal{}}
 }
 
 // Close hangs up on every host.
 func (x *Executor) Close() {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	for _, pool := range x.pools {
-		pool.Close()
+	if !x.shared {
+		x.Connections.Close()
 	}
 }
 
@@ -64,11 +77,10 @@ func (x *Executor) pool(target remote.Target, playDir string) *remote.Pool {
 	if target.Connection != "local" {
 		playDir = ""
 	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	if pool, ok := x.pools[playDir]; ok {
-		return pool
-	}
+	return x.Connections.pool(playDir, func() *remote.Pool { return x.newPool(playDir) })
+}
+
+func (x *Executor) newPool(playDir string) *remote.Pool {
 	cfg := x.project.Config
 	options := remote.Options{Environ: cfg.Environ, WorkDir: cfg.AbsFrom(cfg.WorkDir, playDir), Warn: func(msg string) { x.project.Warn(msg, fault.Pos{}) }}
 	if cfg.Verbosity >= 4 {
@@ -79,8 +91,7 @@ func (x *Executor) pool(target remote.Target, playDir string) *remote.Pool {
 	if x.Terminal != nil {
 		options.AskPassphrase = func(prompt string) (string, error) { return x.Terminal.Ask(context.Background(), prompt, false) }
 	}
-	x.pools[playDir] = remote.NewPool(options)
-	return x.pools[playDir]
+	return remote.NewPool(options)
 }
 
 // A Job is a task on a host.
@@ -132,6 +143,9 @@ func (x *Executor) Bind(ctx context.Context, job *Job) (*Item, error) {
 
 // Warm opens the connection that a job will need, without waiting for it.
 func (x *Executor) Warm(ctx context.Context, job *Job) {
+	if x.Rehearse {
+		return // a view is built only for a task that needs it
+	}
 	if item, err := x.Bind(ctx, job); err == nil {
 		if session, err := item.session(); err == nil {
 			session.Warm(ctx)

@@ -29,10 +29,14 @@ func (h *actionHalf) Exec(ctx context.Context, command string) (remote.ExecResul
 	if err != nil {
 		return remote.ExecResult{}, err
 	}
+	h.item().beginWatch(ctx)
 	return session.Exec(ctx, command)
 }
 
 func (h *actionHalf) Target() (remote.Target, remote.Become, error) {
+	if h.x.Rehearse {
+		return remote.Target{}, remote.Become{}, errOwnConnection
+	}
 	if _, err := h.item().session(); err != nil {
 		return remote.Target{}, remote.Become{}, err
 	}

@@ -49,6 +49,9 @@ type Item struct {
 	outstanding *outstanding
 	changes     []change.Change
 	cause       error // what failed the item before its module could
+	observation *event.Observation
+	watch       *watch // of its machine, while the item is being watched
+	heldBack    bool
 	ranAhead    bool
 	verbose     bool
 	ignored     bool
@@ -121,6 +124,9 @@ func (it *Item) includeResult() *value.Dict {
 
 // fail ends the item with an error, and returns false.
 func (it *Item) fail(err error) bool {
+	if it.holdBack(err) {
+		return false
+	}
 	if cause := it.causeOfDoubt(err); cause != "" {
 		it.becomeUnknown(cause)
 		return false
@@ -225,6 +231,9 @@ func (it *Item) start(ctx context.Context, behindOthers bool) error {
 }
 
 func (it *Item) act(ctx context.Context) (action.Outcome, error) {
+	if err := it.leavesTheView(); err != nil {
+		return action.Outcome{}, err
+	}
 	if it.module.Action == nil {
 		return action.Outcome{Request: &wire.Request{Module: it.module.Name, Args: it.Args}}, nil
 	}

@@ -154,6 +154,9 @@ func (l *loop) mayTravelTogether() bool {
 		l.pause > 0 || task.Loop.Control.Has("break_when") || l.base.x.project.Config.TaskTimeout > 0 {
 		return false
 	}
+	if l.base.x.watches() && isOpaque(module.Name) {
+		return false
+	}
 	for _, k := range []playbook.Keyword{playbook.Until, playbook.Retries, playbook.Async, playbook.Timeout} {
 		if task.Keyword(k) != nil {
 			return false
@@ -282,7 +285,7 @@ func (l *loop) outcome() *Outcome {
 	} else if count[event.Failed] > 0 {
 		result.Update(value.NewDict("failed", true, "msg", "One or more items failed"))
 	}
-	if summary.Status = statusOf(result); summary.Status == event.OK && count[event.Unknown] > 0 {
+	if summary.Status = statusOf(result); summary.Status == event.OK && count[event.Unknown]+count[event.HeldBack] > 0 {
 		summary.Status = event.Unknown
 	}
 	summary.Ignored = summary.Ignored && count[event.Failed]+count[event.Unreachable] > 0

@@ -49,6 +49,10 @@ func (it *Item) send(ctx context.Context, outcome action.Outcome, last bool) (*o
 	if it.err != nil {
 		return nil, it.err
 	}
+	request.Downloads = it.x.Rehearse && mayDownload(request.Module)
+	if it.x.watches() && (request.Script != nil || it.mode == wire.Live && isOpaque(request.Module)) {
+		it.beginWatch(ctx)
+	}
 	agent, err := it.addPending(ctx, request)
 	var pending *remote.Pending
 	if err == nil {
@@ -73,6 +77,7 @@ func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 		return nil, err
 	}
 	it.changes = append(it.changes, reply.Changes...)
+	it.noteActivity(reply)
 	result := reply.Result
 	if name := result.Text(module.FallbackKey); name != "" {
 		if result, err = it.fallBack(ctx, name, sent.Request); err != nil {
@@ -80,6 +85,11 @@ func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 		}
 	}
 	it.keepDiscoveryHome(result)
+	if it.x.Rehearse {
+		if err := it.rehearsed(ctx, sent.Request, result); err != nil {
+			return nil, err
+		}
+	}
 	if it.x.Plan {
 		if err := it.foresee(sent, reply, result); err != nil {
 			return nil, err

@@ -151,12 +151,16 @@ func (it *Item) conclude() {
 	it.err = nil
 	it.NoLog = it.Flag(playbook.NoLog, cfg.NoLog) || it.err != nil && !it.Result.Is("skipped")
 	it.err = nil
+	it.endWatch()
 	it.doubtFailure()
+	it.doubtMissing()
 	it.Status = statusOf(it.Result)
 	if it.unknown != "" && it.Result.Has("unknown") {
-		it.Status = event.Unknown
+		if it.Status = event.Unknown; it.heldBack {
+			it.Status = event.HeldBack
+		}
 	}
-	if it.Status == event.Changed || it.Status == event.OK || it.Status == event.Unknown {
+	if it.Status == event.Changed || it.Status == event.OK || it.Status == event.Unknown || it.Status == event.HeldBack {
 		if it.Notify = it.notifications(); it.err != nil {
 			it.Status = event.Failed
 			it.fail(it.err)
@@ -226,7 +230,7 @@ func censor(result *value.Dict) *value.Dict {
 func (it *Item) event() *event.Result {
 	e := &event.Result{
 		Task: it.job.Info, Host: it.job.Host.Name, Machine: it.machine(), Status: it.Status, Data: it.shown(it.Result),
-		Ignored: it.ignored, NoLog: it.NoLog, Changes: it.changes,
+		Ignored: it.ignored, NoLog: it.NoLog, Changes: it.changes, Observation: it.observation,
 	}
 	if e.Real, e.RanAhead = it.mode == wire.Live && it.route != nil, it.ranAhead; it.module != nil {
 		e.Module = it.module.FQCN

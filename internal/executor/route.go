@@ -169,6 +169,11 @@ func (it *Item) session() (*remote.Session, error) {
 			return nil, it.err
 		}
 		pool := it.x.pool(target, it.job.Play.Dir)
+		if it.x.Rehearse {
+			if err := it.enterView(pool, &target, become); err != nil {
+				return nil, err
+			}
+		}
 		it.route = &route{target: target, become: become, pool: pool, session: pool.Session(target, become)}
 	}
 	return it.route.session, nil
@@ -237,6 +242,15 @@ func (it *Item) become(target remote.Target) remote.Become {
 	if !it.asFlag("ansible_become", it.hostVar("ansible_become"), fault.Pos{}, it.Flag(playbook.Become, cfg.Become.Enabled)) {
 		return remote.Become{}
 	}
+	become := it.becomeSettings()
+	if !cfg.Become.AllowSameUser && (become.User == target.User || target.Connection == "local" && become.User == localUser()) {
+		return remote.Become{}
+	}
+	return become
+}
+
+func (it *Item) becomeSettings() remote.Become {
+	cfg := it.x.project.Config
 	method := it.hostText(cmp.Or(it.text(playbook.BecomeMethod), cfg.Become.Method), "ansible_become_method")
 	short := method[strings.LastIndexByte(method, '.')+1:]
 	option := func(name string, k playbook.Keyword, flag string) string {
@@ -246,13 +260,9 @@ func (it *Item) become(target remote.Target) remote.Become {
 		}
 		return it.hostText(cmp.Or(it.text(k), flag, cfg.Text(setting)), "ansible_"+short+"_"+name, "ansible_become_"+name)
 	}
-	become := remote.Become{
+	return remote.Become{
 		Method: method, User: option("user", playbook.BecomeUser, cfg.Become.User),
 		Exe: option("exe", playbook.BecomeExe, ""), Flags: option("flags", playbook.BecomeFlags, ""),
 		Password: it.hostText(cmp.Or(cfg.Become.Password, cfg.Text(short+".become_pass")), "ansible_"+short+"_pass", "ansible_become_pass", "ansible_become_password"),
 	}
-	if !cfg.Become.AllowSameUser && (become.User == target.User || target.Connection == "local" && become.User == localUser()) {
-		return remote.Become{}
-	}
-	return become
 }

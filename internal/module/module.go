@@ -33,6 +33,7 @@ type Declaration struct {
 	FreeForm  bool // it takes text that is not key=value, as _raw_params
 	Facts     bool // it returns ansible_facts
 	Open      bool // it passes on options beyond its Spec to another module
+	Opaque    bool // it runs or calls what it cannot see into, so its record does not say what it changes
 	New       func() Module
 	Spec      func() argspec.Spec
 }
@@ -54,6 +55,9 @@ func (d Declaration) WithFreeForm() Declaration { d.FreeForm = true; return d }
 
 // WithFacts sets Facts.
 func (d Declaration) WithFacts() Declaration { d.Facts = true; return d }
+
+// WithHiddenEffects sets Opaque.
+func (d Declaration) WithHiddenEffects() Declaration { d.Opaque = true; return d }
 
 // WithOpenOptions sets Open.
 func (d Declaration) WithOpenOptions() Declaration { d.Open = true; return d }

@@ -39,6 +39,7 @@ type Options struct {
 	Check        bool
 	Diff         bool
 	ReadOnly     bool // write nothing on the controller: no fact cache, no generated password
+	Rehearse     bool // run no command on the controller for a lookup
 }
 
 // A Project is safe for concurrent use.
@@ -82,7 +83,7 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		p.Modules.AddPlaybookDir(o.Dir)
 	}
 	p.Templates = templating.New(templating.Options{
-		Environ: cfg.Environ, WorkDir: cfg.WorkDir, AllowBrokenConditionals: cfg.AllowBrokenConditionals, DryRun: o.ReadOnly,
+		Environ: cfg.Environ, WorkDir: cfg.WorkDir, AllowBrokenConditionals: cfg.AllowBrokenConditionals, DryRun: o.ReadOnly, NoCommands: o.Rehearse,
 		Setting: cfg.Setting, ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated, Plugins: p.plugins,
 		MatchHosts: func(pattern string) ([]string, error) {
 			hosts, err := p.Inventory.MatchUnlimited(pattern)

@@ -79,6 +79,9 @@ func fileName(agent *agentbin.Agent) string { return fmt.Sprintf("%s.%d", agent.
 // script is one line with no "!" before a word, so that it passes through any login shell.
 func (b *bootstrap) script() string {
 	target := b.machine.target
+	if target.View != nil {
+		return "exec " + wire.ViewAgent + " " + wire.AgentFlag + " inside"
+	}
 	first, all := `"$HOME/.ansible" /var/tmp /tmp /dev/shm`, `"$HOME/.ansible" /var/tmp /tmp /dev/shm`
 	if target.RemoteTmp != "" {
 		first = shellPath(target.RemoteTmp)

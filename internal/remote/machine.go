@@ -53,6 +53,13 @@ func (m *machine) shell() string { return cmp.Or(m.target.Executable, "/bin/sh")
 
 func (m *machine) dial(trace tracer) (*link, error) {
 	t, ctx, world := m.target, m.pool.ctx, m.pool.world
+	if t.View != nil {
+		conn := viewConn{view: t.View, user: t.User}
+		if t.Connection == "local" {
+			conn.dir = world.WorkDir
+		}
+		return &link{Conn: conn, lease: lease{close: func() {}}}, nil
+	}
 	began := time.Now()
 	trace("connecting by %s to %s", t.Connection, cmp.Or(t.Host, "this machine"))
 	var conn transport.Conn

@@ -39,6 +39,7 @@ type Target struct {
 	RemoteTmp                                           string // empty unless the user set it
 	ContainerExtraArgs                                  string
 	Executable                                          string // ansible_shell_executable
+	View                                                *View  // if set, it is reached in place of the host
 }
 
 // Become says how to act as another user. The zero value is no become.
@@ -78,7 +79,7 @@ func (t Target) machine() Target {
 		t.Connection = kind
 	}
 	if t.Connection == "local" {
-		return Target{Connection: "local", Timeout: t.Timeout, RemoteTmp: t.RemoteTmp, Executable: t.Executable}
+		return Target{Connection: "local", Timeout: t.Timeout, RemoteTmp: t.RemoteTmp, Executable: t.Executable, View: t.View}
 	}
 	t.Name, t.Host = "", cmp.Or(t.Host, t.Name)
 	return t

@@ -32,6 +32,8 @@ type Options struct {
 	MatchHosts func(pattern string) ([]string, error)
 	Warn       func(msg string, pos fault.Pos)
 	Deprecated func(msg, version string, pos fault.Pos)
+	// NoCommands makes the pipe and lines lookups unknown, by HeldCommand, instead of running them.
+	NoCommands bool
 	// DryRun keeps the password lookup from writing files.
 	DryRun  bool
 	Plugins Plugins

@@ -30,9 +30,15 @@ func defineOutsideLookups(fs jinja.Funcs) {
 	})
 }
 
+// HeldCommand stands in place of a task's name in the UnknownError of a command that was not run.
+const HeldCommand = "a lookup that runs a command"
+
 // shell runs a command in the playbook's folder and returns its output.
 func shell(c *jinja.Call, command string) string {
 	r := world(c)
+	if r.engine.options.NoCommands {
+		jinja.Throw(&UnknownError{Task: HeldCommand})
+	}
 	cmd := exec.CommandContext(r.budget.Context, "/bin/sh")
 	// Not with -c, since the command may hold a secret and argument lists are public.
 	cmd.Args = append(cmd.Args, "-c", `eval "unset FIXPOINT_COMMAND; $FIXPOINT_COMMAND"`)

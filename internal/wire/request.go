@@ -36,6 +36,13 @@ type Request struct {
 	// After holds the request back until the one sent before it in its session has ended, so a
 	// window of loop items can travel together and still run in order.
 	After bool
+	// Downloads lets the module, in a rehearsal's view, fetch files through the agent outside.
+	Downloads bool
+
+	// One of these may stand in place of a module.
+	View    *View
+	Entry   *Entry
+	Observe *Observe
 
 	// These stay on the controller.
 

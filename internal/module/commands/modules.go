@@ -12,8 +12,8 @@ import (
 func Modules() []module.Declaration {
 	return []module.Declaration{
 		module.Declare[Ping]("ansible.builtin.ping", "Check that a host can run modules."),
-		module.Declare[Command]("ansible.builtin.command", "Run a program without a shell.").WithFreeForm(),
-		module.Declare[Shell]("ansible.builtin.shell", "Run a command through a shell.").WithFreeForm(),
+		module.Declare[Command]("ansible.builtin.command", "Run a program without a shell.").WithFreeForm().WithHiddenEffects(),
+		module.Declare[Shell]("ansible.builtin.shell", "Run a command through a shell.").WithFreeForm().WithHiddenEffects(),
 	}
 }
 

@@ -1,0 +1,36 @@
+package wire
+
+// ViewAgent is where every user finds the agent inside a rehearsal's view.
+const ViewAgent = "/dev/.fixpoint/agent"
+
+// Keys that the agent inside a view adds to a result.
+const (
+	// HeldBackKey holds why the task could not be rehearsed.
+	HeldBackKey = "_fixpoint_held_back"
+)
+
+// A View asks root's agent to build a throwaway view of its host, which lasts as long as the agent.
+// A limit of 0 stands for the default.
+type View struct {
+	MemoryMB, SpaceMB, Processes int
+}
+
+// An Entry runs a shell line in the view, as a login would. The request's only file is its input,
+// Download takes its output, Output its errors, and the result's rc is its exit status.
+type Entry struct {
+	User     string
+	Line     string
+	Dir      string // by default the user's home
+	Environ  []string
+	Terminal bool
+}
+
+// An Observe asks what has changed on the host, or in its view, since the agent last looked. The
+// answer is in Reply.Changes, and the result's noise lists paths that change by themselves.
+type Observe struct {
+	Ignore []string // folders and patterns
+	// Quiet says that no task has changed anything since the last look, so all that moved is noise.
+	Quiet bool
+	// Confirm has the agent wait, and leave out what goes on changing with no task running.
+	Confirm bool
+}
