@@ -123,6 +123,7 @@ func mountDevices() error {
 	err := cmp.Or(
 		os.Mkdir(scratch+"/dev", 0o755), mount(scratch+"/dev", dev, "", unix.MS_BIND, ""),
 		os.Mkdir(dev+"/pts", 0o755), os.Mkdir(dev+"/shm", 0o755), unix.Chmod(dev+"/shm", 0o1777), os.Mkdir(newRoot+ownFolder, 0o755),
+		mount(dev+"/shm", dev+"/shm", "", unix.MS_BIND, ""), // systemd insists on a mount point
 		mount("devpts", dev+"/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=666,mode=620,gid=5"),
 	)
 	for _, name := range []string{"/null", "/zero", "/full", "/random", "/urandom", "/tty"} {
