@@ -113,7 +113,10 @@ func (it *Item) rehearsed(ctx context.Context, request *wire.Request, result *va
 		return nil
 	}
 	// The view has its own network, mounts and first process, and a play must not branch on those.
-	args := value.NewDict("gather_subset", value.NewList("!all", "!min", "network", "hardware", "virtual"), "filter", request.Args.Get("filter"))
+	args := value.NewDict("gather_subset", value.NewList("!all", "!min", "network", "hardware", "virtual"))
+	if filter := request.Args.Get("filter"); filter != nil {
+		args.Set("filter", filter)
+	}
 	reply, err := it.route.target.View.Run(ctx, &wire.Request{Module: "setup", Args: args})
 	if err != nil {
 		return err
@@ -124,7 +127,7 @@ func (it *Item) rehearsed(ctx context.Context, request *wire.Request, result *va
 		isName := slices.Contains([]string{"ansible_nodename", "ansible_hostname", "ansible_fqdn", "ansible_domain"}, name)
 		isDevice := false
 		if device, ok := fact.(*value.Dict); ok {
-			isDevice = device.Has("device") && (facts.Has("ansible_interfaces") || request.Args.Has("filter"))
+			isDevice = device.Has("device") && (facts.Has("ansible_interfaces") || args.Has("filter"))
 		}
 		if name != "gather_subset" && !strings.Contains(name, "python") && (!isName || !renamed) && (facts.Has(name) || isDevice) {
 			facts.Set(name, fact)

@@ -165,7 +165,7 @@ func (host *survey) excuse(request *wire.Request, result *value.Dict, triedNetwo
 		return ""
 	case triedNetwork && !request.Downloads, mentions(refusal, "dial udp", "server misbehaving"):
 		return noNetwork
-	case mentions("reboot.target", "poweroff.target", "halt.target"):
+	case mentions("reboot.target", "poweroff.target", "halt.target", "reboot failed", "poweroff failed", "failed to reboot", "failed to power off"):
 		return "it would restart or stop the host"
 	case mentions("permission denied on key", "modprobe: ", "must be superuser", "swapon failed", "cannot set date"),
 		mentions("/proc/sys", "/sys/", "sysctl") && mentions("read-only file system"),
