@@ -36,9 +36,9 @@ func (a *app) list(ctx context.Context, f *playFlags, p *project.Project, names 
 	return nil
 }
 
-// listModules says how a playbook's modules would run. One that cannot run has failed the loading.
+// listModules says how a playbook's modules would run.
 func listModules(book *playbook.Playbook) string {
-	used := map[resolve.Kind][]string{}
+	used, obstacles := map[resolve.Kind][]string{}, ""
 	for _, play := range book.Plays {
 		steps := slices.Concat(play.Sections[:]...)
 		for _, handlers := range play.Handlers {
@@ -47,7 +47,9 @@ func listModules(book *playbook.Playbook) string {
 			}
 		}
 		for task := range playbook.Tasks(steps, true) {
-			if task.Module != nil && !task.Implicit {
+			if task.Module != nil && task.Module.Obstacle != nil {
+				obstacles += fmt.Sprintf("\n    %s: %v", task.Pos, task.Module.Obstacle)
+			} else if task.Module != nil && !task.Implicit {
 				used[task.Module.Kind] = append(used[task.Module.Kind], task.Module.FQCN)
 			}
 		}
@@ -55,7 +57,8 @@ func listModules(book *playbook.Playbook) string {
 	line := func(kind resolve.Kind) string {
 		return cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(used[kind]))), ", "), "none")
 	}
-	text := "  native: " + line(resolve.Native) + "\n  through Python or another interpreter: " + line(resolve.Python)
+	text := "  native: " + line(resolve.Native) + "\n  through Python or another interpreter: " + line(resolve.Python) +
+		"\n  cannot run:" + cmp.Or(obstacles, " none")
 	if slices.ContainsFunc(used[resolve.Directive], func(name string) bool { return strings.Contains(name, "include_") }) {
 		text += "\n  what include_tasks and include_role load is known only when they run"
 	}

@@ -11,6 +11,7 @@ import (
 
 	"fixpoint/internal/engine"
 	"fixpoint/internal/event"
+	"fixpoint/internal/fault"
 	"fixpoint/internal/playbook"
 	"fixpoint/internal/project"
 	"fixpoint/internal/report"
@@ -110,6 +111,15 @@ func (a *app) reports(f *playFlags) (event.Sinks, func()) {
 	return append(event.Sinks{live}, sinks...), live.Close
 }
 
+// warnOfCallbacks names the project's own callbacks, some of which Ansible runs without being asked.
+func (a *app) warnOfCallbacks(p *project.Project) {
+	for _, dir := range p.Modules.Finder.Folders("callback_plugins", "DEFAULT_CALLBACK_PLUGIN_PATH") {
+		if files, _ := filepath.Glob(filepath.Join(dir, "[^_]*.py")); len(files) > 0 {
+			p.Warn("The callback plugins in "+dir+" are written in Python, and do not run here.", fault.Pos{})
+		}
+	}
+}
+
 // play opens the project and runs or lists its playbooks.
 func (a *app) play(ctx context.Context, f *playFlags, options project.Options, names []string, events event.Sink) (status int, err error) {
 	for _, name := range names {
@@ -126,6 +136,7 @@ func (a *app) play(ctx context.Context, f *playFlags, options project.Options, n
 	if _, err := p.Hosts("all"); err != nil {
 		return 0, err
 	}
+	p.Playbooks.Surveying = f.syntaxCheck && a.config.Verbosity > 0
 	books := make([]*playbook.Playbook, len(names))
 	for i, name := range names {
 		if books[i], err = p.Playbooks.Load(name); err != nil {
@@ -135,6 +146,7 @@ func (a *app) play(ctx context.Context, f *playFlags, options project.Options, n
 	if f.listsOnly() {
 		return 0, a.list(ctx, f, p, names, books)
 	}
+	a.warnOfCallbacks(p)
 	run := engine.New(p, f.engine)
 	defer run.Close()
 	for i := 0; i < len(books) && status == 0 && err == nil; i++ {

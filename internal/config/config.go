@@ -18,7 +18,6 @@ type Config struct {
 	DiffAlways              bool     `setting:"DIFF_ALWAYS"`
 	DuplicateKeys           string   `setting:"DUPLICATE_YAML_DICT_KEY"`
 	ErrorOnMissingHandler   bool     `setting:"ERROR_ON_MISSING_HANDLER"`
-	FactsModules            []string `setting:"FACTS_MODULES"`
 	ForceHandlers           bool     `setting:"DEFAULT_FORCE_HANDLERS"`
 	Forks                   int      `setting:"DEFAULT_FORKS"`
 	Gathering               string   `setting:"DEFAULT_GATHERING"`

@@ -50,6 +50,7 @@ func (r *Run) play(ctx context.Context, play *playbook.Play) (goOn bool, err err
 		r.project.Emit(event.NoHostsMatched{})
 		return true, nil
 	}
+	r.hintAtForks(settings)
 	batches, err := settings.batches()
 	if err != nil {
 		return false, &source.SyntaxError{Err: fault.Locate(play.Pos, err)}
@@ -70,6 +71,15 @@ func (r *Run) play(ctx context.Context, play *playbook.Play) (goOn bool, err err
 		}
 	}
 	return true, nil
+}
+
+// hintAtForks speaks up where the default, which is Ansible's, is what makes a run slow.
+func (r *Run) hintAtForks(settings *Settings) {
+	const manyHosts = 50
+	cfg := r.project.Config
+	if len(settings.Hosts) >= manyHosts && len(settings.serial) == 0 && cfg.Forks == 5 && !cfg.IsSet("DEFAULT_FORKS") {
+		r.project.Warn("Only 5 hosts work at a time, as in Ansible. A host costs little here: try --forks 200.", fault.Pos{})
+	}
 }
 
 // ReadSettings renders a play's own keywords and finds its hosts.

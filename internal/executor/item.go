@@ -91,6 +91,9 @@ func (it *Item) prepare() bool {
 	if err := it.resolveModule(); err != nil {
 		return it.fail(err)
 	}
+	if it.module.Obstacle != nil {
+		return it.fail(it.module.Obstacle)
+	}
 	if err := it.renderArgs(); err != nil {
 		return it.fail(err)
 	}

@@ -23,7 +23,9 @@ type Loader struct {
 	Files   *source.Loader
 	Config  *config.Config
 	Modules *resolve.Resolver
-	Warn    func(msg string, pos fault.Pos)
+	// Surveying loads even tasks that are sure to fail on a module that cannot run, so all can be listed.
+	Surveying bool
+	Warn      func(msg string, pos fault.Pos)
 	// Render renders what must be known while loading, such as an import's file, without any host.
 	Render func(v value.Value, play *Play, roles []*Role, scope *Scope) (value.Value, error)
 }

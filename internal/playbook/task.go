@@ -117,6 +117,11 @@ func (c *compiler) action(task *Task, entry *value.Dict, key string) error {
 		return &source.SyntaxError{Err: fault.Locate(origin.Key, err)}
 	}
 
+	// A task with a condition may never be reached: roles for several systems are full of them.
+	if task.Module != nil && task.Module.Obstacle != nil && task.Keyword(When) == nil && !task.Handler && !c.Surveying {
+		return &source.SyntaxError{Err: fault.Locate(origin.Key, task.Module.Obstacle)}
+	}
+
 	task.Args = entry.Dict("args").Copy()
 	if extra := entry.Get("args"); extra != nil && entry.Dict("args") == nil {
 		if _, templated := extra.(*value.Template); !templated {

@@ -25,7 +25,7 @@ const (
 )
 
 // Timeout bounds the search for one match.
-const Timeout = 30 * time.Second
+const Timeout = 5 * time.Second
 
 // ErrTimeout means that a pattern backtracked for longer than Timeout.
 var ErrTimeout = errors.New("the regular expression took too long")

@@ -35,7 +35,9 @@ type Module struct {
 	Kind Kind
 	// Action is the controller's half. Without one, the task is a request for the native module Name.
 	Action *action.Declaration
-	Facts  bool // it returns facts, so a loop's next item must wait for it
+	// Obstacle says why the module cannot run here, if it cannot.
+	Obstacle error
+	Facts    bool // it returns facts, so a loop's next item must wait for it
 }
 
 // Is reports whether this is the named module of ansible.builtin.
@@ -118,10 +120,10 @@ func (r *Resolver) find(name string, collections []string) (*Module, error) {
 		return nil, err
 	case found != nil && found.Native():
 		return r.nativeUnlessSetAside(native(found.FQCN))
-	case found != nil && found.ForWindows(): // roles for several systems skip these, so only running one fails
-		return script(found), nil
 	case found != nil:
-		return script(found), found.Check()
+		module := script(found)
+		module.Obstacle = found.Check()
+		return module, nil
 	}
 	return nil, fault.At(fault.Pos{}, "couldn't resolve module/action %q: it may be misspelt, or its collection missing", name).
 		WithHint(fault.DidYouMean(name, nativeNames(strings.Contains(name, "."))))

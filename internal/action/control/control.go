@@ -3,6 +3,8 @@ package control
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/value"
@@ -32,6 +34,10 @@ func result(pairs ...value.Value) action.Outcome {
 }
 
 func gatherFacts(_ context.Context, call *action.Call) (action.Outcome, error) {
+	if modules, _, _ := call.Project.Var("ansible_facts_modules"); value.Truth(modules) && !strings.HasSuffix(strings.Trim(value.Str(modules), "[']"), "setup") &&
+		strings.Trim(value.Str(modules), "[']") != "smart" {
+		return action.Outcome{}, errors.New("ansible_facts_modules is not supported: run those modules as tasks")
+	}
 	call.Args.Delete("parallel")
 	return action.Outcome{
 		Request: &wire.Request{Module: "setup", Args: call.Args},
