@@ -106,6 +106,7 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.playCommand(),
 		a.planCommand(),
+		a.verifyCommand(),
 		a.runCommand(),
 		a.inventoryCommand(),
 		a.vaultCommand(),

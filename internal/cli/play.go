@@ -23,6 +23,8 @@ type playFlags struct {
 	engine                           engine.Options
 	tags, skipTags                   []string
 	syntaxCheck, listTasks, listTags bool
+	// beforeRun, if set, is called once the playbooks have been read.
+	beforeRun func(*project.Project, []*playbook.Playbook) error
 }
 
 func (f *playFlags) add(command *cobra.Command, a *app) {
@@ -147,6 +149,11 @@ func (a *app) play(ctx context.Context, f *playFlags, options project.Options, n
 		return 0, a.list(ctx, f, p, names, books)
 	}
 	a.warnOfCallbacks(p)
+	if f.beforeRun != nil {
+		if err := f.beforeRun(p, books); err != nil {
+			return 0, err
+		}
+	}
 	run := engine.New(p, f.engine)
 	defer run.Close()
 	for i := 0; i < len(books) && status == 0 && err == nil; i++ {

@@ -12,6 +12,7 @@ import (
 	"fixpoint/internal/project"
 	"fixpoint/internal/resolve"
 	"fixpoint/internal/templating"
+	"fixpoint/internal/value"
 )
 
 // A round is one task across the hosts that have reached it.
@@ -82,6 +83,12 @@ func (r *round) readKeywords() bool {
 	r.info = &event.Task{
 		Name: r.executor.Mask(first.Name()), Action: task.Action, Pos: task.Pos, Tags: r.tags(task), Handler: task.Handler, Implicit: task.Implicit,
 		CheckMode: first.Flag(playbook.CheckMode, r.project.Check), Hosts: len(r.hosts),
+	}
+	if r.options.Record {
+		r.info.Register = executor.Register(task)
+		for condition := range task.Keyword(playbook.When).OutermostFirst() {
+			r.info.When = append(r.info.When, value.Str(condition))
+		}
 	}
 	if task.Module != nil {
 		r.info.Module = task.Module.FQCN

@@ -54,6 +54,8 @@ type Task struct {
 	Pos       fault.Pos
 	Tags      []string
 	Args      *value.Dict // as written; nil under no_log
+	Register  string
+	When      []string // as written
 	Handler   bool
 	Implicit  bool
 	CheckMode bool

@@ -34,8 +34,10 @@ type Declaration struct {
 	Facts     bool // it returns ansible_facts
 	Open      bool // it passes on options beyond its Spec to another module
 	Opaque    bool // it runs or calls what it cannot see into, so its record does not say what it changes
-	New       func() Module
-	Spec      func() argspec.Spec
+	// Repeats lists the calls that act on every run by design: values of the option state, or "*" for all.
+	Repeats []string
+	New     func() Module
+	Spec    func() argspec.Spec
 }
 
 // Declare declares the module whose arguments are the fields of M.
@@ -58,6 +60,9 @@ func (d Declaration) WithFacts() Declaration { d.Facts = true; return d }
 
 // WithHiddenEffects sets Opaque.
 func (d Declaration) WithHiddenEffects() Declaration { d.Opaque = true; return d }
+
+// WithRepeats sets Repeats.
+func (d Declaration) WithRepeats(states ...string) Declaration { d.Repeats = states; return d }
 
 // WithOpenOptions sets Open.
 func (d Declaration) WithOpenOptions() Declaration { d.Open = true; return d }

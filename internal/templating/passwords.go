@@ -230,6 +230,9 @@ func (e *Engine) keepPassword(path string, complete func(s storedPassword, found
 	return after
 }
 
+// InheritPasswords takes over the passwords that an earlier dry run, now ended, generated.
+func (e *Engine) InheritPasswords(earlier *Engine) { e.unsaved = earlier.unsaved }
+
 // writePrivate makes a file appear whole, readable by its owner alone.
 func writePrivate(path, text string, replace bool) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

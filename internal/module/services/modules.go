@@ -6,7 +6,7 @@ import "fixpoint/internal/module"
 // Modules declares the package's modules.
 func Modules() []module.Declaration {
 	return []module.Declaration{
-		module.Declare[Service]("ansible.builtin.service", "Control a service with the host's own manager.").WithOpenOptions(),
-		module.Declare[Systemd]("ansible.builtin.systemd_service", "Control a systemd unit.").WithRedirects("ansible.builtin.systemd"),
+		module.Declare[Service]("ansible.builtin.service", "Control a service with the host's own manager.").WithRepeats("restarted", "reloaded").WithOpenOptions(),
+		module.Declare[Systemd]("ansible.builtin.systemd_service", "Control a systemd unit.").WithRepeats("restarted", "reloaded").WithRedirects("ansible.builtin.systemd"),
 	}
 }

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fixpoint/internal/engine"
+	"fixpoint/internal/event"
+	"fixpoint/internal/executor"
+	"fixpoint/internal/inventory"
+	"fixpoint/internal/playbook"
+	"fixpoint/internal/project"
+	"fixpoint/internal/templating"
+	"fixpoint/internal/verify"
+	"fixpoint/internal/wholefile"
+)
+
+type verifyFlags struct {
+	playFlags
+	verify          verify.Options
+	reports, failOn []string
+	yes             bool
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	var f verifyFlags
+	command := &cobra.Command{
+		Use:   "verify [flags] PLAYBOOK...",
+		Short: "Run until stable, watch the hosts, and say what does not settle",
+		Long: `Converge the hosts, run again until nothing changes, and report each task that fails, says
+changed or alters a host on a repeat run. It takes the arguments of play.
+
+Without --rehearse it changes the hosts, and repeats whatever harm it finds.
+
+Exit status: 0 clean, 3 findings. If the first run fails, that of play.`,
+		RunE: func(command *cobra.Command, books []string) error { return a.verify(command.Context(), &f, books) },
+	}
+	f.add(command, a)
+	flags := command.Flags()
+	flags.IntVar(&f.verify.Runs, "runs", 3, "run at most `N` times, the first included")
+	flags.BoolVar(&f.engine.Rehearse, "rehearse", false, "do it all in a throwaway view of each host")
+	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask before changing the hosts")
+	flags.StringArrayVar(&f.verify.Ignore, "ignore-path", nil, "do not count changes to this folder, file or `PATTERN`")
+	flags.BoolVar(&f.verify.NoCheckMode, "no-check-mode", false, "leave out the two runs in check mode")
+	flags.StringArrayVar(&f.reports, "report", nil, "write the report to this `FILE`: JUnit for .xml, SARIF for .sarif, a page for .html, else JSON")
+	flags.StringSliceVar(&f.failOn, "fail-on", nil, "`WHAT` makes the exit status 3: low (the default) or high findings, and check_mode or drift besides")
+	return command
+}
+
+func (f *verifyFlags) validate() error {
+	for _, what := range f.failOn {
+		if !slices.Contains([]string{"low", "high", "check_mode", "drift"}, what) {
+			return optionsError("--fail-on takes low, high, check_mode or drift, not %q", what)
+		} else if what == "check_mode" && f.verify.NoCheckMode {
+			return optionsError("--fail-on check_mode needs the runs that --no-check-mode leaves out")
+		}
+	}
+	for _, pattern := range f.verify.Ignore {
+		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(path.Clean(pattern), "/") && !path.IsAbs(pattern) {
+			return optionsError("--ignore-path takes an absolute path or a name, with * ? or [...], not %q", pattern)
+		}
+	}
+	switch {
+	case f.verify.Runs < 2:
+		return optionsError("--runs must be at least 2: one to converge, and one to repeat")
+	case f.check:
+		return optionsError("verify cannot be used with --check: use --rehearse to leave the hosts unchanged")
+	}
+	return nil
+}
+
+func (a *app) verify(ctx context.Context, f *verifyFlags, books []string) error {
+	if err := f.validate(); err != nil {
+		return err
+	}
+	options, err := a.playOptions(ctx, &f.playFlags, books)
+	if err != nil {
+		return err
+	}
+	if f.listsOnly() {
+		reports, done := a.reports(&f.playFlags)
+		defer done()
+		_, err := a.play(ctx, &f.playFlags, options, books, reports)
+		return err
+	}
+	f.engine.Record, f.engine.MaskVault, f.engine.Connections = true, true, &executor.Connections{}
+	defer f.engine.Connections.Close()
+	options.ReadOnly, f.flushCache = f.engine.Rehearse, f.flushCache && !f.engine.Rehearse
+	f.verify.Rehearsed, f.verify.WorkDir, f.verify.ReadFile = f.engine.Rehearse, a.config.WorkDir, os.ReadFile
+
+	var earlier *templating.Engine
+	f.beforeRun = func(p *project.Project, loaded []*playbook.Playbook) (err error) {
+		if earlier != nil {
+			p.Templates.InheritPasswords(earlier)
+		} else if !f.yes && !f.engine.Rehearse && f.engine.Terminal != nil {
+			err = confirmVerify(ctx, f, p, loaded)
+		}
+		earlier, f.flushCache = p.Templates, false
+		return err
+	}
+	answer, status, err := verify.Verify(f.verify, a.verifyRunner(ctx, f, options, books))
+	if answer == nil {
+		return cmp.Or(err, exitWith(status))
+	}
+	answer.Print(a.screen)
+	for _, name := range f.reports {
+		content, err := answer.Render(name, a.version)
+		if err == nil {
+			err = wholefile.Write(a.config.Abs(name), content, 0o644)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return exitWith(answer.Status(f.failOn))
+}
+
+// verifyRunner returns what plays the playbooks once, from a project opened anew.
+func (a *app) verifyRunner(ctx context.Context, f *verifyFlags, options project.Options, books []string) verify.Runner {
+	skipTags := a.config.SkipTags
+	return func(pass verify.Pass, recorder event.Sink) (int, error) {
+		options := options
+		a.config.SkipTags = slices.Concat(skipTags, pass.SkipTags)
+		options.Check, f.check = pass.Check, pass.Check
+		f.engine.Watch = &executor.Watch{Ignore: f.verify.Ignore, Confirm: pass.Judged}
+		if len(pass.Without) > 0 {
+			options.Limit = cmp.Or(options.Limit, "all") + ",!" + strings.Join(pass.Without, ",!")
+		}
+		reports, done := a.reports(&f.playFlags)
+		defer done()
+		var shown event.Sink = reports
+		if a.config.Verbosity == 0 {
+			shown = &verify.Brief{Screen: a.screen, Pass: pass, Reports: reports}
+		} else {
+			a.screen.Banner(strings.ToUpper(pass.Title))
+		}
+		return a.play(ctx, &f.playFlags, options, books, event.Sinks{shown, recorder})
+	}
+}
+
+// confirmVerify names the hosts, and asks whether they may be changed.
+func confirmVerify(ctx context.Context, f *verifyFlags, p *project.Project, books []*playbook.Playbook) error {
+	var names []string
+	for _, book := range books {
+		for _, play := range book.Plays {
+			p.Vars.SetDir(play.Dir)
+			pattern := "all" // a pattern that earlier plays define may reach any
+			if settings, err := engine.ReadSettings(ctx, p, play); err == nil {
+				pattern = settings.Pattern
+			}
+			hosts, err := p.Hosts(pattern)
+			if err != nil {
+				return err
+			}
+			names = append(names, inventory.Names(hosts)...)
+		}
+	}
+	slices.Sort(names)
+	answer, err := f.engine.Terminal.Ask(ctx, fmt.Sprintf("verify will really run the playbook up to %d times on: %s\n"+
+		"A task that is not idempotent repeats its harm; --rehearse would leave the hosts unchanged.\nGo on? [y/N] ",
+		f.verify.Runs, strings.Join(slices.Compact(names), ", ")), true)
+	if answer = strings.ToLower(strings.TrimSpace(answer)); err == nil && answer != "y" && answer != "yes" {
+		return errors.New("nothing was run")
+	}
+	return err
+}

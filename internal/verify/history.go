@@ -1,0 +1,260 @@
+package verify
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/change"
+	"fixpoint/internal/event"
+	"fixpoint/internal/fault"
+	"fixpoint/internal/value"
+)
+
+// A history is all the runs of a verification.
+type history struct {
+	Options
+	runs               []*run
+	asFound, converged *run // in check mode
+	noise              map[machineName]bool
+}
+
+type machineName struct{ machine, name string }
+
+// A taskID is the same for a task in every run, even where its name is a template.
+type taskID struct {
+	pos    fault.Pos
+	action string
+}
+
+type hostTask struct {
+	host string
+	id   taskID
+}
+
+// A run is the event.Sink that records one pass.
+type run struct {
+	history  *history
+	number   int // 0 in check mode
+	outcomes []*outcome
+	index    map[hostTask]*outcome
+	touches  map[machineName][]touch // in order
+	cutShort error
+	bookDir  string
+}
+
+// An outcome is all that a task did on a host in one run, over its items and inclusions.
+type outcome struct {
+	run     *run
+	order   int
+	task    *event.Task
+	module  string
+	host    string
+	status  event.Status // the worst
+	items   []*item
+	touches []touch
+}
+
+// An item is one result.
+type item struct {
+	label       string
+	status      event.Status
+	handled     bool // a failure that is ignored or rescued
+	real        bool
+	args, data  *value.Dict
+	observation *event.Observation
+	effects     bool // it did something that its record does not describe
+}
+
+// A touch is a change that alters a machine.
+type touch struct {
+	change.Change
+	by      *outcome
+	machine string
+}
+
+func (t touch) key() machineName { return machineName{t.machine, string(t.Kind) + " " + t.Name} }
+
+func (h *history) newRun(number int) *run {
+	return &run{history: h, number: number, index: map[hostTask]*outcome{}, touches: map[machineName][]touch{}}
+}
+
+func (o *outcome) id() taskID { return taskID{o.task.Pos, o.task.Action} }
+
+func severity(status event.Status) int {
+	return slices.Index([]event.Status{event.Skipped, event.OK, event.Unknown, event.HeldBack, event.Changed, event.Failed, event.Unreachable}, status)
+}
+
+// Handle implements event.Sink.
+func (r *run) Handle(e event.Event) {
+	if start, ok := e.(event.PlaybookStart); ok {
+		r.bookDir = start.Path[:strings.LastIndexByte(start.Path, '/')+1]
+	}
+	result, ok := e.(*event.Result)
+	if !ok {
+		return
+	}
+	key := hostTask{result.Host, taskID{result.Task.Pos, result.Task.Action}}
+	o := r.index[key]
+	if o == nil {
+		o = &outcome{run: r, order: len(r.outcomes), task: result.Task, host: result.Host, status: event.Skipped}
+		r.index[key], r.outcomes = o, append(r.outcomes, o)
+	}
+	if o.module = cmp.Or(result.Module, o.module, result.Task.Module); severity(result.Status) > severity(o.status) {
+		o.status = result.Status
+	}
+	if result.Looped { // only now is it known whether its items' failures are rescued
+		for _, it := range o.items {
+			it.handled = it.handled || result.Ignored || result.Rescued
+		}
+		return
+	}
+	it := &item{
+		status: result.Status, handled: result.Ignored || result.Rescued, real: result.Real,
+		args: result.Args, data: result.Data, observation: result.Observation,
+	}
+	if o.items = append(o.items, it); result.IsItem {
+		it.label = value.Str(result.Label)
+	}
+	if it.data.Has("ansible_facts") && o.task.Register == "" {
+		it.data = it.data.Copy()
+		it.data.Delete("ansible_facts") // large, and never looked at
+	}
+	if result.Observation != nil {
+		for _, name := range result.Observation.Noise {
+			r.history.noise[machineName{result.Machine, name}] = true
+		}
+	}
+	for _, c := range result.Changes {
+		switch {
+		case c.Incidental || !result.Real && !c.Observed:
+		case c.Kind == change.Effect:
+			it.effects = true
+		case alters(c) && (c.Kind != change.File || !change.Covered(c.Name, append([]string{"/var/log"}, r.history.Ignore...))):
+			t := touch{c, o, result.Machine}
+			o.touches, r.touches[t.key()] = append(o.touches, t), append(r.touches[t.key()], t)
+		}
+	}
+}
+
+// facets are the parts of a thing's state that count. Times and inode numbers do not.
+type facets map[string]string
+
+const contentFacet = "content"
+
+func facetsOf(c change.Change) (before, after facets) {
+	switch c.Kind {
+	case change.File:
+		return fileFacets(c.File.Before), fileFacets(c.File.After)
+	case change.User:
+		return userFacets(c.User.Before), userFacets(c.User.After)
+	case change.Group:
+		of := func(g change.GroupState) facets {
+			return facets{"exists": text(g.Exists()), "gid": text(g.GID), "members": strings.Join(g.Members, ",")}
+		}
+		return of(c.Group.Before), of(c.Group.After)
+	case change.Package:
+		of := func(p change.PackageState) facets {
+			return facets{"version": cmp.Or(p.Version, "none"), "purged": text(!p.ConfigOnly), "held": text(p.Held)}
+		}
+		return of(c.Package.Before), of(c.Package.After)
+	case change.Unit:
+		of := func(u change.UnitState) facets {
+			return facets{"running": text(u.Active), "enabled": text(u.Enabled), "masked": text(u.Masked)}
+		}
+		return of(c.Unit.Before), of(c.Unit.After)
+	case change.Crontab:
+		return facets{contentFacet: c.Crontab.Before}, facets{contentFacet: c.Crontab.After}
+	}
+	return nil, nil
+}
+
+// differing returns the names of the facets that a change alters.
+func differing(c change.Change) (names []string) {
+	before, after := facetsOf(c)
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		if before[name] != after[name] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func alters(c change.Change) bool {
+	// The observer reports only what differs, and a crontab under no_log shows neither side.
+	return c.Observed || c.Kind == change.Crontab || len(differing(c)) > 0 || c.Kind == change.Unit && c.Unit.After.Bounced != ""
+}
+
+// altered returns what a task really did to its machines: not what changes there by itself, nor
+// the scratch files that tasks reporting ok make and remove within the run.
+func (o *outcome) altered() []touch {
+	noise := o.run.history.noise
+	return slices.DeleteFunc(slices.Clone(o.touches), func(t touch) bool {
+		folder := t.Name[:strings.LastIndexByte(t.Name, '/')+1]
+		return t.Observed && (noise[machineName{t.machine, t.Name}] || noise[machineName{t.machine, folder}]) || o.status != event.Changed && t.isScratch()
+	})
+}
+
+// isScratch reports whether the file, or a folder that it lies in, was made and removed in the run.
+func (t touch) isScratch() bool {
+	for name := t.Name; t.Kind == change.File && name != ""; name = name[:max(0, strings.LastIndexByte(name, '/'))] {
+		all := t.by.run.touches[machineName{t.machine, string(change.File) + " " + name}]
+		if len(all) > 0 && !all[0].File.Before.Exists() && !all[len(all)-1].File.After.Exists() {
+			return true
+		}
+	}
+	return false
+}
+
+func (o *outcome) accepted() bool { return slices.Contains(o.task.Tags, AcceptTag) }
+
+func (o *outcome) isFatal() bool {
+	return slices.ContainsFunc(o.items, func(it *item) bool { return it.status == event.Failed && !it.handled })
+}
+
+// in returns the same task's outcome on the same host in another run, or nil.
+func (o *outcome) in(r *run) *outcome {
+	if r == nil {
+		return nil
+	}
+	return r.index[hostTask{o.host, o.id()}]
+}
+
+func (o *outcome) previous() *outcome { return o.in(o.run.history.runs[o.run.number-2]) }
+
+// newFailure returns an item that fails, unless that is handled and the first run had it too.
+func (o *outcome) newFailure() *item {
+	first := o.in(o.run.history.runs[0])
+	for _, it := range o.items {
+		expected := it.handled && first != nil && slices.ContainsFunc(first.items, func(old *item) bool { return old.status == event.Failed && old.label == it.label })
+		if it.status == event.Failed && !expected {
+			return it
+		}
+	}
+	return nil
+}
+
+func (o *outcome) saysChanged() bool {
+	return slices.ContainsFunc(o.items, func(it *item) bool { return it.status == event.Changed })
+}
+
+// args are those of the first item that failed or changed, else of the first, rendered.
+func (o *outcome) args() *value.Dict {
+	if len(o.items) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(o.items, func(a, b *item) int { return severity(a.status) - severity(b.status) }).args
+}
+
+// is reports whether the task's module has one of these short names.
+func (o *outcome) is(names ...string) bool {
+	return slices.Contains(names, o.module[strings.LastIndexByte(o.module, '.')+1:])
+}
+
+func (o *outcome) isCommand() bool { return o.is("command", "shell", "raw", "script") }
+
+// isOpaque reports whether the task's effects are known only by watching.
+func (o *outcome) isOpaque() bool {
+	return slices.ContainsFunc(o.items, func(it *item) bool { return it.observation != nil })
+}

@@ -1,0 +1,268 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"fixpoint/internal/event"
+	"fixpoint/internal/report"
+)
+
+// Brief is the event.Sink that shows a pass in one line. Of the first run it shows what fails, as play does.
+type Brief struct {
+	Screen  *report.Screen
+	Pass    Pass
+	Reports event.Sinks
+
+	announced *event.Task
+}
+
+// Handle implements event.Sink.
+func (b *Brief) Handle(e event.Event) {
+	for _, sink := range b.Reports {
+		if _, live := sink.(*report.LiveLine); live {
+			sink.Handle(e)
+		} else {
+			b.pass(sink, e)
+		}
+	}
+	if recap, ok := e.(event.Recap); ok {
+		var changed, failed int
+		for _, host := range recap.Hosts {
+			changed, failed = changed+host.Changed, failed+host.Failed+host.Unreachable
+		}
+		b.Screen.Print(report.Plain, fmt.Sprintf("%s: %d changed, %d failed (%s)", b.Pass.Title, changed, failed, recap.Elapsed.Round(10*time.Millisecond)))
+	}
+}
+
+func (b *Brief) pass(sink event.Sink, e event.Event) {
+	if _, forPeople := sink.(*report.Default); !forPeople {
+		return
+	}
+	switch e := e.(type) {
+	case event.Notice:
+		if b.Pass.First || e.Level == event.Message { // a pause's prompt is one
+			sink.Handle(e)
+		}
+	case *event.Result:
+		if b.Pass.First && (e.Status == event.Failed || e.Status == event.Unreachable) && !e.Ignored && !e.Rescued {
+			if b.announced != e.Task {
+				b.announced = e.Task
+				sink.Handle(e.Task)
+			}
+			sink.Handle(e)
+		}
+	case event.Recap:
+		if b.Pass.First && slices.ContainsFunc(e.Hosts, func(t event.Totals) bool { return t.Failed+t.Unreachable > 0 }) {
+			sink.Handle(e)
+		}
+	}
+}
+
+// printable lets no control character of a host's through to the terminal.
+func printable(text string) string {
+	return strings.Map(func(c rune) rune {
+		if c != '\t' && !unicode.IsPrint(c) {
+			return ' '
+		}
+		return c
+	}, text)
+}
+
+func count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+func hostList(hosts []string) string {
+	const most = 5
+	if len(hosts) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(hosts[:most], ", "), len(hosts)-most)
+	}
+	return strings.Join(hosts, ", ")
+}
+
+// Where is the task's file and line.
+func (p Place) Where() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// Headline is the verdict in a sentence.
+func (r *Report) Headline() string {
+	high := len(slices.DeleteFunc(slices.Clone(r.Findings), func(f *Finding) bool { return f.Priority != "high" }))
+	verdict := fmt.Sprintf("Not idempotent: %s (%d high, %d low)", count(len(r.Findings), "finding"), high, len(r.Findings)-high)
+	if len(r.Findings) == 0 {
+		if verdict = "Idempotent: no findings"; len(r.Unwatched)+len(r.Lost) > 0 {
+			verdict = "No findings, but not proved"
+		}
+	}
+	verdict += fmt.Sprintf(" in %s on %s", count(r.Runs, "run"), count(len(r.Hosts), "host"))
+	if len(r.Accepted) > 0 {
+		verdict += fmt.Sprintf("; %d accepted", len(r.Accepted))
+	}
+	if len(r.Unwatched) > 0 {
+		verdict += "; " + count(len(r.Unwatched), "task") + " not wholly watched"
+	}
+	if len(r.Lost) > 0 {
+		verdict += "; no whole repeat run on " + hostList(r.Lost)
+	}
+	return verdict + "."
+}
+
+// Summary says what the task does on a repeat run.
+func (f *Finding) Summary() string {
+	what := map[Effect]string{Error: "fails", SideEffect: "alters the host", NoSideEffect: "reports changed and alters nothing"}[f.Effect]
+	if f.Silent {
+		what = "reports ok and alters the host"
+	} else if f.Effect != Error && len(f.Evidence.Changes) == 0 && f.Evidence.Doubt != "" {
+		what = "reports changed"
+	}
+	what += fmt.Sprint(" in run ", f.Evidence.Run)
+	what += map[Course]string{Settles: ", then settles", Repeats: ", and on every run", Grows: ", and adds more on every run"}[f.Evidence.Course]
+	if f.Other != nil {
+		what += fmt.Sprintf(", because of %q (%s)", f.Other.Task, f.Other.Where())
+	}
+	return what
+}
+
+// Lead introduces a remedy's YAML.
+func (r Remedy) Lead() string {
+	if r.Replaces {
+		return "In place of the module:"
+	}
+	return "Set on the task:"
+}
+
+// Verdict says how check mode fares.
+func (c *CheckMode) Verdict() string {
+	parts := []string{map[bool]string{true: "reaches the end", false: "does not reach the end"}[c.ReachesEnd]}
+	if len(c.Skipped) > 0 {
+		parts = append(parts, "skips "+count(len(c.Skipped), "task"))
+	}
+	parts = append(parts, map[bool]string{true: "was not seen to alter the hosts", false: "alters the hosts"}[len(c.Altered) == 0])
+	if c.QuietWhenConverged != nil {
+		parts = append(parts, map[bool]string{true: "reports no change once converged", false: "is not quiet once converged"}[*c.QuietWhenConverged])
+	}
+	return "--check " + strings.Join(parts, ", ") + ". " + c.Error
+}
+
+type printer struct{ *report.Screen }
+
+func (p printer) line(color report.Color, format string, args ...any) {
+	p.Print(color, strings.TrimRight(printable(fmt.Sprintf(format, args...)), " "))
+}
+
+// Print writes the report for the terminal.
+func (r *Report) Print(screen *report.Screen) {
+	p := printer{screen}
+	if len(r.Findings) > 0 {
+		screen.Banner("FINDINGS")
+	}
+	for _, f := range r.Findings {
+		p.finding(f)
+	}
+	if len(r.Findings)+len(r.Accepted) > 0 {
+		screen.Banner("RUNS")
+		p.grid(r)
+	}
+	if len(r.Accepted) > 0 {
+		screen.Banner("ACCEPTED")
+	}
+	for _, f := range r.Accepted {
+		p.line(report.Plain, "%s (%s): %s", f.Task, f.Where(), f.Summary())
+	}
+	if len(r.Unwatched) > 0 {
+		screen.Banner("NOT WATCHED")
+		p.notes("", r.Unwatched)
+	}
+	if c := r.CheckMode; c != nil {
+		screen.Banner("CHECK MODE")
+		p.line(report.Plain, "%s", c.Verdict())
+		p.notes("fails: ", c.Failures)
+		p.notes("alters: ", c.Altered)
+		p.notes("skips: ", c.Skipped)
+		p.notes("changes: ", c.Changed)
+	}
+	if len(r.Drift) > 0 {
+		screen.Banner("DRIFT")
+		p.notes("", r.Drift)
+	}
+	screen.Print(report.Plain, "")
+	p.line(map[bool]report.Color{true: report.OK, false: report.Error}[len(r.Findings) == 0], "%s", r.Headline())
+}
+
+func (p printer) finding(f *Finding) {
+	const maxChanges, maxLines = 3, 8
+	p.line(map[string]report.Color{"high": report.Error, "low": report.Changed}[f.Priority], "%s  %s  (%s)", strings.ToUpper(f.Priority), f.Task, f.Where())
+	p.line(report.Plain, "  %s, %s, %s; on %s", f.Effect, f.Cause, f.Scope, hostList(f.Evidence.Hosts))
+	p.line(report.Plain, "  It %s.", f.Summary())
+	if f.Evidence.Error != "" {
+		p.line(report.Error, "    %.300s", f.Evidence.Error)
+	}
+	shown := f.Evidence.Changes[:min(len(f.Evidence.Changes), maxChanges)]
+	for _, a := range shown {
+		p.line(report.Plain, "    %s %s: %s", a.Kind, a.Name, a.Detail)
+		for _, line := range a.Diff[:min(len(a.Diff), maxLines)] {
+			p.line(report.DiffColor(line), "      %.160s", line)
+		}
+	}
+	if more := len(f.Evidence.Changes) - len(shown) + f.Evidence.More; more > 0 {
+		p.line(report.Plain, "    and %d more", more)
+	}
+	if f.Evidence.Doubt != "" {
+		p.line(report.Warn, "    not proved: %s", f.Evidence.Doubt)
+	}
+	if f.Remedy.YAML == "" {
+		p.line(report.Plain, "  %s", f.Remedy.Text)
+	} else {
+		p.line(report.Plain, "  %s %s", f.Remedy.Text, f.Remedy.Lead())
+	}
+	for line := range strings.Lines(f.Remedy.YAML) {
+		p.line(report.OK, "    %s", line)
+	}
+	p.Print(report.Plain, "")
+}
+
+func (p printer) notes(prefix string, notes Notes) {
+	const most = 10
+	for _, note := range notes[:min(len(notes), most)] {
+		p.line(report.Plain, "  %s%s (%s): %.200s", prefix, note.Task, note.Where(), note.Reason)
+		if note.Remedy.YAML != "" {
+			p.line(report.OK, "    %s", strings.ReplaceAll(strings.TrimSpace(note.Remedy.YAML), "\n", ", "))
+		} else if note.Remedy.Text != "" {
+			p.line(report.Plain, "    %s", note.Remedy.Text)
+		}
+	}
+	if len(notes) > most {
+		p.line(report.Plain, "  %s%d more, listed by --report", prefix, len(notes)-most)
+	}
+}
+
+// grid shows the tasks that are not quiet in every repeat run.
+func (p printer) grid(r *Report) {
+	cells := func(texts []string) (line string) {
+		for _, text := range texts {
+			line += fmt.Sprintf("%-10s", text)
+		}
+		return line
+	}
+	var heads []string
+	for n := range r.Runs {
+		heads = append(heads, fmt.Sprint("run ", n+1))
+	}
+	p.line(report.Plain, "%stask", cells(heads))
+	quiet := 0
+	for _, row := range r.Tasks {
+		if slices.ContainsFunc(row.Runs[1:], func(status string) bool { return status != "" && status != "ok" && status != "skipped" }) {
+			p.line(report.Plain, "%s%s%s", cells(row.Runs), row.Task, map[bool]string{true: " (handler)"}[row.Handler])
+		} else {
+			quiet++
+		}
+	}
+	if quiet > 0 {
+		p.line(report.Plain, "%s%s with nothing to do after run 1", cells(make([]string, r.Runs)), count(quiet, "other task"))
+	}
+}
