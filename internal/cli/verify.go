@@ -15,7 +15,6 @@ import (
 	"fixpoint/internal/engine"
 	"fixpoint/internal/event"
 	"fixpoint/internal/executor"
-	"fixpoint/internal/inventory"
 	"fixpoint/internal/playbook"
 	"fixpoint/internal/project"
 	"fixpoint/internal/templating"
@@ -152,15 +151,15 @@ func confirmVerify(ctx context.Context, f *verifyFlags, p *project.Project, book
 	for _, book := range books {
 		for _, play := range book.Plays {
 			p.Vars.SetDir(play.Dir)
-			pattern := "all" // a pattern that earlier plays define may reach any
-			if settings, err := engine.ReadSettings(ctx, p, play); err == nil {
-				pattern = settings.Pattern
+			settings, err := engine.ReadSettings(ctx, p, play)
+			var hosts []string
+			if err == nil {
+				hosts, err = settings.Ordered()
 			}
-			hosts, err := p.Hosts(pattern)
-			if err != nil {
-				return err
+			if err != nil { // earlier plays define its pattern
+				hosts = []string{"(hosts that the run chooses)"}
 			}
-			names = append(names, inventory.Names(hosts)...)
+			names = append(names, hosts...)
 		}
 	}
 	slices.Sort(names)
