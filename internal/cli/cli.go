@@ -103,7 +103,7 @@ func (a *app) start() error {
 }
 
 func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{
+	return append([]*cobra.Command{
 		a.playCommand(),
 		a.planCommand(),
 		a.verifyCommand(),
@@ -113,7 +113,7 @@ func (a *app) commands() []*cobra.Command {
 		a.configCommand(),
 		a.galaxyCommand(),
 		a.docCommand(),
-	}
+	}, a.deployCommands()...)
 }
 
 func (a *app) root() *cobra.Command {

@@ -1,0 +1,202 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"fixpoint/internal/deploy"
+	"fixpoint/internal/deploy/artifact"
+	"fixpoint/internal/deploy/audit"
+	"fixpoint/internal/deploy/store"
+	"fixpoint/internal/report"
+	"fixpoint/internal/wholefile"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var limit int
+	command := &cobra.Command{Use: "status [flags] [ID]", Short: "List recent deploys, or show one", Args: cobra.MaximumNArgs(1)}
+	command.Flags().IntVar(&limit, "limit", 20, "list the last `N`, and all that have not ended")
+	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
+		if len(args) == 1 {
+			described, err := c.Report(ctx, args[0])
+			if err != nil {
+				return err
+			} else if c.json {
+				return printDeployJSON(described)
+			}
+			c.showReport(described)
+			return nil
+		}
+		recent, err := c.Store.Recent(ctx, limit)
+		if err != nil {
+			return err
+		} else if c.json {
+			return printDeployJSON(map[string][]*store.Deployment{"deployments": recent})
+		}
+		rows := [][]string{{"ID", "STATUS", "APPLICATION", "ENVIRONMENT", "VERSION", "BY", "SUBMITTED"}}
+		for _, d := range recent {
+			rows = append(rows, []string{d.ID, string(d.Status), d.Application, d.Environment, d.Artifact.Label(), d.SubmittedBy, d.SubmittedAt.Local().Format(time.DateTime)})
+		}
+		c.table(rows)
+		return nil
+	})
+}
+
+func (a *app) decideCommand(approve bool) *cobra.Command {
+	var comment string
+	command, done := &cobra.Command{Use: "reject [flags] ID", Short: "Reject a deploy that is waiting for approval"}, "Rejected"
+	if approve {
+		command, done = &cobra.Command{Use: "approve [flags] ID", Short: "Approve a deploy that is waiting for approval"}, "Approved"
+	}
+	command.Args = cobra.ExactArgs(1)
+	command.Flags().StringVar(&comment, "comment", "", "`TEXT` for the audit record")
+	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
+		if err := c.Decide(ctx, args[0], approve, comment); err != nil {
+			return err
+		}
+		c.say(report.Plain, fmt.Sprintf("%s %s as %s.", done, args[0], c.Actor))
+		return c.printReport(ctx, args[0])
+	})
+}
+
+func (a *app) cancelCommand() *cobra.Command {
+	var comment string
+	command := &cobra.Command{Use: "cancel [flags] ID", Short: "Stop a deploy where it is, without rolling back", Args: cobra.ExactArgs(1)}
+	command.Flags().StringVar(&comment, "comment", "", "`TEXT` for the audit record")
+	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
+		if err := c.Cancel(ctx, args[0], comment); err != nil {
+			return err
+		}
+		d, err := c.Store.Get(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		c.say(report.Plain, fmt.Sprintf("%s has ended: %s.", d.ID, d.Status))
+		return c.printReport(ctx, d.ID)
+	})
+}
+
+func (a *app) reconcileCommand() *cobra.Command {
+	var place deploy.Place
+	var check bool
+	command := &cobra.Command{
+		Use:   "reconcile [flags] APPLICATION ENVIRONMENT",
+		Short: "Compare the hosts with the last successful deploy",
+		Long: `Compare the hosts' release markers with the last successful deploy. It changes nothing.
+
+Exit status: 0 all in sync, 1 error, 2 a host is drifted, missing or unknown.`,
+		Args: cobra.ExactArgs(2),
+	}
+	command.Flags().StringVar(&place.Artifact, "artifact", "", "the artifact's `NAME`, where the application has several")
+	command.Flags().BoolVar(&check, "check", false, "also run the playbook in check mode, which is the default without markers")
+	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
+		place.Application, place.Environment = args[0], args[1]
+		answer, err := c.Reconcile(ctx, place, check)
+		if err != nil {
+			return err
+		}
+		c.say(report.Plain, fmt.Sprintf("Expected: %s %s, from %s.", answer.Artifact.Name, answer.Artifact.Label(), answer.Deployment))
+		var rows [][]string
+		for _, host := range answer.Hosts {
+			rows = append(rows, []string{host.Host, host.State, host.Detail})
+		}
+		if c.table(rows); c.json {
+			err = printDeployJSON(answer)
+		}
+		if err != nil || answer.InSync {
+			return err
+		}
+		return exitWith(statusNotSucceeded)
+	})
+}
+
+func (a *app) auditCommand() *cobra.Command {
+	var verify, raw bool
+	command := &cobra.Command{Use: "audit [flags]", Short: "List who did what, or verify the chain of records", Args: cobra.NoArgs}
+	command.Flags().BoolVar(&verify, "verify", false, "check every hash, and print the last; exit 1 if the chain is broken")
+	command.Flags().BoolVar(&raw, "lines", false, "print the records as they are hashed, one line of JSON each")
+	return a.onState(command, func(ctx context.Context, c *deployCall, _ []string) error {
+		lines, err := c.Store.AuditLines(ctx)
+		switch {
+		case err != nil:
+			return err
+		case verify:
+			return c.verifyAudit(lines)
+		case raw:
+			for _, line := range lines {
+				fmt.Fprintln(c.screen.Out, line)
+			}
+			return nil
+		}
+		records, rows := make([]json.RawMessage, len(lines)), [][]string{{"TIME", "ACTOR", "ACTION", "OUTCOME", "DEPLOYMENT", "NOTE"}}
+		for i, line := range lines {
+			var r audit.Record
+			if records[i] = json.RawMessage(line); json.Unmarshal(records[i], &r) != nil {
+				return fmt.Errorf("audit record %d is damaged; --lines shows it", i+1)
+			}
+			rows = append(rows, []string{r.Time.Local().Format(time.DateTime), r.Actor, r.Action, r.Outcome, r.Deployment, strings.TrimSpace(r.Reason + " " + r.Comment)})
+		}
+		if c.table(rows); c.json {
+			return printDeployJSON(map[string][]json.RawMessage{"records": records})
+		}
+		return nil
+	})
+}
+
+func (c *deployCall) verifyAudit(lines []string) error {
+	last, err := c.Store.VerifyAudit(lines)
+	if err != nil {
+		return err
+	}
+	if c.say(report.OK, fmt.Sprintf("The chain of %d records is whole. Last hash: %s", len(lines), last)); !c.json {
+		return nil
+	}
+	return printDeployJSON(struct {
+		Valid    bool   `json:"valid"`
+		Records  int    `json:"records"`
+		LastHash string `json:"last_hash"`
+	}{true, len(lines), last})
+}
+
+func (a *app) packCommand() *cobra.Command {
+	var output string
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "pack [flags] DIR",
+		Short: "Pack a project as a reproducible artifact, and print its sha256",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return explainAsJSON(asJSON, a.pack(a.config.Abs(args[0]), output, asJSON))
+		},
+	}
+	command.Flags().StringVarP(&output, "output", "o", "", "the artifact's `FILE` (default: the folder's name with .tgz, in the working folder)")
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func (a *app) pack(dir, output string, asJSON bool) error {
+	if output == "" {
+		output = filepath.Base(dir) + ".tgz"
+	}
+	var packed bytes.Buffer
+	if err := artifact.Pack(&packed, dir, a.config.Abs(output)); err != nil {
+		return err
+	}
+	if err := wholefile.Write(a.config.Abs(output), packed.Bytes(), 0o644); err != nil {
+		return err
+	}
+	sum := fmt.Sprintf("%x", sha256.Sum256(packed.Bytes()))
+	if asJSON {
+		return printDeployJSON(map[string]string{"file": output, "sha256": sum})
+	}
+	_, err := fmt.Fprintf(a.screen.Out, "%s  %s\n", sum, output)
+	return err
+}

@@ -1,0 +1,108 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"fixpoint/internal/deploy/store"
+)
+
+const pollInterval = 50 * time.Millisecond
+
+// Decide approves or rejects a deployment that is waiting for that. A refused try is audited too.
+func (s *Service) Decide(ctx context.Context, id string, approve bool, comment string) error {
+	var refusal error
+	err := s.Store.Update(ctx, id, func(t *store.Tx, d *store.Deployment) error {
+		if d.Members != nil {
+			return fmt.Errorf("%s is a release: decide on one of its members, %s", id, strings.Join(d.Members, ", "))
+		}
+		if d.Ended() || d.CancelledBy != "" || len(d.Gates) == 0 || !d.Gates[len(d.Gates)-1].IsOpen(time.Now()) {
+			return fmt.Errorf("%s is not waiting for an approval: it is %s", id, d.Status)
+		}
+		gate, act := d.Gates[len(d.Gates)-1], store.Act{Actor: s.Actor, Action: "reject", Outcome: "success", Comment: comment}
+		text := "rejected by " + s.Actor
+		if approve {
+			act.Action, text = "approve", "approved by "+s.Actor
+		}
+		if refusal = s.mayDecide(d, gate, approve); refusal != nil {
+			act.Outcome, act.Reason = "denied", refusal.Error()
+			return t.Audit(ctx, d, act)
+		}
+		if approve {
+			gate.ApprovedBy = append(gate.ApprovedBy, s.Actor)
+		} else {
+			gate.RejectedBy = s.Actor
+		}
+		if !gate.IsOpen(time.Now()) {
+			d.Status, d.Detail = store.Running, text // so that nobody takes this pause for the next
+		}
+		if comment != "" {
+			text += ": " + comment
+		}
+		if err := t.Log(ctx, "", store.Event{Deployment: id, Kind: act.Action, Text: text}); err != nil {
+			return err
+		}
+		return t.Audit(ctx, d, act)
+	})
+	return errors.Join(err, refusal)
+}
+
+func (s *Service) mayDecide(d *store.Deployment, gate *store.Gate, approve bool) error {
+	own := s.Actor == d.SubmittedBy
+	switch {
+	case own && !approve:
+		return nil
+	case !gate.Admits(s.Actor):
+		return fmt.Errorf("%s is not among the approvers (%s)", s.Actor, strings.Join(gate.Approvers, ", "))
+	case own && !gate.AllowSelf:
+		return fmt.Errorf("%s submitted %s, and the rule does not have allow_self", s.Actor, d.ID)
+	case approve && slices.Contains(gate.ApprovedBy, s.Actor):
+		return fmt.Errorf("%s has approved already: the other approvals must come from others", s.Actor)
+	}
+	return nil
+}
+
+// Cancel stops a deployment, or a release and its members, and returns once nothing of it runs.
+// It needs no worker, and rolls nothing back.
+func (s *Service) Cancel(ctx context.Context, id, comment string) error {
+	var ids []string
+	err := s.Store.Write(ctx, func(t *store.Tx) error {
+		d, err := t.Get(ctx, id)
+		if err != nil {
+			return err
+		} else if d.Ended() {
+			return fmt.Errorf("%s has ended already: it is %s", id, d.Status)
+		}
+		if ids, err = t.Unfinished(ctx, id); err != nil {
+			return err
+		}
+		for _, id := range ids {
+			if d, err = t.Get(ctx, id); err != nil {
+				return err
+			}
+			d.CancelledBy = s.Actor
+			if err := errors.Join(t.Save(ctx, d), t.Audit(ctx, d, store.Act{Actor: s.Actor, Action: "cancel", Outcome: "success", Comment: comment})); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	for _, id := range slices.Backward(ids) { // members before their release
+		for busy := true; busy && err == nil; {
+			err = s.Store.Update(ctx, id, func(t *store.Tx, d *store.Deployment) (err error) {
+				if busy, err = t.IsBusy(ctx, id); busy || err != nil {
+					return err
+				}
+				return t.Finish(ctx, d, store.Cancelled, "by "+s.Actor)
+			})
+			if busy {
+				time.Sleep(pollInterval)
+			}
+		}
+	}
+	return err
+}

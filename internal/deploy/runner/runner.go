@@ -1,0 +1,148 @@
+// Package runner runs a job's playbook once, on one batch of targets, in a private world.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"fixpoint/internal/deploy/artifact"
+	"fixpoint/internal/deploy/chain"
+	"fixpoint/internal/deploy/filelock"
+	"fixpoint/internal/deploy/secrets"
+	"fixpoint/internal/deploy/settings"
+	"fixpoint/internal/deploy/spec"
+	"fixpoint/internal/deploy/strict"
+	"fixpoint/internal/plan"
+)
+
+// A Runner is safe for concurrent use.
+type Runner struct {
+	settings *settings.Settings
+	cache    artifact.Cache
+	scratch  *filelock.Lock
+
+	mu        sync.Mutex
+	installed map[string]*installation
+}
+
+// New makes the folder that runs work in, and removes those of processes that were killed.
+func New(s *settings.Settings, name string) (*Runner, error) {
+	scratch, err := filelock.Make(filepath.Join(s.Dir(), "runs"), name)
+	if err != nil {
+		return nil, err
+	}
+	return &Runner{settings: s, cache: artifact.Cache(filepath.Join(s.Dir(), "artifacts")), scratch: scratch, installed: map[string]*installation{}}, nil
+}
+
+// Close removes the runs' folders.
+func (r *Runner) Close() { r.scratch.Release() }
+
+// A Request is one run.
+type Request struct {
+	Owner   string // the deployment or release that it is for
+	Job     *spec.Job
+	Targets []spec.Target
+	// Undo runs the job's rollback_playbook, and sets the marker to Previous or removes it.
+	Undo     bool
+	Previous *spec.Job
+	Verify   bool // the playbook must prove idempotent
+}
+
+// A Result is how a run ended. It holds no secret, and is stored as JSON.
+type Result struct {
+	Error     string                  `json:"error,omitempty"`
+	Permanent bool                    `json:"permanent,omitempty"` // another try would fail too
+	Touched   bool                    `json:"touched"`             // it got as far as the hosts
+	Hosts     []Host                  `json:"hosts,omitempty"`
+	Warnings  []string                `json:"warnings,omitempty"`
+	Outputs   map[string]chain.Output `json:"outputs,omitempty"`
+	Plan      *plan.Plan              `json:"plan,omitempty"`
+}
+
+// A Host is one host's totals and, if it failed, why.
+type Host struct {
+	Host        string   `json:"host"`
+	OK          int      `json:"ok"`
+	Changed     int      `json:"changed"`
+	Unreachable int      `json:"unreachable"`
+	Failed      int      `json:"failed"`
+	Skipped     int      `json:"skipped"`
+	Rescued     int      `json:"rescued"`
+	Ignored     int      `json:"ignored"`
+	Failure     string   `json:"failure,omitempty"`
+	Changes     []string `json:"changes,omitempty"` // under check mode, the tasks that would change something
+}
+
+func (h Host) String() string {
+	return fmt.Sprintf("%s: ok=%d changed=%d unreachable=%d failed=%d skipped=%d rescued=%d ignored=%d",
+		h.Host, h.OK, h.Changed, h.Unreachable, h.Failed, h.Skipped, h.Rescued, h.Ignored)
+}
+
+// errPassing marks an error that another try may not have.
+var errPassing = errors.New("")
+
+// Run runs the playbook and then, if that succeeds, writes the release markers.
+func (r *Runner) Run(ctx context.Context, request Request) Result {
+	return r.within(ctx, request, func(ctx context.Context, s *session) error {
+		name := s.params.Playbook
+		if request.Undo {
+			name = s.params.RollbackPlaybook
+		}
+		err := s.play(ctx, name)
+		if s.result.Outputs = s.outputs(); s.watcher.tasks == 0 && err == nil {
+			s.watcher.warn(fmt.Sprintf("%s ran no task on %s: no play matches these hosts, or the tags leave nothing", name, strings.Join(spec.Hosts(request.Targets), ", ")))
+		}
+		if request.Job.Plan {
+			s.result.Plan = s.planner.Plan()
+		}
+		if err != nil || request.Job.DryRun {
+			return err
+		}
+		if request.Verify {
+			if err := s.verify(ctx, name); err != nil {
+				return err
+			}
+		}
+		return s.writeMarkers(ctx)
+	})
+}
+
+// within opens a private world for work, and words how that ended.
+func (r *Runner) within(ctx context.Context, request Request, work func(context.Context, *session) error) (result Result) {
+	var mistakes strict.Mistakes
+	s := &session{Runner: r, Request: request, params: request.Job.ParseParams(&mistakes), result: &result}
+	limited, cancel := context.WithTimeout(ctx, s.params.Timeout)
+	defer cancel()
+	err := mistakes.Err()
+	if err == nil {
+		err = s.guard(limited, work)
+	}
+	if err != nil {
+		result.Permanent = !errors.Is(err, errPassing) && !errors.Is(err, artifact.ErrPassing) && !secrets.IsPassing(err)
+		if result.Error = s.mask(err.Error()); limited.Err() != nil {
+			result.Error, result.Permanent = fmt.Sprintf("the run took longer than its timeout of %s", s.params.Timeout), false
+		}
+	}
+	for _, warning := range s.watcher.warnings {
+		result.Warnings = append(result.Warnings, s.mask(warning))
+	}
+	s.maskPlan()
+	return result
+}
+
+func (s *session) guard(ctx context.Context, work func(context.Context, *session) error) (err error) {
+	if s.dir, err = os.MkdirTemp(s.scratch.Dir, ""); err != nil {
+		return err
+	}
+	defer filelock.RemoveAll(s.dir)
+	defer s.close()
+	if err := s.open(ctx); err != nil {
+		return err
+	}
+	return work(ctx, s)
+}

@@ -1,0 +1,187 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/config"
+	"fixpoint/internal/deploy/artifact"
+	"fixpoint/internal/deploy/secrets"
+	"fixpoint/internal/deploy/spec"
+	"fixpoint/internal/engine"
+	"fixpoint/internal/event"
+	"fixpoint/internal/executor"
+	"fixpoint/internal/plan"
+	"fixpoint/internal/project"
+	"fixpoint/internal/value"
+	"fixpoint/internal/vault"
+)
+
+// A session is one run's world: its folder, secrets, project and connections.
+type session struct {
+	*Runner
+	Request
+	params  spec.Params
+	result  *Result
+	dir     string
+	root    string            // of the unpacked project
+	secrets map[string]string // values, by name
+	hidden  []string          // their spellings
+	options project.Options
+	project *project.Project
+	run     *engine.Run
+	watcher watcher
+	planner plan.Collector
+}
+
+func (s *session) open(ctx context.Context) (err error) {
+	unpacked := filepath.Join(s.dir, "project")
+	if err := s.cache.Unpack(ctx, s.Job.Artifact.Source, s.Job.Artifact.SHA256, unpacked); err != nil {
+		return err
+	}
+	if s.root, err = artifact.Root(unpacked, s.params.Playbook); err != nil {
+		return err
+	}
+	if s.secrets, err = ResolveSecrets(ctx, s.settings.Secrets(), s.Job, s.params); err != nil {
+		return err
+	}
+	s.hidden = secrets.Spellings(slices.Collect(maps.Values(s.secrets)))
+	cfg, err := s.configure(ctx)
+	if err != nil {
+		return err
+	}
+	events := event.Sinks{&s.watcher}
+	if s.Job.Plan {
+		events = append(events, &s.planner)
+	}
+	// Variables written in the job's own files may be templates, as extra variables are.
+	written, err := json.Marshal(s.params.Vars)
+	if err != nil {
+		return err
+	}
+	bookDir := filepath.Dir(filepath.Join(s.root, s.params.Playbook))
+	s.options = project.Options{Config: cfg, Events: events, ExtraVars: []string{string(written)}, ExtraData: s.plainVars(),
+		Dir: bookDir, Check: s.Job.DryRun, ReadOnly: s.Job.Plan}
+	if name := s.params.VaultPasswordSecret; name != "" {
+		s.options.Keyring.Secrets = []vault.Secret{{ID: vault.DefaultID, Password: strings.TrimSpace(s.secrets[name])}}
+	}
+	opened, err := project.Open(ctx, s.options)
+	if err != nil {
+		return err
+	}
+	s.project, s.run = opened, engine.New(opened, s.engineOptions())
+	return nil
+}
+
+func (s *session) engineOptions() engine.Options {
+	return engine.Options{Options: executor.Options{MaskVault: true, Secrets: s.hidden, Plan: s.Job.Plan, Record: s.Job.Plan}}
+}
+
+func (s *session) close() {
+	if s.project != nil {
+		s.run.Close()
+		s.project.Close()
+	}
+}
+
+// ResolveSecrets returns the values of the secrets that params name.
+func ResolveSecrets(ctx context.Context, resolver *secrets.Resolver, job *spec.Job, params spec.Params) (values map[string]string, err error) {
+	values = map[string]string{}
+	for _, name := range params.SecretNames() {
+		if values[name], err = resolver.Resolve(ctx, job.Secrets[name]); err != nil {
+			return nil, fmt.Errorf("the secret %s: %w", name, err)
+		}
+	}
+	return values, nil
+}
+
+// configure makes settings that owe nothing to any ansible.cfg, or to the worker's environment.
+func (s *session) configure(ctx context.Context) (*config.Config, error) {
+	home, temp, hosts := filepath.Join(s.dir, "home"), filepath.Join(s.dir, "tmp"), filepath.Join(s.dir, "inventory.json")
+	world := config.World{WorkDir: s.root, Environ: []string{"HOME=" + home, "TMPDIR=" + temp}}
+	for _, name := range []string{"PATH", "TZ", "LANG"} {
+		if text, ok := s.settings.LookupEnv(name); ok {
+			world.Environ = append(world.Environ, name+"="+text)
+		}
+	}
+	if err := errors.Join(os.Mkdir(home, 0o700), os.Mkdir(temp, 0o700), os.WriteFile(hosts, inventory(s.Targets), 0o600)); err != nil {
+		return nil, err
+	}
+	// Settings are read from a larger environment than the run gets to see.
+	settings := []string{"ANSIBLE_PYTHON_INTERPRETER=auto_silent", "ANSIBLE_INVENTORY_UNPARSED_FAILED=true", "ANSIBLE_HOST_PATTERN_MISMATCH=ignore"}
+	cfg, err := config.LoadFile(config.World{WorkDir: s.root, Environ: append(settings, world.Environ...)}, "")
+	if err != nil {
+		return nil, err
+	}
+	cfg.World, cfg.Inventory.Sources = world, []string{hosts}
+	cfg.Forks, cfg.RunTags, cfg.SkipTags = cmp.Or(s.params.Forks, cfg.Forks), s.params.Tags, s.params.SkipTags
+	cfg.Become.Enabled = s.params.Become
+	cfg.CollectionsPaths = append(filepath.SplitList(s.settings.CollectionsPath), cfg.CollectionsPaths...)
+	cfg.Connection.HostKeyChecking = !s.settings.InsecureIgnoreHostKey
+	cfg.Connection.SSHArgs = knownHostsOption(s.settings)
+	if name := s.params.SSHKeySecret; name != "" {
+		cfg.Connection.PrivateKey = strings.ReplaceAll(s.secrets[name], "\r\n", "\n") + "\n" // in memory only
+	}
+	if s.params.Galaxy {
+		return cfg, s.installRequirements(ctx, cfg)
+	}
+	return cfg, nil
+}
+
+// plainVars are the variables that are never rendered.
+func (s *session) plainVars() *value.Dict {
+	job := s.Job
+	vars := value.NewDict("manent_deployment", job.ID, "manent_tenant", "", "manent_application", job.Application,
+		"manent_environment", job.Environment, "manent_artifact", job.Artifact.Name, "manent_version", job.Artifact.Version,
+		"manent_sha256", job.Artifact.SHA256, "manent_marker", s.markerVars())
+	if s.Undo {
+		previous := cmp.Or(s.Previous, &spec.Job{}).Artifact
+		vars.Update(value.NewDict("manent_previous_version", previous.Version, "manent_previous_sha256", previous.SHA256))
+	}
+	for name, text := range s.params.ImportedVars {
+		vars.Set(name, text)
+	}
+	for name, secret := range s.params.SecretVars {
+		vars.Set(name, s.secrets[secret])
+	}
+	return vars
+}
+
+// play runs a playbook of the project, and sets the result's hosts.
+func (s *session) play(ctx context.Context, name string) error {
+	book, err := s.project.Playbooks.Load(name)
+	if err != nil {
+		return err
+	}
+	s.result.Touched = true
+	status, err := s.run.Playbook(ctx, book)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return err
+	}
+	s.result.Hosts = s.hosts()
+	var failed []string
+	for _, host := range s.result.Hosts {
+		if host.Failed+host.Unreachable > 0 {
+			failed = append(failed, host.Host)
+		}
+	}
+	switch {
+	case status == engine.StatusOK && len(failed) == 0:
+		return nil
+	case s.watcher.mistaken:
+		return fmt.Errorf("the project has a mistake, which failed %s", strings.Join(failed, ", "))
+	}
+	return fmt.Errorf("%wthe playbook failed on %s", errPassing, strings.Join(failed, ", "))
+}
+
+func (s *session) verify(context.Context, string) error {
+	return errors.New("verify: true is not available in this build")
+}

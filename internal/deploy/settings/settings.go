@@ -1,0 +1,122 @@
+// Package settings reads fixpoint.yml, which says where deploys keep their state and what governs them.
+package settings
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"fixpoint/internal/config"
+	"fixpoint/internal/deploy/governance"
+	"fixpoint/internal/deploy/secrets"
+	"fixpoint/internal/deploy/spec"
+	"fixpoint/internal/deploy/strict"
+)
+
+// File is the settings' name in the working folder.
+const File = "fixpoint.yml"
+
+// Settings are all optional. Paths are absolute once loaded.
+type Settings struct {
+	config.World
+	State                 string            `json:"state"`
+	Environments          string            `json:"environments"`
+	KnownHosts            string            `json:"known_hosts"`
+	InsecureIgnoreHostKey bool              `json:"insecure_ignore_host_key"`
+	CollectionsPath       string            `json:"collections_path"`
+	WorkerTimeout         time.Duration     `json:"worker_timeout"`
+	Governance            governance.Policy `json:"governance"`
+	Vault                 secrets.Vault     `json:"vault"`
+	Retries               struct {
+		Download int           `json:"download"`
+		Deploy   int           `json:"deploy"`
+		Delay    time.Duration `json:"delay"` // doubles each time
+	} `json:"retries"`
+	Rollout struct {
+		PrometheusURL   string        `json:"prometheus_url"`
+		AlertmanagerURL string        `json:"alertmanager_url"`
+		CheckTimeout    time.Duration `json:"check_timeout"`
+	} `json:"rollout"`
+	Audit struct {
+		HMACKeyRef string `json:"hmac_key_ref"`
+	} `json:"audit"`
+}
+
+// Load reads the settings of the world's working folder.
+func Load(world config.World) (*Settings, error) {
+	s := &Settings{World: world, State: filepath.Join(".fixpoint", "state.db"), KnownHosts: "~/.ssh/known_hosts",
+		Environments: "envconfig/{application}/{artifact}/{environment}.yml", WorkerTimeout: 30 * time.Second}
+	s.Retries.Download, s.Retries.Deploy, s.Retries.Delay, s.Rollout.CheckTimeout = 3, 2, time.Second, 30*time.Second
+	text, err := strict.ReadFile(filepath.Join(world.WorkDir, File))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var mistakes strict.Mistakes
+	if doc := strict.Parse(text, File, s, &mistakes); doc != nil {
+		s.check(doc)
+	}
+	if !s.IsShared() {
+		s.State = world.Abs(s.State)
+	}
+	s.KnownHosts = world.Abs(s.KnownHosts)
+	paths := filepath.SplitList(s.CollectionsPath)
+	for i := range paths {
+		paths[i] = world.Abs(paths[i])
+	}
+	s.CollectionsPath = strings.Join(paths, ":")
+	return s, mistakes.Err()
+}
+
+// IsShared reports whether the state is in PostgreSQL.
+func (s *Settings) IsShared() bool {
+	return strings.HasPrefix(s.State, "postgres://") || strings.HasPrefix(s.State, "postgresql://")
+}
+
+// Dir holds what this machine keeps beside the state: artifacts, and the folders of runs.
+func (s *Settings) Dir() string { return filepath.Join(s.WorkDir, ".fixpoint") }
+
+// Secrets returns what resolves references.
+func (s *Settings) Secrets() *secrets.Resolver {
+	return &secrets.Resolver{World: s.World, Vault: s.Vault}
+}
+
+// RetryDelay is the wait after an attempt, counting from 0.
+func (s *Settings) RetryDelay(attempt int) time.Duration {
+	return min(s.Retries.Delay<<min(attempt, 10), max(s.Retries.Delay, time.Minute))
+}
+
+func (s *Settings) check(doc *strict.Doc) {
+	if s.State == "" || strings.Contains(s.State, "://") && !s.IsShared() {
+		doc.Refuse("state", "state must be the path of a SQLite file, or a postgres:// address")
+	}
+	if rest := strings.NewReplacer("{application}", "", "{artifact}", "", "{environment}", "").Replace(s.Environments); s.Environments == "" || strings.ContainsAny(rest, "{}") || strings.Contains(rest, "://") {
+		doc.Refuse("environments", "environments must be a path, in which {application}, {artifact} and {environment} may stand")
+	}
+	if s.WorkerTimeout < time.Second {
+		doc.Refuse("worker_timeout", "worker_timeout must be at least 1s")
+	}
+	if s.Retries.Download < 0 || s.Retries.Deploy < 0 {
+		doc.Refuse("retries", "retries must be 0 or more")
+	}
+	if s.Rollout.CheckTimeout == 0 {
+		doc.Refuse("rollout.check_timeout", "check_timeout must be above 0s")
+	}
+	for path, address := range map[string]string{"rollout.prometheus_url": s.Rollout.PrometheusURL, "rollout.alertmanager_url": s.Rollout.AlertmanagerURL, "vault.address": s.Vault.Address} {
+		if err := spec.CheckURL(address); address != "" && err != nil {
+			doc.Refuse(path, "%s %v", path, err)
+		}
+	}
+	for path, ref := range map[string]string{"audit.hmac_key_ref": s.Audit.HMACKeyRef, "vault.token_ref": s.Vault.TokenRef, "vault.approle.secret_id_ref": s.Vault.AppRole.SecretIDRef} {
+		if err := secrets.CheckRef(ref); ref != "" && err != nil {
+			doc.Refuse(path, "%s: %v", path, err)
+		} else if strings.HasPrefix(path, "vault.") && strings.HasPrefix(ref, "vault:") {
+			doc.Refuse(path, "%s opens Vault, so it cannot be kept there", path)
+		}
+	}
+	if (s.Vault.AppRole.RoleID == "") != (s.Vault.AppRole.SecretIDRef == "") {
+		doc.Refuse("vault.approle", "vault.approle needs role_id and secret_id_ref")
+	}
+	s.Governance.Check(doc, "governance")
+}

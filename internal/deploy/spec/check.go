@@ -1,0 +1,208 @@
+package spec
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"fixpoint/internal/deploy/secrets"
+	"fixpoint/internal/deploy/strict"
+)
+
+var (
+	namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`) })
+	hostPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,252}$`) })
+	userPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([A-Za-z0-9_][A-Za-z0-9._@\\$-]*)?$`) })
+)
+
+// IsName reports whether text may be an id, an application or an environment.
+func IsName(text string) bool { return namePattern().MatchString(text) }
+
+func checkName(doc *strict.Doc, path, name string) {
+	if name == "" {
+		doc.Refuse(path, "%s is required", path)
+	} else if !IsName(name) {
+		doc.Refuse(path, "%s must be up to 128 letters, digits and ._:- and start with a letter or digit, unlike %q", path, name)
+	}
+}
+
+func checkAPIVersion(doc *strict.Doc, given string) {
+	if given != apiVersion {
+		doc.Refuse("apiVersion", "apiVersion must be %s", apiVersion)
+	}
+}
+
+// CheckURL returns an error unless text is an HTTP address that holds no password.
+func CheckURL(text string) error {
+	address, err := url.Parse(text)
+	switch {
+	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
+		return errors.New("must be an http:// or https:// address")
+	case address.User != nil:
+		return errors.New("must hold no user or password, since it is stored and shown")
+	}
+	return nil
+}
+
+func (d *descriptor) check(doc *strict.Doc) {
+	checkAPIVersion(doc, d.APIVersion)
+	if d.ID != "" {
+		checkName(doc, "id", d.ID)
+	}
+	checkName(doc, "application", d.Application)
+	checkName(doc, "environment", d.Environment)
+	d.Artifact.check(doc)
+	for i, id := range d.After {
+		path := fmt.Sprintf("after[%d]", i)
+		if checkName(doc, path, id); id == d.ID && id != "" {
+			doc.Refuse(path, "a deploy cannot come after itself")
+		}
+	}
+	for i, probe := range d.PostTest.HTTP {
+		probe.check(doc, fmt.Sprintf("postTest.http[%d]", i), probe.URL)
+	}
+	for name := range d.Steps {
+		if name != "post-test" {
+			doc.Refuse("steps."+name, "the step %q is not supported by fixpoint: only post-test can be switched", name)
+		}
+	}
+}
+
+func (a Artifact) check(doc *strict.Doc) {
+	if a.Type == "" {
+		doc.Refuse("artifact.type", "artifact.type is required, and must be ansible")
+	} else if a.Type != "ansible" {
+		doc.Refuse("artifact.type", "the artifact type %q is not supported by fixpoint: only ansible is", a.Type)
+	}
+	checkName(doc, "artifact.name", a.Name)
+	if a.Source == "" {
+		doc.Refuse("artifact.source", "artifact.source is required")
+	} else if scheme, _, isURL := strings.Cut(a.Source, "://"); isURL && scheme != "file" {
+		if err := CheckURL(a.Source); err != nil {
+			doc.Refuse("artifact.source", "artifact.source, which starts with %s://, %v", scheme, err)
+		}
+	}
+	if sum, err := hex.DecodeString(a.SHA256); a.SHA256 != "" && (err != nil || len(sum) != 32) {
+		doc.Refuse("artifact.sha256", "artifact.sha256 must be 64 hexadecimal digits")
+	}
+}
+
+func (p Probe) check(doc *strict.Doc, path, address string) {
+	if err := CheckURL(address); err != nil {
+		doc.Refuse(path+".url", "%s.url %v", path, err)
+	}
+	if p.ExpectStatus != 0 && (p.ExpectStatus < 100 || p.ExpectStatus > 599) {
+		doc.Refuse(path+".expectStatus", "expectStatus must be between 100 and 599")
+	}
+}
+
+// Check returns what is wrong with a target. Its names reach command lines and addresses.
+func (t Target) Check() error {
+	switch {
+	case strings.Contains(t.Host, ":"):
+		return fmt.Errorf("the host %q has a colon: give the port as port", t.Host)
+	case !hostPattern().MatchString(t.Host):
+		return fmt.Errorf("%q is no host name or IPv4 address", t.Host)
+	case t.Port < 0 || t.Port > 65535:
+		return fmt.Errorf("the port of %s must be between 1 and 65535", t.Host)
+	case !userPattern().MatchString(t.User):
+		return fmt.Errorf("%q is no user name", t.User)
+	}
+	return nil
+}
+
+// Matcher returns the export's pattern, for whole values.
+func (e Export) Matcher() (*regexp.Regexp, error) {
+	if _, err := regexp.Compile(e.Pattern); err != nil {
+		return nil, err
+	}
+	return regexp.Compile(`\A(?:` + e.Pattern + `)\z`)
+}
+
+// check looks at the joined files. missing is the environment's path, if there was no such file.
+func (j *Job) check(m *strict.Mistakes, missing string) {
+	if len(j.Targets)+len(j.TargetsFrom) == 0 && missing != "" {
+		m.At(j.Pos("deploy"), "there are no targets: the descriptor names none, and %s does not exist", missing)
+	} else if len(j.Targets)+len(j.TargetsFrom) == 0 {
+		m.At(j.Pos("deploy"), "there are no targets in the descriptor or the environment")
+	}
+	for _, target := range j.Targets {
+		if err := target.Check(); err != nil {
+			m.At(j.Pos("targets."+target.Host), "%v", err)
+		}
+	}
+	for name, ref := range j.Secrets {
+		if name == "" {
+			m.At(j.Pos("secrets."), "a secret needs a name")
+		} else if err := secrets.CheckRef(ref); err != nil {
+			m.At(j.Pos("secrets."+name), "the secret %s: %v", name, err)
+		}
+	}
+	j.ParseParams(m)
+	j.checkImports(m)
+	for name, export := range j.Exports {
+		pos := j.Pos("exports." + name)
+		if key, ok := strings.CutPrefix(export.From, "deploy."); !ok || key == "" {
+			m.At(pos, "the export %s needs from: deploy.KEY, where KEY is set with set_stats", name)
+		}
+		if _, err := export.Matcher(); err != nil {
+			m.At(pos, "the pattern of the export %s: %v", name, err)
+		}
+		if !slices.Contains([]string{"", "string", "targets"}, export.Format) {
+			m.At(pos, "the format of the export %s must be string or targets", name)
+		} else if export.Format != "targets" && export.Pattern == "" {
+			m.At(pos, "the export %s is a string, so it needs a pattern", name)
+		}
+	}
+}
+
+func (j *Job) checkImports(m *strict.Mistakes) {
+	for name, source := range j.Imports {
+		pos := j.Pos("imports." + name)
+		kinds := []bool{source.Deployment != "", source.Current != nil, source.Terraform != ""}
+		if len(slices.DeleteFunc(kinds, func(set bool) bool { return !set })) != 1 {
+			m.At(pos, "the import %s needs exactly one of deployment, current and terraform", name)
+		} else if source.Current != nil && !IsName(source.Current.Application) {
+			m.At(pos, "the import %s needs current.application", name)
+		}
+	}
+	checkFrom := func(path string, from From) {
+		if _, ok := j.Imports[from.Import]; !ok {
+			m.At(j.Pos(path), "%s names the import %q, which imports does not have", path, from.Import)
+		} else if from.Export == "" {
+			m.At(j.Pos(path), "%s needs an export", path)
+		}
+	}
+	for i, from := range j.TargetsFrom {
+		checkFrom(fmt.Sprintf("targetsFrom[%d]", i), from)
+	}
+	for _, name := range slices.Sorted(maps.Keys(j.ParamsFrom)) {
+		path := "paramsFrom." + name
+		checkFrom(path, j.ParamsFrom[name])
+		if _, set := j.Params[name]; set {
+			m.At(j.Pos(path), "the param %s is both set (%s) and imported", name, j.Pos("params."+name))
+		} else if err := checkParamName(name); err != nil {
+			m.At(j.Pos(path), "%v", err)
+		}
+	}
+}
+
+func (j *Job) checkImportsAreAwaited(m *strict.Mistakes) {
+	for name, source := range j.Imports {
+		if source.Deployment != "" && !slices.Contains(j.After, source.Deployment) {
+			m.At(j.Pos("imports."+name), "the import %s reads %s, so after must list that", name, source.Deployment)
+		}
+	}
+}
+
+// CanBeFetched reports whether an artifact is written well enough to look at its content.
+func (a Artifact) CanBeFetched() bool {
+	return a.Type == "ansible" && (filepath.IsAbs(a.Source) || CheckURL(a.Source) == nil) && (a.SHA256 == "" || len(a.SHA256) == 64)
+}

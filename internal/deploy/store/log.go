@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"fixpoint/internal/deploy/audit"
+	"fixpoint/internal/deploy/runner"
+)
+
+// An Event is a line of a deployment's progress.
+type Event struct {
+	Seq        int            `json:"seq"`
+	Time       time.Time      `json:"time"`
+	Deployment string         `json:"deployment"`
+	Kind       string         `json:"kind"`
+	Text       string         `json:"text"`
+	Batch      string         `json:"batch,omitempty"`
+	Worker     string         `json:"worker,omitempty"`
+	Result     *runner.Result `json:"result,omitempty"`
+}
+
+// Log adds an event. One with a name is added only once, however often its step is repeated.
+func (t *Tx) Log(ctx context.Context, name string, e Event) (err error) {
+	if e.Seq, err = one[int](ctx, t.Reader, `SELECT COALESCE(MAX(seq), 0) + 1 FROM fixpoint_events`); err != nil {
+		return err
+	}
+	if e.Time = time.Now().UTC(); name == "" {
+		name = fmt.Sprint(e.Seq)
+	}
+	return t.exec(ctx, `INSERT INTO fixpoint_events VALUES ($1, $2, $3, $4) ON CONFLICT (deployment, name) DO NOTHING`,
+		e.Seq, e.Deployment, fmt.Sprintf("%x", sha256.Sum256([]byte(name)))[:32], document{e})
+}
+
+// Warn logs each warning that the deployment has not had yet.
+func (t *Tx) Warn(ctx context.Context, id string, warnings []string) error {
+	for _, text := range warnings {
+		if err := t.Log(ctx, "warning "+text, Event{Deployment: id, Kind: "warning", Text: text}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Events returns the events of a deployment and its members that come after the one numbered after.
+func (r Reader) Events(ctx context.Context, id string, after int) ([]*Event, error) {
+	return documents[Event](ctx, r, `SELECT record FROM fixpoint_events WHERE seq > $2
+		AND deployment IN (SELECT id FROM fixpoint_deployments WHERE id = $1 OR root = $1) ORDER BY seq`, id, after)
+}
+
+// An Act is the part of an audit record that its deployment does not give.
+type Act struct{ Actor, Action, Outcome, Reason, Comment string }
+
+// Audit adds a record to the chain, with the change that it is about.
+func (t *Tx) Audit(ctx context.Context, d *Deployment, act Act) error {
+	previous, err := one[string](ctx, t.Reader, `SELECT line FROM fixpoint_audit ORDER BY seq DESC LIMIT 1`)
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	line, err := audit.Seal(audit.Record{
+		Time: time.Now().UTC(), Actor: act.Actor, Action: act.Action, Outcome: act.Outcome, Reason: act.Reason, Comment: act.Comment,
+		Deployment: d.ID, Application: d.Application, Environment: d.Environment, Version: d.Artifact.Version, SHA256: d.Artifact.SHA256,
+	}, previous, t.store.auditKey)
+	if err != nil {
+		return err
+	}
+	return t.exec(ctx, `INSERT INTO fixpoint_audit VALUES ((SELECT COALESCE(MAX(seq), 0) + 1 FROM fixpoint_audit), $1)`, line)
+}
+
+// AuditLines returns the whole chain.
+func (r Reader) AuditLines(ctx context.Context) ([]string, error) {
+	return column[string](ctx, r, `SELECT line FROM fixpoint_audit ORDER BY seq`)
+}
+
+// VerifyAudit checks lines with the state's key, and returns the last hash.
+func (s *Store) VerifyAudit(lines []string) (string, error) { return audit.Verify(lines, s.auditKey) }

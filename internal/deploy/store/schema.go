@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// migrations[n] leads from version n to n+1. One that has been released never changes, and neither
+// do the names in the JSON columns.
+var migrations = [...]string{`
+CREATE TABLE fixpoint_deployments (
+	id TEXT PRIMARY KEY, seq BIGINT NOT NULL UNIQUE, root TEXT NOT NULL,
+	application TEXT NOT NULL, environment TEXT NOT NULL,
+	turn BIGINT NOT NULL DEFAULT 0, finished BIGINT NOT NULL DEFAULT 0,
+	record TEXT NOT NULL, job TEXT NOT NULL);
+CREATE INDEX fixpoint_deployments_place ON fixpoint_deployments (application, environment, turn);
+CREATE INDEX fixpoint_deployments_finished ON fixpoint_deployments (finished);
+CREATE INDEX fixpoint_deployments_root ON fixpoint_deployments (root);
+CREATE TABLE fixpoint_turns (
+	seq BIGINT PRIMARY KEY, application TEXT NOT NULL, environment TEXT NOT NULL, owner TEXT NOT NULL);
+CREATE TABLE fixpoint_batches (
+	deployment TEXT NOT NULL, name TEXT NOT NULL, undo BIGINT NOT NULL, owner TEXT NOT NULL,
+	worker TEXT NOT NULL, failed BIGINT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (deployment, name, undo));
+CREATE INDEX fixpoint_batches_owner ON fixpoint_batches (owner, worker);
+CREATE TABLE fixpoint_events (
+	seq BIGINT PRIMARY KEY, deployment TEXT NOT NULL, name TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (deployment, name));
+CREATE INDEX fixpoint_events_order ON fixpoint_events (deployment, seq);
+CREATE TABLE fixpoint_audit (seq BIGINT PRIMARY KEY, line TEXT NOT NULL);
+CREATE TABLE fixpoint_workers (id TEXT PRIMARY KEY, expires BIGINT NOT NULL);
+`}
+
+// Version is the format of the state that this release writes.
+const Version = len(migrations)
+
+func (r Reader) version(ctx context.Context) (int, error) {
+	version, err := one[int](ctx, r, `SELECT COALESCE(MAX(version), 0) FROM fixpoint_schema`)
+	if version > Version {
+		return version, fmt.Errorf("its format is version %d, and this fixpoint knows only up to %d: upgrade fixpoint", version, Version)
+	}
+	return version, err
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	if version, err := s.version(ctx); version >= Version {
+		return err
+	}
+	if !s.settings.IsShared() {
+		if err := s.useWriteAheadLog(ctx); err != nil {
+			return err
+		}
+	}
+	return s.Write(ctx, func(t *Tx) error {
+		if err := t.exec(ctx, `CREATE TABLE IF NOT EXISTS fixpoint_schema (version BIGINT PRIMARY KEY)`); err != nil {
+			return err
+		}
+		version, err := t.version(ctx)
+		for ; version < Version && err == nil; version++ {
+			if err = t.exec(ctx, migrations[version]); err == nil {
+				err = t.exec(ctx, `INSERT INTO fixpoint_schema VALUES ($1)`, version+1)
+			}
+		}
+		return err
+	})
+}
+
+// useWriteAheadLog lets readers and a writer work at once. SQLite does not wait for its lock here,
+// so two processes that start together have to try again.
+func (s *Store) useWriteAheadLog(ctx context.Context) (err error) {
+	for range 50 {
+		if _, err = s.db.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err == nil {
+			break
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return err
+}

@@ -1,0 +1,214 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"fixpoint/internal/deploy/runner"
+	"fixpoint/internal/deploy/spec"
+	"fixpoint/internal/deploy/store"
+)
+
+var errLeaseLost = errors.New("the worker could not renew its lease, so it stopped its batch")
+
+func (f *flow) pass(work *store.Work, stageIndex, passIndex int) halt {
+	stage := work.Stages[stageIndex]
+	for _, batch := range stage.Passes[passIndex].Batches {
+		request := runner.Request{Owner: f.id, Job: work.Job, Targets: batch.Targets, Verify: stage.Verify}
+		if h := f.batch(store.Batch{Deployment: f.id, Name: batch.Name}, request); h.stops() {
+			return h
+		}
+	}
+	return halt{}
+}
+
+func title(b *store.Batch) string {
+	if b.Undo {
+		return "rollback of batch " + b.Name
+	}
+	return "batch " + b.Name
+}
+
+func outcome(b *store.Batch) halt {
+	if b.Result.Error != "" {
+		return failure("%s: %s", title(b), b.Result.Error)
+	}
+	return halt{}
+}
+
+// batch is the step that runs a batch, unless it has finished before, and never while anyone else does.
+func (f *flow) batch(b store.Batch, request runner.Request) halt {
+	b.Owner = f.id
+	return f.check(title(&b)+" of "+b.Deployment, func(ctx context.Context) (halt, error) {
+		// Two executions of a workflow can meet in one process, when it takes over its own work.
+		key := b.Deployment + " " + title(&b)
+		for _, busy := f.running.LoadOrStore(key, true); busy; _, busy = f.running.LoadOrStore(key, true) {
+			if err := sleep(ctx, pollInterval); err != nil {
+				return halt{}, err
+			}
+		}
+		defer f.running.Delete(key)
+		for {
+			claimed, h, err := f.claim(ctx, b, request)
+			switch {
+			case err != nil:
+				return h, err
+			case claimed != nil && claimed.Result != nil:
+				return outcome(claimed), nil
+			case claimed != nil:
+				return f.runClaimed(ctx, claimed, request)
+			case h.stops():
+				return h, nil
+			}
+			if err := sleep(ctx, pollInterval); err != nil {
+				return halt{}, err
+			}
+		}
+	})
+}
+
+// claim returns the batch if it has finished or is now ours. Otherwise there is a halt, or it is
+// someone else's for now.
+func (f *flow) claim(ctx context.Context, b store.Batch, request runner.Request) (claimed *store.Batch, h halt, err error) {
+	err = f.store.Write(ctx, func(t *store.Tx) error {
+		known, err := t.Batch(ctx, b.Deployment, b.Name, b.Undo)
+		if err != nil || known != nil && known.Result != nil {
+			claimed = known
+			return err
+		}
+		if known != nil && known.Worker != f.ID && !known.Stopped {
+			if alive, err := t.IsAlive(ctx, known.Worker); alive || err != nil || !f.lease.mayTakeOver() {
+				return err
+			}
+		}
+		owner, err := t.Get(ctx, f.id)
+		if err != nil {
+			return err
+		} else if h = interruption(owner); h.stops() || !f.lease.isHeld() {
+			return nil
+		}
+		text := title(&b) + ": " + strings.Join(spec.Hosts(request.Targets), ", ")
+		if known != nil {
+			b.Starts, text = known.Starts, text+" (again: it was interrupted)"
+		} else if failed, err := t.HasFailedBatch(ctx, b.Deployment); err != nil || failed && !b.Undo {
+			h = halt{store.Skipped, "another pass has failed"}
+			return err
+		}
+		b.Worker, b.Starts, claimed = f.ID, b.Starts+1, &b
+		if err := t.SaveBatch(ctx, claimed); err != nil {
+			return err
+		}
+		return t.Log(ctx, "", store.Event{Deployment: b.Deployment, Kind: kindOf(claimed, "started"), Text: text, Batch: b.Name, Worker: f.ID})
+	})
+	return claimed, h, err
+}
+
+func kindOf(b *store.Batch, what string) string {
+	if b.Undo {
+		return "rollback-" + what
+	}
+	return "batch-" + what
+}
+
+func (f *flow) runClaimed(ctx context.Context, b *store.Batch, request runner.Request) (halt, error) {
+	guarded, stop := f.guard(ctx)
+	result := f.attempt(guarded, b, request)
+	interrupted := result.Error != "" && guarded.Err() != nil
+	stop()
+	if b.Stopped = interrupted; !interrupted {
+		b.Result = &result
+	}
+	// The result outlives a lost database, and a worker that is told to stop just now.
+	saving, cancel := lingering(ctx)
+	defer cancel()
+	_, err := persist(saving, f.Worker, func(ctx context.Context) (bool, error) {
+		return true, f.store.Write(ctx, func(t *store.Tx) error { return f.record(ctx, t, b) })
+	})
+	switch {
+	case err != nil:
+		return halt{}, err
+	case !interrupted:
+		return outcome(b), nil
+	case ctx.Err() != nil || errors.Is(context.Cause(guarded), errLeaseLost):
+		return halt{}, context.Cause(guarded)
+	}
+	owner, err := f.store.Get(ctx, f.id)
+	if err != nil {
+		return halt{}, err
+	}
+	return interruption(owner), nil
+}
+
+// lingering returns a context that ends a moment after ctx.
+func lingering(ctx context.Context) (context.Context, func()) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, cancel) })
+	return longer, func() { stop(); cancel() }
+}
+
+func (f *flow) record(ctx context.Context, t *store.Tx, b *store.Batch) error {
+	known, err := t.Batch(ctx, b.Deployment, b.Name, b.Undo)
+	if err != nil {
+		return err
+	}
+	if known.Result != nil || known.Worker != f.ID {
+		return nil // saved by a try whose answer was lost, or taken over meanwhile
+	}
+	if err := t.SaveBatch(ctx, b); err != nil || b.Stopped {
+		return err
+	}
+	if err := t.Warn(ctx, b.Deployment, b.Result.Warnings); err != nil {
+		return err
+	}
+	e := store.Event{Deployment: b.Deployment, Kind: kindOf(b, "succeeded"), Text: title(b) + " succeeded", Batch: b.Name, Worker: f.ID, Result: b.Result}
+	if b.Result.Error != "" {
+		e.Kind, e.Text = kindOf(b, "failed"), outcome(b).Detail
+	}
+	return t.Log(ctx, "", e)
+}
+
+// guard returns a context that also ends when the deployment is cancelled or the lease is lost.
+// The two are watched apart, since asking a lost database may hang.
+func (f *flow) guard(ctx context.Context) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var watchers sync.WaitGroup
+	watchers.Go(func() {
+		for sleep(ctx, pollInterval/2) == nil {
+			if !f.lease.isHeld() {
+				cancel(errLeaseLost)
+			}
+		}
+	})
+	watchers.Go(func() {
+		for sleep(ctx, scanInterval) == nil {
+			if d, err := f.store.Get(ctx, f.id); err == nil && interruption(d).stops() {
+				cancel(nil)
+			}
+		}
+	})
+	return ctx, func() { cancel(nil); watchers.Wait() }
+}
+
+// attempt runs a batch, and again after failures that may pass.
+func (f *flow) attempt(ctx context.Context, b *store.Batch, request runner.Request) runner.Result {
+	touched := false
+	for attempt := 0; ; attempt++ {
+		result := f.runner.Run(ctx, request)
+		touched = touched || result.Touched
+		if result.Touched = touched; result.Error == "" || result.Permanent || attempt >= f.settings.Retries.Deploy || ctx.Err() != nil {
+			return result
+		}
+		delay := f.settings.RetryDelay(attempt)
+		text := fmt.Sprintf("%s: %s; trying again in %s", title(b), result.Error, delay)
+		if err := f.logEvent(ctx, "", store.Event{Deployment: b.Deployment, Kind: kindOf(b, "retry"), Text: text, Batch: b.Name, Worker: f.ID, Result: &result}); err != nil {
+			f.log.Warn(text)
+		}
+		if sleep(ctx, delay) != nil {
+			return result
+		}
+	}
+}
