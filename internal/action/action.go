@@ -37,6 +37,8 @@ type Outcome struct {
 	Verbose bool
 
 	Request *wire.Request
+	// OnController runs the request on the controller instead of the host.
+	OnController bool
 	// Finish, if set, makes the task's result from the module's.
 	Finish func(result *value.Dict) (*value.Dict, error)
 }

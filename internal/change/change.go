@@ -15,6 +15,7 @@ const (
 	Crontab Kind = "crontab"
 	Package Kind = "package"
 	Unit    Kind = "unit"
+	Setting Kind = "setting" // what only a tool can set: "hostname", "mount /srv", "sysctl vm.swappiness"
 	Effect  Kind = "effect"
 )
 
@@ -35,6 +36,7 @@ type Change struct {
 	Crontab *Step[string] // a user's whole table
 	Package *Step[PackageState]
 	Unit    *Step[UnitState]
+	Setting *Step[string]
 }
 
 // A Step holds two states. The zero state is that of a thing that does not exist.

@@ -36,6 +36,8 @@ func withoutContent(changes []change.Change) []change.Change {
 			c.Name = "(hidden by no_log)"
 		case change.Crontab:
 			c.Crontab = &change.Step[string]{}
+		case change.Setting:
+			c.Setting = &change.Step[string]{After: "(hidden by no_log)"}
 		case change.File:
 			step := *c.File
 			step.Before.Content, step.Before.HasContent = nil, false

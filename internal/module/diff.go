@@ -19,6 +19,9 @@ func (c *Call) AddDiff(pairs ...value.Value) {
 	}
 }
 
+// DropDiffs forgets what AddDiff was given.
+func (c *Call) DropDiffs() { c.diffs = nil }
+
 // Diff returns what AddDiff was given: nil, one dict or a list of them.
 func (c *Call) Diff() value.Value {
 	switch len(c.diffs) {

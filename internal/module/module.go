@@ -34,6 +34,7 @@ type Declaration struct {
 	Facts     bool // it returns ansible_facts
 	Open      bool // it passes on options beyond its Spec to another module
 	Opaque    bool // it runs or calls what it cannot see into, so its record does not say what it changes
+	NoCheck   bool // it is skipped under --check, as Ansible's is
 	// Repeats lists the calls that act on every run by design: values of the option state, or "*" for all.
 	Repeats []string
 	New     func() Module
@@ -67,6 +68,9 @@ func (d Declaration) WithRepeats(states ...string) Declaration { d.Repeats = sta
 // WithOpenOptions sets Open.
 func (d Declaration) WithOpenOptions() Declaration { d.Open = true; return d }
 
+// WithoutCheckMode sets NoCheck.
+func (d Declaration) WithoutCheckMode() Declaration { d.NoCheck = true; return d }
+
 // WithRedirects sets Redirects.
 func (d Declaration) WithRedirects(names ...string) Declaration { d.Redirects = names; return d }
 
@@ -85,6 +89,9 @@ func (d Declaration) Run(c *Call, args *value.Dict) (any, error) {
 	if err := (argspec.Decoder{ExpandPath: c.Expand}).Decode(spec, own, m); err != nil {
 		return nil, err
 	}
+	if d.NoCheck && c.CheckMode() {
+		return value.NewDict("skipped", true, "msg", fmt.Sprintf("remote module (%s) does not support check mode", d.Name)), nil
+	}
 	c.Args = args
 	return m.Run(c)
 }
@@ -97,6 +104,7 @@ type Call struct {
 	Verbosity int
 	Download  io.Writer // takes what goes back to the controller in bulk; nil if nothing is expected
 	Files     []wire.File
+	Secrets   []string // a module may add to what is masked in its result
 	// Find returns another native module, for one that hands its work on.
 	Find func(name string) (Declaration, bool)
 

@@ -82,6 +82,9 @@ func (s *step) resource(diffs bool, context int) (Resource, bool) {
 	case change.Unit:
 		r.Kind, r.Action = "service", Change
 		d.unit(s.changes)
+	case change.Setting:
+		r.Action = Change
+		d.compare("value", first.Setting.Before, last.Setting.After)
 	case change.Crontab:
 		r.Action, d = Change, details{"entries"}
 		diff = value.NewDict("before", first.Crontab.Before, "after", last.Crontab.After)

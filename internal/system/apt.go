@@ -24,6 +24,14 @@ func (s *System) AptTool(program string, args ...string) Command {
 	return command
 }
 
+// AptCache returns a command of apt-cache that makes no cache file where the host keeps none.
+func (s *System) AptCache(args ...string) Command {
+	if !s.Exists("/var/cache/apt/pkgcache.bin") {
+		args = append([]string{"-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="}, args...)
+	}
+	return s.AptTool("apt-cache", args...)
+}
+
 // AptUpdate fetches the package lists. That alone does not make a task changed.
 func (s *System) AptUpdate() (Output, error) {
 	command := s.AptTool("apt-get", "update")

@@ -12,6 +12,7 @@ import (
 type Deb struct {
 	change.PackageState
 	Architecture string
+	Section      string
 	Provides     []string
 	Unfinished   bool // unpacked or half configured
 }
@@ -40,7 +41,7 @@ func parseStatus(text string) map[string]Deb {
 	all := map[string]Deb{}
 	for fields := range Paragraphs(text) {
 		status := append(strings.Fields(fields["Status"]), "", "", "")
-		deb := Deb{Architecture: strings.Clone(fields["Architecture"])}
+		deb := Deb{Architecture: strings.Clone(fields["Architecture"]), Section: strings.Clone(fields["Section"])}
 		deb.Held = status[0] == "hold"
 		switch status[2] {
 		case "config-files":

@@ -82,3 +82,16 @@ func applyClause(clause string, mode uint32, isDir bool) (uint32, bool) {
 	}
 	return mode, true
 }
+
+// ParseUmask returns a umask, given as octal text, in the form that a Command takes.
+func ParseUmask(umask value.Value) (string, error) {
+	if umask == nil || umask == "" {
+		return "", nil
+	}
+	text, _ := umask.(string)
+	bits, err := strconv.ParseUint(strings.TrimPrefix(text, "0o"), 8, 9)
+	if err != nil {
+		return "", fmt.Errorf("umask must be quoted octal, such as '0022', and is %s", value.Repr(umask))
+	}
+	return fmt.Sprintf("%04o", bits), nil
+}

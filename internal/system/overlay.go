@@ -19,12 +19,14 @@ type Overlay struct {
 	users    map[string]change.UserState
 	groups   map[string]change.GroupState
 	crontabs map[string]string
+	settings map[string]string
 	packages map[string]change.PackageState
 	units    map[unitKey]change.UnitState
 
 	opaque     *change.Change
 	installed  string // the latest new package
 	aptUpdated bool
+	altered    bool
 }
 
 type unitKey struct{ scope, name string }
@@ -34,12 +36,13 @@ func NewOverlay() *Overlay {
 	return &Overlay{
 		names: map[string]change.FileID{}, inodes: map[change.FileID]change.FileState{},
 		users: map[string]change.UserState{}, groups: map[string]change.GroupState{}, crontabs: map[string]string{},
-		packages: map[string]change.PackageState{}, units: map[unitKey]change.UnitState{},
+		packages: map[string]change.PackageState{}, units: map[unitKey]change.UnitState{}, settings: map[string]string{},
 	}
 }
 
 // Apply adds a change, whether this agent recorded it or another did.
 func (o *Overlay) Apply(c change.Change) {
+	o.altered = o.altered || !c.Incidental
 	switch c.Kind {
 	case change.File:
 		o.applyFile(c.Name, c.File.Before, c.File.After)
@@ -49,6 +52,8 @@ func (o *Overlay) Apply(c change.Change) {
 		o.groups[c.Name] = c.Group.After
 	case change.Crontab:
 		o.crontabs[c.Name] = c.Crontab.After
+	case change.Setting:
+		o.settings[c.Name] = c.Setting.After
 	case change.Unit:
 		o.units[unitKey{c.Unit.After.Scope, c.Name}] = c.Unit.After
 	case change.Package:

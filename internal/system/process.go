@@ -35,6 +35,7 @@ type Command struct {
 	Stdin   io.Reader
 	Stdout  io.Writer // if set, takes the output instead of Output.Stdout
 	Timeout time.Duration
+	Umask   string            // from ParseUmask
 	As      *change.UserState // another user to run as
 
 	Finish      bool   // let it end even if the request is cancelled, as a package transaction must
@@ -130,6 +131,10 @@ func (s *System) run(command Command, watch func([]byte)) (Output, error) {
 	path, err := s.locate(command)
 	if err = cmp.Or(err, s.ctx.Err()); err != nil {
 		return Output{}, err
+	}
+	if command.Umask != "" { // ours is shared by all requests, so a shell sets it
+		command.Args = append([]string{"sh", "-c", "umask " + command.Umask + ` && exec "$@"`, "sh", path}, command.Args[1:]...)
+		path = "/bin/sh"
 	}
 	ctx := s.ctx
 	if command.Finish {

@@ -176,6 +176,15 @@ func (s *System) ReadFile(path string) ([]byte, error) {
 	return io.ReadAll(file)
 }
 
+// ReadIfThere returns a file's text, which is empty if there is no file.
+func (s *System) ReadIfThere(path string) (text string, exists bool, err error) {
+	data, err := s.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", false, nil
+	}
+	return string(data), true, err
+}
+
 // Hash returns a file's digest in hex.
 func (s *System) Hash(path string, digest hash.Hash) (string, error) {
 	file, err := s.Open(path)

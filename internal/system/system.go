@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"time"
 
@@ -36,7 +35,8 @@ type System struct {
 
 	changes  []change.Change
 	warnings []string
-	scratch  string
+
+	scratch, scratchParent string
 }
 
 // New returns a System, which the caller must Close.
@@ -47,12 +47,8 @@ func New(ctx context.Context, options Options) *System {
 	return &System{ctx: ctx, options: options, pending: options.Pending}
 }
 
-// Close removes the scratch folder.
-func (s *System) Close() {
-	if s.scratch != "" {
-		_ = os.RemoveAll(s.scratch)
-	}
-}
+// HasPending reports whether a simulation holds any change that counts.
+func (s *System) HasPending() bool { return s.pending != nil && s.pending.altered }
 
 // Context ends when the request is cancelled.
 func (s *System) Context() context.Context { return s.ctx }

@@ -132,6 +132,15 @@ func (s *System) Remove(path string) error {
 	return s.commit("remove", path, before, change.FileState{}, func() error { return os.RemoveAll(path) })
 }
 
+// RemoveEmptyDir removes a folder, and fails if anything is in it.
+func (s *System) RemoveEmptyDir(path string) error {
+	before, err := s.Lstat(path)
+	if err != nil {
+		return err
+	}
+	return s.commit("rmdir", path, before, change.FileState{}, func() error { return pathError("rmdir", path, unix.Rmdir(path)) })
+}
+
 // Symlink makes path a link to target, unless it is one already. It replaces a file or an empty folder.
 func (s *System) Symlink(target, path string) error {
 	before, err := s.Lstat(path)

@@ -24,6 +24,8 @@ type Content struct {
 	Size int64
 	SHA1 string // in hex; what Open gives is checked against it
 	Open func() (io.ReadCloser, error)
+	// Unrecorded keeps it out of the record, where many files would make that too large.
+	Unrecorded bool
 
 	inMemory bool
 	at       string // a real file that holds it, and will for the length of a plan
@@ -154,7 +156,9 @@ func (s *System) WriteFile(path string, content Content, options WriteOptions) (
 			return written, err
 		}
 	}
-	s.keepContent(path, &before)
+	if !content.Unrecorded {
+		s.keepContent(path, &before)
+	}
 	err = s.commit("write", path, before, after, func() error { return replace(path, content, before, after, options) })
 	written.Replaced, written.Attributes = err == nil, FileStep{Before: plain, After: after}
 	if err == nil && flags.Flags != nil {
@@ -167,6 +171,7 @@ func (s *System) WriteFile(path string, content Content, options WriteOptions) (
 func (s *System) remember(content Content, state *change.FileState) (Content, error) {
 	planning := s.Simulated() && !s.CheckMode()
 	switch {
+	case content.Unrecorded:
 	case (planning || s.options.Record) && content.Size <= change.MaxContent, s.Simulated() && content.inMemory:
 		data, err := content.ReadAll()
 		if errors.Is(err, ErrUnknown) {
@@ -341,28 +346,4 @@ func (s *System) Backup(path string) (string, error) {
 		err = os.Chtimes(name, state.Accessed, state.Modified)
 	}
 	return name, err
-}
-
-// ScratchDir returns a private folder that is really there, in a simulation too, until the
-// request ends. What happens in it is not recorded.
-func (s *System) ScratchDir() (folder string, err error) {
-	if s.scratch == "" {
-		s.scratch, err = os.MkdirTemp("", "fixpoint-")
-	}
-	return s.scratch, err
-}
-
-// ScratchFile stores what source gives under a name in the scratch folder, and returns its path.
-func (s *System) ScratchFile(name string, mode uint32, source io.Reader) (string, error) {
-	folder, err := s.ScratchDir()
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(folder, filepath.Base(name))
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, os.FileMode(mode))
-	if err != nil {
-		return "", err
-	}
-	_, err = io.Copy(file, source)
-	return path, cmp.Or(err, file.Close())
 }

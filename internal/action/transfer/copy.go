@@ -20,6 +20,14 @@ func Actions() []*action.Declaration {
 	return []*action.Declaration{
 		{FQCN: "ansible.builtin.copy", Summary: "Copy a file, a folder or text to a host.", Run: Copy, Batch: true},
 		{FQCN: "ansible.builtin.template", Summary: "Render a template into a file on a host.", Run: Template, Batch: true},
+		{FQCN: "ansible.builtin.assemble", Summary: "Join the files of a folder into one.", Run: Assemble, Batch: true},
+		{FQCN: "ansible.builtin.fetch", Summary: "Copy a file from a host to the controller.", Run: Fetch},
+		{FQCN: "ansible.builtin.script", Summary: "Run one of the project's scripts on a host.", Run: Script, Batch: true},
+		{FQCN: "ansible.builtin.unarchive", Summary: "Unpack a tar or zip archive on a host.", Run: Unarchive, Batch: true},
+		{FQCN: "ansible.builtin.uri", Summary: "Make an HTTP request from a host.", Run: URI, Batch: true},
+		{FQCN: "ansible.posix.synchronize", Summary: "Copy a tree with rsync.", Run: Synchronize},
+		{FQCN: "ansible.builtin.package", Summary: "Install or remove packages with the host's own manager.", Run: defaulting("use", "auto", "ansible_package_use"), Batch: true},
+		{FQCN: "ansible.builtin.shell", Summary: "Run a command through a shell.", Run: defaulting("executable", "", "ansible_shell_executable"), Batch: true},
 	}
 }
 

@@ -8,11 +8,15 @@ import (
 
 	"fixpoint/internal/module"
 	"fixpoint/internal/module/accounts"
+	"fixpoint/internal/module/archive"
 	"fixpoint/internal/module/commands"
 	"fixpoint/internal/module/facts"
 	"fixpoint/internal/module/files"
+	"fixpoint/internal/module/git"
+	"fixpoint/internal/module/host"
 	"fixpoint/internal/module/packages"
 	"fixpoint/internal/module/services"
+	"fixpoint/internal/module/web"
 )
 
 var declarations = sync.OnceValue(func() []module.Declaration {
@@ -23,6 +27,10 @@ var declarations = sync.OnceValue(func() []module.Declaration {
 		files.Modules(),
 		packages.Modules(),
 		services.Modules(),
+		git.Modules(),
+		archive.Modules(),
+		web.Modules(),
+		host.Modules(),
 	)
 	slices.SortFunc(all, func(a, b module.Declaration) int { return strings.Compare(a.Name, b.Name) })
 	return all

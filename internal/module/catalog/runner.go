@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"fixpoint/internal/argspec"
@@ -61,6 +62,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		Download: request.Download, Files: request.Files, Find: Find,
 	}
 	result, err := runGuarded(declaration, call, request.Args)
+	secrets = slices.DeleteFunc(append(secrets, call.Secrets...), func(secret string) bool { return secret == "" })
 	if err != nil {
 		describeFailure(result, err, declaration.Name, request.Mode, options.Pending)
 	} else if diff := call.Diff(); diff != nil && !result.Has("diff") {

@@ -11,6 +11,7 @@ import (
 	"github.com/itchyny/timefmt-go"
 
 	"fixpoint/internal/shlex"
+	"fixpoint/internal/system"
 	"fixpoint/internal/value"
 )
 
@@ -66,6 +67,9 @@ func fullName(p *probe, node string) string {
 	names := entry[1:]
 	return names[max(0, slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, ".") }))]
 }
+
+// FullName returns what the fact fqdn is on a host with this name.
+func FullName(sys *system.System, node string) string { return fullName(&probe{System: sys}, node) }
 
 // findPython returns the host's Python and its version, if it has one.
 func findPython(p *probe) (path, version string) {

@@ -13,5 +13,11 @@ func Modules() []module.Declaration {
 		module.Declare[Slurp]("ansible.builtin.slurp", "Read a file from a host."),
 		module.Declare[Stat]("ansible.builtin.stat", "Describe a file."),
 		module.Declare[Template]("ansible.builtin.template", "Render a template into a file on a host."),
+		module.Declare[Assemble]("ansible.builtin.assemble", "Join the files of a folder into one."),
+		module.Declare[Fetch]("ansible.builtin.fetch", "Copy a file from a host to the controller."),
+		module.Declare[Find]("ansible.builtin.find", "List the files that meet some conditions."),
+		module.Declare[INIFile]("community.general.ini_file", "Keep an option in an INI file, or out of it."),
+		module.Declare[Replace]("ansible.builtin.replace", "Replace every match of a pattern in a file."),
+		module.Declare[Tempfile]("ansible.builtin.tempfile", "Make a temporary file or folder.").WithRepeats("*").WithoutCheckMode(),
 	}
 }

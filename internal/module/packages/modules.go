@@ -14,6 +14,12 @@ func Modules() []module.Declaration {
 	return []module.Declaration{
 		module.Declare[Apt]("ansible.builtin.apt", "Install, upgrade or remove packages with apt."),
 		module.Declare[Package]("ansible.builtin.package", "Install or remove packages with the host's own manager.").WithOpenOptions(),
+		module.Declare[AptKey]("ansible.builtin.apt_key", "Add or remove a key that apt trusts."),
+		module.Declare[AptRepository]("ansible.builtin.apt_repository", "Add or remove a one-line source for apt."),
+		module.Declare[Deb822Repository]("ansible.builtin.deb822_repository", "Add or remove a .sources file for apt."),
+		module.Declare[Debconf]("ansible.builtin.debconf", "Answer a Debian package's question."),
+		module.Declare[Facts]("ansible.builtin.package_facts", "List the installed packages as facts.").WithFacts(),
+		module.Declare[Selections]("ansible.builtin.dpkg_selections", "Hold a Debian package, or release it."),
 	}
 }
 

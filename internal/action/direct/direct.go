@@ -1,0 +1,121 @@
+// Package direct holds the actions that work on a host's connection, below its agent.
+package direct
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"fixpoint/internal/action"
+	"fixpoint/internal/module/catalog"
+	"fixpoint/internal/shlex"
+	"fixpoint/internal/value"
+	"fixpoint/internal/wire"
+)
+
+// Actions declares the package's actions.
+func Actions() []*action.Declaration {
+	return []*action.Declaration{
+		action.Declare[Raw]("ansible.builtin.raw", "Run a command over the bare connection."),
+		action.Declare[Reboot]("ansible.builtin.reboot", "Reboot a host, and wait until it is back."),
+		action.Declare[WaitForConnection]("ansible.builtin.wait_for_connection", "Wait until a host can run modules."),
+	}
+}
+
+func done(pairs ...value.Value) (action.Outcome, error) {
+	return action.Outcome{Result: value.NewDict(pairs...)}, nil
+}
+
+// Raw runs a command with nothing but the host's shell.
+type Raw struct {
+	Command    string `arg:"_raw_params,required" doc:"The command, as the task's free-form text."`
+	Executable string `arg:"executable" doc:"The shell to use instead of the login's."`
+}
+
+// Run runs the action.
+func (a Raw) Run(ctx context.Context, call *action.Call) (action.Outcome, error) {
+	switch call.Mode {
+	case wire.Check:
+		return done("changed", false, "skipped", true)
+	case wire.Plan: // the agent notes a command that has not run
+		return action.Outcome{Request: &wire.Request{Module: "shell", Args: value.NewDict("cmd", a.Command)}}, nil
+	}
+	if a.Executable != "" {
+		a.Command = a.Executable + " -c " + shlex.Quote(a.Command)
+	}
+	output, err := call.Connection.Exec(ctx, a.Command)
+	if err != nil {
+		return action.Outcome{}, err
+	}
+	result := value.NewDict("changed", true, "rc", output.Status, "stdout", output.Stdout, "stderr", output.Stderr)
+	if catalog.AddLines(result); output.Status != 0 {
+		result.Update(value.NewDict("failed", true, "msg", "non-zero return code"))
+	}
+	return action.Outcome{Result: result}, nil
+}
+
+// WaitForConnection waits until a new login works.
+type WaitForConnection struct {
+	ConnectTimeout int `arg:"connect_timeout" default:"5" doc:"Seconds to wait for each try."`
+	Delay          int `arg:"delay" default:"0" doc:"Seconds to wait before the first."`
+	Sleep          int `arg:"sleep" default:"1" doc:"Seconds between tries."`
+	Timeout        int `arg:"timeout" default:"600" doc:"Seconds to wait in all."`
+}
+
+// Run runs the action.
+func (a WaitForConnection) Run(ctx context.Context, call *action.Call) (action.Outcome, error) {
+	switch call.Mode {
+	case wire.Check:
+		return done("changed", false, "skipped", true)
+	case wire.Plan:
+		return done("changed", false, "elapsed", 0)
+	}
+	began := time.Now()
+	if err := sleep(ctx, seconds(a.Delay)); err != nil {
+		return action.Outcome{}, err
+	}
+	err := retry(ctx, call, seconds(a.Timeout), seconds(a.ConnectTimeout), seconds(a.Sleep), func(ctx context.Context) error {
+		result, err := call.Host.Run(ctx, &wire.Request{Module: "ping", Args: value.NewDict()})
+		if err == nil && result.Is("failed") {
+			err = errors.New(result.Text("msg"))
+		}
+		return err
+	})
+	if err != nil {
+		return done("changed", false, "elapsed", elapsed(began), "failed", true, "msg", fmt.Sprint("timed out waiting for ping module test: ", err))
+	}
+	return done("changed", false, "elapsed", elapsed(began))
+}
+
+func seconds(n int) time.Duration { return time.Duration(n) * time.Second }
+
+func elapsed(since time.Time) int { return int(time.Since(since).Seconds()) }
+
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// retry tries over a new connection each time, and returns the last error once the time is up.
+// A try that runs out of time gives the next one longer, so a slow link still gets through.
+func retry(ctx context.Context, call *action.Call, limit, each, pause time.Duration, try func(context.Context) error) error {
+	for deadline := time.Now().Add(limit); ; {
+		call.Connection.Reset()
+		attempt, cancel := context.WithTimeout(ctx, max(min(each, time.Until(deadline)), time.Second))
+		err := try(attempt)
+		if attempt.Err() != nil {
+			each += each / 2
+		}
+		if cancel(); err == nil || time.Until(deadline) < pause {
+			return err
+		}
+		if err := sleep(ctx, max(pause, 100*time.Millisecond)); err != nil {
+			return err
+		}
+	}
+}

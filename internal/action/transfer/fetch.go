@@ -1,0 +1,126 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"crypto/md5"
+	"crypto/rand"
+	"crypto/sha1"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"fixpoint/internal/action"
+	"fixpoint/internal/value"
+	"fixpoint/internal/wire"
+)
+
+// Fetch is the fetch module.
+func Fetch(ctx context.Context, call *action.Call) (action.Outcome, error) {
+	if call.Mode == wire.Check {
+		return action.Outcome{Result: value.NewDict("changed", false, "skipped", true, "msg", "check mode not (yet) supported for this module")}, nil
+	}
+	found, err := call.Host.Run(ctx, &wire.Request{Module: "fetch", Args: call.Args})
+	if err != nil || found.Is("failed") || !found.Has("checksum") {
+		return action.Outcome{Result: found}, err
+	}
+	dest, err := fetchTarget(call, found.Text("file"))
+	if err != nil {
+		return action.Outcome{}, err
+	}
+	wanted := found.Text("checksum")
+	sum, md5sum := digests(dest)
+	result := value.NewDict("changed", sum != wanted, "file", found.Get("file"), "dest", dest, "checksum", wanted, "md5sum", md5sum)
+	if sum == wanted || call.Mode != wire.Live {
+		return action.Outcome{Result: result}, nil
+	}
+	if err := download(ctx, call, dest, wanted); err != nil {
+		return action.Outcome{}, err
+	}
+	sum, md5sum = digests(dest)
+	result.Update(value.NewDict("checksum", sum, "md5sum", md5sum, "remote_checksum", wanted, "remote_md5sum", nil))
+	return action.Outcome{Result: result}, nil
+}
+
+// fetchTarget returns where a file goes. All that the host has a say in is what ~ stands for, and
+// then only inside its own folder.
+func fetchTarget(call *action.Call, expanded string) (string, error) {
+	source, given := text(call.Args, "src"), text(call.Args, "dest")
+	dest := filepath.Clean(call.Project.Abs(given))
+	if flag(call.Args, "flat", false) {
+		if strings.HasSuffix(given, "/") {
+			return inside(dest, filepath.Base(source))
+		}
+		if info, err := os.Stat(dest); err == nil && info.IsDir() {
+			return "", errors.New("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
+		}
+		return dest, nil
+	}
+	if _, rest, _ := strings.Cut(source, "/"); strings.HasPrefix(source, "~") && strings.HasSuffix(expanded, "/"+rest) {
+		source = expanded
+	}
+	name, _, err := call.Project.Var("inventory_hostname")
+	if err != nil {
+		return "", err
+	}
+	if dest, err = inside(dest, value.Str(name)); err != nil {
+		return "", err
+	}
+	return inside(dest, source)
+}
+
+func inside(folder, name string) (string, error) {
+	relative := filepath.Clean(strings.TrimLeft(name, "/"))
+	if !filepath.IsLocal(relative) || relative == "." {
+		return "", fmt.Errorf("refusing to fetch to %q, which leads out of %s", name, folder)
+	}
+	return filepath.Join(folder, relative), nil
+}
+
+// digests returns a file's SHA-1 and MD5, or nothing if it cannot be read.
+func digests(path string) (sha1sum, md5sum string) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", ""
+	}
+	defer file.Close()
+	first, second := sha1.New(), md5.New()
+	if _, err := io.Copy(io.MultiWriter(first, second), file); err != nil {
+		return "", ""
+	}
+	return hex.EncodeToString(first.Sum(nil)), hex.EncodeToString(second.Sum(nil))
+}
+
+// download replaces dest once the whole file has arrived.
+func download(ctx context.Context, call *action.Call, dest, wanted string) error {
+	if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(filepath.Dir(dest), ".fixpoint."+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	if old, err := os.Stat(dest); err == nil {
+		if err := file.Chmod(old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	digest, args := sha1.New(), call.Args.Copy()
+	args.Set("fail_on_missing", true)
+	sent, err := call.Host.Run(ctx, &wire.Request{Module: "fetch", Args: args, Download: io.MultiWriter(file, digest)})
+	switch got := hex.EncodeToString(digest.Sum(nil)); {
+	case cmp.Or(err, file.Close()) != nil:
+		return cmp.Or(err, fmt.Errorf("could not write %s", dest))
+	case sent.Is("failed"):
+		return errors.New(sent.Text("msg"))
+	case got != wanted && flag(call.Args, "validate_checksum", true):
+		return fmt.Errorf("checksum mismatch: the file changed on its way, from %s to %s", wanted, got)
+	}
+	return os.Rename(file.Name(), dest)
+}

@@ -1,0 +1,118 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"fixpoint/internal/action"
+	"fixpoint/internal/remote"
+	"fixpoint/internal/shlex"
+	"fixpoint/internal/value"
+)
+
+// Synchronize is the synchronize module. rsync runs on the controller, or on the delegate, and
+// makes a connection of its own to the task's host.
+func Synchronize(_ context.Context, call *action.Call) (action.Outcome, error) {
+	args := call.Args
+	runner, become, err := call.Connection.Target()
+	if err != nil {
+		return action.Outcome{}, err
+	}
+	host, delegated, err := ownTarget(call, runner)
+	if err != nil {
+		return action.Outcome{}, err
+	}
+	near, far := "src", "dest"
+	if text(args, "mode") == "pull" {
+		near, far = far, near
+	}
+	if path := call.HostVar("ansible_rsync_path"); path != nil {
+		args.Set("_local_rsync_path", path)
+	}
+	outcome := ownRequest(call)
+	if outcome.OnController = !delegated && runner.Connection != "local"; outcome.OnController || runner.Connection == "local" {
+		anchor(call, near)
+	}
+	switch sameMachine := host.Host == runner.Host && host.Port == runner.Port; {
+	case host.Connection == "local" && runner.Connection == "local":
+		anchor(call, far)
+		return outcome, nil
+	case delegated && sameMachine:
+		return outcome, nil
+	case host.Connection != "ssh" && host.Connection != "local":
+		return action.Outcome{}, fmt.Errorf("synchronize needs an ssh or local connection, not %s; use copy", host.Connection)
+	}
+	addLogin(args, far, host, !delegated || runner.Connection == "local")
+	if become.Method != "" && !delegated && text(args, "rsync_path") == "" {
+		if !strings.HasSuffix(become.Method, "sudo") {
+			return action.Outcome{}, fmt.Errorf("synchronize can become another user only with sudo; set rsync_path for %s", become.Method)
+		}
+		args.Set("rsync_path", "sudo -u "+shlex.Quote(cmp.Or(become.User, "root"))+" rsync")
+	}
+	return outcome, nil
+}
+
+// ownTarget returns how to reach the task's own host, which differs from runner for a delegate.
+func ownTarget(call *action.Call, runner remote.Target) (host remote.Target, delegated bool, err error) {
+	variable := func(names ...string) string {
+		for _, name := range names {
+			v, found, problem := call.Project.Var(name)
+			if err = cmp.Or(err, problem); found && v != nil {
+				return value.Str(v)
+			}
+		}
+		return ""
+	}
+	name := variable("inventory_hostname")
+	if name == runner.Name {
+		return runner, false, err
+	}
+	return call.Connection.OwnTarget(), true, err
+}
+
+// anchor makes a path on the controller absolute.
+func anchor(call *action.Call, option string) {
+	given := text(call.Args, option)
+	if given == "" || strings.HasPrefix(given, "/") || strings.Contains(given, ":") {
+		return
+	}
+	path, err := call.Project.Find("files", given)
+	if err != nil || option == "dest" {
+		path = call.Project.Abs(given)
+	}
+	if path = strings.TrimSuffix(path, "/"); strings.HasSuffix(given, "/") {
+		path += "/"
+	}
+	call.Args.Set(option, path)
+}
+
+// addLogin puts the host into a path, and tells rsync how to log in there.
+func addLogin(args *value.Dict, option string, host remote.Target, fromController bool) {
+	path, address := text(args, option), host.Host
+	if path == "" || strings.HasPrefix(path, "rsync://") {
+		return
+	}
+	if strings.Contains(address, ":") {
+		address = "[" + address + "]"
+	}
+	if host.User != "" && flag(args, "set_remote_user", true) {
+		address = host.User + "@" + address
+	}
+	if first, _, _ := strings.Cut(path, "/"); !strings.Contains(first, ":") {
+		args.Set(option, address+":"+path)
+	}
+	if args.Get("dest_port") == nil && host.Port != 0 {
+		args.Set("dest_port", host.Port)
+	}
+	if args.Get("private_key") == nil && host.PrivateKeyFile != "" && fromController {
+		args.Set("private_key", host.PrivateKeyFile)
+	}
+	if host.Password != "" {
+		args.Set("_local_rsync_password", host.Password)
+	}
+	if flag(args, "use_ssh_args", false) {
+		args.Set("_ssh_args", host.SSHArgs+" "+host.SSHCommonArgs+" "+host.SSHExtraArgs)
+	}
+}

@@ -1,0 +1,166 @@
+package packages
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fixpoint/internal/module"
+	"fixpoint/internal/system"
+	"fixpoint/internal/value"
+)
+
+// Facts lists the installed packages.
+type Facts struct {
+	Managers []string `arg:"manager" default:"auto" doc:"The package managers to ask; all but apt and rpm run through Python."`
+	Strategy string   `arg:"strategy" default:"first" choices:"first,all" doc:"Stop at the first manager that has packages, or ask them all."`
+}
+
+// Run implements module.Module.
+func (m Facts) Run(c *module.Call) (any, error) {
+	var managers []string
+	for _, name := range m.Managers {
+		switch name = strings.ToLower(name); name {
+		case "auto":
+			managers = append(managers, "apt", "rpm")
+		case "apt":
+			managers = append(managers, name)
+		case "rpm", "dnf", "dnf5", "yum", "zypper":
+			managers = append(managers, "rpm")
+		default:
+			return module.Fallback("ansible.builtin.package_facts")
+		}
+	}
+	packages := value.NewDict()
+	add := func(name string, details *value.Dict) {
+		packages.Set(name, value.NewList(append(packages.List(name).Items(), details)...))
+	}
+	for i, manager := range managers {
+		var err error
+		switch {
+		case slices.Contains(managers[:i], manager) || packages.Len() > 0 && m.Strategy == "first":
+		case manager == "apt" && c.HasProgram("apt-cache"):
+			err = listDebs(c, add)
+		case manager == "rpm" && c.HasProgram("rpm"):
+			err = listRPMs(c, add)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if packages.Len() == 0 {
+		return module.Fallback("ansible.builtin.package_facts")
+	}
+	return value.NewDict("ansible_facts", value.NewDict("packages", packages)), nil
+}
+
+func listDebs(c *module.Call, add func(string, *value.Dict)) error {
+	debs, err := c.Debs()
+	if err != nil {
+		return err
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(debs)), func(name string) bool { return debs[name].Version == "" })
+	origins := debOrigins(c, names)
+	for _, name := range names {
+		deb := debs[name]
+		add(name, value.NewDict("name", name, "version", deb.Version, "arch", deb.Architecture, "category", deb.Section, "origin", origins[name], "source", "apt"))
+	}
+	return nil
+}
+
+// debOrigins returns who publishes the installed version of each package.
+func debOrigins(c *module.Call, names []string) map[string]string {
+	described := make(chan system.Output, 1)
+	go func() {
+		output, _ := c.Query(c.AptCache("policy"))
+		described <- output
+	}()
+	versions, _ := c.Query(c.AptCache(append([]string{"policy", "--"}, names...)...))
+	indexOf := func(line string) string { // without its priority
+		_, index, _ := strings.Cut(strings.TrimSpace(line), " ")
+		return index
+	}
+	publishers, origins, previous, name := map[string]string{}, map[string]string{}, "", ""
+	for line := range strings.Lines((<-described).Stdout) {
+		if release, ok := strings.CutPrefix(strings.TrimSpace(line), "release "); ok {
+			_, origin, _ := strings.Cut(","+release, ",o=")
+			publishers[indexOf(previous)], _, _ = strings.Cut(origin, ",")
+		}
+		previous = line
+	}
+	for line := range strings.Lines(versions.Stdout) {
+		if line[0] != ' ' {
+			name = strings.TrimSuffix(line, ":\n")
+		} else if strings.HasPrefix(previous, " ***") {
+			origins[name] = publishers[indexOf(line)]
+		}
+		previous = line
+	}
+	return origins
+}
+
+func listRPMs(c *module.Call, add func(string, *value.Dict)) error {
+	installed, err := installedRPMs(c, "/")
+	for _, p := range installed {
+		var epoch, arch value.Value
+		if n, err := strconv.Atoi(p.epoch); err == nil {
+			epoch = n
+		}
+		if p.arch != "" {
+			arch = p.arch
+		}
+		add(p.name, value.NewDict("name", p.name, "version", p.version, "release", p.release, "epoch", epoch, "arch", arch, "source", "rpm"))
+	}
+	return err
+}
+
+// An rpm is one build of a package.
+type rpm struct{ name, epoch, version, release, arch string }
+
+const rpmFormat = `%{NAME}|%|EPOCH?{%{EPOCH}}||%{VERSION}|%{RELEASE}|%|ARCH?{%{ARCH}}|\n`
+
+func parseRPMs(text string) (all []rpm) {
+	for line := range strings.Lines(text) {
+		if f := strings.Split(strings.TrimSpace(line), "|"); len(f) == 5 {
+			all = append(all, rpm{f[0], f[1], f[2], f[3], f[4]})
+		}
+	}
+	return all
+}
+
+// evr returns the whole version, as [epoch:]version-release.
+func (p rpm) evr() string {
+	if cmp.Or(p.epoch, "0") == "0" {
+		return p.version + "-" + p.release
+	}
+	return p.epoch + ":" + p.version + "-" + p.release
+}
+
+func (p rpm) String() string { return p.name + "-" + p.evr() + "." + p.arch }
+
+func (p rpm) withEVR(evr string) rpm {
+	if epoch, rest, ok := strings.Cut(evr, ":"); ok {
+		p.epoch, evr = epoch, rest
+	}
+	p.version, p.release, _ = strings.Cut(evr, "-")
+	return p
+}
+
+// installedRPMs returns what is installed under a root, with a plan's changes.
+func installedRPMs(c *module.Call, root string) ([]rpm, error) {
+	output, err := c.MustQuery(c.Tool("rpm", "--root", root, "--query", "--all", "--queryformat", rpmFormat))
+	all, pending := parseRPMs(output.Stdout), c.PendingPackages()
+	for name, state := range pending {
+		fresh := rpm{name: name, arch: c.Uname().Machine}
+		if at := slices.IndexFunc(all, func(p rpm) bool { return p.name == name }); at >= 0 {
+			fresh.arch = all[at].arch
+		}
+		if all = slices.DeleteFunc(all, func(p rpm) bool { return p.name == name }); state.Version != "" {
+			all = append(all, fresh.withEVR(state.Version))
+		}
+	}
+	slices.SortStableFunc(all, func(a, b rpm) int { return strings.Compare(a.name, b.name) })
+	return all, err
+}
