@@ -15,6 +15,8 @@ type Connection interface {
 	Exec(ctx context.Context, command string) (remote.ExecResult, error)
 	// Target describes the connection, and the user that the task becomes.
 	Target() (remote.Target, remote.Become, error)
+	// OwnTarget describes the connection to the task's own host, even if the task is delegated.
+	OwnTarget() remote.Target
 	// Reset makes the next request log in anew.
 	Reset()
 }

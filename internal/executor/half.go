@@ -43,6 +43,13 @@ func (h *actionHalf) Target() (remote.Target, remote.Become, error) {
 	return h.route.target, h.route.become, nil
 }
 
+func (h *actionHalf) OwnTarget() remote.Target {
+	delegate := h.delegate
+	h.delegate = nil
+	defer func() { h.delegate = delegate }()
+	return h.item().target()
+}
+
 func (h *actionHalf) Reset() {
 	if h.route != nil {
 		h.route.pool.Reset(h.route.target)

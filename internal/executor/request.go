@@ -53,7 +53,12 @@ func (it *Item) send(ctx context.Context, outcome action.Outcome, last bool) (*o
 	if it.x.watches() && (request.Script != nil || it.mode == wire.Live && isOpaque(request.Module)) {
 		it.beginWatch(ctx)
 	}
-	agent, err := it.addPending(ctx, request)
+	var agent uint64
+	if local := (remote.Target{Name: "localhost", Connection: "local"}); !outcome.OnController {
+		agent, err = it.addPending(ctx, request)
+	} else if session = it.x.pool(local, it.job.Play.Dir).Session(local, remote.Become{}); request.Async != nil {
+		err = fmt.Errorf("async is not supported for %s, unless it is delegated", request.Module)
+	}
 	var pending *remote.Pending
 	if err == nil {
 		pending, err = session.Send(ctx, request)

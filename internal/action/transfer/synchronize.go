@@ -20,10 +20,8 @@ func Synchronize(_ context.Context, call *action.Call) (action.Outcome, error) {
 	if err != nil {
 		return action.Outcome{}, err
 	}
-	host, delegated, err := ownTarget(call, runner)
-	if err != nil {
-		return action.Outcome{}, err
-	}
+	host := call.Connection.OwnTarget()
+	delegated := host.Name != runner.Name
 	near, far := "src", "dest"
 	if text(args, "mode") == "pull" {
 		near, far = far, near
@@ -52,24 +50,6 @@ func Synchronize(_ context.Context, call *action.Call) (action.Outcome, error) {
 		args.Set("rsync_path", "sudo -u "+shlex.Quote(cmp.Or(become.User, "root"))+" rsync")
 	}
 	return outcome, nil
-}
-
-// ownTarget returns how to reach the task's own host, which differs from runner for a delegate.
-func ownTarget(call *action.Call, runner remote.Target) (host remote.Target, delegated bool, err error) {
-	variable := func(names ...string) string {
-		for _, name := range names {
-			v, found, problem := call.Project.Var(name)
-			if err = cmp.Or(err, problem); found && v != nil {
-				return value.Str(v)
-			}
-		}
-		return ""
-	}
-	name := variable("inventory_hostname")
-	if name == runner.Name {
-		return runner, false, err
-	}
-	return call.Connection.OwnTarget(), true, err
 }
 
 // anchor makes a path on the controller absolute.

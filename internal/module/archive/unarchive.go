@@ -22,7 +22,7 @@ import (
 // Modules declares the package's modules.
 func Modules() []module.Declaration {
 	return []module.Declaration{
-		module.Declare[Synchronize]("ansible.posix.synchronize", "Copy a tree with rsync."),
+		module.Declare[Synchronize]("ansible.posix.synchronize", "Copy a tree with rsync.").WithHiddenEffects(),
 		module.Declare[Unarchive]("ansible.builtin.unarchive", "Unpack a tar or zip archive on a host."),
 	}
 }

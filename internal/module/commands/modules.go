@@ -14,7 +14,7 @@ func Modules() []module.Declaration {
 		module.Declare[Ping]("ansible.builtin.ping", "Check that a host can run modules."),
 		module.Declare[Command]("ansible.builtin.command", "Run a program without a shell.").WithFreeForm().WithHiddenEffects(),
 		module.Declare[Shell]("ansible.builtin.shell", "Run a command through a shell.").WithFreeForm().WithHiddenEffects(),
-		module.Declare[Script]("ansible.builtin.script", "Run one of the project's scripts on a host.").WithFreeForm(),
+		module.Declare[Script]("ansible.builtin.script", "Run one of the project's scripts on a host.").WithFreeForm().WithHiddenEffects(),
 	}
 }
 

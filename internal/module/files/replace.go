@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"strings"
 
 	"fixpoint/internal/module"
 	"fixpoint/internal/pyre"
@@ -29,6 +30,7 @@ func (m Replace) Run(c *module.Call) (any, error) {
 	} else if !exists {
 		return value.NewDict("rc", rcMissing), system.Missing("Path %s does not exist !", m.Path)
 	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) // as Ansible reads it, and writes it if it changes
 	start, end, bounds, err := m.region(text)
 	if err != nil {
 		return nil, err

@@ -153,7 +153,7 @@ func (t *mountTask) editFstab() (before string, edited bool, err error) {
 		ours := len(fields) >= 4 && len(fields) <= 6 && fields[1] == wanted[1] &&
 			(t.Src == "" || fields[1] != "none" || fields[2] != "swap" || fields[0] == wanted[0])
 		switch found = found || ours; {
-		case !ours || keep && slices.Equal(append(fields, "0", "0")[:6], wanted):
+		case !ours || keep && slices.Equal(fields, wanted):
 			after.WriteString(strings.TrimSuffix(line, "\n") + "\n")
 		case keep:
 			after.WriteString(strings.Join(wanted, " ") + "\n")

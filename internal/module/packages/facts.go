@@ -1,7 +1,6 @@
 package packages
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -114,53 +113,4 @@ func listRPMs(c *module.Call, add func(string, *value.Dict)) error {
 		add(p.name, value.NewDict("name", p.name, "version", p.version, "release", p.release, "epoch", epoch, "arch", arch, "source", "rpm"))
 	}
 	return err
-}
-
-// An rpm is one build of a package.
-type rpm struct{ name, epoch, version, release, arch string }
-
-const rpmFormat = `%{NAME}|%|EPOCH?{%{EPOCH}}||%{VERSION}|%{RELEASE}|%|ARCH?{%{ARCH}}|\n`
-
-func parseRPMs(text string) (all []rpm) {
-	for line := range strings.Lines(text) {
-		if f := strings.Split(strings.TrimSpace(line), "|"); len(f) == 5 {
-			all = append(all, rpm{f[0], f[1], f[2], f[3], f[4]})
-		}
-	}
-	return all
-}
-
-// evr returns the whole version, as [epoch:]version-release.
-func (p rpm) evr() string {
-	if cmp.Or(p.epoch, "0") == "0" {
-		return p.version + "-" + p.release
-	}
-	return p.epoch + ":" + p.version + "-" + p.release
-}
-
-func (p rpm) String() string { return p.name + "-" + p.evr() + "." + p.arch }
-
-func (p rpm) withEVR(evr string) rpm {
-	if epoch, rest, ok := strings.Cut(evr, ":"); ok {
-		p.epoch, evr = epoch, rest
-	}
-	p.version, p.release, _ = strings.Cut(evr, "-")
-	return p
-}
-
-// installedRPMs returns what is installed under a root, with a plan's changes.
-func installedRPMs(c *module.Call, root string) ([]rpm, error) {
-	output, err := c.MustQuery(c.Tool("rpm", "--root", root, "--query", "--all", "--queryformat", rpmFormat))
-	all, pending := parseRPMs(output.Stdout), c.PendingPackages()
-	for name, state := range pending {
-		fresh := rpm{name: name, arch: c.Uname().Machine}
-		if at := slices.IndexFunc(all, func(p rpm) bool { return p.name == name }); at >= 0 {
-			fresh.arch = all[at].arch
-		}
-		if all = slices.DeleteFunc(all, func(p rpm) bool { return p.name == name }); state.Version != "" {
-			all = append(all, fresh.withEVR(state.Version))
-		}
-	}
-	slices.SortStableFunc(all, func(a, b rpm) int { return strings.Compare(a.name, b.name) })
-	return all, err
 }

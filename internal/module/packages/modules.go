@@ -20,6 +20,10 @@ func Modules() []module.Declaration {
 		module.Declare[Debconf]("ansible.builtin.debconf", "Answer a Debian package's question."),
 		module.Declare[Facts]("ansible.builtin.package_facts", "List the installed packages as facts.").WithFacts(),
 		module.Declare[Selections]("ansible.builtin.dpkg_selections", "Hold a Debian package, or release it."),
+		module.Declare[Dnf]("ansible.builtin.dnf", "Install, upgrade or remove packages with dnf or yum.").WithRedirects("ansible.builtin.yum", "ansible.builtin.dnf5"),
+		module.Declare[Pip]("ansible.builtin.pip", "Install or remove Python packages.").WithHiddenEffects(),
+		module.Declare[RPMKey]("ansible.builtin.rpm_key", "Add or remove a key that rpm trusts."),
+		module.Declare[YumRepository]("ansible.builtin.yum_repository", "Add or remove a repository for dnf or yum."),
 	}
 }
 
@@ -46,8 +50,6 @@ func (m Package) Run(c *module.Call) (any, error) {
 		return nil, errors.New("could not detect a package manager; name its module with the option use")
 	case strings.Contains(manager, "."):
 		return module.Fallback(manager)
-	case manager == "dnf" || manager == "dnf5" || manager == "yum":
-		return module.Fallback("ansible.builtin." + manager)
 	}
 	return module.Fallback("community.general." + manager)
 }
