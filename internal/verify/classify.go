@@ -239,7 +239,9 @@ func (o *outcome) grows() bool {
 		before, after, known := sides(t.Change)
 		start, end := commonEnds(before, after)
 		return all[len(all)-1].File.After.Size > earlier[len(earlier)-1].File.After.Size && t.File.After.Size > t.File.Before.Size &&
-			(!known || start+end == len(before)) && slices.ContainsFunc(earlier, func(e touch) bool { return e.by.id() == o.id() })
+			(!known || start+end == len(before)) && slices.ContainsFunc(earlier, func(e touch) bool {
+			return e.by.id() == o.id() && e.File.After.Size <= t.File.Before.Size
+		})
 	})
 }
 
