@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime/debug"
 	"sync"
 
 	"fixpoint/internal/agent/observe"
@@ -52,6 +53,7 @@ func (k *keeper) build(limits wire.View) *wire.Reply {
 func (k *keeper) look(ctx context.Context, options wire.Observe) *wire.Reply {
 	k.mu.Lock()
 	if k.observer == nil {
+		debug.SetGCPercent(50) // each walk makes its index of the host anew
 		k.observer = observe.New(observe.Tree{Root: "/"})
 	}
 	observer := k.observer
