@@ -27,6 +27,7 @@ type Call struct {
 
 	Connection Connection
 	Controller Controller
+	Device     Device
 }
 
 // An Outcome is a finished Result, or one last Request. Leaving that request to the engine lets

@@ -16,6 +16,7 @@ const (
 	Package Kind = "package"
 	Unit    Kind = "unit"
 	Setting Kind = "setting" // what only a tool can set: "hostname", "mount /srv", "sysctl vm.swappiness"
+	Device  Kind = "device"
 	Effect  Kind = "effect"
 )
 
@@ -37,10 +38,18 @@ type Change struct {
 	Package *Step[PackageState]
 	Unit    *Step[UnitState]
 	Setting *Step[string]
+	Device  *DeviceChange
 }
 
 // A Step holds two states. The zero state is that of a thing that does not exist.
 type Step[State any] struct{ Before, After State }
+
+// A DeviceChange is what a task sends to a network device, with secrets masked.
+type DeviceChange struct {
+	Step[string] // the configuration, where it is watched
+	Commands     []string
+	Spellings    []Step[string] // lines as they were sent, and as the device shows them
+}
 
 // A FileType says what is at a path.
 type FileType string

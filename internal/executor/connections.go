@@ -13,6 +13,7 @@ type Connections struct {
 	mu       sync.Mutex
 	pools    map[string]*remote.Pool // by the playbook's folder, which local modules start in
 	machines map[remote.Target]*machine
+	lines    map[remote.Target]*line
 }
 
 // A machine is what a rehearsal or a watched run keeps of one, whichever hosts and users reach it.
@@ -31,6 +32,21 @@ func (c *Connections) Close() {
 	for _, pool := range c.pools {
 		pool.Close()
 	}
+	for _, l := range c.lines {
+		l.hangUp()
+	}
+}
+
+func (c *Connections) line(target remote.Target) *line {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.lines == nil {
+		c.lines = map[remote.Target]*line{}
+	}
+	if c.lines[target] == nil {
+		c.lines[target] = &line{}
+	}
+	return c.lines[target]
 }
 
 func (c *Connections) pool(playDir string, open func() *remote.Pool) *remote.Pool {

@@ -52,6 +52,7 @@ type Item struct {
 	observation *event.Observation
 	watch       *watch // of its machine, while the item is being watched
 	heldBack    bool
+	onDevice    bool
 	ranAhead    bool
 	verbose     bool
 	ignored     bool
@@ -244,9 +245,14 @@ func (it *Item) act(ctx context.Context) (action.Outcome, error) {
 		return action.Outcome{}, fmt.Errorf("async is not supported for %s", it.module.Name)
 	}
 	half := (*actionHalf)(it)
-	return it.module.Action.Run(ctx, &action.Call{
+	run, use := it.module.Action.Run, &deviceUse{it: it}
+	if it.module.Is("gather_facts") && isNetworkCLI(it.connectionName()) {
+		run = deviceFacts
+	}
+	defer use.release(ctx)
+	return run(ctx, &action.Call{
 		Name: it.module.Name, Args: it.Args.Copy(), Mode: it.mode, Diff: it.diff,
-		Host: half, Project: half, Connection: half, Controller: half, HostVar: it.hostVar,
+		Host: half, Project: half, Connection: half, Controller: half, Device: use, HostVar: it.hostVar,
 	})
 }
 

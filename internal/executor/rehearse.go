@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"fixpoint/internal/fault"
-	"fixpoint/internal/playbook"
 	"fixpoint/internal/remote"
 	"fixpoint/internal/resolve"
 	"fixpoint/internal/templating"
@@ -28,7 +27,7 @@ func (it *Item) leavesTheView() error {
 	if !it.x.Rehearse || it.module.Action != nil && it.module.Action.Local {
 		return nil
 	}
-	connection := it.hostText(it.text(playbook.Connection), "ansible_connection")
+	connection := it.connectionName()
 	if slices.Contains([]string{"network_cli", "netconf", "httpapi", "grpc"}, connection[strings.LastIndexByte(connection, '.')+1:]) {
 		return heldBack("a network device cannot be rehearsed")
 	}

@@ -232,7 +232,7 @@ func (it *Item) event() *event.Result {
 		Task: it.job.Info, Host: it.job.Host.Name, Machine: it.machine(), Status: it.Status, Data: it.shown(it.Result),
 		Ignored: it.ignored, NoLog: it.NoLog, Changes: it.changes, Observation: it.observation,
 	}
-	if e.Real, e.RanAhead = it.mode == wire.Live && it.route != nil, it.ranAhead; it.module != nil {
+	if e.Real, e.RanAhead = it.mode == wire.Live && (it.route != nil || it.onDevice), it.ranAhead; it.module != nil {
 		e.Module = it.module.FQCN
 	}
 	if it.delegate != nil {
@@ -251,6 +251,9 @@ func (it *Item) event() *event.Result {
 	}
 	if it.x.Record && it.job.Task.Keyword(playbook.Diff) != nil && !it.diff {
 		e.Changes = withoutContent(e.Changes)
+	}
+	if it.onDevice {
+		maskDevice(e)
 	}
 	it.x.maskVault(e)
 	return e

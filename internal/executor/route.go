@@ -181,6 +181,9 @@ func (it *Item) session() (*remote.Session, error) {
 
 // ResetConnection makes the host's next task log in anew.
 func (it *Item) ResetConnection() error {
+	if isNetworkCLI(it.connectionName()) {
+		it.x.Connections.line(it.deviceTarget()).hangUp()
+	}
 	_, err := it.session()
 	if err == nil {
 		it.route.pool.Reset(it.route.target)
@@ -190,10 +193,18 @@ func (it *Item) ResetConnection() error {
 
 // target reads the connection's settings: from variables, else keywords, else flags and configuration.
 func (it *Item) target() remote.Target {
+	name := it.connectionName()
+	if isNetworkCLI(name) {
+		name = "local" // a device runs no modules, so Ansible runs them on the controller
+	}
+	connection, err := remote.Connection(name)
+	it.note(err)
+	return it.targetOver(connection)
+}
+
+func (it *Item) targetOver(connection string) remote.Target {
 	cfg := it.x.project.Config
 	defaults, name := cfg.Connection, it.machine()
-	connection, err := remote.Connection(it.hostText(cmp.Or(it.text(playbook.Connection), defaults.Type), "ansible_connection"))
-	it.note(err)
 	target := remote.Target{Name: name, Connection: connection, Executable: it.hostText(defaults.Executable, "ansible_shell_executable")}
 	if cfg.IsSet("sh.remote_tmp") {
 		target.RemoteTmp = cfg.Text("sh.remote_tmp")
@@ -239,7 +250,7 @@ var localUser = sync.OnceValue(func() string {
 
 func (it *Item) become(target remote.Target) remote.Become {
 	cfg := it.x.project.Config
-	if !it.asFlag("ansible_become", it.hostVar("ansible_become"), fault.Pos{}, it.Flag(playbook.Become, cfg.Become.Enabled)) {
+	if !it.asFlag("ansible_become", it.hostVar("ansible_become"), fault.Pos{}, it.Flag(playbook.Become, cfg.Become.Enabled)) || isNetworkCLI(it.connectionName()) {
 		return remote.Become{}
 	}
 	become := it.becomeSettings()

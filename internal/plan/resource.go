@@ -85,6 +85,13 @@ func (s *step) resource(diffs bool, context int) (Resource, bool) {
 	case change.Setting:
 		r.Action = Change
 		d.compare("value", first.Setting.Before, last.Setting.After)
+	case change.Device:
+		r.Action, d = Change, details{"commands"}
+		for _, c := range s.changes {
+			for _, command := range c.Device.Commands {
+				r.Diff = append(r.Diff, "+"+command)
+			}
+		}
 	case change.Crontab:
 		r.Action, d = Change, details{"entries"}
 		diff = value.NewDict("before", first.Crontab.Before, "after", last.Crontab.After)

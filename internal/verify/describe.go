@@ -38,6 +38,8 @@ func userFacets(u change.UserState) facets {
 func sides(c change.Change) (before, after string, ok bool) {
 	if c.Kind == change.Crontab {
 		return c.Crontab.Before, c.Crontab.After, true
+	} else if c.Kind == change.Device {
+		return c.Device.Before, c.Device.After, true
 	} else if c.Kind != change.File {
 		return "", "", false
 	}

@@ -46,6 +46,7 @@ type run struct {
 
 // An outcome is all that a task did on a host in one run, over its items and inclusions.
 type outcome struct {
+	resent  *change.DeviceChange // commands that left a device as it was
 	run     *run
 	order   int
 	task    *event.Task
@@ -129,6 +130,8 @@ func (r *run) Handle(e event.Event) {
 	for _, c := range result.Changes {
 		switch {
 		case c.Incidental || !result.Real && !c.Observed:
+		case c.Kind == change.Device && !c.Observed:
+			o.resent = c.Device
 		case c.Kind == change.Effect:
 			it.effects = true
 		case alters(c) && (c.Kind != change.File || !change.Covered(c.Name, append([]string{"/var/log"}, r.history.Ignore...))):
@@ -164,6 +167,8 @@ func facetsOf(c change.Change) (before, after facets) {
 			return facets{"running": text(u.Active), "enabled": text(u.Enabled), "masked": text(u.Masked)}
 		}
 		return of(c.Unit.Before), of(c.Unit.After)
+	case change.Device:
+		return facets{contentFacet: c.Device.Before}, facets{contentFacet: c.Device.After}
 	case change.Crontab:
 		return facets{contentFacet: c.Crontab.Before}, facets{contentFacet: c.Crontab.After}
 	}

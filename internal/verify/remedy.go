@@ -57,6 +57,8 @@ func (o *outcome) remedy(f *Finding, rival *outcome) Remedy {
 	switch {
 	case rival != nil:
 		return o.remedyAgainst(f, rival)
+	case o.resent != nil:
+		return remedyForDevice(o.resent)
 	case o.is("file") && state == "touch":
 		return o.options("Keep the times, so that the file is only made if it is missing.", "access_time", "preserve", "modification_time", "preserve")
 	case state == "restarted" || state == "reloaded":
@@ -170,4 +172,13 @@ func (o *outcome) firstCreation() string {
 		}
 	}
 	return best
+}
+
+func remedyForDevice(resent *change.DeviceChange) Remedy {
+	var advice []string
+	for _, spelling := range resent.Spellings {
+		advice = append(advice, fmt.Sprintf("Write %q in place of %q.", spelling.After, spelling.Before))
+	}
+	return remedy(cmp.Or(strings.Join(advice, " "),
+		"The device does not show these as they were sent: "+strings.Join(resent.Commands, "; ")+". Use its spelling; for a default, set defaults: true."))
 }

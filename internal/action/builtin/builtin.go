@@ -9,11 +9,12 @@ import (
 	"fixpoint/internal/action"
 	"fixpoint/internal/action/control"
 	"fixpoint/internal/action/direct"
+	"fixpoint/internal/action/network"
 	"fixpoint/internal/action/transfer"
 )
 
 var declarations = sync.OnceValue(func() []*action.Declaration {
-	return slices.Concat(control.Actions(), direct.Actions(), transfer.Actions())
+	return slices.Concat(control.Actions(), direct.Actions(), network.Actions(), transfer.Actions())
 })
 
 // All returns every action.

@@ -1,0 +1,151 @@
+package conftree
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Comparison says how wanted lines are held against the running ones.
+type Comparison struct {
+	Match   string // line, strict, exact or none
+	Replace string // line, or block to send all of a block in which anything differs
+	Depth   int    // how many levels are only the parents of what is compared
+	// Complete says that the running configuration is whole, so that what it lacks is not set.
+	Complete bool
+}
+
+// Commands returns the lines to send, with their parents.
+//
+// What is known of abbreviations and defaults only ever decides that there is nothing to do. Once
+// anything is missing, the lines are those that comparing text gives: leaving out the second of
+// "shutdown" and "no shutdown" would do harm.
+func (c Comparison) Commands(want, running *Node) []string {
+	if c.Match == "none" {
+		return want.Lines()
+	}
+	if len(c.missing(want, running, 0, true)) == 0 {
+		return nil
+	}
+	return c.missing(want, running, 0, false)
+}
+
+func (c Comparison) missing(want, running *Node, depth int, knowing bool) (lines []string) {
+	compared := depth >= c.Depth
+	if compared && c.Match == "exact" && len(want.Children) != len(running.children()) {
+		return want.Lines()
+	}
+	for i, line := range want.Children {
+		var found *Node
+		if compared && c.Match != "line" {
+			if others := running.children(); i < len(others) && (line.Text == others[i].Text || knowing && same(line.Text, others[i].Text)) {
+				found = others[i]
+			}
+		} else if found = running.Child(line.Text); found == nil && knowing {
+			found = running.Meaning(line.Text)
+		}
+		if found == nil && knowing && c.Complete && c.Match == "line" && running != nil && len(line.Children) == 0 && running.holdsUnseen(line.Text) {
+			continue
+		}
+		inner := c.missing(line, found, depth+1, knowing)
+		if len(inner) > 0 && c.Replace == "block" {
+			inner = line.Lines()
+		}
+		if found == nil || len(inner) > 0 {
+			lines = append(append(lines, line.Text), inner...)
+		}
+	}
+	if compared && c.Match == "exact" && len(lines) > 0 {
+		return want.Lines()
+	}
+	return lines
+}
+
+// Meaning returns the only child that text is another spelling of, or nil.
+func (n *Node) Meaning(text string) (found *Node) {
+	wanted := Canonical(text)
+	for _, child := range n.children() {
+		// Lines that differ only in spelling start alike.
+		if wanted != "" && child.Text[0]|0x20 == wanted[0]|0x20 && Canonical(child.Text) == wanted {
+			if found != nil {
+				return nil
+			}
+			found = child
+		}
+	}
+	return found
+}
+
+func same(a, b string) bool { return Canonical(a) == Canonical(b) }
+
+// holdsUnseen reports whether a line is in force although the device does not print it: it only
+// leaves a block, or it negates what is off by default and is not there.
+func (n *Node) holdsUnseen(text string) bool {
+	line := Canonical(text)
+	negated, isNegation := strings.CutPrefix(line, "no ")
+	if !isNegation {
+		return line == "exit"
+	}
+	phrase, known := offByDefault(negated)
+	if !known || (phrase == "shutdown" || phrase == "description") && !strings.HasPrefix(n.Text, "interface ") {
+		return false
+	}
+	family, _, _ := strings.Cut(phrase, " ")
+	subject, _, _ := strings.Cut(strings.TrimSpace(negated[len(phrase):]), " ")
+	if subject == "" || phrase == "description" {
+		return !slices.ContainsFunc(n.Children, func(child *Node) bool {
+			return strings.HasPrefix(child.Text, family) && (family != "ip" || strings.HasPrefix(child.Text, phrase))
+		})
+	}
+	return !slices.ContainsFunc(n.Children, func(child *Node) bool {
+		return strings.HasPrefix(child.Text, family) && strings.Contains(strings.ToLower(Canonical(child.Text)), strings.ToLower(subject))
+	})
+}
+
+// A Spelling is a line as it was sent, and as the device shows it.
+type Spelling struct{ Sent, Shown string }
+
+// Spellings finds the wanted lines that the configuration, read back, has in other words.
+func Spellings(want, before, after *Node) (spellings []Spelling) {
+	for _, line := range want.Children {
+		found := after.Child(line.Text)
+		if found == nil && !strings.HasPrefix(line.Text, "no ") {
+			if found = after.likeliest(line.Text, before); found != nil {
+				spellings = append(spellings, Spelling{line.Text, found.Text})
+			}
+		}
+		if found != nil {
+			spellings = append(spellings, Spellings(line, before.Child(found.Text), found)...)
+		}
+	}
+	return spellings
+}
+
+// likeliest guesses which child a line became. It serves only for advice.
+func (n *Node) likeliest(text string, before *Node) *Node {
+	if found := n.Meaning(text); found != nil {
+		return found
+	}
+	typed := strings.Fields(strings.ToLower(text))
+	var best *Node
+	bestScore := len(typed) / 2
+	for _, child := range n.children() {
+		shown, score := strings.Fields(strings.ToLower(child.Text)), 0
+		if !strings.HasPrefix(shown[0], typed[0]) {
+			continue
+		}
+		for _, word := range typed {
+			if slices.ContainsFunc(shown, func(other string) bool { return strings.HasPrefix(other, word) }) {
+				score++
+			}
+		}
+		if isNew := before.Child(child.Text) == nil; isNew {
+			score++
+		} else if score < len(typed)-strings.Count(text, " 255.") { // only a mask may have gone
+			continue
+		}
+		if score > bestScore {
+			best, bestScore = child, score
+		}
+	}
+	return best
+}

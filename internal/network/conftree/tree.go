@@ -1,0 +1,116 @@
+// Package conftree reads a device's configuration as a tree of lines, and works out which lines to send.
+package conftree
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Node is a line and those indented under it. The root has no text.
+type Node struct {
+	Text     string
+	Children []*Node
+
+	byText map[string]*Node
+}
+
+// Parse reads configuration text, without comments, headers and lines that match ignore.
+func Parse(text string, ignore ...*regexp.Regexp) *Node {
+	type level struct {
+		node   *Node
+		indent int
+	}
+	root := &Node{}
+	stack := []level{{root, -1}}
+	for raw := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
+		line := strings.TrimSpace(raw)
+		if isNoise(line) || slices.ContainsFunc(ignore, func(re *regexp.Regexp) bool { return re.MatchString(line) }) {
+			continue
+		}
+		indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
+		for stack[len(stack)-1].indent >= indent {
+			stack = stack[:len(stack)-1]
+		}
+		stack = append(stack, level{stack[len(stack)-1].node.Add(line), indent})
+	}
+	return root
+}
+
+func isNoise(line string) bool {
+	return line == "" || line == "end" || line[0] == '!' || line[0] == '#' || strings.HasPrefix(line, "Building configuration") ||
+		strings.HasPrefix(line, "Current configuration") || strings.HasPrefix(line, "Using ") && strings.Contains(line, " out of ")
+}
+
+// Add appends a child.
+func (n *Node) Add(text string) *Node {
+	child := &Node{Text: text}
+	n.Children, n.byText = append(n.Children, child), nil
+	return child
+}
+
+// Child returns the child with exactly this text, or nil. A nil node has none.
+func (n *Node) Child(text string) *Node {
+	if n == nil {
+		return nil
+	}
+	if n.byText == nil {
+		n.byText = make(map[string]*Node, len(n.Children))
+		for _, child := range slices.Backward(n.Children) {
+			n.byText[child.Text] = child
+		}
+	}
+	return n.byText[text]
+}
+
+func (n *Node) children() []*Node {
+	if n == nil {
+		return nil
+	}
+	return n.Children
+}
+
+// Lines returns every line under the node, parents first.
+func (n *Node) Lines() (lines []string) {
+	for _, child := range n.Children {
+		lines = append(append(lines, child.Text), child.Lines()...)
+	}
+	return lines
+}
+
+func (n *Node) String() string {
+	var out strings.Builder
+	for _, child := range n.Children {
+		out.WriteString(child.Text + "\n")
+		for line := range strings.Lines(child.String()) {
+			out.WriteString(" " + line)
+		}
+	}
+	return out.String()
+}
+
+// CutBanners takes the banners out of configuration text, and returns them by their command.
+func CutBanners(text string) (rest string, names []string, banners map[string]string) {
+	var out strings.Builder
+	banners = map[string]string{}
+	for text = strings.ReplaceAll(text, "\r\n", "\n"); text != ""; {
+		line, after, _ := strings.Cut(text, "\n")
+		if words := strings.Fields(line); len(words) >= 3 && strings.HasPrefix(line, "banner ") {
+			delimiter := words[2][:1]
+			if strings.HasPrefix(words[2], "^C") {
+				delimiter = "^C"
+			}
+			_, opened, _ := strings.Cut(text[strings.Index(text, words[1])+len(words[1]):], delimiter)
+			if body, tail, closed := strings.Cut(opened, delimiter); closed && (delimiter == "^C" || !isLetter(delimiter[0])) {
+				name := "banner " + words[1]
+				names, banners[name], text = append(names, name), strings.Trim(body, "\n"), tail
+				continue
+			}
+		}
+		out.WriteString(line + "\n")
+		text = after
+	}
+	return out.String(), names, banners
+}
+
+func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
