@@ -93,23 +93,26 @@ func (r *Runner) Run(ctx context.Context, request Request) Result {
 		if request.Undo {
 			name = s.params.RollbackPlaybook
 		}
-		err := s.play(ctx, name)
-		if s.result.Outputs = s.outputs(); s.watcher.tasks == 0 && err == nil {
-			s.watcher.warn(fmt.Sprintf("%s ran no task on %s: no play matches these hosts, or the tags leave nothing", name, strings.Join(spec.Hosts(request.Targets), ", ")))
+		converge := s.converge
+		if request.Verify && !request.Job.DryRun {
+			converge = s.convergeAndVerify
 		}
-		if request.Job.Plan {
-			s.result.Plan = s.planner.Plan()
-		}
-		if err != nil || request.Job.DryRun {
+		if err := converge(ctx, name); err != nil || request.Job.DryRun {
 			return err
-		}
-		if request.Verify {
-			if err := s.verify(ctx, name); err != nil {
-				return err
-			}
 		}
 		return s.writeMarkers(ctx)
 	})
+}
+
+func (s *session) converge(ctx context.Context, name string) error {
+	err := s.play(ctx, name)
+	if s.result.Outputs = s.outputs(); s.watcher.tasks == 0 && err == nil {
+		s.watcher.warn(fmt.Sprintf("%s ran no task on %s: no play matches these hosts, or the tags leave nothing", name, strings.Join(spec.Hosts(s.Targets), ", ")))
+	}
+	if s.Job.Plan {
+		s.result.Plan = s.planner.Plan()
+	}
+	return err
 }
 
 // within opens a private world for work, and words how that ended.
@@ -140,7 +143,8 @@ func (s *session) guard(ctx context.Context, work func(context.Context, *session
 		return err
 	}
 	defer filelock.RemoveAll(s.dir)
-	defer s.close()
+	defer s.connections.Close()
+	defer s.closeProject()
 	if err := s.open(ctx); err != nil {
 		return err
 	}

@@ -40,6 +40,8 @@ type session struct {
 	run     *engine.Run
 	watcher watcher
 	planner plan.Collector
+
+	connections executor.Connections
 }
 
 func (s *session) open(ctx context.Context) (err error) {
@@ -50,7 +52,7 @@ func (s *session) open(ctx context.Context) (err error) {
 	if s.root, err = artifact.Root(unpacked, s.params.Playbook); err != nil {
 		return err
 	}
-	if s.secrets, err = ResolveSecrets(ctx, s.settings.Secrets(), s.Job, s.params); err != nil {
+	if s.secrets, err = resolveSecrets(ctx, s.settings.Secrets(), s.Job, s.params); err != nil {
 		return err
 	}
 	s.hidden = secrets.Spellings(slices.Collect(maps.Values(s.secrets)))
@@ -58,42 +60,49 @@ func (s *session) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	events := event.Sinks{&s.watcher}
-	if s.Job.Plan {
-		events = append(events, &s.planner)
-	}
 	// Variables written in the job's own files may be templates, as extra variables are.
 	written, err := json.Marshal(s.params.Vars)
 	if err != nil {
 		return err
 	}
 	bookDir := filepath.Dir(filepath.Join(s.root, s.params.Playbook))
-	s.options = project.Options{Config: cfg, Events: events, ExtraVars: []string{string(written)}, ExtraData: s.plainVars(),
+	s.options = project.Options{Config: cfg, ExtraVars: []string{string(written)}, ExtraData: s.plainVars(),
 		Dir: bookDir, Check: s.Job.DryRun, ReadOnly: s.Job.Plan}
 	if name := s.params.VaultPasswordSecret; name != "" {
 		s.options.Keyring.Secrets = []vault.Secret{{ID: vault.DefaultID, Password: strings.TrimSpace(s.secrets[name])}}
 	}
+	if s.Job.Plan {
+		return s.openProject(ctx, nil, &s.planner)
+	}
+	return s.openProject(ctx, nil)
+}
+
+// openProject starts afresh, with no facts or results, on the connections that are open.
+func (s *session) openProject(ctx context.Context, watch *executor.Watch, more ...event.Sink) error {
+	s.options.Events = append(event.Sinks{&s.watcher}, more...)
 	opened, err := project.Open(ctx, s.options)
 	if err != nil {
 		return err
 	}
-	s.project, s.run = opened, engine.New(opened, s.engineOptions())
+	if s.project != nil {
+		opened.Templates.InheritPasswords(s.project.Templates)
+		s.hidden = append(s.hidden, secrets.Lines(s.project.Files.Secrets()...)...)
+		s.closeProject()
+	}
+	s.project, s.run = opened, engine.New(opened, engine.Options{Options: executor.Options{
+		MaskVault: true, Secrets: s.hidden, Plan: s.Job.Plan, Record: s.Job.Plan || watch != nil, Watch: watch, Connections: &s.connections}})
 	return nil
 }
 
-func (s *session) engineOptions() engine.Options {
-	return engine.Options{Options: executor.Options{MaskVault: true, Secrets: s.hidden, Plan: s.Job.Plan, Record: s.Job.Plan}}
-}
-
-func (s *session) close() {
+func (s *session) closeProject() {
 	if s.project != nil {
 		s.run.Close()
 		s.project.Close()
 	}
 }
 
-// ResolveSecrets returns the values of the secrets that params name.
-func ResolveSecrets(ctx context.Context, resolver *secrets.Resolver, job *spec.Job, params spec.Params) (values map[string]string, err error) {
+// resolveSecrets returns the values of the secrets that params name.
+func resolveSecrets(ctx context.Context, resolver *secrets.Resolver, job *spec.Job, params spec.Params) (values map[string]string, err error) {
 	values = map[string]string{}
 	for _, name := range params.SecretNames() {
 		if values[name], err = resolver.Resolve(ctx, job.Secrets[name]); err != nil {
@@ -180,8 +189,4 @@ func (s *session) play(ctx context.Context, name string) error {
 		return fmt.Errorf("the project has a mistake, which failed %s", strings.Join(failed, ", "))
 	}
 	return fmt.Errorf("%wthe playbook failed on %s", errPassing, strings.Join(failed, ", "))
-}
-
-func (s *session) verify(context.Context, string) error {
-	return errors.New("verify: true is not available in this build")
 }

@@ -63,7 +63,7 @@ func (w *watcher) result(e *event.Result) {
 	case !e.Looped || w.failures[e.Host] == "":
 		w.failures[e.Host] = describe(e)
 		_, malformed := errors.AsType[*source.SyntaxError](e.Err)
-		missing := e.Err != nil && strings.HasSuffix(e.Module, ".include_role")
+		missing := e.Err != nil && strings.HasSuffix(e.Task.Module, ".include_role")
 		w.mistaken = w.mistaken || !e.IsItem && (malformed || missing || strings.HasPrefix(e.Data.Text("msg"), "Unsupported parameters"))
 	}
 }

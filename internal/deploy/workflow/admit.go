@@ -74,9 +74,6 @@ func (f *flow) admit(work *store.Work) (*governance.Rule, halt) {
 }
 
 func (f *flow) predecessors(ctx context.Context, d *store.Deployment, job *spec.Job) (verdict, error) {
-	if h, err := releaseHasStopped(ctx, f.store.Reader, d); h.stops() || err != nil {
-		return verdict{halt: h}, err
-	}
 	var v verdict
 	for _, id := range slices.Backward(job.After) {
 		other, err := f.store.Get(ctx, id)

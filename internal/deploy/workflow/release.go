@@ -31,7 +31,7 @@ func isFailure(member *store.Deployment) bool {
 
 // releaseHasStopped returns a halt for a member that may no longer start.
 func releaseHasStopped(ctx context.Context, state store.Reader, d *store.Deployment) (halt, error) {
-	if d.Release == "" {
+	if d.Release == "" || !d.StartedAt.IsZero() {
 		return halt{}, nil
 	}
 	release, err := state.Get(ctx, d.Release)

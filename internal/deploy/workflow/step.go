@@ -110,6 +110,9 @@ func (f *flow) await(name string, ask func(context.Context, *store.Deployment) (
 			} else if h := interruption(d); h.stops() {
 				return h, nil
 			}
+			if h, err := releaseHasStopped(ctx, f.store.Reader, d); h.stops() || err != nil {
+				return h, err
+			}
 			v, err := ask(ctx, d)
 			if err != nil || v.waitAs == "" {
 				return v.halt, err

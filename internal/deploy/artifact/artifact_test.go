@@ -1,0 +1,94 @@
+package artifact_test
+
+import (
+	"archive/tar"
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"fixpoint/internal/deploy/artifact"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestPackIsReproducible(t *testing.T) {
+	cache, dir := artifact.Cache(t.TempDir()), t.TempDir()
+	must(t, os.CopyFS(dir, fstest.MapFS{"shop/site.yml": {Data: []byte("[]")}, "shop/run": {Mode: 0o700}}))
+	sum, err := cache.Fetch(t.Context(), dir, "")
+	must(t, err)
+	site := filepath.Join(dir, "shop", "site.yml")
+	must(t, errors.Join(os.Chtimes(site, time.Unix(9, 0), time.Unix(9, 0)), os.Chmod(site, 0o600), os.CopyFS(dir, fstest.MapFS{".git/HEAD": {}})))
+	_, err = cache.Fetch(t.Context(), dir, sum)
+	must(t, err)
+
+	// A damaged copy is fetched again.
+	must(t, os.WriteFile(filepath.Join(string(cache), sum+".tgz"), []byte("damaged"), 0o600))
+	out := t.TempDir()
+	must(t, cache.Unpack(t.Context(), dir, sum, out))
+	root, err := artifact.Root(out, "site.yml")
+	must(t, err)
+	if info, err := os.Stat(filepath.Join(root, "run")); err != nil || info.Mode()&0o100 == 0 {
+		t.Error(info, err)
+	}
+
+	must(t, os.Symlink("site.yml", filepath.Join(dir, "link")))
+	if _, err := cache.Fetch(t.Context(), dir, ""); err == nil || !strings.Contains(err.Error(), "is a link") {
+		t.Error(err)
+	}
+}
+
+func TestRefusedArtifacts(t *testing.T) {
+	var many []tar.Header
+	for range 20_001 {
+		many = append(many, tar.Header{Name: "d/", Typeflag: tar.TypeDir, Mode: 0o755})
+	}
+	for name, headers := range map[string][]tar.Header{
+		"link":     {{Name: "a", Typeflag: tar.TypeSymlink, Linkname: "b"}},
+		"escaping": {{Name: "../a", Typeflag: tar.TypeReg}},
+		"large":    {{Name: "a", Typeflag: tar.TypeReg, Size: 513 << 20}},
+		"many":     many,
+	} {
+		var packed bytes.Buffer
+		out := tar.NewWriter(&packed)
+		for _, header := range headers {
+			must(t, out.WriteHeader(&header))
+		}
+		cache, source := artifact.Cache(t.TempDir()), filepath.Join(t.TempDir(), "a.tar")
+		must(t, os.WriteFile(source, packed.Bytes(), 0o600))
+		sum, err := cache.Fetch(t.Context(), source, "")
+		must(t, err)
+		if err := cache.Unpack(t.Context(), source, sum, t.TempDir()); err == nil || !strings.Contains(err.Error(), "is refused") || strings.Contains(err.Error(), "EOF") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestDownload(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Encoding", "gzip")
+		w.WriteHeader(map[string]int{"/ok": 200, "/busy": 503, "/absent": 404}[r.URL.Path])
+		fmt.Fprint(w, "abc")
+	}))
+	defer server.Close()
+	cache := artifact.Cache(t.TempDir())
+	_, err := cache.Fetch(t.Context(), server.URL+"/ok", "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad")
+	must(t, err)
+	for path, passing := range map[string]bool{"/busy": true, "/absent": false, "/ok": false} {
+		if _, err := cache.Fetch(t.Context(), server.URL+path, "wrong"); err == nil || errors.Is(err, artifact.ErrPassing) != passing {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
