@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -232,7 +233,7 @@ func (v *vaultRun) inEditor(name string, text []byte) ([]byte, error) {
 }
 
 func (v *vaultRun) encryptStrings(texts []string) error {
-	names := append(v.names, make([]string, len(texts)+1)...)
+	names := slices.Concat(v.names, make([]string, len(texts)+1))
 	if v.prompt || len(texts) == 0 || texts[0] == "-" {
 		text, err := v.askString()
 		if err != nil {

@@ -160,7 +160,7 @@ func (c *Config) convert(kind, text, dir string, quotable bool) (value.Value, er
 }
 
 func unquote(text string) string {
-	if len(text) > 1 && text[0] == text[len(text)-1] && strings.Contains(`"'`, text[:1]) {
+	if len(text) > 1 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`) {
 		return text[1 : len(text)-1]
 	}
 	return text

@@ -29,7 +29,8 @@ func (w *walk) sections(hosts []*member) {
 		w.steps(section, present)
 		if !w.flushesItself() {
 			continue
-		} else if w.settings.forceHandlers {
+		}
+		if w.settings.forceHandlers {
 			w.evenIfFailing(present, func() { w.flush(present) })
 		} else {
 			w.flush(present)

@@ -83,7 +83,8 @@ func (it *Item) prepare() bool {
 	holds, failed, err := it.When()
 	if err != nil {
 		return it.fail(err)
-	} else if !holds {
+	}
+	if !holds {
 		it.Result = value.NewDict("changed", false, "skipped", true, "skip_reason", "Conditional result was False", "false_condition", failed)
 		return false
 	} else if it.job.Doubt != "" {

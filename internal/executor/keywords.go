@@ -170,7 +170,7 @@ func (it *Item) environment() map[string]string {
 	for written, pos := range it.job.Task.Keyword(playbook.Environment).OutermostFirst() {
 		rendered, err := it.Render(written)
 		// A play's environment may use the facts that this very task is about to gather.
-		if err != nil && !((it.job.Task.Is("gather_facts") || it.job.Task.Is("setup")) && mentionsFacts(err)) {
+		if gathers := it.job.Task.Is("gather_facts") || it.job.Task.Is("setup"); err != nil && (!gathers || !mentionsFacts(err)) {
 			it.note(fault.Locate(pos, err))
 		}
 		add(rendered, pos)

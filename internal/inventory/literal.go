@@ -118,7 +118,7 @@ func literalWord(word string) (value.Value, bool) {
 		return nil, true
 	}
 	digits := strings.TrimLeft(word, "+-")
-	if digits == "" || len(word)-len(digits) > 1 || !strings.Contains(".0123456789", digits[:1]) {
+	if digits == "" || len(word)-len(digits) > 1 || !strings.ContainsAny(digits[:1], ".0123456789") {
 		return nil, false
 	}
 	if strings.Trim(digits, "0123456789_") == "" && digits[0] == '0' && strings.Trim(digits, "0_") != "" {

@@ -93,9 +93,10 @@ func (n *nesting) open() bool { return n.quote != 0 || n.markup != [3]int{} }
 func (n *nesting) read(piece string) {
 	for i := range len(piece) {
 		if c := piece[i]; (c == '"' || c == '\'') && (i == 0 || piece[i-1] != '\\') {
-			if n.quote == 0 {
+			switch n.quote {
+			case 0:
 				n.quote = c
-			} else if n.quote == c {
+			case c:
 				n.quote = 0
 			}
 		}

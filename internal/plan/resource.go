@@ -126,11 +126,12 @@ func actionOf(was, is bool) Action {
 func (s *step) file(r *Resource, d *details) (diff *value.Dict) {
 	before, after := s.changes[0].File.Before, s.changes[len(s.changes)-1].File.After
 	r.Action, r.Kind = actionOf(before.Exists(), after.Exists()), string(after.Type)
-	if r.Action == Remove {
+	switch {
+	case r.Action == Remove:
 		r.Kind = string(before.Type)
-	} else if after.IsLink() && r.Action == Add {
+	case after.IsLink() && r.Action == Add:
 		r.Detail = "to " + after.Target
-	} else if r.Action == Add {
+	case r.Action == Add:
 		r.Detail = fmt.Sprintf("%04o %s:%s", after.Mode, owner(after.Owner, after.UID), owner(after.Group, after.GID))
 	}
 	d.compare("type", before.Type, after.Type)

@@ -58,7 +58,7 @@ func (c *compiler) compilePlay() error {
 		}
 		play.Sections[0] = append([]Step{validation}, play.Sections[0]...)
 	}
-	play.Roles, play.Handlers = c.roles, append(c.handlers, c.lateHandlers...)
+	play.Roles, play.Handlers = c.roles, slices.Concat(c.handlers, c.lateHandlers)
 	play.Gather, err = c.gatherTask()
 	return err
 }

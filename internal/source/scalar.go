@@ -42,7 +42,7 @@ func plainScalar(text string) (value.Value, error) {
 		return math.NaN(), nil
 	}
 	switch {
-	case !strings.Contains("+-.0123456789", text[:1]):
+	case !strings.ContainsAny(text[:1], "+-.0123456789"):
 		return text, nil
 	case strings.Trim(text, "0123456789") == "" && (text[0] != '0' || len(text) == 1), intForm().MatchString(text):
 		return parseInt(text)

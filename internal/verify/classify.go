@@ -146,7 +146,7 @@ func (o *outcome) informant(effect Effect) *outcome {
 	indirect := course == Settles || effect == Error && o.is("assert", "fail")
 	for _, direct := range []bool{true, false} {
 		for _, probe := range slices.Backward(o.run.outcomes[:o.order]) {
-			if probe.host != o.host || probe.task.Register == "" || !(direct && o.uses(probe) || !direct && indirect) {
+			if probe.host != o.host || probe.task.Register == "" || direct && !o.uses(probe) || !direct && !indirect {
 				continue
 			}
 			if writer := o.laterWriter(probe); writer != nil && len(probe.altered()) == 0 && probe.answerChanged() {

@@ -36,11 +36,12 @@ func userFacets(u change.UserState) facets {
 
 // sides returns a change's text before and after, where it has both.
 func sides(c change.Change) (before, after string, ok bool) {
-	if c.Kind == change.Crontab {
+	switch {
+	case c.Kind == change.Crontab:
 		return c.Crontab.Before, c.Crontab.After, true
-	} else if c.Kind == change.Device {
+	case c.Kind == change.Device:
 		return c.Device.Before, c.Device.After, true
-	} else if c.Kind != change.File {
+	case c.Kind != change.File:
 		return "", "", false
 	}
 	known := func(f change.FileState) bool { return !f.Exists() || f.HasContent && !slices.Contains(f.Content, 0) }

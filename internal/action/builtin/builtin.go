@@ -22,9 +22,10 @@ func All() []*action.Declaration { return declarations() }
 
 // Find returns the action with this short or full name, or nil.
 func Find(name string) *action.Declaration {
-	name = strings.TrimPrefix(name, "ansible.legacy.")
+	// Ansible redirects the names of modules that have left ansible.builtin.
+	short := strings.TrimPrefix(strings.TrimPrefix(name, "ansible.legacy."), "ansible.builtin.")
 	for _, declared := range declarations() {
-		if declared.FQCN == name || declared.Name() == name {
+		if declared.FQCN == name || declared.Name() == short {
 			return declared
 		}
 	}

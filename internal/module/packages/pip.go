@@ -198,7 +198,7 @@ func (t *pipTask) findPip() (usable bool, err error) {
 	}
 	if python, _ := shlex.Split(t.Python); t.Executable == "" && python != nil {
 		if _, err := c.MustQuery(t.command(append(python, "-c", "import pip")...)); err == nil {
-			t.base.Args = append(python, "-m", "pip")
+			t.base.Args = slices.Concat(python, []string{"-m", "pip"})
 			return true, nil
 		}
 	}

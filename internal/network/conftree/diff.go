@@ -140,7 +140,7 @@ func (n *Node) likeliest(text string, before *Node) *Node {
 		}
 		if isNew := before.Child(child.Text) == nil; isNew {
 			score++
-		} else if score < len(typed)-strings.Count(text, " 255.") { // only a mask may have gone
+		} else if score < len(typed)-max(strings.Count(text, " 255."), len(typed)/5) { // a mask may have gone, or a port got its name
 			continue
 		}
 		if score > bestScore {
