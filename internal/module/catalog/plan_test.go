@@ -36,6 +36,10 @@ func randomTask(r *rand.Rand) task {
 		{"lineinfile", []value.Value{"path", path(), "line", word, "create", r.IntN(2) == 0}},
 		{"blockinfile", []value.Value{"path", path(), "block", word, "mode", mode}},
 		{"slurp", []value.Value{"src", path()}},
+		{"replace", []value.Value{"path", path(), "regexp", word, "replace", "three"}},
+		{"ini_file", []value.Value{"path", path(), "section", word, "option", "a", "value", mode}},
+		{"assemble", []value.Value{"dest", path(), "src", path(), "mode", mode}},
+		{"known_hosts", []value.Value{"path", path(), "name", word, "key", word + " ssh-rsa AAAA"}},
 	}
 	return tasks[r.IntN(len(tasks))]
 }

@@ -124,6 +124,8 @@ func (t *dnfTask) run() (err error) {
 		switch have := t.providers(spec); {
 		case strings.HasPrefix(name, "@") && removing:
 			remove = append(remove, name)
+		case removing && have == nil:
+			t.results.Append("No match for argument: " + name)
 		case removing:
 			remove = append(remove, have...)
 		case t.State == "latest" && name == "*":
@@ -133,7 +135,9 @@ func (t *dnfTask) run() (err error) {
 		case t.State == "latest" && t.UpdateOnly:
 			t.results.Append("Packages providing " + name + " not installed due to update_only specified")
 		case have == nil && (t.AllowDowngrade || !t.hasNewer(spec)), have != nil && strings.Contains(name, "*") && !t.isVersioned(spec):
-			install = append(install, operand)
+			if install = append(install, operand); operand != spec {
+				t.results.Append("Installed " + operand)
+			}
 		}
 	}
 	return t.transactAll(install, upgrade, remove, removing && t.Autoremove)

@@ -1,9 +1,9 @@
 package packages
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"fixpoint/internal/module"
@@ -103,13 +103,7 @@ func debOrigins(c *module.Call, names []string) map[string]string {
 func listRPMs(c *module.Call, add func(string, *value.Dict)) error {
 	installed, err := installedRPMs(c, "/")
 	for _, p := range installed {
-		var epoch, arch value.Value
-		if n, err := strconv.Atoi(p.epoch); err == nil {
-			epoch = n
-		}
-		if p.arch != "" {
-			arch = p.arch
-		}
+		epoch, arch := cmp.Or(p.epoch, "None"), cmp.Or(p.arch, "None") // as text, the way Ansible has them
 		add(p.name, value.NewDict("name", p.name, "version", p.version, "release", p.release, "epoch", epoch, "arch", arch, "source", "rpm"))
 	}
 	return err
