@@ -16,7 +16,7 @@ type Connection interface {
 	// Target describes the connection, and the user that the task becomes.
 	Target() (remote.Target, remote.Become, error)
 	// OwnTarget describes the connection to the task's own host, even if the task is delegated.
-	OwnTarget() remote.Target
+	OwnTarget() (_ remote.Target, delegated bool)
 	// Reset makes the next request log in anew.
 	Reset()
 }

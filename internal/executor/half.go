@@ -43,11 +43,11 @@ func (h *actionHalf) Target() (remote.Target, remote.Become, error) {
 	return h.route.target, h.route.become, nil
 }
 
-func (h *actionHalf) OwnTarget() remote.Target {
+func (h *actionHalf) OwnTarget() (_ remote.Target, delegated bool) {
 	delegate := h.delegate
 	h.delegate = nil
 	defer func() { h.delegate = delegate }()
-	return h.item().target()
+	return h.item().target(), delegate != nil
 }
 
 func (h *actionHalf) Reset() {

@@ -20,8 +20,7 @@ func Synchronize(_ context.Context, call *action.Call) (action.Outcome, error) {
 	if err != nil {
 		return action.Outcome{}, err
 	}
-	host := call.Connection.OwnTarget()
-	delegated := host.Name != runner.Name
+	host, delegated := call.Connection.OwnTarget()
 	near, far := "src", "dest"
 	if text(args, "mode") == "pull" {
 		near, far = far, near

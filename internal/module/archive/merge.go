@@ -29,6 +29,7 @@ type merge struct {
 	folders    []folder
 	linked     map[change.FileID]string
 	remembered int64
+	passedOver bool // a file that differs was kept
 }
 
 type folder struct {
@@ -132,6 +133,7 @@ func (g *merge) bring(source string, staged change.FileState) error {
 	case staged.IsDir():
 		return g.bringFolder(name, staged, old)
 	case old.Exists() && (g.keepOld || g.KeepNewer && !old.Modified.Before(staged.Modified)):
+		g.passedOver = g.passedOver || old.Modified.Unix() != staged.Modified.Unix() && staged.IsRegular()
 		return nil
 	}
 	attributes, err := g.attributes(staged)

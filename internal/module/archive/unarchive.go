@@ -90,7 +90,10 @@ func (m Unarchive) Run(c *module.Call) (any, error) {
 	if m.ListFiles {
 		result.Set("files", value.ListOf(members))
 	}
-	err = newMerge(m, c, stage, members, handler == zipHandler).run()
+	merge := newMerge(m, c, stage, members, handler == zipHandler)
+	if err = merge.run(); err == nil && merge.passedOver && handler != zipHandler {
+		result.Set("changed", true) // as Ansible has it, though tar then keeps the file
+	}
 	if c.Changed() {
 		result.Set("extract_results", value.NewDict("rc", 0, "out", output.Stdout, "err", output.Stderr))
 	}
