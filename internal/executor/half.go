@@ -34,7 +34,7 @@ func (h *actionHalf) Exec(ctx context.Context, command string) (remote.ExecResul
 }
 
 func (h *actionHalf) Target() (remote.Target, remote.Become, error) {
-	if h.x.Rehearse {
+	if h.x.Rehearse && !h.module.Is("script") { // it asks only whether to use a terminal
 		return remote.Target{}, remote.Become{}, errOwnConnection
 	}
 	if _, err := h.item().session(); err != nil {

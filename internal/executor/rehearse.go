@@ -20,7 +20,10 @@ type heldBack string
 
 func (h heldBack) Error() string { return string(h) }
 
-const errOwnConnection heldBack = "it makes a connection of its own, which would reach the real host"
+const (
+	errOwnConnection heldBack = "it makes a connection of its own, which would reach the real host"
+	errOnController  heldBack = "it would run on the controller"
+)
 
 // leavesTheView returns the error of an item that no view can contain.
 func (it *Item) leavesTheView() error {
@@ -75,7 +78,7 @@ func (it *Item) enterView(pool *remote.Pool, target *remote.Target, become remot
 		if it.module != nil && it.module.Kind == resolve.Native && become == (remote.Become{}) && slices.Contains([]string{"stat", "slurp", "find"}, it.module.Name) {
 			return nil // these only read
 		}
-		return heldBack("it would run on the controller")
+		return errOnController
 	}
 	m := it.x.Connections.machine(*target)
 	m.building.Do(func() {

@@ -49,6 +49,9 @@ func (it *Item) send(ctx context.Context, outcome action.Outcome, last bool) (*o
 	if it.err != nil {
 		return nil, it.err
 	}
+	if it.x.Rehearse && outcome.OnController {
+		return nil, errOnController
+	}
 	request.Downloads = it.x.Rehearse && mayDownload(request.Module)
 	if it.x.watches() && (request.Script != nil || it.mode == wire.Live && isOpaque(request.Module)) {
 		it.beginWatch(ctx)

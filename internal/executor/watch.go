@@ -4,26 +4,35 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
+	"fixpoint/internal/change"
 	"fixpoint/internal/event"
 	"fixpoint/internal/module/catalog"
+	"fixpoint/internal/playbook"
 	"fixpoint/internal/remote"
+	"fixpoint/internal/resolve"
 	"fixpoint/internal/wire"
 )
 
-// A look this fresh, with nothing run since, serves as the start of the next task.
-const freshLook = 100 * time.Millisecond
+const (
+	// A look this fresh, with nothing run since, serves as the start of the next task.
+	freshLook = 100 * time.Millisecond
+	// What a service writes as it starts must not be blamed on the next task.
+	startUp = time.Second
+)
 
 // A watch is the observation of one machine.
 type watch struct {
 	mu      sync.Mutex
 	keeper  *remote.Keeper
 	looked  time.Time
-	running int  // tasks that are being watched
-	ran     bool // another has run since the last look
-	altered bool // and it changed something
+	started time.Time // when a task last started or stopped a service
+	running int       // tasks that are being watched
+	ran     bool      // another has run since the last look
+	altered bool      // and it changed something
 }
 
 func (x *Executor) watches() bool { return x.Watch != nil || x.Rehearse && x.Record }
@@ -47,6 +56,9 @@ func (it *Item) beginWatch(ctx context.Context) {
 	w := &it.x.Connections.machine(it.route.target).watch
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if it.x.Watch != nil && it.x.Watch.Confirm {
+		_ = sleep(ctx, time.Until(w.started.Add(startUp))) // if it is cut short, so is the look
+	}
 	if w.running == 0 && (w.ran || time.Since(w.looked) > freshLook) {
 		// Only what verify would judge is worth telling from noise.
 		if _, err := it.look(ctx, w, wire.Observe{Quiet: it.x.Watch != nil && !w.altered && !w.looked.IsZero()}); err != nil {
@@ -69,7 +81,11 @@ func (it *Item) endWatch() {
 	if w.keeper == nil {
 		it.observation.Missed = "the watch on the host was lost"
 	} else if reply, err := it.look(it.ctx, w, wire.Observe{Confirm: it.x.Watch != nil && it.x.Watch.Confirm}); err == nil {
-		it.changes = append(it.changes, reply.Changes...)
+		// A native command that its creates or removes kept from running records no effect.
+		if len(it.changes) > 0 || it.Number(playbook.Async, 0) > 0 || it.module.Kind != resolve.Native || !it.module.Is("command") && !it.module.Is("shell") {
+			it.changes = append(it.changes, reply.Changes...)
+		}
+		w.noteServices(reply)
 		it.observation.More, _ = reply.Result.Get("more").(int)
 		it.observation.Rootless = !reply.Result.Is("root")
 	}
@@ -83,7 +99,14 @@ func (it *Item) noteActivity(reply *wire.Reply) {
 	w := &it.x.Connections.machine(it.route.target).watch
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.noteServices(reply)
 	w.ran, w.altered = true, w.altered || it.mode == wire.Live && (len(reply.Changes) > 0 || reply.Result.Is("changed"))
+}
+
+func (w *watch) noteServices(reply *wire.Reply) {
+	if slices.ContainsFunc(reply.Changes, func(c change.Change) bool { return c.Kind == change.Unit }) {
+		w.started, w.altered = time.Now(), true
+	}
 }
 
 func (it *Item) look(ctx context.Context, w *watch, options wire.Observe) (*wire.Reply, error) {

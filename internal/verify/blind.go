@@ -37,6 +37,9 @@ func (o *outcome) doubt() string {
 	if why := o.blindSpot(); why != "" {
 		return why
 	}
+	if at := slices.IndexFunc(o.touches, touch.isCoincidence); at >= 0 {
+		return o.touches[at].Name + " changed while it ran, in one run only, which may be another process's doing"
+	}
 	for _, it := range o.items {
 		switch {
 		case it.observation == nil && it.effects && it.status == event.Changed:

@@ -196,8 +196,31 @@ func alters(c change.Change) bool {
 func (o *outcome) altered() []touch {
 	noise := o.run.history.noise
 	return slices.DeleteFunc(slices.Clone(o.touches), func(t touch) bool {
-		folder := t.Name[:strings.LastIndexByte(t.Name, '/')+1]
-		return t.Observed && (noise[machineName{t.machine, t.Name}] || noise[machineName{t.machine, folder}]) || o.status != event.Changed && t.isScratch()
+		return t.Observed && (noise[machineName{t.machine, t.Name}] || noise[machineName{t.machine, t.folder()}]) ||
+			t.isCoincidence() || o.status != event.Changed && t.isScratch()
+	})
+}
+
+func (t touch) folder() string { return t.Name[:strings.LastIndexByte(t.Name, '/')+1] }
+
+// isCoincidence reports whether a change seen during a task is likely another process's: it is outside
+// /etc, the task does not name the place, and in its other runs, a repeat among them, nothing changed there.
+func (t touch) isCoincidence() bool {
+	o := t.by
+	if !t.Observed || t.Kind != change.File || o.run.number < 2 || strings.HasPrefix(t.Name, "/etc/") {
+		return false
+	}
+	repeated := false
+	for _, r := range o.run.history.runs {
+		if other := o.in(r); other != nil && other != o {
+			if slices.ContainsFunc(other.touches, func(theirs touch) bool { return theirs.folder() == t.folder() }) {
+				return false
+			}
+			repeated = repeated || r.number > 1 && other.status == o.status
+		}
+	}
+	return repeated && !slices.ContainsFunc(o.items, func(it *item) bool {
+		return it.args == nil || strings.Contains(allText(it.args), strings.TrimSuffix(t.folder(), "/"))
 	})
 }
 

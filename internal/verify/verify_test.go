@@ -8,6 +8,7 @@ import (
 	"fixpoint/internal/change"
 	"fixpoint/internal/event"
 	"fixpoint/internal/fault"
+	"fixpoint/internal/value"
 )
 
 // An edit is a task that turns a file's text into another.
@@ -56,6 +57,24 @@ func TestScopeAndCourse(t *testing.T) {
 	} {
 		if got := verifyEdits(t, edits...); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAChangeSeenOnceIsNotBlamedOnTheTask(t *testing.T) {
+	for command, findings := range map[string]int{"sleep 1": 0, "index /srv/data": 1} {
+		runs := 0
+		report, _, _ := Verify(Options{Runs: 3, NoCheckMode: true}, func(_ Pass, sink event.Sink) (int, error) {
+			result := &event.Result{Task: &event.Task{}, Host: "h", Status: event.OK, Args: value.NewDict("cmd", command), Observation: &event.Observation{}}
+			if runs++; runs == 2 {
+				step := &change.Step[change.FileState]{After: change.FileState{Type: change.Regular}}
+				result.Changes = []change.Change{{Kind: change.File, Name: "/srv/data/x", Observed: true, File: step}}
+			}
+			sink.Handle(result)
+			return 0, nil
+		})
+		if len(report.Findings) != findings || len(report.Unwatched) != 1-findings {
+			t.Errorf("%s: %s", command, report.Headline())
 		}
 	}
 }

@@ -89,7 +89,7 @@ systemd-run -q python3 /srv/server.py; until ss -ltn | grep -q :8080; do sleep 0
 			t.Errorf("%s: %s (%s), want %v", task.Name, task.Status, task.Message, want)
 		}
 	}
-	for _, want := range []string{"add /home/bob/who", "remove /etc/cron.daily", "remove /etc/apt", "add /etc/apt.old/sources.list", "add /etc/raw"} {
+	for _, want := range []string{"add /home/bob/who", "remove /etc/cron.daily", "remove /etc/apt", "add /etc/apt.old/sources.list", "add /etc/raw", "add /etc/script"} {
 		if !slices.ContainsFunc(answer.Hosts[0].Resources, func(r plan.Resource) bool { return string(r.Action)+" "+r.Name == want }) {
 			t.Errorf("the summary lacks %q", want)
 		}

@@ -87,7 +87,12 @@ func (o *Observer) Look(ctx context.Context, options wire.Observe) (Seen, error)
 	return seen, ctx.Err()
 }
 
-func (o *Observer) isNoise(name string) bool { return o.noise[name] || o.noise[path.Dir(name)+"/"] }
+func (o *Observer) isNoise(name string) bool { return o.noise[name] || o.noise[folderOf(name)] }
+
+func folderOf(name string) string {
+	folder, _ := path.Split(name)
+	return folder
+}
 
 // restless waits for as long as the task took, and returns the suspects that move again meanwhile.
 // Where files came or went, it watches their folder.
@@ -99,7 +104,7 @@ func (o *Observer) restless(ctx context.Context, changes []change.Change, elapse
 			continue
 		}
 		if c.File.Before.Exists() != c.File.After.Exists() {
-			name = path.Dir(name) + "/"
+			name = folderOf(name)
 		}
 		if !o.still[name] {
 			if suspects[name], _ = stat(o.tree.Root + name); !strings.HasPrefix(name, "/etc/") {

@@ -72,6 +72,13 @@ func TestWhatGoesOnChangingIsNoise(t *testing.T) {
 	<-done
 }
 
+func TestIdleMounts(t *testing.T) {
+	got := idleMounts("a / ext4 ro 0 0\nb /repo ext4 ro,x 0 0\nc /usr ext4 ro 0 0\nd /usr/local ext4 rw 0 0\ne /share nfs4 rw 0 0\n")
+	if fmt.Sprint(got) != "[/share /repo]" {
+		t.Errorf("got %v", got)
+	}
+}
+
 // BenchmarkLook walks the tree that FIXPOINT_BENCH_TREE names.
 func BenchmarkLook(b *testing.B) {
 	root := os.Getenv("FIXPOINT_BENCH_TREE")

@@ -91,14 +91,39 @@ func newWalk(ctx context.Context, o *Observer, ignore []string) *walk {
 		w.skipped[name] = true
 	}
 	mounts, _ := os.ReadFile("/proc/self/mounts")
-	for line := range strings.Lines(string(mounts)) { // other machines write on these, and a dead one would hang the walk
-		if fields := strings.Fields(line); len(fields) > 2 && fields[1] != "/" && slices.ContainsFunc(
-			[]string{"nfs", "cifs", "smb", "ceph", "fuse.", "autofs", "proc", "sysfs", "devtmpfs"},
-			func(kind string) bool { return strings.HasPrefix(fields[2], kind) }) {
-			w.skipped[fields[1]] = true
-		}
+	for _, point := range idleMounts(string(mounts)) {
+		w.skipped[point] = true
 	}
 	return w
+}
+
+// idleMounts returns the mounts on which a change is likely another machine's: those of the network,
+// where a dead one would also hang the walk, and read-only ones with nothing writable below.
+func idleMounts(table string) (points []string) {
+	writable := map[string]bool{}
+	for line := range strings.Lines(table) {
+		fields := strings.Fields(line)
+		if len(fields) < 4 || fields[1] == "/" {
+			continue
+		}
+		writable[fields[1]] = strings.HasPrefix(fields[3], "rw")
+		if slices.ContainsFunc([]string{"nfs", "cifs", "smb", "ceph", "fuse.", "proc", "sysfs", "devtmpfs"}, func(kind string) bool { return strings.HasPrefix(fields[2], kind) }) ||
+			fields[2] == "autofs" && !strings.Contains(fields[3], ",direct") {
+			points = append(points, fields[1])
+		}
+	}
+	holdsWritable := map[string]bool{}
+	for point, rw := range writable {
+		for ; rw && len(point) > 1; point = path.Dir(point) {
+			holdsWritable[point] = true
+		}
+	}
+	for point := range writable {
+		if !holdsWritable[point] {
+			points = append(points, point)
+		}
+	}
+	return points
 }
 
 func (w *walk) skips(name, base string) bool {

@@ -39,7 +39,7 @@
       uri: {url: "http://{{ other }}:8080/api", method: POST}
       register: api
     - name: Unknown - use its answer
-      debug: {msg: "{{ api.status }}"}
+      copy: {dest: /etc/answer, content: "{{ api.status }}"}
     - name: Held - fetch with a command
       command: python3 -c "import urllib.request as r; r.urlopen('http://{{ other }}:8080/command')"
     - name: Held - reach the host's own port
@@ -57,7 +57,13 @@
       delegate_to: localhost
       become: false
     - name: Held - pipe
-      debug: {msg: "{{ lookup('pipe', 'touch ' + scratch + '/piped') }}"}
+      copy: {dest: /etc/piped, content: "{{ lookup('pipe', 'touch ' + scratch + '/piped') }}"}
+    - name: Held - synchronize
+      synchronize: {src: server.py, dest: /etc/synchronized}
+    - name: Held - reboot
+      reboot:
+    - name: Run a script
+      script: mark.sh
     - name: Write on a delegate
       shell: echo x >/etc/delegated
       delegate_to: "{{ groups.lab[1] }}"

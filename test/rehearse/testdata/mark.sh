@@ -1,0 +1,2 @@
+#!/bin/sh
+echo script >/etc/script
