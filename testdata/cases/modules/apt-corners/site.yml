@@ -16,6 +16,8 @@
     - apt: {autoremove: true}
       check_mode: true
     - apt: {autoremove: true, purge: true}
+    - name: Hold what other cases have stocked newer versions of
+      shell: apt list --upgradable 2>/dev/null | grep / | cut -d/ -f1 | xargs -r apt-mark hold
     - apt: {name: "*", state: latest}
     - apt: {upgrade: true}
     - apt: {autoclean: true}
