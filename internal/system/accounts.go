@@ -203,11 +203,11 @@ func (s *System) Account(name string) (change.UserState, error) {
 	if err != nil || !user.Exists() {
 		return user, err
 	}
-	pending := false
+	ownPending := false
 	if s.pending != nil {
-		_, pending = s.pending.users[name]
+		_, ownPending = s.pending.users[name]
 	}
-	if !pending {
+	if !ownPending {
 		shadow, err := s.findRow("shadow", 0, name)
 		if err != nil && !errors.Is(err, fs.ErrPermission) {
 			return user, err
@@ -222,7 +222,7 @@ func (s *System) Account(name string) (change.UserState, error) {
 	if s.pending != nil {
 		user.Groups = slices.DeleteFunc(slices.Clone(user.Groups), func(name string) bool {
 			group, pending := s.pending.groups[name]
-			return pending && !group.Exists()
+			return pending && (!group.Exists() || !ownPending && !slices.Contains(group.Members, user.Name))
 		})
 	}
 	return user, nil

@@ -3,6 +3,7 @@ package system
 import (
 	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fixpoint/internal/change"
@@ -50,6 +51,9 @@ func (o *Overlay) Apply(c change.Change) {
 		o.users[c.Name] = c.User.After
 	case change.Group:
 		o.groups[c.Name] = c.Group.After
+		if !c.Group.After.Exists() {
+			o.dropMembers(c.Name)
+		}
 	case change.Crontab:
 		o.crontabs[c.Name] = c.Crontab.After
 	case change.Setting:
@@ -69,6 +73,13 @@ func (o *Overlay) Apply(c change.Change) {
 		if !c.Incidental {
 			o.opaque = &c
 		}
+	}
+}
+
+func (o *Overlay) dropMembers(group string) {
+	for name, user := range o.users {
+		user.Groups = slices.DeleteFunc(slices.Clone(user.Groups), func(other string) bool { return other == group })
+		o.users[name] = user
 	}
 }
 

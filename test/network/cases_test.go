@@ -26,6 +26,7 @@ func needParamiko(t *testing.T) {
 func TestRecordedCases(t *testing.T) {
 	needParamiko(t)
 	lab.Tool(t, "network", recorded())
+	lab.Tool(t, "network", filepath.Join(filepath.Dir(recorded()), "network-facts.jsonl"))
 }
 
 // rightCommands are for the cases that record a mistake of cisco.ios. Any other such case sends nothing.

@@ -1,9 +1,10 @@
 package network
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 
 // IOSFacts gathers facts.
 type IOSFacts struct {
-	Subsets   []string `arg:"gather_subset" default:"min" doc:"min, config or all; ! leaves one out."`
+	Subsets   []string `arg:"gather_subset" default:"min" doc:"min, config, hardware, interfaces or all; ! leaves one out."`
 	Resources []string `arg:"gather_network_resources" doc:"Resources, by the names of their modules without ios_."`
 	Available bool     `arg:"available_network_resources" doc:"List the resources."`
 }
@@ -87,34 +88,23 @@ func (f IOSFacts) Run(ctx context.Context, call *action.Call) (outcome action.Ou
 	return action.Outcome{Result: value.NewDict("changed", false, "ansible_facts", facts)}, nil
 }
 
-func gather(ctx context.Context, shell *device.Shell, subset string, facts *value.Dict) error {
-	switch subset {
-	case "config":
+func gather(ctx context.Context, shell *device.Shell, subset string, facts *value.Dict) (err error) {
+	if subset == "config" {
 		text, err := shell.Read(ctx, shell.Platform.ShowConfig)
 		facts.Set("ansible_net_config", text)
 		return err
-	case "default":
-		text, err := shell.Show(ctx, "show version")
-		versionFacts(text, facts)
-		return err
 	}
-	return fmt.Errorf("gather_subset: %s is not implemented; these are: min, config", subset)
-}
-
-func versionFacts(text string, facts *value.Dict) {
-	facts.Update(value.NewDict("ansible_net_system", "ios", "ansible_net_api", "cliconf", "ansible_net_iostype", "IOS", "ansible_net_operatingmode", "autonomous"))
-	for _, fact := range [][2]string{
-		{"model", `(?m)^[Cc]isco (.+) \(revision`}, {"model", `(?m)^[Cc]isco (\S+).+bytes of .*memory`}, {"image", `image file is "(.+)"`},
-		{"version", `Version ([^\s,]+)`}, {"hostname", `(?m)^(.+) uptime`}, {"serialnum", `board ID (\S+)`},
-	} {
-		if match := regexp.MustCompile(fact[1]).FindStringSubmatch(text); match != nil && !facts.Has("ansible_net_"+fact[0]) {
-			facts.Set("ansible_net_"+fact[0], strings.Fields(match[1])[0])
+	show := func(command string) string {
+		text, failure := shell.Show(ctx, command)
+		if _, rejected := errors.AsType[*device.RejectedError](failure); rejected {
+			return ""
 		}
+		err = cmp.Or(err, failure)
+		return text
 	}
-	if strings.Contains(text, "IOS-XE") || strings.Contains(text, "IOS XE") {
-		facts.Set("ansible_net_iostype", "IOS-XE")
+	collect := map[string]func(ios.Show) *value.Dict{"default": ios.VersionFacts, "hardware": ios.HardwareFacts, "interfaces": ios.InterfaceFacts}[subset]
+	for name, fact := range collect(show).Named() {
+		facts.Set("ansible_net_"+name, fact)
 	}
-	if strings.Contains(text, "Controller-Managed") {
-		facts.Set("ansible_net_operatingmode", "controller")
-	}
+	return err
 }
