@@ -131,7 +131,7 @@ func (m Systemd) Unit(name string, exact bool) (*Unit, error) {
 	}
 	unit.State.Active = slices.Contains([]string{"active", "activating", "reloading"}, unit.Property("ActiveState"))
 	unit.State.Masked = fileState == "masked"
-	unit.State.Enabled = slices.Contains([]string{"enabled", "static", "generated", "transient"}, fileState) ||
+	unit.State.Enabled = slices.Contains([]string{"enabled", "static", "generated", "transient", "alias", "indirect"}, fileState) ||
 		fileState == "" && hasScript && m.scope == "system" && len(m.sys.Glob("/etc/rc?.d/S??"+script)) > 0
 	if m.sys.pending != nil {
 		m.overlay(unit)
