@@ -27,6 +27,11 @@ const servicePlaybook = `
 
 func TestSixHostsInTwoZones(t *testing.T) {
 	hosts := lab.Up(t, 6, "--light")
+	t.Run("rollouts", func(t *testing.T) { checkRollouts(t, hosts) })
+	t.Run("verify", func(t *testing.T) { checkVerifyGate(t, hosts) })
+}
+
+func checkRollouts(t *testing.T, hosts *lab.Lab) {
 	s := newSite(t)
 	s.settings("known_hosts: " + hosts.File("known_hosts"))
 	login := "secrets: [{name: key, ref: 'file:" + hosts.Key() + "'}]\n"
@@ -104,13 +109,12 @@ deploy:
 	s.hasNowhere("PRIVATE KEY")
 }
 
-func TestVerifyGate(t *testing.T) {
-	hosts := lab.Up(t, 2, "--light")
+func checkVerifyGate(t *testing.T, hosts *lab.Lab) {
 	s := newSite(t)
 	s.settings("known_hosts: " + hosts.File("known_hosts"))
 	s.write("envconfig/shop/site/prod.yml", fmt.Sprintf(`
 secrets: [{name: key, ref: 'file:%s'}]
-params: {ssh_key_secret: key, release_marker: true}
+params: {ssh_key_secret: key, release_marker: true, release_marker_dir: /srv/markers}
 targets: [{host: %s, user: root, labels: {canary: true}}, {host: %s, user: root}]
 rollout: {waves: [{name: canary, select: canary=true, verify: true}, {name: rest, select: canary!=true}]}`, hosts.Key(), hosts.Address(t, 1), hosts.Address(t, 2)))
 	const head = "- hosts: all\n  gather_facts: false\n  tasks:\n"

@@ -5,6 +5,9 @@ package deploy_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,6 +23,7 @@ const lockingTask = `
         flock -n 9 || echo {{ manent_deployment }} {{ inventory_hostname }} >> $SITE/overlaps
         echo {{ manent_deployment }} {{ inventory_hostname }} $(date +%s%N) >> $SITE/log
         sleep 0.25
+        while test -e $SITE/hold; do sleep 0.05; done
 `
 
 const twoRegions = `
@@ -158,5 +162,47 @@ func TestPassesSpreadAndOutliveTheDatabase(t *testing.T) {
 	p.wait(0)
 	if interrupted, _ := s.checkRuns([]string{"shop-prod-1", "shop-prod-2"}); interrupted > 0 {
 		t.Errorf("%d batches ran again, though they ended while the database was away", interrupted)
+	}
+
+	// A batch that goes on for longer is stopped before another worker may take it.
+	s.write("hold", "")
+	p = s.start("deploy", s.descriptor("shop", "prod", "3", ""))
+	s.eventually("the canary runs", func() bool { return strings.Contains(s.read("log"), "shop-prod-3 c") })
+	pg.stop()
+	s.eventually("the canary is stopped", s.canaryIsFree)
+	s.letGo()
+	pg.start()
+	p.wait(0, "it was interrupted")
+	s.checkRuns([]string{"shop-prod-1", "shop-prod-2", "shop-prod-3"})
+}
+
+func (s *site) canaryIsFree() bool {
+	return exec.Command("flock", "-n", filepath.Join(s.dir, "lock-shop-c"), "true").Run() == nil
+}
+
+func (s *site) letGo() {
+	if err := os.Remove(filepath.Join(s.dir, "hold")); err != nil {
+		s.Fatal(err)
+	}
+}
+
+func TestKilledRunLeavesNothing(t *testing.T) {
+	s := newSite(t)
+	s.lockingApplication("shop")
+	s.write("hold", "")
+	p := s.start("deploy", s.descriptor("shop", "prod", "1", ""))
+	s.eventually("the canary runs", func() bool { return s.read("log") != "" })
+	p.kill()
+	s.eventually("its command has ended with it", s.canaryIsFree)
+	s.letGo()
+	// Several that resume it at once still run each batch once.
+	for _, p := range []*process{s.start("deploy", "shop-prod-1"), s.start("deploy", "shop-prod-1"), s.start("deploy", "shop-prod-1")} {
+		p.wait(0)
+	}
+	if interrupted, _ := s.checkRuns([]string{"shop-prod-1"}); interrupted != 1 {
+		t.Errorf("%d batches ran again", interrupted)
+	}
+	if left, err := os.ReadDir(filepath.Join(s.dir, ".fixpoint", "runs")); len(left) > 0 || err != nil {
+		t.Errorf("left behind: %v, %v", left, err)
 	}
 }

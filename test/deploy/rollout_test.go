@@ -182,3 +182,17 @@ func TestInterruptedDeployKeepsItsFirstReading(t *testing.T) {
 	s.write("shop-prod-1", strings.Replace(s.read("shop-prod-1"), "version: 1", "version: 2", 1))
 	s.run("deploy shop-prod-1", 1, "is taken")
 }
+
+func TestFirstDeploysStartTogether(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.project("shop", logTask)
+	var all []*process
+	for n := range 4 {
+		all = append(all, s.start("deploy", s.descriptor("shop", fmt.Sprint("e", n), "1", "deploy: {targets: [host: a]}")))
+	}
+	for _, p := range all {
+		p.wait(0)
+	}
+	s.same("runs", s.read("log"), "a=1 a=1 a=1 a=1")
+}

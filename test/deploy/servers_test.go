@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -83,7 +84,7 @@ func (pg *postgres) site(settings string) *site {
 
 func (s *site) with(variables ...string) *site {
 	other := *s
-	other.env = append(s.env[:len(s.env):len(s.env)], variables...)
+	other.env = slices.Concat(s.env, variables)
 	return &other
 }
 

@@ -15,12 +15,14 @@ const maxMistakes = 200
 type Mistakes struct{ List []*fault.Error }
 
 // At notes a mistake, once.
-func (m *Mistakes) At(pos fault.Pos, format string, args ...any) *fault.Error {
-	mistake := fault.At(pos, format, args...)
-	if len(m.List) < maxMistakes && !slices.ContainsFunc(m.List, func(known *fault.Error) bool { return known.Pos == pos && known.Msg == mistake.Msg }) {
+func (m *Mistakes) At(pos fault.Pos, format string, args ...any) {
+	m.add(fault.At(pos, format, args...))
+}
+
+func (m *Mistakes) add(mistake *fault.Error) {
+	if len(m.List) < maxMistakes && !slices.ContainsFunc(m.List, func(known *fault.Error) bool { return known.Pos == mistake.Pos && known.Msg == mistake.Msg }) {
 		m.List = append(m.List, mistake)
 	}
-	return mistake
 }
 
 // Err returns the mistakes in order of place, or nil if there are none.

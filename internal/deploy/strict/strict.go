@@ -28,9 +28,6 @@ const (
 	maxMerges   = 32        // merge keys within merge keys
 )
 
-// A Duration is written as 90s or 1h30m, and stored as nanoseconds.
-type Duration = time.Duration
-
 // Unsupported is the type of a field that the format has and fixpoint refuses by name.
 type Unsupported struct{}
 
@@ -251,7 +248,7 @@ func (d *Doc) entry(key, content *yaml.Node, into reflect.Value, outer string) {
 	}
 	switch field, known := fields[key.Value]; {
 	case !known:
-		d.mistakes.At(d.pos(key), "unknown field %s", path).WithHint(fault.DidYouMean(key.Value, slices.Sorted(maps.Keys(fields))))
+		d.mistakes.add(fault.At(d.pos(key), "unknown field %s", path).WithHint(fault.DidYouMean(key.Value, slices.Sorted(maps.Keys(fields)))))
 	case field.Type() == reflect.TypeFor[Unsupported]():
 		d.mistakes.At(d.pos(key), "%s is not supported by fixpoint", path)
 	default:
