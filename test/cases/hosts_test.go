@@ -29,7 +29,7 @@ func TestPredictions(t *testing.T) {
 func TestWebWithoutPython(t *testing.T) {
 	hosts := lab.Up(t, 1)
 	hosts.Sh(t, 1, "rm -rf /usr/bin/python3* /usr/lib/python3*")
-	for _, want := range []string{"ok=18   changed=13 ", "ok=17   changed=0 "} {
+	for _, want := range []string{"ok=18   changed=12 ", "ok=17   changed=0 "} {
 		out, err := exec.Command(lab.Binary(t), "play", "-i", hosts.Inventory, filepath.Join(lab.Root(), "bench/web/site.yml")).CombinedOutput()
 		if err != nil || !strings.Contains(string(out), want) {
 			t.Fatalf("want %q: %v\n%s", want, err, out)

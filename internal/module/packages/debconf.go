@@ -69,9 +69,10 @@ func (m Debconf) Run(c *module.Call) (any, error) {
 	if m.Type == "password" {
 		answer = "(password omitted)"
 	}
-	after := answers.Copy()
+	before, after := answers.Copy(), answers.Copy()
+	before.Set(m.Question, answers.Text(m.Question))
 	after.Set(m.Question, answer)
-	c.AddDiff("before", answers, "after", after)
+	c.AddDiff("before", before, "after", after)
 	return value.NewDict("msg", output.Stderr, "current", value.NewDict(m.Question, answer), "previous", value.NewDict(m.Question, answers.Text(m.Question))), err
 }
 
