@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo unknown)
 GO      := CGO_ENABLED=0 go
 AGENTS  := internal/agentbin/embedded/amd64.gz internal/agentbin/embedded/arm64.gz
 
-.PHONY: build agents test test-lab docs clean FORCE
+.PHONY: build agents test test-lab bench docs clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -26,6 +26,10 @@ test: build
 # Needs root: starts disposable hosts with tools/lab.
 test-lab: build
 	go test -tags lab -count=1 -p 1 -timeout 30m ./test/...
+
+# Needs root, and Ansible on PATH. Set MITOGEN to its strategy folder to race that too.
+bench: build
+	for work in "web 1" "python 1" "vars 100" "network 1"; do PATH="$(CURDIR)/bin:$$PATH" /usr/bin/python3 tools/race $$work || exit; done
 
 docs: build
 	bin/fixpoint doc --reference >docs/modules.md

@@ -141,6 +141,9 @@ func (b *batch) sections(hosts []*member) {
 			m.ended = false
 		}
 		(&walk{batch: b, after: after}).sections(hosts)
+		for _, m := range hosts {
+			m.doomed = m.doomed || m.wasOut // in Ansible, one that an earlier play lost is back for this play only
+		}
 	}
 }
 

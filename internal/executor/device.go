@@ -56,6 +56,9 @@ func isNetworkCLI(connection string) bool {
 func (it *Item) deviceTarget() remote.Target {
 	target := it.targetOver("ssh")
 	target.Timeout = it.deviceTimeout("ansible_connect_timeout", "PERSISTENT_CONNECT_TIMEOUT")
+	if !target.HostKeyChecking { // unlike ssh, network_cli then neither reads nor records keys
+		target.SSHExtraArgs += " -o UserKnownHostsFile=/dev/null -o GlobalKnownHostsFile=/dev/null"
+	}
 	for _, option := range [][2]string{{"KexAlgorithms", "key_exchange_algorithms"}, {"HostKeyAlgorithms", "hostkeys"}, {"PubkeyAcceptedAlgorithms", "publickey_algorithms"}} {
 		if names := it.hostTexts("ansible_libssh_" + option[1]); len(names) > 0 {
 			target.SSHExtraArgs += fmt.Sprintf(" -o %s=%s", option[0], strings.ReplaceAll(strings.Join(names, ","), " ", ""))

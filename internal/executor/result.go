@@ -236,7 +236,9 @@ func (it *Item) event() *event.Result {
 		e.Module = it.module.FQCN
 	}
 	if it.delegate != nil {
-		e.Delegate = it.delegate.label
+		if e.Delegate = it.delegate.label; it.Status == event.Unreachable {
+			e.Delegate, _, _ = strings.Cut(e.Delegate, "(") // Ansible shows no address here
+		}
 	}
 	if it.NoLog {
 		e.Label, e.Changes = "(censored due to no_log)", withoutContent(it.changes)

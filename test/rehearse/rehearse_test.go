@@ -107,6 +107,15 @@ systemd-run -q python3 /srv/server.py; until ss -ltn | grep -q :8080; do sleep 0
 	}
 }
 
+func TestUnitWithBindMounts(t *testing.T) {
+	hosts := lab.Up(t, 1)
+	site := playbook(t, `{command: "systemd-run --wait -p BindReadOnlyPaths=/dev/log:/srv/log touch /srv/started"}`)
+	out, err := rehearse(t, hosts, site).CombinedOutput()
+	if err != nil || !strings.Contains(string(out), "+ file      /srv/started") {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
 func TestEnding(t *testing.T) {
 	t.Parallel()
 	hosts := lab.Up(t, 1)

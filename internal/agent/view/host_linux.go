@@ -131,6 +131,8 @@ func prepareBoot() error {
 	err := cmp.Or(
 		write(control+bootTarget, bare+"Wants=systemd-journald.socket systemd-journald-dev-log.socket dbus.socket basic.target sysinit.target\n"),
 		write("/run/systemd/journald.conf.d/fixpoint.conf", "[Journal]\nStorage=volatile\nRuntimeMaxUse=16M\nReadKMsg=no\n"),
+		// Nothing here may mount. systemd then drops most sandboxing by itself, but refuses units with these.
+		write(control+"service.d/zz-fixpoint.conf", "[Service]\nBindPaths=\nBindReadOnlyPaths=\nTemporaryFileSystem=\n"),
 		os.Symlink("/run/systemd/journal/dev-log", "/dev/log"),
 	)
 	for _, name := range []string{"sysinit", "basic", "network-online", "local-fs", "remote-fs"} {
