@@ -62,3 +62,14 @@ func TestManyDevicesWithOneShellEach(t *testing.T) {
 		}
 	}
 }
+
+func TestBackupAndIntendedConfiguration(t *testing.T) {
+	_, inventory := switches(t, 1)
+	folder := t.TempDir()
+	backup := tasks("ios_config: {backup: true, backup_options: {filename: sw.cfg, dir_path: '" + folder + "'}}")
+	expect(t, 0, "changed=1")(run(t, inventory, backup, "play"))
+	expect(t, 0, "changed=0")(run(t, inventory, backup, "play"))
+	same := tasks(`ios_config: {diff_against: intended, intended_config: "{{ lookup('file', '` + folder + `/sw.cfg') }}"}`)
+	expect(t, 0, "changed=0")(run(t, inventory, same, "play", "--diff"))
+	expect(t, 0, "changed=1", "+hostname other", "-vlan 1")(run(t, inventory, tasks("ios_config: {diff_against: intended, intended_config: hostname other}"), "play", "--diff"))
+}
