@@ -143,6 +143,28 @@ func TestKilledOnPostgres(t *testing.T) {
 	s.checkKilledRuns(ids)
 }
 
+// A worker can die when it has dealt the passes out, and before that step is recorded.
+func TestKilledWhileDealingPasses(t *testing.T) {
+	pg := startPostgres(t)
+	s := pg.site("")
+	s.project("shop", logTask+"    - shell: while test -e $SITE/hold; do sleep 0.05; done\n      when: inventory_hostname == 'u1'\n")
+	s.write("hold", "")
+	first := s.worker()
+	s.write("envconfig/shop/site/prod.yml", `
+targets: [{host: e1, labels: {region: eu}}, {host: u1, labels: {region: us}}]
+rollout: {waves: [{name: all, by: region, parallelRegions: 2}]}`)
+	p := s.start("deploy", s.descriptor("shop", "prod", "1", ""))
+	s.eventually("one pass has ended and the other runs", func() bool {
+		return strings.Contains(s.read("log"), "u1") && pg.tool("psql", "-Atc", "SELECT count(*) FROM dbos.workflow_status WHERE status = 'SUCCESS'") == "1"
+	})
+	first.kill()
+	s.same("forgotten steps", pg.tool("psql", "-c", "DELETE FROM dbos.operation_outputs WHERE function_name LIKE 'deal %'"), "DELETE 1")
+	s.letGo()
+	s.worker()
+	p.wait(0)
+	s.same("runs of the pass that had ended", fmt.Sprint(strings.Count(s.read("log"), "e1")), "1")
+}
+
 func TestPassesSpreadAndOutliveTheDatabase(t *testing.T) {
 	pg := startPostgres(t)
 	s := pg.site("")

@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -116,7 +117,8 @@ func (f *flow) spread(work *store.Work, index int) halt {
 			ids = append(ids, fmt.Sprintf("%s/%d/%d", f.id, index, i))
 			_, err := dbos.Enqueue[halt](dbos.From(f.dbos, detached{ctx}), queuePrefix+workers[i%len(workers)], "pass", passOrder{f.id, index, i},
 				dbos.WithEnqueueWorkflowID(ids[i]), dbos.WithEnqueueApplicationVersion(stepsVersion))
-			if err != nil {
+			// An interrupted try of this step may have dealt the pass to another worker. If that one is dead, scan takes it over.
+			if err != nil && !errors.Is(err, dbos.ErrUnexpectedWorkflow) {
 				return nil, err
 			}
 		}
