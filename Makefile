@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo unknown)
 GO      := CGO_ENABLED=0 go
 AGENTS  := internal/agentbin/embedded/amd64.gz internal/agentbin/embedded/arm64.gz
 
-.PHONY: build agents test test-lab bench docs clean FORCE
+.PHONY: build agents test test-lab fuzz bench docs clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -26,6 +26,12 @@ test: build
 # Needs root: starts disposable hosts with tools/lab.
 test-lab: build
 	go test -tags lab -count=1 -p 1 -timeout 30m ./test/...
+
+# Runs every fuzz target in turn. What fails is written to its package's testdata/fuzz.
+FUZZTIME ?= 10m
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' '*_test.go' | sed 's,/[^/]*:func , ,' | while read -r package target; do \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) ./$$package || exit; done
 
 # Needs root, and Ansible on PATH. Set MITOGEN to its strategy folder to race that too.
 bench: build
