@@ -2,8 +2,8 @@ package agentbin
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,37 +12,73 @@ import (
 	"time"
 )
 
-// build compiles the agent into the user's cache. Whoever ran `go run` or `go install` has Go.
+// build compiles the agent into the user's cache, once. Whoever ran `go run` or `go install` has Go.
+// The source comes from inside the program, since its clone may be gone or at another commit.
 func build(arch string, environ []string, warn func(string)) (*Agent, error) {
-	path, err := compile(arch, environ, warn)
+	path, err := cachePath(arch)
+	if err == nil {
+		if agent, err := fromFile(path); err == nil {
+			return agent, nil
+		}
+		slow := time.AfterFunc(5*time.Second, func() {
+			warn("building the agent for " + arch + "; the first time takes up to a minute")
+		})
+		defer slow.Stop()
+		err = compile(path, arch, environ)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("this fixpoint has no agent for %s inside and cannot build one (%w): "+
-			"build fixpoint with `make build`, or with CGO_ENABLED=0 for hosts like this machine", arch, err)
+			"put Go on PATH, or install fixpoint with `make install`", arch, err)
 	}
 	return fromFile(path)
 }
 
-func compile(arch string, environ []string, warn func(string)) (string, error) {
-	_, thisFile, _, _ := runtime.Caller(0)
-	source := filepath.Join(thisFile, "..", "..", "..")
-	if _, err := os.Stat(filepath.Join(source, "cmd", "fixpoint-agent")); err != nil || !filepath.IsAbs(source) {
-		return "", errors.New("its source is gone")
-	}
+// cachePath names an agent by all that goes into it.
+func cachePath(arch string) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	sum := sha256.Sum256([]byte(source))
-	path := filepath.Join(cache, "fixpoint", fmt.Sprintf("agent-%s-%x", arch, sum[:4]))
-	slow := time.AfterFunc(5*time.Second, func() {
-		warn("building the agent for " + arch + "; the first time takes up to a minute")
+	sum := sha256.New()
+	err = fs.WalkDir(source(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(source(), name)
+		fmt.Fprintf(sum, "%s %d %s", name, len(content), content)
+		return err
 	})
-	defer slow.Stop()
-	command := exec.Command("go", "build", "-buildvcs=false", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/fixpoint-agent")
-	command.Dir = source
-	command.Env = append(slices.Clone(environ), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch)
-	if output, err := command.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w: %s", err, output)
+	return filepath.Join(cache, "fixpoint", fmt.Sprintf("agent-%s-%s-%x", arch, runtime.Version(), sum.Sum(nil)[:8])), err
+}
+
+func compile(path, arch string, environ []string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
 	}
-	return path, nil
+	forgetOld(filepath.Dir(path))
+	dir, err := os.MkdirTemp(filepath.Dir(path), "agent-source-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if err := os.CopyFS(dir, source()); err != nil {
+		return err
+	}
+	command := exec.Command("go", "build", "-buildvcs=false", "-trimpath", "-ldflags=-s -w", "-o", "agent", "./cmd/fixpoint-agent")
+	command.Dir = dir
+	command.Env = append(slices.Clone(environ), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch, "GOWORK=off")
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w %s", err, output)
+	}
+	return os.Rename(filepath.Join(dir, "agent"), path)
+}
+
+// forgetOld keeps the agents of past versions from piling up.
+func forgetOld(dir string) {
+	paths, _ := filepath.Glob(filepath.Join(dir, "agent-*"))
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > 30*24*time.Hour {
+			os.RemoveAll(path)
+		}
+	}
 }

@@ -2,7 +2,10 @@
 
 package agentbin
 
-import _ "embed"
+import (
+	"embed"
+	"io/fs"
+)
 
 // Only `make build` sets the tag, just after making these, so a stale agent is never embedded.
 var (
@@ -13,3 +16,6 @@ var (
 )
 
 func embedded() map[string]string { return map[string]string{"amd64": amd64, "arm64": arm64} }
+
+// source is empty: with every agent inside, none is built.
+func source() fs.FS { return embed.FS{} }

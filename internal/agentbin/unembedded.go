@@ -2,4 +2,12 @@
 
 package agentbin
 
+import (
+	"io/fs"
+
+	"fixpoint"
+)
+
 func embedded() map[string]string { return nil }
+
+func source() fs.FS { return fixpoint.AgentSource() }
