@@ -67,16 +67,12 @@ func Copy(_ context.Context, call *action.Call) (action.Outcome, error) {
 	case flag(args, "remote_src", false):
 		return copyRequest(args), nil
 	}
-	path, err := call.Project.Find("files", source)
-	if err != nil {
-		return action.Outcome{}, err
-	}
-	info, err := os.Stat(path)
+	path, info, err := findSource(call, source)
 	if err != nil {
 		return action.Outcome{}, err
 	}
 	args.Set("src", path)
-	reader := &reader{project: call.Project, decrypt: flag(args, "decrypt", true)}
+	reader := readerOf(call)
 	if !info.IsDir() {
 		if args.Get("mode") == "preserve" {
 			args.Set("mode", permissions(info))

@@ -33,7 +33,7 @@ func Assemble(_ context.Context, call *action.Call) (action.Outcome, error) {
 	if err != nil {
 		return action.Outcome{}, fmt.Errorf("src must be a folder: %w", err)
 	}
-	reader := &reader{project: call.Project, decrypt: flag(call.Args, "decrypt", true)}
+	reader := readerOf(call)
 	var files []wire.File
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
@@ -48,17 +48,25 @@ func Assemble(_ context.Context, call *action.Call) (action.Outcome, error) {
 	return ownRequest(call, files...), nil
 }
 
-// attachSource finds one of the project's files and makes it an attachment.
+func readerOf(call *action.Call) *reader {
+	return &reader{project: call.Project, decrypt: flag(call.Args, "decrypt", true)}
+}
+
+// findSource finds one of the project's files or folders.
+func findSource(call *action.Call, source string) (path string, info os.FileInfo, err error) {
+	if path, err = call.Project.Find("files", source); err == nil {
+		info, err = os.Stat(path)
+	}
+	return path, info, err
+}
+
+// attachSource makes one of the project's files an attachment.
 func attachSource(call *action.Call, source, name string) (wire.File, error) {
-	path, err := call.Project.Find("files", source)
+	path, info, err := findSource(call, source)
 	if err != nil {
 		return wire.File{}, err
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return wire.File{}, err
-	}
-	return (&reader{project: call.Project, decrypt: flag(call.Args, "decrypt", true)}).attach(path, name, info)
+	return readerOf(call).attach(path, name, info)
 }
 
 // Unarchive is the unarchive module.
