@@ -29,7 +29,7 @@ type Apt struct {
 
 	Purge      bool `arg:"purge" default:"false" doc:"Remove configuration files too."`
 	Autoremove bool `arg:"autoremove" default:"false" doc:"Remove dependencies that nothing needs."`
-	Autoclean  bool `arg:"autoclean" default:"false" doc:"Drop downloads that can no longer be had."`
+	Autoclean  bool `arg:"autoclean" default:"false" doc:"Drop cached packages that no repository offers."`
 	Clean      bool `arg:"clean" default:"false" doc:"Drop all downloads."`
 
 	DefaultRelease       string `arg:"default_release" alias:"default-release" doc:"The release to prefer."`

@@ -39,7 +39,7 @@ type deb822Fields struct {
 	Trusted         *bool    `arg:"trusted" doc:"Trust it without a signature."`
 	AllowInsecure   *bool    `arg:"allow_insecure" doc:"Accept it unsigned."`
 	AllowWeak       *bool    `arg:"allow_weak" doc:"Accept a weak signature."`
-	AllowDowngrade  *bool    `arg:"allow_downgrade_to_insecure" doc:"Accept it when it is signed no longer."`
+	AllowDowngrade  *bool    `arg:"allow_downgrade_to_insecure" doc:"Accept it if it was signed before and is now unsigned."`
 	ByHash          *bool    `arg:"by_hash" doc:"Fetch indexes by their hashes."`
 	PDiffs          *bool    `arg:"pdiffs" doc:"Fetch differences instead of whole indexes."`
 	CheckDate       *bool    `arg:"check_date" doc:"Refuse a release from the future."`
