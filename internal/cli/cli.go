@@ -9,11 +9,9 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"fixpoint/internal/config"
@@ -59,12 +57,6 @@ type app struct {
 	running bool // the command line has been understood
 }
 
-// links maps the names that the binary answers to, to its commands.
-var links = map[string]string{
-	"ansible": "run", "ansible-playbook": "play", "ansible-doc": "doc", "ansible-inventory": "inventory",
-	"ansible-vault": "vault", "ansible-galaxy": "galaxy", "ansible-config": "config",
-}
-
 // Main runs the command that the process's arguments name, and returns its exit status.
 func Main(version string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -75,7 +67,10 @@ func Main(version string) int {
 		fmt.Fprintln(os.Stderr, "[ERROR]: "+report.Describe(err))
 		return statusOptions
 	}
-	command, err := a.root().ExecuteContextC(ctx)
+	root := a.root()
+	cobra.AddTemplateFunc("version", a.versionText)
+	root.SetArgs(completeFlags(root, os.Args[1:]))
+	command, err := root.ExecuteContextC(ctx)
 	return a.finish(ctx, command, err)
 }
 
@@ -102,78 +97,6 @@ func (a *app) start() error {
 	return nil
 }
 
-func (a *app) commands() []*cobra.Command {
-	return append([]*cobra.Command{
-		a.playCommand(),
-		a.planCommand(),
-		a.verifyCommand(),
-		a.runCommand(),
-		a.inventoryCommand(),
-		a.vaultCommand(),
-		a.configCommand(),
-		a.galaxyCommand(),
-		a.docCommand(),
-	}, a.deployCommands()...)
-}
-
-func (a *app) root() *cobra.Command {
-	root := &cobra.Command{Use: "fixpoint", Short: "Run Ansible projects unchanged, predict a run, and prove that a second one does nothing"}
-	for _, command := range a.commands() {
-		if command.Name() == links[a.name] {
-			root, command.Use = command, strings.Replace(command.Use, command.Name(), a.name, 1)
-			root.CompletionOptions.DisableDefaultCmd = true
-			break
-		}
-		command.Version = "-"
-		root.AddCommand(command)
-	}
-	root.Version, root.SilenceErrors, root.SilenceUsage = "-", true, true
-	cobra.AddTemplateFunc("version", a.versionText)
-	root.SetVersionTemplate("{{version}}")
-	root.PersistentFlags().Bool("version", false, "show the version and exit")
-	root.PersistentFlags().CountVarP(new(int), "verbose", "v", "say more; up to -vvvv, which shows each step on the way to a host")
-	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
-		a.running = true
-		if count, _ := command.Flags().GetCount("verbose"); count > 0 {
-			a.config.Verbosity += count
-		}
-	}
-	args := os.Args[1:]
-	if command, _, err := root.Find(args); err == nil {
-		args = completeFlags(args, command.Flags(), command.InheritedFlags(), command.PersistentFlags())
-	}
-	root.SetArgs(args)
-	return root
-}
-
-// completeFlags spells out long flags that are cut short, which Ansible accepts where only one fits.
-func completeFlags(args []string, sets ...*pflag.FlagSet) []string {
-	completed := make([]string, 0, len(args))
-	for i, arg := range args {
-		if arg == "--" {
-			return append(completed, args[i:]...)
-		}
-		if name, isLong := strings.CutPrefix(arg, "--"); isLong && !strings.Contains(name, " ") {
-			name, _, _ = strings.Cut(name, "=")
-			fitting := map[pflag.Value]string{}
-			for _, set := range sets {
-				set.VisitAll(func(flag *pflag.Flag) {
-					if strings.HasPrefix(flag.Name, name) && fitting[flag.Value] != name {
-						fitting[flag.Value] = flag.Name
-					}
-				})
-			}
-			for _, full := range fitting {
-				if len(fitting) == 1 {
-					arg = "--" + full + arg[2+len(name):]
-				}
-			}
-		}
-		completed = append(completed, arg)
-	}
-	return completed
-}
-
 func (a *app) finish(ctx context.Context, command *cobra.Command, err error) int {
 	status := statusError
 	ending, explicit := errors.AsType[*exit](err)
@@ -188,7 +111,7 @@ func (a *app) finish(ctx context.Context, command *cobra.Command, err error) int
 	case malformed:
 		status = statusSyntax
 	case !a.running:
-		fmt.Fprintf(os.Stderr, "%s: error: %v\nusage: %s\nSee %[1]s --help.\n", command.CommandPath(), err, command.UseLine())
+		fmt.Fprint(os.Stderr, usageError(command, err, os.Args[1:]))
 		return statusUsage
 	}
 	if err != nil {

@@ -23,8 +23,9 @@ func (f *configFlags) settings(cfg *config.Config) []*config.Setting {
 	return listing.Settings(cfg, f.kind != "base", f.onlyChanged)
 }
 
-func (f *configFlags) encode(data value.Value) (string, error) {
-	if f.format == "json" {
+// encodeAs writes data as JSON if that is the format, and else as YAML.
+func encodeAs(format string, data value.Value) (string, error) {
+	if format == "json" {
 		return value.NiceJSON().Encode(data)
 	}
 	return yamlout.Style{SortKeys: true}.Encode(data)
@@ -32,13 +33,13 @@ func (f *configFlags) encode(data value.Value) (string, error) {
 
 func (a *app) configCommand() *cobra.Command {
 	var f configFlags
-	command := &cobra.Command{Use: "config", Short: "Show settings, as ansible-config does"}
+	command := onlySubcommands(&cobra.Command{Use: "config", Short: "Show settings, as ansible-config does", Example: "  fixpoint config dump --only-changed"})
 	flags := command.PersistentFlags()
 	flags.StringVarP(&f.file, "config", "c", "", "read this `FILE` instead of the ansible.cfg that would be found")
 	flags.StringVarP(&f.kind, "type", "t", "base", "base, or all for the options of plugins too")
 	flags.StringVarP(&f.format, "format", "f", "", "json or yaml; for init and validate, ini or env")
 	add := func(name, summary string, text func(cfg *config.Config) (string, error)) *cobra.Command {
-		sub := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) (err error) {
+		sub := &cobra.Command{Use: name, Short: summary, Args: arguments(0, 0), RunE: func(*cobra.Command, []string) (err error) {
 			cfg := a.config
 			if f.file != "" {
 				if cfg, err = config.LoadFile(cfg.World, cfg.Abs(f.file)); err != nil {
@@ -55,11 +56,11 @@ func (a *app) configCommand() *cobra.Command {
 		return sub
 	}
 	add("list", "List every setting and how it is set", func(cfg *config.Config) (string, error) {
-		return f.encode(listing.Definitions(f.settings(cfg)))
+		return encodeAs(f.format, listing.Definitions(f.settings(cfg)))
 	})
 	dump := add("dump", "Show each setting's value and origin", func(cfg *config.Config) (string, error) {
 		if f.format == "json" || f.format == "yaml" {
-			return f.encode(listing.Dump(f.settings(cfg)))
+			return encodeAs(f.format, listing.Dump(f.settings(cfg)))
 		}
 		return listing.DumpText(f.settings(cfg)), nil
 	})

@@ -74,7 +74,8 @@ func (a *app) deployCommand() *cobra.Command {
 Run again with the same id, it resumes or reports, and never repeats.
 
 Exit status: 0 success (or submitted, with --detach), 1 refused, 2 it did not succeed, 99 interrupted.`,
-		Args: cobra.ExactArgs(1),
+		Example: "  fixpoint deploy deploy.yml --plan\n  fixpoint deploy deploy.yml",
+		Args:    arguments(1, 1),
 	}
 	f.add(command)
 	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
@@ -94,7 +95,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 		Short: "Deploy the last different successful version again",
 		Long: `Deploy the last different successful version again, pinned to its hash, through the same
 waves and rules as any deploy. Exit status: that of deploy.`,
-		Args: cobra.ExactArgs(2),
+		Args: arguments(2, 2),
 	}
 	f.add(command)
 	command.Flags().StringVar(&place.Artifact, "artifact", "", "the artifact's `NAME`, where the application has several")
@@ -215,7 +216,7 @@ func (a *app) workerCommand() *cobra.Command {
 		Short: "Run submitted deploys, and take over those of dead workers",
 		Long: `Run submitted deploys until stopped, and take over those of dead workers. With the state in
 PostgreSQL, any number of workers share the deploys and their parallel passes.`,
-		Args: cobra.NoArgs,
+		Args: arguments(0, 0),
 	}
 	command.Flags().StringVar(&only, "only", "", "run just the deployment with this `ID`, and end with it")
 	return a.onState(command, func(ctx context.Context, c *deployCall, _ []string) error {

@@ -22,7 +22,7 @@ import (
 
 func (a *app) statusCommand() *cobra.Command {
 	var limit int
-	command := &cobra.Command{Use: "status [flags] [ID]", Short: "List recent deploys, or show one", Args: cobra.MaximumNArgs(1)}
+	command := &cobra.Command{Use: "status [flags] [ID]", Short: "List recent deploys, or show one", Args: arguments(0, 1)}
 	command.Flags().IntVar(&limit, "limit", 20, "list the last `N`, and all that have not ended")
 	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
 		if len(args) == 1 {
@@ -56,7 +56,7 @@ func (a *app) decideCommand(approve bool) *cobra.Command {
 	if approve {
 		command, done = &cobra.Command{Use: "approve [flags] ID", Short: "Approve a deploy that is waiting for approval"}, "Approved"
 	}
-	command.Args = cobra.ExactArgs(1)
+	command.Args = arguments(1, 1)
 	command.Flags().StringVar(&comment, "comment", "", "`TEXT` for the audit record")
 	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
 		if err := c.Decide(ctx, args[0], approve, comment); err != nil {
@@ -69,7 +69,7 @@ func (a *app) decideCommand(approve bool) *cobra.Command {
 
 func (a *app) cancelCommand() *cobra.Command {
 	var comment string
-	command := &cobra.Command{Use: "cancel [flags] ID", Short: "Stop a deploy where it is, without rolling back", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "cancel [flags] ID", Short: "Stop a deploy where it is, without rolling back", Args: arguments(1, 1)}
 	command.Flags().StringVar(&comment, "comment", "", "`TEXT` for the audit record")
 	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
 		if err := c.Cancel(ctx, args[0], comment); err != nil {
@@ -93,7 +93,7 @@ func (a *app) reconcileCommand() *cobra.Command {
 		Long: `Compare the hosts' release markers with the last successful deploy. It changes nothing.
 
 Exit status: 0 all in sync, 1 error, 2 a host is drifted, missing or unknown.`,
-		Args: cobra.ExactArgs(2),
+		Args: arguments(2, 2),
 	}
 	command.Flags().StringVar(&place.Artifact, "artifact", "", "the artifact's `NAME`, where the application has several")
 	command.Flags().BoolVar(&check, "check", false, "also run the playbook in check mode, which is the default without markers")
@@ -120,7 +120,7 @@ Exit status: 0 all in sync, 1 error, 2 a host is drifted, missing or unknown.`,
 
 func (a *app) auditCommand() *cobra.Command {
 	var verify, raw bool
-	command := &cobra.Command{Use: "audit [flags]", Short: "List who did what, or verify the chain of records", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "audit [flags]", Short: "List who did what, or verify the chain of records", Args: arguments(0, 0)}
 	command.Flags().BoolVar(&verify, "verify", false, "check every hash, and print the last; exit 1 if the chain is broken")
 	command.Flags().BoolVar(&raw, "lines", false, "print the records as they are hashed, one line of JSON each")
 	return a.onState(command, func(ctx context.Context, c *deployCall, _ []string) error {
@@ -172,7 +172,7 @@ func (a *app) packCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "pack [flags] DIR",
 		Short: "Pack a project as a reproducible artifact, and print its sha256",
-		Args:  cobra.ExactArgs(1),
+		Args:  arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return explainAsJSON(asJSON, a.pack(a.config.Abs(args[0]), output, asJSON))
 		},

@@ -23,7 +23,8 @@ type docFlags struct {
 func (a *app) docCommand() *cobra.Command {
 	var f docFlags
 	command := &cobra.Command{Use: "doc [flags] [MODULE...]", Short: "Show a module's manual, as ansible-doc does",
-		RunE: func(_ *cobra.Command, names []string) error { return a.doc(&f, names) }}
+		Example: "  fixpoint doc lineinfile\n  fixpoint doc --list",
+		RunE:    func(_ *cobra.Command, names []string) error { return a.doc(&f, names) }}
 	flags := command.Flags()
 	flags.BoolVarP(&f.list, "list", "l", false, "list modules, or those of the named collections")
 	flags.BoolVarP(&f.snippet, "snippet", "s", false, "show a task to start from")

@@ -175,9 +175,9 @@ func (f *hostFlags) add(command *cobra.Command, cfg *config.Config) {
 	flags.IntVarP(&cfg.Forks, "forks", "f", cfg.Forks, "how many hosts work at once")
 	flags.StringArrayVarP(&f.modulePaths, "module-path", "M", nil, "more `DIRS` of modules, separated by colons")
 
-	flags.StringVarP(&connection.User, "user", "u", connection.User, "connect as this user")
-	flags.StringVarP(&connection.Type, "connection", "c", connection.Type, "the type of connection")
-	flags.IntVarP(&connection.Timeout, "timeout", "T", connection.Timeout, "the time allowed for connecting, in seconds")
+	flags.StringVarP(&connection.User, "user", "u", connection.User, "connect as this `USER`")
+	flags.StringVarP(&connection.Type, "connection", "c", connection.Type, "the `TYPE` of connection: ssh, local, docker, podman or chroot")
+	flags.IntVarP(&connection.Timeout, "timeout", "T", connection.Timeout, "the `SECONDS` allowed for connecting")
 	flags.StringVar(&connection.PrivateKeyFile, "private-key", connection.PrivateKeyFile, "log in with the key in this `FILE`")
 	flags.StringVar(&connection.SSHCommonArgs, "ssh-common-args", connection.SSHCommonArgs, "more options for SSH")
 	flags.StringVar(&connection.SSHExtraArgs, "ssh-extra-args", connection.SSHExtraArgs, "more options for SSH")
@@ -188,7 +188,7 @@ func (f *hostFlags) add(command *cobra.Command, cfg *config.Config) {
 
 	flags.BoolVarP(&cfg.Become.Enabled, "become", "b", cfg.Become.Enabled, "run tasks as another user")
 	flags.StringVar(&cfg.Become.Method, "become-method", cfg.Become.Method, "how to become that user: sudo, su or doas")
-	flags.StringVar(&cfg.Become.User, "become-user", "", "the user to become (default root)")
+	flags.StringVar(&cfg.Become.User, "become-user", "", "the `USER` to become (default root)")
 	flags.BoolVarP(&f.askBecome, "ask-become-pass", "K", cfg.Bool("DEFAULT_BECOME_ASK_PASS"), "ask for the password to become that user")
 	flags.StringVar(&f.becomeFile, "become-password-file", cfg.Text("BECOME_PASSWORD_FILE"), "a `FILE` or script that gives that password")
 	alias(flags, "private-key", "key-file")

@@ -23,7 +23,8 @@ type galaxyFlags struct {
 
 func (a *app) galaxyCommand() *cobra.Command {
 	f := &galaxyFlags{Installer: galaxy.Installer{Config: a.config, Say: func(text string) { a.screen.Print(report.Plain, text) }}}
-	command := &cobra.Command{Use: "galaxy", Short: "Install and list roles and collections, as ansible-galaxy does"}
+	command := &cobra.Command{Use: "galaxy", Short: "Install and list roles and collections, as ansible-galaxy does",
+		Example: "  fixpoint galaxy install -r requirements.yml\n  fixpoint galaxy collection install community.general"}
 	flags := command.PersistentFlags()
 	flags.StringVarP(&f.Server, "server", "s", "", "the Galaxy server's `URL`, or its name in server_list")
 	flags.StringVar(&f.Token, "token", "", "the server's API `KEY`")
@@ -36,18 +37,15 @@ func (a *app) galaxyCommand() *cobra.Command {
 	for _, parent := range []*cobra.Command{command, role} {
 		parent.AddCommand(a.galaxyInstall(f, true, parent == command),
 			&cobra.Command{Use: "list [ROLE]", Short: "List installed roles", RunE: func(_ *cobra.Command, names []string) error { return a.listRoles(f, names) }},
-			&cobra.Command{Use: "remove ROLE...", Short: "Delete installed roles", Args: cobra.MinimumNArgs(1),
+			&cobra.Command{Use: "remove ROLE...", Short: "Delete installed roles", Args: arguments(1, -1),
 				RunE: func(_ *cobra.Command, names []string) error { return a.removeRoles(f, names) }})
 	}
 	list := &cobra.Command{Use: "list [COLLECTION]", Short: "List installed collections",
 		RunE: func(_ *cobra.Command, names []string) error { return a.listCollections(f, names) }}
 	list.Flags().StringVar(&f.format, "format", "human", "human, json or yaml")
 	collection.AddCommand(a.galaxyInstall(f, false, true), list)
-	command.AddCommand(role, collection)
-	for _, group := range []*cobra.Command{command, role, collection} {
-		group.Args, group.RunE = cobra.NoArgs, func(group *cobra.Command, _ []string) error { return group.Help() }
-	}
-	return command
+	command.AddCommand(onlySubcommands(role), onlySubcommands(collection))
+	return onlySubcommands(command)
 }
 
 func (a *app) galaxyInstall(f *galaxyFlags, roles, collections bool) *cobra.Command {
@@ -167,7 +165,7 @@ func (a *app) listCollections(f *galaxyFlags, names []string) error {
 	if f.format == "human" {
 		return nil
 	}
-	text, err := (&configFlags{format: f.format}).encode(all)
+	text, err := encodeAs(f.format, all)
 	f.Say(text)
 	return err
 }

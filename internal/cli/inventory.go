@@ -20,7 +20,8 @@ type inventoryFlags struct {
 func (a *app) inventoryCommand() *cobra.Command {
 	var f inventoryFlags
 	command := &cobra.Command{
-		Use: "inventory [flags] [GROUP]", Short: "Show hosts, groups and variables, as ansible-inventory does", Args: cobra.MaximumNArgs(1),
+		Use: "inventory [flags] [GROUP]", Short: "Show hosts, groups and variables, as ansible-inventory does", Args: arguments(0, 1),
+		Example: "  fixpoint inventory -i inventory --graph\n  fixpoint inventory -i inventory --host web1 --explain http_port",
 		RunE: func(command *cobra.Command, args []string) error {
 			text, err := a.inventory(command.Context(), &f, append(args, "all")[0])
 			if err != nil {

@@ -26,6 +26,7 @@ func (a *app) planCommand() *cobra.Command {
 
 Exit status: that of play. With --detailed-exitcode, 0 for nothing to do, 2 for changes,
 1 for a failure, and 5 when only unknowns remain.`,
+		Example: "  fixpoint plan -i inventory site.yml --diff\n  fixpoint plan -i inventory site.yml --rehearse --report plan.html",
 		RunE: func(command *cobra.Command, books []string) error {
 			status, err := a.plan(command.Context(), &f, books)
 			if err != nil && f.detailed {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,7 +39,7 @@ func (f *playFlags) add(command *cobra.Command, a *app) {
 	flags.BoolVar(&f.syntaxCheck, "syntax-check", false, "load the playbook and stop; with -v, say how each module would run")
 	flags.BoolVar(&f.listTasks, "list-tasks", false, "list the tasks and stop")
 	flags.BoolVar(&f.listTags, "list-tags", false, "list the tags and stop")
-	command.Args = cobra.MinimumNArgs(1)
+	command.Args = arguments(1, -1)
 }
 
 func (f *playFlags) listsOnly() bool {
@@ -65,6 +66,7 @@ func (a *app) playCommand() *cobra.Command {
 
 Exit status: 0 success, 1 error, 2 a host failed (or a bad flag), 4 a host was unreachable
 (or a playbook is malformed), 5 bad options, 99 interrupted.`,
+		Example: "  fixpoint play -i inventory site.yml --become --diff\n  fixpoint play -i web1.example.com, -u admin site.yml   # the comma makes it a list of hosts",
 		RunE: func(command *cobra.Command, books []string) error {
 			ctx := command.Context()
 			options, err := a.playOptions(ctx, &f, books)
@@ -122,6 +124,10 @@ func (a *app) warnOfCallbacks(p *project.Project) {
 	}
 }
 
+func looksLikeInventory(name string) bool {
+	return filepath.Ext(name) == ".ini" || slices.Contains([]string{"hosts", "inventory"}, filepath.Base(name))
+}
+
 // play opens the project and runs or lists its playbooks.
 func (a *app) play(ctx context.Context, f *playFlags, options project.Options, names []string, events event.Sink) (status int, err error) {
 	for _, name := range names {
@@ -142,6 +148,9 @@ func (a *app) play(ctx context.Context, f *playFlags, options project.Options, n
 	books := make([]*playbook.Playbook, len(names))
 	for i, name := range names {
 		if books[i], err = p.Playbooks.Load(name); err != nil {
+			if located, ok := errors.AsType[*fault.Error](err); ok && located.Hint == "" && looksLikeInventory(name) {
+				located.Hint = "if " + name + " is the inventory, put -i before it"
+			}
 			return 0, err
 		}
 	}

@@ -30,8 +30,11 @@ func (a *app) runCommand() *cobra.Command {
 	var f runFlags
 	cfg := a.config
 	command := &cobra.Command{
-		Use: "run [flags] PATTERN", Short: "Run one module on hosts, as ansible does", Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error { return a.runModule(command.Context(), &f, args[0]) },
+		Use: "run [flags] PATTERN", Short: "Run one module on hosts, as ansible does", Args: arguments(1, 1),
+		Long: `Run one module on the hosts that PATTERN names: a host, a group or all. The flags, output
+and exit statuses are those of ansible.`,
+		Example: "  fixpoint run all -i inventory -m ping\n  fixpoint run web -i inventory -m service -a 'name=nginx state=started' --become",
+		RunE:    func(command *cobra.Command, args []string) error { return a.runModule(command.Context(), &f, args[0]) },
 	}
 	f.add(command, cfg)
 	flags := command.Flags()

@@ -37,7 +37,8 @@ type vaultRun struct {
 
 func (a *app) vaultCommand() *cobra.Command {
 	v := &vaultRun{app: a}
-	command := &cobra.Command{Use: "vault", Short: "Encrypt and decrypt files and values, as ansible-vault does"}
+	command := onlySubcommands(&cobra.Command{Use: "vault", Short: "Encrypt and decrypt files and values, as ansible-vault does",
+		Example: "  fixpoint vault encrypt group_vars/all/secrets.yml\n  fixpoint vault encrypt_string --prompt --name db_password"})
 	v.add(command.PersistentFlags(), a.config)
 	add := func(use, summary string, args cobra.PositionalArgs, run func([]string) error) *cobra.Command {
 		sub := &cobra.Command{Use: use, Short: summary, Args: args}
@@ -62,16 +63,16 @@ func (a *app) vaultCommand() *cobra.Command {
 		command.AddCommand(sub)
 		return sub
 	}
-	add("create FILE", "Write a new encrypted file in the editor", cobra.ExactArgs(1), v.create).
+	add("create FILE", "Write a new encrypted file in the editor", arguments(1, 1), v.create).
 		Flags().BoolVar(&v.skipTerminalQuestion, "skip-tty-check", false, "open the editor even without a terminal")
-	add("edit FILE...", "Change encrypted files in the editor", cobra.MinimumNArgs(1), func(files []string) error { return v.convert(files, "", v.edit) })
-	add("view FILE...", "Print encrypted files", cobra.MinimumNArgs(1), func(files []string) error {
+	add("edit FILE...", "Change encrypted files in the editor", arguments(1, -1), func(files []string) error { return v.convert(files, "", v.edit) })
+	add("view FILE...", "Print encrypted files", arguments(1, -1), func(files []string) error {
 		v.output = "-"
 		return v.convert(files, "", v.decrypt)
 	})
 	add("encrypt [FILE...]", "Encrypt files", nil, func(files []string) error { return v.convert(files, "Encryption successful", v.encrypt) })
 	add("decrypt [FILE...]", "Decrypt files", nil, func(files []string) error { return v.convert(files, "Decryption successful", v.decrypt) })
-	flags := add("rekey FILE...", "Give files a new password", cobra.MinimumNArgs(1), v.rekey).Flags()
+	flags := add("rekey FILE...", "Give files a new password", arguments(1, -1), v.rekey).Flags()
 	flags.StringVar(&v.newID, "new-vault-id", "", "the new identity")
 	flags.StringVar(&v.newFile, "new-vault-password-file", "", "a `FILE` or script that gives the new password")
 	flags = add("encrypt_string [TEXT...]", "Encrypt values for use in YAML", nil, v.encryptStrings).Flags()

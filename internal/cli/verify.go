@@ -39,8 +39,10 @@ changed or alters a host on a repeat run. It takes the arguments of play.
 
 Without --rehearse it changes the hosts, and repeats whatever harm it finds.
 
-Exit status: 0 clean, 3 findings. If the first run fails, that of play.`,
-		RunE: func(command *cobra.Command, books []string) error { return a.verify(command.Context(), &f, books) },
+Exit status: 0 clean, 3 findings. If the first run fails, that of play. 4 if there are no
+findings, but a host had no whole repeat run.`,
+		Example: "  fixpoint verify -i staging site.yml\n  fixpoint verify -i production site.yml --rehearse --report verify.html",
+		RunE:    func(command *cobra.Command, books []string) error { return a.verify(command.Context(), &f, books) },
 	}
 	f.add(command, a)
 	flags := command.Flags()

@@ -20,7 +20,7 @@ func (a *app) release() string {
 
 // versionText is ours or, under one of Ansible's names, what wrappers expect of that command.
 func (a *app) versionText() string {
-	if links[a.name] == "" {
+	if Links()[a.name] == "" {
 		return fmt.Sprintf("fixpoint %s (behaves as ansible-core %s)\n", a.release(), project.AnsibleVersion)
 	}
 	executable, _ := os.Executable()

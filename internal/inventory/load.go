@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -97,6 +98,8 @@ func (inv *Inventory) readSource(ctx context.Context, path string, depth int) (p
 		err = inv.readHostList(path)
 	case err != nil && path == "/etc/ansible/hosts":
 		return false, nil
+	case errors.Is(err, fs.ErrNotExist):
+		err = errors.New("there is no such file or folder (a list of hosts needs a comma, as in -i web1,)")
 	case err != nil:
 	case info.IsDir() && depth < 40:
 		if parsed, err = inv.readFolder(ctx, path, depth); parsed || err != nil {

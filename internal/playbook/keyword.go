@@ -90,6 +90,9 @@ func (l level) takes(key string) bool {
 
 func (l level) refuse(key string, pos fault.Pos) error {
 	hint := fault.DidYouMean(key, slices.Concat(keywordNames[:l.limit], l.own))
+	if hint == "" && l.name == "play" {
+		hint = "a play names its `hosts`, and its tasks go in a list under `tasks`"
+	}
 	return &source.SyntaxError{Err: fault.At(pos, "%q is not a valid keyword for a %s", key, l.name).WithHint(hint)}
 }
 

@@ -111,7 +111,7 @@ func (c *compiler) findRole(request roleRequest) (*Role, error) {
 		}
 	}
 	return nil, fault.At(request.pos, "the role %q was not found in %s", request.Name, strings.Join(dirs, ":")).
-		WithHint(fault.DidYouMean(request.Name, known))
+		WithHint(cmp.Or(fault.DidYouMean(request.Name, known), "`fixpoint galaxy install -r requirements.yml` installs the roles that a project lists"))
 }
 
 func isDir(path string) bool {

@@ -3,7 +3,9 @@
 package resolve
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -126,7 +128,17 @@ func (r *Resolver) find(name string, collections []string) (*Module, error) {
 		return module, nil
 	}
 	return nil, fault.At(fault.Pos{}, "couldn't resolve module/action %q: it may be misspelt, or its collection missing", name).
-		WithHint(fault.DidYouMean(name, nativeNames(strings.Contains(name, "."))))
+		WithHint(cmp.Or(fault.DidYouMean(name, nativeNames(strings.Contains(name, "."))), r.whereToGet(name)))
+}
+
+// whereToGet is the hint for a module that is neither native nor installed.
+func (r *Resolver) whereToGet(name string) string {
+	if parts := strings.Split(name, "."); len(parts) > 2 && builtinName(name) == name {
+		return fmt.Sprintf("if its collection is missing, run `fixpoint galaxy collection install %s.%s`", parts[0], parts[1])
+	} else if r.Finder.Installation() == nil {
+		return "modules that are not built in run from an installed Ansible, and none was found on PATH or in FIXPOINT_ANSIBLE"
+	}
+	return ""
 }
 
 var directives = []string{"meta", "import_tasks", "include_tasks", "import_role", "include_role"}

@@ -20,7 +20,7 @@ func Write(path string, content []byte, mode fs.FileMode) error {
 	}
 	temporary, err := os.CreateTemp(filepath.Dir(path), ".fixpoint-")
 	if err != nil {
-		return err
+		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)} // the temporary name would only puzzle
 	}
 	defer os.Remove(temporary.Name())
 	_, err = temporary.Write(content)
