@@ -1,23 +1,39 @@
 VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo unknown)
 GO      := CGO_ENABLED=0 go
+BUILD   := $(GO) build -buildvcs=false -trimpath
 AGENTS  := internal/agentbin/embedded/amd64.gz internal/agentbin/embedded/arm64.gz
 
-.PHONY: build agents test test-lab fuzz bench docs clean FORCE
+OUT       := bin/fixpoint
+PREFIX    := $(HOME)/.local
+DIST      := dist
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: build install dist agents test test-lab fuzz bench docs clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 # bin/fixpoint, with both agents inside.
 build: agents
-	$(GO) build -buildvcs=false -tags agents -ldflags='-s -w -X main.version=$(VERSION)' -o bin/fixpoint ./cmd/fixpoint
+	$(BUILD) -tags agents -ldflags='-s -w -X main.version=$(VERSION)' -o '$(OUT)' ./cmd/fixpoint
+
+install: build
+	install -d '$(PREFIX)/bin'
+	install '$(OUT)' '$(PREFIX)/bin/fixpoint'
+
+# Archives, .deb and .rpm packages, and their checksums. Needs GNU tar.
+dist:
+	+packaging/dist '$(DIST)' '$(VERSION)' $(PLATFORMS)
 
 agents: $(AGENTS)
 
 # An agent is named by its hash, and gzip keeps that name in its header, where fixpoint reads it.
+# It keeps the file's time there too, which is fixed so that builds are reproducible.
 internal/agentbin/embedded/%.gz: FORCE
-	@GOOS=linux GOARCH=$* $(GO) build -buildvcs=false -trimpath -ldflags='-s -w' -o bin/.agents/$* ./cmd/fixpoint-agent
+	@GOOS=linux GOARCH=$* $(BUILD) -ldflags='-s -w' -o bin/.agents/$* ./cmd/fixpoint-agent
 	@mkdir -p $(@D); hash=$$({ sha256sum || shasum -a 256; } <bin/.agents/$* 2>/dev/null | cut -c1-24); \
 	head -c 64 $@ 2>/dev/null | grep -qa $$hash || { \
-		cp bin/.agents/$* bin/.agents/$$hash && gzip bin/.agents/$$hash && mv bin/.agents/$$hash.gz $@; }
+		cp bin/.agents/$* bin/.agents/$$hash && TZ=UTC touch -t 200001010000 bin/.agents/$$hash && \
+		gzip bin/.agents/$$hash && mv bin/.agents/$$hash.gz $@; }
 
 # Needs no root and no hosts.
 test: build
@@ -41,4 +57,4 @@ docs: build
 	bin/fixpoint doc --reference >docs/modules.md
 
 clean:
-	rm -rf bin $(AGENTS)
+	rm -rf bin dist $(AGENTS)
