@@ -8,7 +8,7 @@ PREFIX    := $(HOME)/.local
 DIST      := dist
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install dist agents test test-lab fuzz bench docs clean FORCE
+.PHONY: build install dist agents test test-lab test-race fuzz bench docs clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -42,6 +42,12 @@ test: build
 # Needs root: starts disposable hosts with tools/lab.
 test-lab: build
 	go test -tags lab -count=1 -p 1 -timeout 30m ./test/...
+
+# All tests under the race detector, which is then built into the fixpoint that they drive too.
+# Needs root and a C compiler.
+RACE ?= ./...
+test-race: agents
+	GORACE='halt_on_error=1 atexit_sleep_ms=0' go test -race -tags lab -count=1 -p 1 -timeout 60m $(RACE)
 
 # Runs every fuzz target in turn. What fails is written to its package's testdata/fuzz.
 FUZZTIME ?= 10m

@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"sync"
 	"syscall"
 	"testing"
@@ -19,16 +21,35 @@ var build = sync.OnceValues(func() ([]byte, error) {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return nil, err
 	}
-	return exec.Command("make", "-C", Root(), "build").CombinedOutput()
+	if !racing() {
+		return exec.Command("make", "-C", Root(), "build").CombinedOutput()
+	}
+	// The agents go without the detector, which needs a C library. A local connection's is the binary itself.
+	command := exec.Command("sh", "-c", `make agents && go build -buildvcs=false -race -tags agents -o "$0" ./cmd/fixpoint`, binaryPath())
+	command.Dir = Root()
+	return command.CombinedOutput()
 })
 
-// Binary builds bin/fixpoint and returns its path.
+// racing reports whether the test was built with the race detector.
+func racing() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func binaryPath() string {
+	if racing() {
+		return filepath.Join(Root(), "bin", "race", "fixpoint")
+	}
+	return filepath.Join(Root(), "bin", "fixpoint")
+}
+
+// Binary builds fixpoint, with the race detector if the test has it, and returns its path.
 func Binary(t testing.TB) string {
 	t.Helper()
 	if out, err := build(); err != nil {
 		t.Fatalf("make build: %v\n%s", err, out)
 	}
-	return filepath.Join(Root(), "bin", "fixpoint")
+	return binaryPath()
 }
 
 // Need skips a test whose program is not on PATH. In CI it fails instead.
