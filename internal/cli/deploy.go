@@ -5,18 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"fixpoint/internal/deploy"
 	"fixpoint/internal/deploy/settings"
 	"fixpoint/internal/deploy/store"
-	"fixpoint/internal/deploy/workflow"
 	"fixpoint/internal/report"
 )
 
@@ -168,76 +162,4 @@ func (c *deployCall) printReport(ctx context.Context, id string) error {
 		return err
 	}
 	return printDeployJSON(described)
-}
-
-func (c *deployCall) startWorker(ctx context.Context, only string, level slog.Level) (*workflow.Worker, error) {
-	// DBOS would take its identity, and a service to call, from these.
-	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "DBOS__") {
-			os.Unsetenv(name)
-		}
-	}
-	if c.config.Verbosity >= 3 {
-		level = slog.LevelDebug
-	}
-	var handler slog.Handler = slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})
-	if c.json {
-		handler = slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level})
-	}
-	return workflow.Start(ctx, c.Settings, c.Store, only, slog.New(handler))
-}
-
-// startDetachedWorker leaves a worker behind that ends with the deployment.
-func (c *deployCall) startDetachedWorker(id string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(c.Settings.Dir(), 0o700); err != nil {
-		return err
-	}
-	log, err := os.OpenFile(filepath.Join(c.Settings.Dir(), "worker.log"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	worker := exec.Command(self, "worker", "--only", id)
-	worker.Stdout, worker.Stderr, worker.SysProcAttr = log, log, &syscall.SysProcAttr{Setsid: true}
-	if err := worker.Start(); err != nil {
-		return err
-	}
-	return worker.Process.Release()
-}
-
-func (a *app) workerCommand() *cobra.Command {
-	var only string
-	command := &cobra.Command{
-		Use:   "worker [flags]",
-		Short: "Run submitted deploys, and take over those of dead workers",
-		Long: `Run submitted deploys until stopped, and take over those of dead workers. With the state in
-PostgreSQL, any number of workers share the deploys and their parallel passes.`,
-		Args: arguments(0, 0),
-	}
-	command.Flags().StringVar(&only, "only", "", "run just the deployment with this `ID`, and end with it")
-	return a.onState(command, func(ctx context.Context, c *deployCall, _ []string) error {
-		if only != "" {
-			if c.Settings.IsShared() {
-				return errors.New("--only is for a state in SQLite: with PostgreSQL, each worker takes passes of any deploy")
-			} else if _, err := c.Store.Get(ctx, only); err != nil {
-				return err
-			}
-			_, err := c.follow(ctx, only, true, slog.LevelInfo)
-			return err
-		}
-		worker, err := c.startWorker(ctx, "", slog.LevelInfo)
-		if err != nil {
-			return err
-		}
-		defer worker.Stop()
-		if c.say(report.Plain, "The worker "+worker.ID+" is ready."); c.json {
-			err = printDeployJSON(map[string]string{"worker": worker.ID})
-		}
-		<-ctx.Done()
-		return err
-	})
 }

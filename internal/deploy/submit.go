@@ -1,5 +1,3 @@
-// Package deploy is what the deploy commands do: it checks and submits deployments, takes decisions
-// on them, and reports. The package workflow carries them out.
 package deploy
 
 import (
@@ -19,30 +17,6 @@ import (
 	"fixpoint/internal/deploy/strict"
 	"fixpoint/internal/deploy/workflow"
 )
-
-// A Service acts on the state as one actor.
-type Service struct {
-	Settings *settings.Settings
-	Store    *store.Store
-	Actor    string
-}
-
-// Open connects to the state. Close the service when done.
-func Open(ctx context.Context, s *settings.Settings) (*Service, error) {
-	state, err := store.Open(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	actor, err := state.Actor(ctx)
-	if err != nil {
-		state.Close()
-		return nil, err
-	}
-	return &Service{Settings: s, Store: state, Actor: actor}, nil
-}
-
-// Close hangs up.
-func (s *Service) Close() { s.Store.Close() }
 
 // Options are what the command line adds to a file.
 type Options struct {

@@ -2,20 +2,12 @@
 package listing
 
 import (
-	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
-	"fixpoint/internal/fault"
 	"fixpoint/internal/inventory"
 	"fixpoint/internal/project"
-	"fixpoint/internal/templating"
 	"fixpoint/internal/value"
-	"fixpoint/internal/vars"
-	"fixpoint/internal/yamlout"
 )
 
 // Inventory lists hosts and groups in the shapes of ansible-inventory.
@@ -225,71 +217,4 @@ func (l Inventory) Graph(root string, withVars bool) (string, error) {
 	}
 	draw(root, 0)
 	return out.String(), w.err
-}
-
-// Explain shows the value that a variable has for a host, and each one that it shadows.
-func (l Inventory) Explain(ctx context.Context, host, name string) (string, error) {
-	scope, err := l.Vars.Scope(l.Vars.Host(host), nil, nil)
-	if err != nil {
-		return "", err
-	}
-	// A file beside both the inventory and the playbook counts twice, but is shown once.
-	seen := map[fault.Pos]bool{}
-	findings := slices.DeleteFunc(scope.Explain(name), func(found vars.Finding) (again bool) {
-		again, seen[found.Pos] = seen[found.Pos], found.Pos.File != ""
-		return again
-	})
-	if len(findings) == 0 {
-		return "", fmt.Errorf("%s has no variable %q outside a play", host, name)
-	}
-	var out strings.Builder
-	for i, found := range findings {
-		verb, shown := "wins    ", value.Repr(found.Value)
-		if i > 0 {
-			verb = "shadows "
-		}
-		if _, secret := found.Value.(*value.Encrypted); secret {
-			shown = "(encrypted)"
-		}
-		fmt.Fprintf(&out, "%s %s\n         %s\n", verb, shown, strings.TrimSuffix(found.Source+", "+found.Pos.String(), ", "))
-	}
-	if template, ok := findings[0].Value.(*value.Template); ok {
-		site := templating.Site{BaseDir: l.Vars.Dir(), SearchPath: []string{l.Vars.Dir()}}
-		fmt.Fprintf(&out, "renders  %s\n", value.Repr(l.Templates.Bind(ctx, scope, site).RenderLenient(template)))
-	}
-	return out.String(), nil
-}
-
-// Format writes a listing as JSON, YAML or TOML.
-func Format(data *value.Dict, asYAML, asTOML bool) (string, error) {
-	switch {
-	case asYAML:
-		return yamlout.Style{SortKeys: true}.Encode(data)
-	case asTOML:
-		text, err := toml.Marshal(native(data))
-		return string(text), err
-	}
-	return value.NiceJSON().Encode(data)
-}
-
-func native(v value.Value) any {
-	switch v := v.(type) {
-	case *value.Dict:
-		table := map[string]any{}
-		for name, item := range v.Named() {
-			table[name] = native(item)
-		}
-		return table
-	case *value.List:
-		items := make([]any, v.Len())
-		for i, item := range v.All() {
-			items[i] = native(item)
-		}
-		return items
-	case *value.Encrypted:
-		return map[string]any{"__ansible_vault": v.Ciphertext}
-	case nil, bool, int, float64:
-		return v
-	}
-	return value.Str(v)
 }

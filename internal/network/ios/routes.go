@@ -11,44 +11,6 @@ import (
 	"fixpoint/internal/value"
 )
 
-func hostname() *resource.Resource {
-	return &resource.Resource{Name: "hostname", Summary: "Manage the host name.", Show: "show running-config | section ^hostname",
-		Model: oneLine{resource.Compile("hostname <hostname>")}}
-}
-
-// oneLine is the model of a setting at the top level.
-type oneLine struct{ line resource.Pattern }
-
-func (m oneLine) Declare(spec *argspec.Spec) {
-	config := resource.Option(spec, "config")
-	config.Type, config.Nested = argspec.Dict, &argspec.Spec{}
-	m.line.Declare(config.Nested, nil)
-}
-
-func (m oneLine) Parse(text string) value.Value {
-	for _, line := range conftree.Parse(text).Children {
-		if data, _ := m.line.Parse(line.Text); data != nil {
-			return data
-		}
-	}
-	return value.NewDict()
-}
-
-func (m oneLine) Commands(state string, config value.Value, text string) ([]resource.Command, error) {
-	wanted, _ := config.(*value.Dict)
-	want, given := m.line.Render(wanted, nil)
-	have, present := m.line.Render(m.Parse(text).(*value.Dict), nil)
-	switch unsaid := resource.Unsaid(wanted, "", []resource.Line{want}); {
-	case state == resource.Deleted && present:
-		return resource.Plain(resource.Negate(have.Text)), nil
-	case unsaid != "":
-		return nil, resource.UnsaidError("config", unsaid)
-	case state != resource.Deleted && given && want.Text != have.Text:
-		return resource.Plain(want.Text), nil
-	}
-	return nil, nil
-}
-
 func staticRoutes() *resource.Resource {
 	return &resource.Resource{Name: "static_routes", Summary: "Manage static routes.", Show: "show running-config | include ^ip route .+ |^ipv6 route .+",
 		Model: routes{resource.Compile(`(ip route{^afi=ipv4} [vrf <^vrf>] [topology <^topology>] <^dest:masked> | ipv6 route{^afi=ipv6} [vrf <^vrf>] <^dest:prefix>)
