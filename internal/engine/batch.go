@@ -39,7 +39,9 @@ type batch struct {
 	throttles    map[fault.Pos]chan struct{}
 	handlers     []playbook.HandlerGroup
 	handlerNames map[*playbook.Task]string
-	stale        bool // the lists of hosts must be made again
+	answers      map[string][]*playbook.Task // by notification; nil when the handlers have changed
+	departed     []string                    // the members that were lost, in order
+	stale        bool                        // the lists of hosts must be made again
 	ending       ending
 	err          error
 }
@@ -171,46 +173,16 @@ func isStart(task *playbook.Task, startAt string) bool {
 	})
 }
 
-// refreshLists brings ansible_play_hosts and its kin up to date.
-func (b *batch) refreshLists() {
-	if !b.stale {
-		return
-	}
-	b.stale = false
-	lost, inBatch := map[string]bool{}, value.NewList()
-	for _, m := range b.members {
-		if lost[m.name] = m.lost; !m.lost {
-			inBatch.Append(m.name)
-		}
-	}
-	all, alive := value.NewList(), value.NewList()
-	for _, host := range b.settings.Hosts {
-		all.Append(host.Name)
-		gone, isMember := lost[host.Name]
-		if known := b.hosts[host.Name]; !isMember && known != nil {
-			gone = known.failed || known.unreachable
-		}
-		if !gone {
-			alive.Append(host.Name)
-		}
-	}
-	b.vars.SetMagic(value.NewDict("ansible_play_name", b.settings.Name, "ansible_play_hosts_all", all,
-		"ansible_play_hosts", alive, "ansible_play_batch", inBatch, "play_hosts", inBatch))
-}
-
-func (b *batch) lose(m *member) { m.lost, b.stale = true, true }
-
 // settle carries the batch's failures over to the run, and reports whether it lost every host.
 func (b *batch) settle() (lostAll bool) {
 	for _, m := range b.members {
-		m.failed = m.failed || m.failing
+		b.carryOver(m, m.failing)
 	}
 	b.status = StatusOK
-	for _, host := range b.hosts {
-		if host.unreachable {
+	for _, host := range b.down {
+		if b.status = StatusFailed; host.unreachable {
 			b.status = StatusUnreachable
-		} else if host.failed {
-			b.status = max(b.status, StatusFailed)
+			break
 		}
 	}
 	if b.ending == tooManyFailed {
@@ -218,8 +190,16 @@ func (b *batch) settle() (lostAll bool) {
 	}
 	lostAll = true
 	for _, m := range b.members {
-		m.failed = m.failed || m.doomed
+		b.carryOver(m, m.doomed)
 		lostAll = lostAll && !m.wasOut && (m.failed || m.unreachable)
 	}
 	return lostAll
+}
+
+func (b *batch) carryOver(m *member, fails bool) {
+	if m.failed = m.failed || fails; m.failed || m.unreachable {
+		b.down[m.name] = m.host
+	} else {
+		delete(b.down, m.name)
+	}
 }

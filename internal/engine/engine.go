@@ -38,7 +38,8 @@ type Run struct {
 	started  time.Time
 	status   int
 	hosts    map[string]*host
-	custom   *value.Dict // from set_stats
+	down     map[string]*host // failed or unreachable when their last batch ended
+	custom   *value.Dict      // from set_stats
 }
 
 // A host is what the run remembers of one from play to play.
@@ -52,7 +53,7 @@ type host struct {
 
 // New returns a run that has not contacted any host. Close it when done.
 func New(p *project.Project, options Options) *Run {
-	return &Run{options: options, project: p, executor: executor.New(p, options.Options), started: time.Now(), hosts: map[string]*host{}}
+	return &Run{options: options, project: p, executor: executor.New(p, options.Options), started: time.Now(), hosts: map[string]*host{}, down: map[string]*host{}}
 }
 
 // Close hangs up on every host.

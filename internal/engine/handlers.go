@@ -48,23 +48,36 @@ func (m *member) mark(handlers []*playbook.Task, doubt string) {
 }
 
 // answering returns the one handler of that name and, of those that listen for it, one of each name.
-func (b *batch) answering(notification string) (handlers []*playbook.Task) {
-	named := false
-	var listeners []string
+func (b *batch) answering(notification string) []*playbook.Task {
+	if b.answers == nil {
+		b.indexHandlers()
+	}
+	return b.answers[notification]
+}
+
+func (b *batch) indexHandlers() {
+	type listener struct{ topic, name string }
+	named, listening := map[string]bool{}, map[listener]bool{}
+	b.answers = map[string][]*playbook.Task{}
 	for _, group := range slices.Backward(b.handlers) {
 		for _, handler := range group {
 			name := b.handlerName(handler)
-			if !named && name != "" && (name == notification || handler.Role != nil &&
-				(notification == handler.Title(name) || notification == handler.Role.Name+" : "+name)) {
-				named, handlers = true, append(handlers, handler)
+			spellings := []string{name}
+			if handler.Role != nil {
+				spellings = append(spellings, handler.Title(name), handler.Role.Name+" : "+name)
 			}
-			listens := slices.ContainsFunc(handler.Listen, func(topic value.Value) bool { return value.Str(topic) == notification })
-			if listens && (name == "" || !slices.Contains(listeners, name)) {
-				listeners, handlers = append(listeners, name), append(handlers, handler)
+			for _, spelling := range spellings {
+				if name != "" && !named[spelling] {
+					named[spelling], b.answers[spelling] = true, append(b.answers[spelling], handler)
+				}
+			}
+			for _, topic := range handler.Listen {
+				if l := (listener{value.Str(topic), name}); name == "" || !listening[l] {
+					listening[l], b.answers[l.topic] = true, append(b.answers[l.topic], handler)
+				}
 			}
 		}
 	}
-	return handlers
 }
 
 func (b *batch) handlerName(handler *playbook.Task) string {

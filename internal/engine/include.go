@@ -66,7 +66,9 @@ func (all *includes) load(r *round) {
 		}
 		in.steps = loaded.Steps
 		r.vars.SetRoles(loaded.Roles)
-		r.handlers = append(r.handlers, loaded.Handlers...)
+		if len(loaded.Handlers) > 0 {
+			r.handlers, r.answers = append(r.handlers, loaded.Handlers...), nil
+		}
 		included := event.Included{Task: r.info, Name: in.name, Label: in.item.Label, Looped: in.item.LoopVars != nil}
 		if text := value.Str(in.item.Label); r.executor.Mask(text) != text {
 			included.Label = r.executor.Mask(text)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"fixpoint/internal/event"
@@ -241,8 +240,12 @@ func (r *round) spreadFailures() {
 // failOthers fails the hosts that did not fail themselves. As in Ansible, a rescue takes them to
 // the end of this play, but no further.
 func (r *round) failOthers() {
+	failed := map[*member]bool{}
+	for _, m := range r.casualties {
+		failed[m] = true
+	}
 	for _, m := range r.members {
-		if !m.ended && !m.unreachable && !slices.Contains(r.casualties, m) {
+		if !m.ended && !m.unreachable && !failed[m] {
 			m.failing, m.doomed, m.failsTwice = true, true, r.runOnce && !r.casualties[0].unreachable
 			r.lose(m)
 		}

@@ -25,7 +25,7 @@ func (p *Project) PlayVars(ctx context.Context, play *playbook.Play, roles []*pl
 		return rendered, err == nil, err
 	}
 	playVars.SetRoles(roles)
-	playVars.SetMagic(value.NewDict("ansible_play_name", play.Own.Text("name")))
+	playVars.SetMagic(func() *value.Dict { return value.NewDict("ansible_play_name", play.Own.Text("name")) })
 	return playVars
 }
 

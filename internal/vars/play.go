@@ -24,7 +24,7 @@ type Play struct {
 	Warn   func(msg string, pos fault.Pos)
 
 	roles atomic.Pointer[playRoles]
-	magic atomic.Pointer[value.Dict]
+	magic atomic.Pointer[func() *value.Dict]
 	files sync.Map // name as rendered to *value.Dict, nil if there is no such file
 }
 
@@ -35,7 +35,14 @@ type playRoles struct {
 }
 
 // SetMagic sets the variables that describe the play: its name and hosts.
-func (p *Play) SetMagic(magic *value.Dict) { p.magic.Store(magic) }
+func (p *Play) SetMagic(magic func() *value.Dict) { p.magic.Store(&magic) }
+
+func (p *Play) magicVars() *value.Dict {
+	if magic := p.magic.Load(); magic != nil {
+		return (*magic)()
+	}
+	return nil
+}
 
 // Roles returns the roles that the play has used so far.
 func (p *Play) Roles() []*playbook.Role { return p.roles.Load().all }

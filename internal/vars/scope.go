@@ -170,7 +170,7 @@ func (s *Scope) magic(name string) (value.Value, bool) {
 		}
 	case "ansible_play_name", "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts":
 		if s.play != nil {
-			return s.play.magic.Load().Lookup(name)
+			return s.play.magicVars().Lookup(name)
 		}
 	}
 	return s.store.Run.Lookup(name)
@@ -236,7 +236,7 @@ func (s *Scope) Names() []string {
 		names = append(append(names, "inventory_hostname", "inventory_hostname_short", "group_names"), s.host.learntNames()...)
 	}
 	if s.play != nil {
-		names = slices.Concat(names, s.play.Vars.Names(), s.play.roles.Load().names().Names(), s.play.magic.Load().Names(), []string{"hostvars"})
+		names = slices.Concat(names, s.play.Vars.Names(), s.play.roles.Load().names().Names(), s.play.magicVars().Names(), []string{"hostvars"})
 		add(s.files)
 		add(s.play.roles.Load().vars)
 	}
