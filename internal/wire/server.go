@@ -130,11 +130,14 @@ func (s *server) connect(ctx context.Context, id uint32, message *envelope) *Req
 	if message.Download {
 		request.Download = frameWriter{ctx, s.sender, kindDownload, id}
 	}
+	lazy := &readAhead{files: request.Files, ask: func(i int) (io.ReadCloser, error) {
+		return s.open(ctx, opening{Request: id, File: uint32(i)})
+	}}
 	for i := range request.Files {
 		file := &request.Files[i]
 		file.Open = func() (io.ReadCloser, error) {
 			if file.Lazy {
-				return s.open(ctx, opening{Request: id, File: uint32(i)})
+				return lazy.open(i)
 			}
 			return io.NopCloser(bytes.NewReader(file.Content)), nil
 		}
@@ -157,62 +160,4 @@ func (w frameWriter) Write(data []byte) (int, error) {
 		return 0, err
 	}
 	return len(data), nil
-}
-
-// A stream is a file being read from the controller.
-type stream struct {
-	ctx     context.Context
-	server  *server
-	id      uint32
-	arrived chan frame
-	rest    []byte
-	err     error
-}
-
-func (s *server) open(ctx context.Context, wanted opening) (io.ReadCloser, error) {
-	body, err := Marshal(&wanted)
-	if err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.lastStream++
-	file := &stream{ctx: ctx, server: s, id: s.lastStream, arrived: make(chan frame, window+1)}
-	s.streams[file.id] = file
-	context.AfterFunc(ctx, func() { file.Close() })
-	return file, s.sender.post(kindOpen, file.id, body)
-}
-
-func (f *stream) Read(p []byte) (int, error) {
-	for len(f.rest) == 0 {
-		if f.err != nil {
-			return 0, f.err
-		}
-		select {
-		case <-f.ctx.Done():
-			f.err = errors.New("the transfer was cut off") // never io.EOF: half a file must not pass for all
-		case next := <-f.arrived:
-			switch {
-			case next.kind == kindChunk:
-				f.rest, f.err = next.body, f.server.sender.post(kindMore, f.id, nil)
-			case len(next.body) > 0:
-				f.err = fmt.Errorf("on the controller: %s", next.body)
-			default:
-				f.err = io.EOF
-			}
-		}
-	}
-	n := copy(p, f.rest)
-	f.rest = f.rest[n:]
-	return n, nil
-}
-
-func (f *stream) Close() error {
-	f.server.mu.Lock()
-	defer f.server.mu.Unlock()
-	if f.server.streams[f.id] != nil {
-		delete(f.server.streams, f.id)
-		_ = f.server.sender.post(kindShut, f.id, nil) // a dead connection has shut it already
-	}
-	return nil
 }

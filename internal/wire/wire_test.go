@@ -6,6 +6,9 @@ import (
 	"errors"
 	"io"
 	"math/big"
+	"math/rand/v2"
+	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -147,6 +150,52 @@ func TestFiles(t *testing.T) {
 }
 
 // hear gives a client with one open call what a host sends, and returns the call's error.
+func TestReadingAhead(t *testing.T) {
+	for name, c := range map[string]struct{ step, waits, asked int }{
+		"every file":      {step: 1, waits: 2, asked: 1000},
+		"scattered files": {step: 10, waits: 100, asked: 100},
+	} {
+		var wanted, waits, asked int
+		lazy := &readAhead{files: slices.Repeat([]File{{Lazy: true, Size: 10}}, 1000), ask: func(i int) (io.ReadCloser, error) {
+			if asked++; i == wanted {
+				waits++
+			}
+			return io.NopCloser(strings.NewReader(strconv.Itoa(i))), nil
+		}}
+		for ; wanted < len(lazy.files); wanted += c.step {
+			file, err := lazy.open(wanted)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if content, _ := io.ReadAll(file); string(content) != strconv.Itoa(wanted) {
+				t.Fatalf("%s: file %d holds %s", name, wanted, content)
+			}
+		}
+		if waits != c.waits || asked != c.asked {
+			t.Errorf("%s: waited for %d of %d files", name, waits, asked)
+		}
+	}
+}
+
+func TestLazyFilesInAnyOrder(t *testing.T) {
+	files := make([]File, 600)
+	for i := range files {
+		files[i] = File{Lazy: i%50 != 7, Content: []byte(strconv.Itoa(i))}
+	}
+	client := connect(t, func(_ context.Context, request *Request) *Reply {
+		random := rand.New(rand.NewPCG(1, 2))
+		for i := 0; i < len(files); i = max(0, i+[]int{1, 1, 1, 1, 1, 1, 1, 1, 0, -3, 2, 9}[random.IntN(12)]) {
+			if content, err := request.Files[i].Bytes(); err != nil || string(content) != strconv.Itoa(i) {
+				t.Errorf("file %d: %q, %v", i, content, err)
+			}
+		}
+		return &Reply{Result: value.NewDict()}
+	})
+	if _, err := send(t, client, &Request{Files: files}, nil).Wait(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func hear(t *testing.T, data []byte) error {
 	in, host := io.Pipe()
 	client := NewClient(in, io.Discard, func(err error) error { in.Close(); return err })
