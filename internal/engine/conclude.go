@@ -99,7 +99,7 @@ func (r *round) suffer(m *member, outcome *executor.Outcome) {
 }
 
 // describeTask is the variable ansible_failed_task.
-func (r *round) describeTask(item *executor.Item) *value.Dict {
+func (r *round) describeTask(item executor.ItemResult) *value.Dict {
 	name, _ := value.Text(r.task.Name)
 	when := value.NewList()
 	for condition := range r.task.Keyword(playbook.When).OutermostFirst() {

@@ -20,7 +20,7 @@ type includes struct {
 
 type include struct {
 	name  string // the file's path, or the role
-	item  *executor.Item
+	item  executor.ItemResult
 	hosts []*member
 	steps []playbook.Step
 }

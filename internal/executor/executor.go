@@ -114,7 +114,7 @@ type Outcome struct {
 	// Event reports the outcome, once the engine has said whether a failure is rescued.
 	Event *event.Result
 	// Items has the one run of a task without a loop, or each run of one with.
-	Items []*Item
+	Items []ItemResult
 }
 
 // Run runs a job. An error is a fault in the project's variable files, which ends the whole run.

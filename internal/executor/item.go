@@ -18,8 +18,8 @@ import (
 	"fixpoint/internal/wire"
 )
 
-// An Item is one run of a task: the only one, or one turn of its loop.
-type Item struct {
+// An ItemResult is what is kept of an item once it has run.
+type ItemResult struct {
 	Result   *value.Dict
 	Status   event.Status
 	Args     *value.Dict // rendered
@@ -30,14 +30,22 @@ type Item struct {
 	FactsFor *vars.Host
 	NoLog    bool
 
+	unknown string // in a plan, the task whose outcome this one needs
+	ignored bool
+}
+
+// An Item is one run of a task: the only one, or one turn of its loop.
+type Item struct {
+	ItemResult
+
 	x         *Executor
 	ctx       context.Context
 	job       *Job
 	scope     vars.Scope
 	site      templating.Site
 	templates *templating.Renderer
-	err       error  // the first mistake in a keyword
-	unknown   string // in a plan, the task whose outcome this one needs
+	err       error // the first mistake in a keyword
+	inTurn    bool  // no other item of its loop is under way, so it may change scope.Earlier in place
 
 	module   *resolve.Module
 	delegate *delegate
@@ -55,7 +63,6 @@ type Item struct {
 	onDevice    bool
 	ranAhead    bool
 	verbose     bool
-	ignored     bool
 }
 
 // bind makes a renderer, which must be done again whenever the scope has changed.

@@ -29,7 +29,7 @@ type loop struct {
 	extended, allItems bool
 
 	window  []*Item // begun, in order, and not yet reported
-	done    []*Item
+	done    []ItemResult
 	stopped bool
 }
 
@@ -58,6 +58,7 @@ func (l *loop) run() *Outcome {
 		if item := l.item(i); together {
 			l.send(item)
 		} else {
+			item.inTurn = true
 			item.perform()
 			l.report(item)
 		}
@@ -127,7 +128,7 @@ func (l *loop) item(i int) *Item {
 		loopVars.Set("ansible_loop", l.position(i))
 	}
 	base := l.base
-	item := &Item{x: base.x, ctx: base.ctx, job: base.job, scope: base.scope, site: base.site, LoopVars: loopVars}
+	item := &Item{x: base.x, ctx: base.ctx, job: base.job, scope: base.scope, site: base.site, ItemResult: ItemResult{LoopVars: loopVars}}
 	item.scope.Item, item.scope.Earlier = loopVars, l.earlier
 	item.bind()
 	return item
@@ -254,11 +255,10 @@ func (l *loop) report(item *Item) {
 	}
 	item.Result = item.Result.Copy()
 	item.Result.Update(item.LoopVars)
-	l.done = append(l.done, item)
+	l.done = append(l.done, item.ItemResult)
 	e := item.event()
 	e.IsItem = true
 	item.job.Emit(e)
-	item.templates, item.env = nil, nil // a long loop keeps only its results
 }
 
 // outcome sums up the items.

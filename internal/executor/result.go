@@ -91,7 +91,10 @@ func (it *Item) override(conditions *playbook.Setting, key string) bool {
 
 // seeOwnResult shows the item's result, and the facts in it, to the task's later conditions and items.
 func (it *Item) seeOwnResult() {
-	earlier := it.scope.Earlier.Copy()
+	earlier := it.scope.Earlier
+	if earlier == nil || !it.inTurn {
+		earlier = earlier.Copy()
+	}
 	if facts := it.Result.Dict("ansible_facts"); facts != nil && it.FactsFor == nil && it.module != nil {
 		if it.module.Is("set_fact") || it.module.Is("include_vars") {
 			earlier.Update(facts)
@@ -124,7 +127,7 @@ func Register(task *playbook.Task) string {
 }
 
 // Registered is the item's result as a playbook sees it.
-func (it *Item) Registered() value.Value {
+func (it *ItemResult) Registered() value.Value {
 	if it.Result.Has("unknown") && it.unknown != "" {
 		return value.Unknown{Task: it.unknown}
 	}
@@ -209,7 +212,7 @@ func statusOf(result *value.Dict) event.Status {
 }
 
 // shown is a result as reports may have it.
-func (it *Item) shown(result *value.Dict) *value.Dict {
+func (it *ItemResult) shown(result *value.Dict) *value.Dict {
 	if it.NoLog {
 		return censor(result)
 	}
@@ -271,7 +274,7 @@ func diffsOf(result *value.Dict) (diffs []*value.Dict) {
 }
 
 func (it *Item) outcome() *Outcome {
-	return &Outcome{Result: it.Registered(), Event: it.event(), Items: []*Item{it}}
+	return &Outcome{Result: it.Registered(), Event: it.event(), Items: []ItemResult{it.ItemResult}}
 }
 
 // withoutPos is an error's text for a result's msg. The report shows the place separately.
