@@ -69,6 +69,7 @@ func Main(version string) int {
 	}
 	root := a.root()
 	cobra.AddTemplateFunc("version", a.versionText)
+	plainSwitches(root)
 	root.SetArgs(completeFlags(root, os.Args[1:]))
 	command, err := root.ExecuteContextC(ctx)
 	return a.finish(ctx, command, err)

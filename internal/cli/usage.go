@@ -77,3 +77,10 @@ func usageHint(command *cobra.Command, err error, args []string) string {
 	}
 	return fault.DidYouMean(append(command.Flags().Args(), append(args, "")...)[0], known)
 }
+
+// plainSwitches keeps pflag's "[=true|false]" out of the help, where it would follow half the flags.
+func plainSwitches(root *cobra.Command) {
+	const noise = "[=true|false]"
+	cobra.AddTemplateFunc("plain", strings.NewReplacer(noise, strings.Repeat(" ", len(noise))).Replace)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsages | plain"))
+}
