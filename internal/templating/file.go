@@ -56,7 +56,11 @@ func (r *Renderer) RenderFile(path string, o FileOptions) (text string, err erro
 func (r *Renderer) renderFile(path string, o FileOptions) value.Value {
 	options := o.over(r.engine.defaults)
 	jinja.Throw(checkOptions(&options))
-	p := jinja.Must(r.engine.parseFile(path, r.readTemplate(path), options, true))
+	data := jinja.Must(r.engine.options.ReadFile(path))
+	if !utf8.Valid(data) {
+		r.engine.warn("This template is not UTF-8. Its bytes are kept as they are.", fault.Pos{File: path})
+	}
+	p := jinja.Must(r.engine.parseFile(path, string(data), options, true))
 	view := &fileView{outer: r, path: path, options: o, syntax: p.options}
 	inner := &Renderer{session: r.session, vars: view}
 	file, condition := r.file, r.condition
@@ -66,7 +70,8 @@ func (r *Renderer) renderFile(path string, o FileOptions) value.Value {
 	return p.restoreNewlines(jinja.Must(result, err))
 }
 
-func (r *Renderer) readTemplate(path string) string {
+// readIncluded refuses what is not UTF-8. Ansible does so only where one template names another.
+func (r *Renderer) readIncluded(path string) string {
 	data := jinja.Must(r.engine.options.ReadFile(path))
 	if !utf8.Valid(data) {
 		jinja.Throw(fault.At(fault.Pos{File: path}, "Template source files must be utf-8 encoded"))
@@ -88,7 +93,7 @@ func (h *host) Load(name string) (jinja.Source, bool) {
 	}
 	for _, folder := range folders {
 		if path := h.engine.absolute(filepath.Join(folder, name)); isFile(path) {
-			p := jinja.Must(h.engine.parseFile(path, (*Renderer)(h).readTemplate(path), options, false))
+			p := jinja.Must(h.engine.parseFile(path, (*Renderer)(h).readIncluded(path), options, false))
 			return p.source(fault.Pos{File: path}, true), true
 		}
 	}

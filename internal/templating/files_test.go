@@ -31,6 +31,7 @@ func TestRenderFile(t *testing.T) {
 		"templates/middle.j2":   "{% extends 'base.j2' %}{% block a %}({{ super() }}){% endblock %}",
 		"templates/inc.j2":      "inc {{ x | default('-') }}\n",
 		"templates/broken.j2":   "a\n\n{{ nope }}",
+		"templates/latin1.j2":   "Z\xfcrich",
 		"templates/self.j2":     "{% include 'self.j2' %}",
 	})
 	r := New(Options{}).Bind(t.Context(), load(t, "n: 7"), site)
@@ -47,7 +48,7 @@ func TestRenderFile(t *testing.T) {
 		{"a\n{{ n }}\n{{ n | first }}", FileOptions{}, "…case.j2:3: The filter plugin"},
 		{"{% include 'self.j2' %}", FileOptions{}, "…self.j2:1: limit exceeded"},
 		{"{% include '../templates/inc.j2' %}", FileOptions{}, "…template not found"},
-		{"\xff", FileOptions{}, "…must be utf-8"},
+		{"{% include 'latin1.j2' %}", FileOptions{}, "…must be utf-8"},
 		{"a\n<< n >>{{ n }}\n", FileOptions{VariableStart: "<<", VariableEnd: ">>", NewlineSequence: `\r\n`}, `'a\r\n7{{ n }}\r\n'`},
 		{" {% if n %}\na{% endif %}", FileOptions{TrimBlocks: new(false), LstripBlocks: true}, `'\na'`},
 		{"{{ ansible_managed }} {{ template_path }} {{ template_destpath }} {{ n }}", FileOptions{Name: "s", Dest: "d", Vars: value.NewDict("n", 1)}, "'Ansible managed s d 1'"},
