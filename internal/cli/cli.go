@@ -90,12 +90,18 @@ func (a *app) start() error {
 	if path := a.config.Display.LogPath; path != "" {
 		log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 		if err != nil {
-			a.screen.Complain(report.Warn, "[WARNING]: Not logging: "+err.Error())
+			a.warn("Not logging: " + err.Error())
 		} else {
 			a.screen.Log = log
 		}
 	}
 	return nil
+}
+
+func (a *app) warn(warnings ...string) {
+	for _, warning := range warnings {
+		a.screen.Complain(report.Warn, "[WARNING]: "+warning)
+	}
 }
 
 func (a *app) finish(ctx context.Context, command *cobra.Command, err error) int {

@@ -46,6 +46,7 @@ func (a *app) configCommand() *cobra.Command {
 					return optionsError("%w", err)
 				}
 			}
+			a.warn(cfg.Warnings...)
 			out, err := text(cfg)
 			if err == nil {
 				a.screen.Print(report.Plain, out)

@@ -101,7 +101,7 @@ func (a *app) install(ctx context.Context, f *galaxyFlags, names []string, roles
 		err = f.InstallRoles(ctx, wanted.Roles)
 	}
 	if roles && f.path != "" && len(wanted.Collections) > 0 {
-		a.screen.Complain(report.Warn, "[WARNING]: With a path for roles, the file's collections are left out. Install them with: collection install -r "+f.file)
+		a.warn("With a path for roles, the file's collections are left out. Install them with: collection install -r " + f.file)
 	} else if collections && err == nil {
 		err = f.InstallCollections(ctx, wanted.Collections)
 	}

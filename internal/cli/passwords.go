@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"fixpoint/internal/config"
+	"fixpoint/internal/source"
 	"fixpoint/internal/vault"
 )
 
@@ -44,9 +45,9 @@ func (f *vaultFlags) sources(cfg *config.Config) []string {
 func (a *app) keyring(ctx context.Context, sources []string, isNew bool) (vault.Keyring, error) {
 	ring := vault.Keyring{MatchID: a.config.Bool("DEFAULT_VAULT_ID_MATCH")}
 	var failures []error
-	for _, source := range sources {
-		secret, from := vault.Secret{ID: a.config.Text("DEFAULT_VAULT_IDENTITY")}, source
-		if label, rest, ok := strings.Cut(source, "@"); ok && !strings.Contains(label, "/") {
+	for _, identity := range sources {
+		secret, from := vault.Secret{ID: a.config.Text("DEFAULT_VAULT_IDENTITY")}, identity
+		if label, rest, ok := strings.Cut(identity, "@"); ok && !strings.Contains(label, "/") {
 			secret.ID, from = label, rest
 		}
 		var err error
@@ -101,5 +102,6 @@ func (a *app) password(ctx context.Context, ask bool, prompt, file string) (stri
 		text, err := io.ReadAll(os.Stdin)
 		return strings.Trim(string(text), "\r\n"), err
 	}
-	return vault.Keyring{}.ReadPassword(a.config.Abs(file), "", a.prepareInteractive)
+	password, err := vault.Keyring{}.ReadPassword(a.config.Abs(file), "", a.prepareInteractive)
+	return strings.TrimRight(source.Text([]byte(password)), "\n"), err
 }

@@ -52,6 +52,7 @@ func (a *app) vaultCommand() *cobra.Command {
 			if v.ring, err = a.keyring(v.ctx, sources, encrypts); err != nil {
 				return err
 			}
+			a.warn(a.config.Warnings...)
 			return run(args)
 		}
 		if sub.Name() != "view" && sub.Name() != "decrypt" {

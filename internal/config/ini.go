@@ -18,7 +18,7 @@ func parseINI(text, path string) (iniFile, error) {
 	file, sections := iniFile{}, map[string]bool{}
 	section, open, openIndent := "", "", 0
 	pos := fault.Pos{File: path}
-	for raw := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
+	for raw := range strings.Lines(text) {
 		pos.Line++
 		line := strings.TrimSpace(withoutComment(raw))
 		indent := len(raw) - len(strings.TrimLeft(raw, " \t"))

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"fixpoint/internal/fault"
+	"fixpoint/internal/source"
 	"fixpoint/internal/value"
 )
 
@@ -55,7 +56,7 @@ func (c *Config) read() error {
 		if err != nil {
 			return err
 		}
-		if c.ini, err = parseINI(string(text), c.File); err != nil {
+		if c.ini, err = parseINI(source.Text(text), c.File); err != nil {
 			return err
 		}
 	}
@@ -105,6 +106,10 @@ func (c *Config) resolve(columns []string) (*Setting, error) {
 	var err error
 	if s.Value, err = c.convert(s.Type, text, dir, pos.File != ""); err != nil {
 		return nil, fault.At(pos, "the setting %s (%s) %w", s.Name, s.Origin, err)
+	}
+	// Quotes or a # comment around a true would otherwise turn it off unnoticed.
+	if _, known := value.Bool(text); s.Type == "bool" && !known && text != "" {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("The setting %s (%s) is %q, which is not yes or no. As in Ansible, it counts as no.", s.Name, s.Origin, text))
 	}
 	return s, nil
 }

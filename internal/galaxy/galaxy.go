@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"fixpoint/internal/config"
 	"fixpoint/internal/fault"
@@ -65,7 +64,7 @@ func readYAML(path string) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source.ParseYAML(strings.TrimPrefix(string(text), "\uFEFF"), path)
+	return source.ParseYAML(source.Text(text), path)
 }
 
 func (r *Requirements) read(path string, includers []string) error {

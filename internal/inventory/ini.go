@@ -116,7 +116,7 @@ func (r *iniReader) hostLine(line string) error {
 		return fmt.Errorf("cannot read the host line: %w", err)
 	}
 	if words[0] == "---" || strings.HasSuffix(words[0], ":") && !isIP(words[0]) {
-		return errors.New("this looks like YAML, but is not a valid YAML inventory")
+		return errors.New("this looks like YAML, but is not a valid YAML inventory, or its name does not end in .yml")
 	}
 	vars := value.NewDict()
 	for _, word := range words[1:] {

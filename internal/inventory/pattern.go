@@ -9,6 +9,7 @@ import (
 
 	"fixpoint/internal/fnmatch"
 	"fixpoint/internal/pyre"
+	"fixpoint/internal/source"
 )
 
 // splitPattern separates a pattern at commas or, if it has none and is no address, at colons.
@@ -43,7 +44,7 @@ func (inv *Inventory) Limit(pattern string) error {
 			return fmt.Errorf("cannot read the limit file: %w", err)
 		}
 		before := len(limit)
-		for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {
+		for line := range strings.Lines(source.Text(text)) {
 			if line = strings.TrimSpace(line); line != "" {
 				limit = append(limit, line)
 			}

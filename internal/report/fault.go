@@ -40,15 +40,16 @@ func origin(pos fault.Pos) string {
 	if info, err := os.Stat(pos.File); err != nil || !info.Mode().IsRegular() || pos.Line == 0 {
 		return out
 	}
-	text, err := os.ReadFile(pos.File)
-	if err != nil || vault.IsVault(text) {
+	content, err := os.ReadFile(pos.File)
+	if err != nil || vault.IsVault(content) {
 		return out
 	}
+	text := source.Text(content)
 	const longest = 120
 	out += "\n"
 	width := len(strconv.Itoa(pos.Line))
 	for n := max(pos.Line-2, 1); n <= pos.Line; n++ {
-		line := []rune(source.Line(string(text), n))
+		line := []rune(source.Line(text, n))
 		if len(line) > longest {
 			line = append(line[:longest-3], '.', '.', '.')
 		}

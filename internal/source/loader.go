@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"io/fs"
@@ -206,12 +205,10 @@ func (l *Loader) duplicate(key value.Value, pos fault.Pos) error {
 	return nil
 }
 
-const byteOrderMark = "\uFEFF"
-
-// ReadText is ReadFile without a byte order mark.
+// ReadText is ReadFile for a file that is to be parsed: see Text.
 func (l *Loader) ReadText(path string) (string, error) {
 	data, err := l.ReadFile(path)
-	return strings.TrimPrefix(string(data), byteOrderMark), err
+	return Text(data), err
 }
 
 // ReadFile returns a file's content, decrypted if it is a vault.
@@ -228,11 +225,10 @@ func (l *Loader) ReadFile(path string) ([]byte, error) {
 	if len(data) > maxFileSize {
 		return nil, fault.At(fault.Pos{File: path}, "the file is larger than %d MB", maxFileSize>>20)
 	}
-	sealed := bytes.TrimPrefix(data, []byte(byteOrderMark))
-	if !vault.IsVault(sealed) {
+	if !vault.IsVault(data) {
 		return data, nil
 	}
-	plain, _, err := l.Keyring.Open(sealed)
+	plain, _, err := l.Keyring.Open(data)
 	if err != nil {
 		return nil, fault.At(fault.Pos{File: path}, "%w", err)
 	}
@@ -254,7 +250,7 @@ func (l *Loader) Decrypt(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	head := make([]byte, len(vault.Magic))
+	head := make([]byte, vault.HeadSize)
 	if _, err := io.ReadFull(file, head); err != nil || !vault.IsVault(head) {
 		return nil, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
@@ -64,7 +65,7 @@ func (c *composer) all(text string, single bool) ([]value.Value, error) {
 		if err := loader.Load(&node); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, c.syntaxError(err, text)
+			return nil, Explain(err, text, c.file)
 		}
 		if single && len(documents) > 0 {
 			return nil, fault.At(c.pos(&node), "YAML parsing failed: expected a single document, but found another")
@@ -77,16 +78,21 @@ func (c *composer) all(text string, single bool) ([]value.Value, error) {
 	}
 }
 
-func (c *composer) syntaxError(err error, text string) error {
+// Explain places an error of the YAML parser in its file, and hints at the usual causes.
+func Explain(err error, text, file string) *fault.Error {
 	syntax, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
-		return fault.At(fault.Pos{File: c.file}, "YAML parsing failed: %w", err)
+		return fault.At(fault.Pos{File: file}, "YAML parsing failed: %w", err)
 	}
-	pos := fault.Pos{File: c.file, Line: syntax.Mark.Line, Column: syntax.Mark.Column}
+	pos := fault.Pos{File: file, Line: syntax.Mark.Line, Column: syntax.Mark.Column}
 	located := fault.At(pos, "YAML parsing failed: %s", syntax.Message)
 	switch line := Line(text, pos.Line); {
+	case !utf8.ValidString(text):
+		located.Pos.Line, located.Hint = firstInvalidLine(text), "save the file as UTF-8"
 	case strings.Contains(line, "\t"):
 		located.Hint = "YAML is indented with spaces; this line has a tab"
+	case strings.Contains(line+Line(text, pos.Line-1), "\u00A0"):
+		located.Hint = "this line or the one before has a no-break space (U+00A0), which YAML does not take for a space"
 	case strings.Contains(line, ": {{") || strings.Contains(line, "- {{"):
 		located.Hint = quoteHint
 	case strings.Count(line, ": ") > 1:
@@ -96,16 +102,6 @@ func (c *composer) syntaxError(err error, text string) error {
 }
 
 const quoteHint = `a value that starts with {{ must be quoted whole: "{{ name }}"`
-
-// Line returns line n of text, counting from 1.
-func Line(text string, n int) string {
-	for line := range strings.Lines(text) {
-		if n--; n == 0 {
-			return strings.TrimRight(line, "\r\n")
-		}
-	}
-	return ""
-}
 
 func (c *composer) pos(node *yaml.Node) fault.Pos {
 	return fault.Pos{File: c.file, Line: node.Line, Column: node.Column}

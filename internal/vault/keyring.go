@@ -43,6 +43,12 @@ func (k Keyring) Open(data []byte) ([]byte, Secret, error) {
 			}
 		}
 	}
+	for _, secret := range k.Secrets {
+		// It is not dropped: Ansible encrypts with it, so there are vaults that need it.
+		if strings.HasPrefix(secret.Password, byteOrderMark) {
+			return nil, Secret{}, fmt.Errorf("%w; a password's file starts with a byte order mark, which counts as part of the password", ErrWrongPassword)
+		}
+	}
 	return nil, Secret{}, ErrWrongPassword
 }
 

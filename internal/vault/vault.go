@@ -19,6 +19,12 @@ import (
 // Magic opens every vault.
 const Magic = "$ANSIBLE_VAULT"
 
+// byteOrderMark is what some editors put before it.
+const byteOrderMark = "\uFEFF"
+
+// HeadSize is how much of a file IsVault needs.
+const HeadSize = len(byteOrderMark + Magic)
+
 // DefaultID is the id of a password that was given none. It is not written into a vault.
 const DefaultID = "default"
 
@@ -26,7 +32,9 @@ const DefaultID = "default"
 var ErrWrongPassword = errors.New("decryption failed: no vault password that was given opens it")
 
 // IsVault reports whether data is encrypted.
-func IsVault(data []byte) bool { return bytes.HasPrefix(data, []byte(Magic)) }
+func IsVault(data []byte) bool {
+	return bytes.HasPrefix(bytes.TrimPrefix(data, []byte(byteOrderMark)), []byte(Magic))
+}
 
 // Encrypt returns the vault text for plain. An empty salt stands for a random one.
 func Encrypt(plain []byte, password, id string, salt []byte) ([]byte, error) {
@@ -69,7 +77,8 @@ type envelope struct {
 }
 
 func parse(data []byte) (*envelope, error) {
-	header, body, _ := strings.Cut(strings.TrimSpace(string(data)), "\n")
+	text := strings.TrimSpace(strings.TrimPrefix(string(data), byteOrderMark))
+	header, body, _ := strings.Cut(strings.ReplaceAll(text, "\r", "\n"), "\n")
 	fields := strings.Split(strings.TrimSpace(header), ";")
 	if len(fields) < 3 || fields[0] != Magic {
 		return nil, errors.New("input is not vault encrypted data")

@@ -6,9 +6,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 
 	"fixpoint/test/lab"
 )
@@ -29,7 +33,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("FIXPOINT_ANSIBLE", "none")
 			return os.Chmod(env.WorkDir, 0o755) // an ansible.cfg that anyone could write is not read
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "resave": resave},
 	})
 }
 
@@ -41,5 +45,19 @@ func exits(script *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(status) != args[0] {
 		script.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+// resave is the script command `resave ENCODING LINE-END FILE...`, which copies each clean/FILE to FILE.
+func resave(script *testscript.TestScript, _ bool, args []string) {
+	encoder := map[string]encoding.Encoding{
+		"utf8": unicode.UTF8, "bom": unicode.UTF8BOM, "latin1": charmap.ISO8859_1,
+		"utf16": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	}[args[0]].NewEncoder()
+	lineEnd := map[string]string{"lf": "\n", "crlf": "\r\n", "cr": "\r"}[args[1]]
+	for _, name := range args[2:] {
+		text, err := encoder.String(strings.ReplaceAll(script.ReadFile("clean/"+name), "\n", lineEnd))
+		script.Check(err)
+		script.Check(os.WriteFile(script.MkAbs(name), []byte(text), 0o600))
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"fixpoint/internal/fault"
+	"fixpoint/internal/source"
 	"fixpoint/internal/value"
 )
 
@@ -68,11 +69,8 @@ func Parse(text []byte, file string, target any, mistakes *Mistakes) *Doc {
 			return nil
 		}
 	}
-	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
-		mistakes.At(fault.Pos{File: file, Line: syntax.Mark.Line, Column: syntax.Mark.Column}, "YAML parsing failed: %s", syntax.Message)
-		return nil
-	} else if err != nil && !errors.Is(err, io.EOF) {
-		mistakes.At(fault.Pos{File: file}, "YAML parsing failed: %v", err)
+	if err != nil && !errors.Is(err, io.EOF) {
+		mistakes.add(source.Explain(err, source.Text(text), file))
 		return nil
 	}
 	if len(root.Content) > 0 {
