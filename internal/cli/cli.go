@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -59,7 +60,8 @@ type app struct {
 
 // Main runs the command that the process's arguments name, and returns its exit status.
 func Main(version string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	heeded := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored) // as by nohup
+	ctx, stop := signal.NotifyContext(context.Background(), append(heeded, syscall.SIGTERM)...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 	a := &app{version: version, name: filepath.Base(os.Args[0])}
@@ -74,6 +76,10 @@ func Main(version string) int {
 	command, err := root.ExecuteContextC(ctx)
 	return a.finish(ctx, command, err)
 }
+
+// outliveReader lets a run go on, as Ansible's does, when nobody reads its output any more: `| head`
+// must not leave hosts half done.
+func outliveReader() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 func (a *app) start() error {
 	workDir, err := os.Getwd()

@@ -163,6 +163,7 @@ func (a *app) play(ctx context.Context, f *playFlags, options project.Options, n
 			return 0, err
 		}
 	}
+	outliveReader()
 	run := engine.New(p, f.engine)
 	defer run.Close()
 	for i := 0; i < len(books) && status == 0 && err == nil; i++ {

@@ -96,6 +96,7 @@ func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error 
 	if err != nil {
 		return err
 	}
+	outliveReader()
 	run := engine.New(p, engine.Options{Options: executor.Options{Terminal: userTerminal()}})
 	defer run.Close()
 	status, err := run.Playbook(ctx, &playbook.Playbook{Path: "__adhoc_playbook__", Plays: []*playbook.Play{play}})
