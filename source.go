@@ -6,7 +6,8 @@ import "embed"
 
 //go:embed go.mod go.sum cmd/fixpoint-agent
 //go:embed internal/agent internal/argspec internal/change internal/charset internal/fault internal/fnmatch
-//go:embed internal/module internal/pyre internal/python/worker internal/shlex internal/system internal/value internal/wire
+//go:embed internal/module internal/pyre internal/python/worker internal/shlex internal/system internal/value
+//go:embed internal/wholefile internal/wire
 var agentSource embed.FS
 
 // AgentSource is a Go module in which ./cmd/fixpoint-agent builds.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fixpoint/internal/change"
+	"fixpoint/internal/wholefile"
 )
 
 const aptUpdate = "apt-get update"
@@ -143,7 +144,7 @@ func (s *System) hasConfigFiles(name string) bool {
 // overridePolicy decides, until restore is called, whether packages may start their services.
 func overridePolicy(code int) (restore func(), err error) {
 	const path = "/usr/sbin/policy-rc.d"
-	saved := temporaryBeside(path)
+	saved := wholefile.Beside(path)
 	if err := os.Rename(path, saved); err != nil && !os.IsNotExist(err) {
 		return nil, err
 	}

@@ -25,6 +25,8 @@ const (
 	maxOutputLines = 2_000_000
 	// How long to wait for the output of what a command left running.
 	lingerTime = time.Second
+	// How long a cancelled command has to tidy up.
+	graceTime = 5 * time.Second
 )
 
 // A Command is a program to run, without a shell.
@@ -152,7 +154,7 @@ func (s *System) run(command Command, watch func([]byte)) (Output, error) {
 	if as := command.As; as != nil && as.UID != os.Geteuid() {
 		process.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(as.UID), Gid: uint32(as.GID)}
 	}
-	process.Cancel = func() error { return syscall.Kill(-process.Process.Pid, syscall.SIGKILL) }
+	process.Cancel = func() error { return endGroup(process.Process.Pid) }
 	process.WaitDelay = lingerTime
 
 	var watching sync.Mutex
@@ -169,6 +171,17 @@ func (s *System) run(command Command, watch func([]byte)) (Output, error) {
 		s.Warn("%s printed too much to keep; the last %d bytes were dropped", filepath.Base(path), dropped)
 	}
 	return output, cmp.Or(ctx.Err(), stdout.err)
+}
+
+// endGroup asks a command and all that it started to end, and kills what is left after a while.
+func endGroup(leader int) error {
+	err := syscall.Kill(-leader, syscall.SIGTERM)
+	for limit := time.Now().Add(graceTime); syscall.Kill(-leader, 0) == nil; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(limit) {
+			return syscall.Kill(-leader, syscall.SIGKILL)
+		}
+	}
+	return err
 }
 
 // runCapturing uses pipes of its own, as those of os/exec either wait for a daemon that inherited

@@ -3,11 +3,8 @@ package system
 import (
 	"cmp"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-
-	"golang.org/x/sys/unix"
 )
 
 // PlaceScratch says where a live system makes its scratch folder, if it has none yet.
@@ -19,16 +16,27 @@ func (s *System) PlaceScratch(parent string) {
 
 // ScratchDir returns a private folder that is really there, in a simulation too, until the
 // request ends. What happens in it is not recorded.
-func (s *System) ScratchDir() (folder string, err error) {
-	if s.scratch == "" {
-		parent := s.scratchParent
-		// Downloads and unpacked archives may be large, and /tmp is often in memory.
-		if parent == "" && os.Getenv("TMPDIR") == "" && unix.Access("/var/tmp", unix.W_OK) == nil {
-			parent = "/var/tmp"
-		}
-		s.scratch, err = os.MkdirTemp(parent, "fixpoint-")
+func (s *System) ScratchDir() (string, error) {
+	if s.scratch != nil {
+		return s.scratch.Name(), nil
 	}
-	return s.scratch, err
+	// Downloads and unpacked archives may be large, and /tmp is often in memory.
+	parents := []string{cmp.Or(os.Getenv("TMPDIR"), "/var/tmp"), "/var/tmp", "/tmp", os.Getenv("HOME"), "/dev/shm"}
+	if s.scratchParent != "" {
+		parents = []string{s.scratchParent}
+	}
+	var first error
+	for _, parent := range parents {
+		if _, swept := s.options.Cache.swept.LoadOrStore(parent, true); !swept {
+			sweepScratch(parent)
+		}
+		var err error
+		if s.scratch, err = claimScratch(parent); err == nil {
+			return s.scratch.Name(), nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return "", first
 }
 
 // ScratchFile stores what source gives under a name in the scratch folder, and returns its path.
@@ -58,15 +66,8 @@ func (s *System) ScratchFolder(name string) (string, error) {
 
 // Close removes the scratch folder.
 func (s *System) Close() {
-	if s.scratch == "" || os.RemoveAll(s.scratch) == nil {
-		return
+	if s.scratch != nil {
+		removeScratch(s.scratch.Name())
+		s.scratch.Close()
 	}
-	// An archive may have brought read-only folders.
-	_ = filepath.WalkDir(s.scratch, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(s.scratch)
 }

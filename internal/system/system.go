@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"time"
 
@@ -36,7 +37,8 @@ type System struct {
 	changes  []change.Change
 	warnings []string
 
-	scratch, scratchParent string
+	scratch       *os.File
+	scratchParent string
 }
 
 // New returns a System, which the caller must Close.

@@ -1,10 +1,9 @@
 package system
 
 import (
-	"crypto/rand"
 	"errors"
 	"math"
-	mathrand "math/rand/v2"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fixpoint/internal/change"
+	"fixpoint/internal/wholefile"
 )
 
 // The device of files that exist only in an overlay.
@@ -37,7 +37,7 @@ func (s *System) recordFile(path string, before, after change.FileState) {
 func (s *System) newState(path string, kind change.FileType, mode uint32) change.FileState {
 	now := time.Now()
 	state := change.FileState{
-		Type: kind, ID: change.FileID{Device: pendingDevice, Inode: mathrand.Uint64() >> 12},
+		Type: kind, ID: change.FileID{Device: pendingDevice, Inode: rand.Uint64() >> 12},
 		Mode: mode, UID: os.Geteuid(), GID: os.Getegid(), Links: 1, Accessed: now, Modified: now,
 	}
 	if kind != change.Symlink {
@@ -184,7 +184,7 @@ func (s *System) link(path string, before, after change.FileState, create func(n
 		if !before.Exists() {
 			return create(path)
 		}
-		temporary := temporaryBeside(path)
+		temporary := wholefile.Beside(path)
 		if err := create(temporary); err != nil {
 			return err
 		}
@@ -197,8 +197,6 @@ func (s *System) link(path string, before, after change.FileState, create func(n
 		return os.Rename(temporary, path)
 	})
 }
-
-func temporaryBeside(path string) string { return folderOf(path) + "/.fixpoint." + rand.Text() }
 
 // mirror records, in a simulation, a copy of everything under one folder in another. adjust may
 // alter each copy.

@@ -17,6 +17,7 @@ import (
 
 	"fixpoint/internal/change"
 	"fixpoint/internal/shlex"
+	"fixpoint/internal/wholefile"
 )
 
 // Content is what a file should hold. It is opened only if the file holds something else.
@@ -60,7 +61,7 @@ func (s *System) ContentOf(path string) (Content, error) {
 	}
 	content := Content{Size: state.Size, inMemory: state.HasContent}
 	content.Open = func() (io.ReadCloser, error) { return s.Open(path) }
-	if s.scratch == "" || !strings.HasPrefix(path, s.scratch) {
+	if s.scratch == nil || !strings.HasPrefix(path, s.scratch.Name()) {
 		content.at = state.ContentAt
 	}
 	content.SHA1, err = s.SHA1(path)
@@ -193,7 +194,7 @@ func (s *System) validate(path string, content Content, state change.FileState, 
 	}
 	candidate := filepath.Join(folder, ".source"+filepath.Ext(path))
 	_ = os.Remove(candidate)
-	if err := create(candidate, os.O_EXCL, content); err != nil {
+	if err := create(candidate, content); err != nil {
 		return content, err
 	}
 	// Checkers such as visudo look at these too. If we may not set them, the write will say so.
@@ -225,31 +226,35 @@ func (e *ValidationError) Error() string {
 	return "failed to validate: " + e.Cause.Error()
 }
 
-func create(path string, flag int, content Content) error {
-	source, err := content.Open()
+// create writes content in place.
+func create(path string, content Content) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(content.writeTo(file), file.Close())
+}
+
+func (c Content) writeTo(file io.Writer) error {
+	source, err := c.Open()
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o600)
-	if err != nil {
-		return err
-	}
 	digest := sha1.New()
-	_, err = io.Copy(io.MultiWriter(file, digest), source)
-	if err = cmp.Or(err, file.Close()); err != nil {
+	if _, err := io.Copy(io.MultiWriter(file, digest), source); err != nil {
 		return err
 	}
-	if got := hex.EncodeToString(digest.Sum(nil)); got != content.SHA1 {
-		return fmt.Errorf("the content changed on its way: its checksum is %s, not %s", got, content.SHA1)
+	if got := hex.EncodeToString(digest.Sum(nil)); got != c.SHA1 {
+		return fmt.Errorf("the content changed on its way: its checksum is %s, not %s", got, c.SHA1)
 	}
 	return nil
 }
 
 func replace(path string, content Content, before, after change.FileState, options WriteOptions) error {
-	temporary := temporaryBeside(path)
+	temporary := wholefile.Beside(path)
 	defer os.Remove(temporary)
-	err := create(temporary, os.O_EXCL, content)
+	err := wholefile.Draft(temporary, 0o600, content.writeTo)
 	if err == nil {
 		if before.IsRegular() {
 			copyXattrs(path, temporary)
@@ -270,7 +275,7 @@ func replace(path string, content Content, before, after change.FileState, optio
 		}
 		return renamed(err, path)
 	}
-	if err := create(path, os.O_TRUNC, content); err != nil {
+	if err := create(path, content); err != nil {
 		return err
 	}
 	if options.Owner == "" && before.Exists() {
@@ -310,7 +315,7 @@ func settle(path string, wanted change.FileState) error {
 // renamed makes an error about a temporary file speak of the file that the user named.
 func renamed(err error, path string) error {
 	failed, ok := errors.AsType[*os.PathError](err)
-	if !ok || !strings.Contains(failed.Path, "/.fixpoint.") {
+	if !ok || !strings.HasPrefix(filepath.Base(failed.Path), wholefile.DraftPrefix) {
 		return err
 	}
 	if failed.Op == "lchown" {

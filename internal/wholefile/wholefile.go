@@ -1,4 +1,4 @@
-// Package wholefile writes the controller's files so that each is wholly old or wholly new.
+// Package wholefile writes files so that each is wholly old or wholly new.
 package wholefile
 
 import (

@@ -1,21 +1,21 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"crypto/md5"
-	"crypto/rand"
 	"crypto/sha1"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/value"
+	"fixpoint/internal/wholefile"
 	"fixpoint/internal/wire"
 )
 
@@ -100,27 +100,36 @@ func download(ctx context.Context, call *action.Call, dest, wanted string) error
 	if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(filepath.Join(filepath.Dir(dest), ".fixpoint."+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	draft, mode := wholefile.Beside(dest), fs.FileMode(0o666)
+	old, missing := os.Stat(dest)
+	if missing == nil {
+		mode = old.Mode().Perm()
+	}
+	defer os.Remove(draft)
+	err := wholefile.Draft(draft, mode, func(file io.Writer) error { return receive(ctx, call, file, wanted) })
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == draft {
+		return fmt.Errorf("could not write %s on the controller: %w", dest, failed.Err)
+	}
+	if err == nil && missing == nil {
+		err = os.Chmod(draft, mode) // whatever the umask
+	}
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
-	defer file.Close()
-	if old, err := os.Stat(dest); err == nil {
-		if err := file.Chmod(old.Mode().Perm()); err != nil {
-			return err
-		}
-	}
+	return os.Rename(draft, dest)
+}
+
+func receive(ctx context.Context, call *action.Call, file io.Writer, wanted string) error {
 	digest, args := sha1.New(), call.Args.Copy()
 	args.Set("fail_on_missing", true)
 	sent, err := call.Host.Run(ctx, &wire.Request{Module: "fetch", Args: args, Download: io.MultiWriter(file, digest)})
 	switch got := hex.EncodeToString(digest.Sum(nil)); {
-	case cmp.Or(err, file.Close()) != nil:
-		return cmp.Or(err, fmt.Errorf("could not write %s", dest))
+	case err != nil:
+		return err
 	case sent.Is("failed"):
 		return errors.New(sent.Text("msg"))
 	case got != wanted && flag(call.Args, "validate_checksum", true):
 		return fmt.Errorf("checksum mismatch: the file changed on its way, from %s to %s", wanted, got)
 	}
-	return os.Rename(file.Name(), dest)
+	return nil
 }
