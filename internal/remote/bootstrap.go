@@ -16,24 +16,29 @@ import (
 	"fixpoint/internal/wire"
 )
 
-// answerLimit bounds each wait for the bootstrap script or for the agent's greeting.
-const answerLimit = 30 * time.Second
+const (
+	// answerLimit bounds each wait for the bootstrap script or for the agent's greeting.
+	answerLimit = 30 * time.Second
+	// uploadLimit takes its place in an upload: SSH lets 2 MB be on their way, which on a slow link
+	// takes minutes. A host that has gone is noticed sooner, by the connection.
+	uploadLimit = 5 * time.Minute
+)
 
 // cachedScript starts a cached agent without starting any other process. Its arguments are the
 // folders to look in and the agents, each as HASH.SIZE.
 const cachedScript = `for b in %s; do for d in "$b"/.fixpoint-*; do for a in %s; do
-[ -O "$d" ] && [ ! -h "$d" ] && [ -x "$d/agent-$a" ] && exec "$d/agent-$a" ` + wire.AgentFlag + ` serve "$d";
+[ -O "$d" ] && [ ! -h "$d" ] && [ -O "$d/agent-$a" ] && [ -x "$d/agent-$a" ] && exec "$d/agent-$a" ` + wire.AgentFlag + ` serve "$d";
 done; done; done;`
 
 // installScript finds a folder of our own where programs can run, asks which agent suits the
 // platform, and receives it unless it is there. A cut upload leaves nothing behind.
-const installScript = `u=$(id -u); z=cat; command -v gzip >/dev/null && z=gzip;
+const installScript = `u=$(id -u); z=cat; command -v gzip >/dev/null && z=gzip; t=; trap 'rm -f "$t"; exit 1' HUP PIPE TERM;
 for b in %s; do d=$b/.fixpoint-$u; t=$d/new.$$;
 [ -n "$b" ] && { [ "$b" != "$HOME/.ansible" ] || [ -O "$HOME" ]; } || continue;
-(umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && : >"$t" && chmod 700 "$t" && [ -x "$t" ]) 2>/dev/null
+(umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && : >"$t" && chmod 700 "$d" "$t" && [ -x "$t" ]) 2>/dev/null
 || { [ -O "$d" ] && rm -f "$t"; continue; };
 echo "fixpoint-need $z $(uname -sm)"; read a again || { rm -f "$t"; exit 1; };
-[ -z "$again" ] && [ -x "$d/agent-$a" ] && rm -f "$t" && exec "$d/agent-$a" ` + wire.AgentFlag + ` serve "$d";
+[ -z "$again" ] && [ -O "$d/agent-$a" ] && [ -x "$d/agent-$a" ] && rm -f "$t" && exec "$d/agent-$a" ` + wire.AgentFlag + ` serve "$d";
 echo "fixpoint-send $z $d"; read n;
 if head -c "$n" | { if [ $z = gzip ]; then gzip -d; else cat; fi >"$t" || { cat >/dev/null; false; }; }
 && [ $(wc -c <"$t") -eq "${a#*.}" ] && mv -f "$t" "$d/agent-$a"; then
@@ -135,8 +140,9 @@ func (b *bootstrap) try(ctx context.Context) (*startedAgent, error) {
 func (b *bootstrap) converse(s *startedAgent) error {
 	const maxLines = 100
 	var stray string // on a terminal, errors arrive here too
+	limit := b.machine.target.Timeout + answerLimit
 	for range maxLines {
-		line, err := s.readLine(b.machine.target.Timeout + answerLimit)
+		line, err := s.readLine(limit)
 		if err != nil {
 			if _, lost := errors.AsType[*UnreachableError](err); !lost {
 				err = &stillbornError{fmt.Errorf("%w%s", err, stray)}
@@ -152,7 +158,7 @@ func (b *bootstrap) converse(s *startedAgent) error {
 			err = b.name(s, words[2], words[3])
 		case words[0] == "fixpoint-send" && b.chosen != nil:
 			b.trace("sending the agent to %s", words[2])
-			err = b.send(s, words[1] == "gzip")
+			limit, err = uploadLimit, b.send(s, words[1] == "gzip")
 		case words[0] == "fixpoint-nowhere":
 			err = fmt.Errorf("no folder on the host can hold the agent: it needs %d MB where programs may run; set remote_tmp to one%s\n%s",
 				cmp.Or(b.chosen, &agentbin.Agent{Size: 15 << 20}).Size>>20+1, stray, s.Errors())
@@ -213,11 +219,11 @@ func (b *bootstrap) send(s *startedAgent, packed bool) (err error) {
 		size = b.chosen.Size
 	}
 	fmt.Fprintln(s.Stdin, size)
-	stalled := time.AfterFunc(answerLimit, s.Close)
+	stalled := time.AfterFunc(uploadLimit, s.Close)
 	defer stalled.Stop()
 	for err == nil {
 		_, err = io.CopyN(s.Stdin, content, 64<<10)
-		stalled.Reset(answerLimit)
+		stalled.Reset(uploadLimit)
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ type Keeper struct {
 // Keeper starts an agent of its own on a machine.
 func (p *Pool) Keeper(target Target, become Become) (*Keeper, error) {
 	session := p.Session(target, become)
+	session.machine.occupy() // for good
 	a, err := session.machine.start(become, session.trace)
 	if err != nil {
 		return nil, err

@@ -10,19 +10,22 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"fixpoint/internal/transport"
 	"fixpoint/internal/wire"
 )
 
-// sshd allows ten sessions on a connection (MaxSessions), and frees each a little late.
+// By default sshd allows ten sessions on a connection (MaxSessions), and frees each a little late.
 const maxAgents = 7
 
 // A machine is the connection to one host, and the agents on it.
 type machine struct {
-	pool   *Pool
-	target Target
+	pool    *Pool
+	target  Target
+	early   bool         // it may be connected to ahead of its tasks
+	working atomic.Int32 // see occupy
 
 	mu      sync.Mutex // also guards the leases
 	link    *attempt[*link]
@@ -80,7 +83,9 @@ func (m *machine) dial(trace tracer) (*link, error) {
 	}
 	trace("connected in %s", since(began))
 	stop := context.AfterFunc(ctx, func() { conn.Close() })
-	return &link{Conn: conn, lease: lease{close: func() { stop(); conn.Close() }}}, nil
+	files := int64(conn.Files())
+	m.pool.files.held.Add(files)
+	return &link{Conn: conn, lease: lease{close: func() { stop(); conn.Close(); m.pool.files.held.Add(-files) }}}, nil
 }
 
 func since(began time.Time) time.Duration { return time.Since(began).Round(10 * time.Microsecond) }

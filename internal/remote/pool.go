@@ -101,6 +101,7 @@ type Pool struct {
 	world     transport.World
 	dialer    *transport.Dialer
 	agents    *agentbin.Store
+	files     *allowance
 	ctx       context.Context // ends with the pool; connecting is shared, so no caller's may end it
 	cancel    context.CancelCauseFunc
 	lastAgent atomic.Uint64
@@ -127,6 +128,7 @@ func NewPool(options Options) *Pool {
 		options: options, world: world, ctx: ctx, cancel: cancel,
 		dialer:   transport.NewDialer(world, options.AskPassphrase, options.Warn),
 		agents:   agentbin.NewStore(options.Environ, options.Warn),
+		files:    newAllowance(options.Warn),
 		machines: map[Target]*machine{}, sessions: map[sessionKey]*Session{},
 	}
 }
@@ -141,7 +143,7 @@ func (p *Pool) Session(target Target, become Become) *Session {
 	defer p.mu.Unlock()
 	m := p.machines[where]
 	if m == nil {
-		m = &machine{pool: p, target: where}
+		m = &machine{pool: p, target: where, early: p.files.covers(len(p.machines) + 1)}
 		p.machines[where] = m
 	}
 	key := sessionKey{target.Name, m, become}

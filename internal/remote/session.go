@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"fixpoint/internal/transport"
@@ -17,10 +16,10 @@ type Session struct {
 	name    string
 	machine *machine
 	become  Become
-	agentID atomic.Uint64
 
-	mu   sync.Mutex
-	last *Pending // sent, and not yet waited for
+	mu       sync.Mutex
+	last     *Pending // sent, and not yet waited for
+	promised func()   // keeps the machine occupied from Connect to the next request
 }
 
 // A Pending is a request on its way. It must be waited for.
@@ -28,6 +27,7 @@ type Pending struct {
 	session *Session
 	agent   *agent
 	call    *wire.Call
+	done    func()
 	module  string
 	sent    time.Time
 	settle  sync.Once
@@ -41,28 +41,37 @@ func (s *Session) trace(format string, args ...any) {
 
 // Warm connects and starts the agent in the background. A failure is left for a task to meet.
 func (s *Session) Warm(ctx context.Context) {
-	if ctx.Err() == nil {
+	if ctx.Err() == nil && s.machine.early {
 		s.machine.starting(s.become, s.trace)
 	}
 }
 
-// Connect makes sure of a live agent, and returns its AgentID: the one that the next request meets.
+// Connect makes sure of a live agent, and returns a number for it: it is the one that the next request meets.
 func (s *Session) Connect(ctx context.Context) (uint64, error) {
+	s.promise(s.machine.occupy())
 	a, err := s.machine.agent(ctx, s.become, s.trace)
 	if err != nil {
 		return 0, err
 	}
 	s.machine.release(&a.lease)
-	s.agentID.Store(a.id)
 	return a.id, nil
 }
 
-// AgentID names the agent process that the session last used, and is 0 before the first.
-func (s *Session) AgentID() uint64 { return s.agentID.Load() }
+func (s *Session) promise(next func()) {
+	s.mu.Lock()
+	previous := s.promised
+	s.promised = next
+	s.mu.Unlock()
+	if previous != nil {
+		previous()
+	}
+}
 
 // Send passes a request to the agent without waiting for the reply. ctx bounds only the connecting.
 // A connection found dead beforehand is reopened; a request is never sent twice.
 func (s *Session) Send(ctx context.Context, request *wire.Request) (*Pending, error) {
+	defer s.machine.occupy()()
+	s.promise(nil)
 	for range maxReopens {
 		a, after, err := s.choose(ctx, request)
 		if err != nil {
@@ -71,8 +80,7 @@ func (s *Session) Send(ctx context.Context, request *wire.Request) (*Pending, er
 		call, err := a.client.Send(request, after)
 		if err == nil {
 			s.trace("request %s to agent %d", request.Module, a.id)
-			pending := &Pending{session: s, agent: a, call: call, module: request.Module, sent: time.Now()}
-			s.agentID.Store(a.id)
+			pending := &Pending{session: s, agent: a, call: call, done: s.machine.occupy(), module: request.Module, sent: time.Now()}
 			s.mu.Lock()
 			s.last = pending
 			s.mu.Unlock()
@@ -125,6 +133,7 @@ func (p *Pending) Wait(ctx context.Context) (*wire.Reply, error) {
 		}
 		p.agent.release()
 		m.mu.Unlock()
+		p.done()
 		if err == nil {
 			s.trace("reply to %s after %s", p.module, since(p.sent))
 		}
@@ -155,6 +164,7 @@ func (s *Session) Feed(ctx context.Context, command string, input []byte) (ExecR
 
 func (s *Session) exec(ctx context.Context, command transport.Command) (ExecResult, error) {
 	m := s.machine
+	defer m.occupy()()
 	l, err := m.connection(ctx, s.trace)
 	if err != nil {
 		return ExecResult{}, err

@@ -59,6 +59,7 @@ type viewConn struct {
 }
 
 func (viewConn) Alive(context.Context) bool { return true }
+func (viewConn) Files() int                 { return 0 }
 func (viewConn) Close() error               { return nil }
 
 type nothingToClose struct{ io.Writer }

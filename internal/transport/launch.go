@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -57,10 +58,31 @@ func Launch(ctx context.Context, conn Conn, command Command) (*Shell, error) {
 func launch(ctx context.Context, conn Conn, command Command, keep int) (*Shell, error) {
 	terminal := command.Terminal || command.Become.needsTerminal()
 	shell, err := attempt(ctx, conn, command, terminal, keep)
-	if err != nil && !terminal && wantsTerminal(err.Error()) {
+	refusal, unexplained := errors.AsType[*becomeError](err)
+	if !unexplained {
+		return shell, err
+	}
+	if !terminal && wantsTerminal(refusal.said) {
 		return attempt(ctx, conn, command, true, keep)
 	}
-	return shell, err
+	// The login itself may be at fault, as with nologin or an expired password.
+	plain, loginErr := attempt(ctx, conn, Command{Line: ":", Shell: command.Shell, Timeout: command.Timeout}, false, keptErrors)
+	if loginErr != nil {
+		return nil, loginErr
+	}
+	plain.Close()
+	return nil, err
+}
+
+// A becomeError means that a command ended before its script started, for no reason that we know.
+type becomeError struct {
+	become Become
+	status int
+	said   string
+}
+
+func (e *becomeError) Error() string {
+	return fmt.Sprintf("cannot become %s through %s (status %d): %s", cmp.Or(e.become.User, "root"), e.become.method(), e.status, e.said)
 }
 
 func attempt(ctx context.Context, conn Conn, command Command, terminal bool, keep int) (*Shell, error) {
@@ -197,10 +219,11 @@ func (d *dialogue) explain(output []byte) error {
 		return unreachable("%s", strings.TrimSpace(err.Error()+" "+said))
 	case d.become == (Become{}):
 		return unreachable("the login shell ended with status %d before running anything: %s", status, said)
+	case wantsTerminal(said):
 	case d.answered && (strings.Contains(lower, "authentication fail") || strings.Contains(lower, "incorrect password")):
 		return d.incorrect()
 	case d.become.Password == "" && (strings.Contains(lower, "password is required") || strings.Contains(lower, "authentication required") || strings.Contains(lower, "authorization required")):
 		return fmt.Errorf("Missing %s password", d.become.method()) //nolint:staticcheck // Ansible's words
 	}
-	return fmt.Errorf("cannot become %s through %s (status %d): %s", cmp.Or(d.become.User, "root"), d.become.method(), status, said)
+	return &becomeError{d.become, status, said}
 }

@@ -113,6 +113,7 @@ func (l launcher) Start(_ context.Context, command string, terminal bool) (*Proc
 }
 
 func (launcher) Alive(context.Context) bool { return true }
+func (launcher) Files() int                 { return SpawnedFiles }
 func (launcher) Close() error               { return nil }
 
 // Local is the controller itself.

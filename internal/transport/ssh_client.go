@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net"
 	"os"
 	"strings"
@@ -118,6 +116,16 @@ func (c *SSHClient) Alive(ctx context.Context) bool {
 	}
 }
 
+// Files is the socket, the pipes to a ProxyCommand, or nothing behind a jump host.
+func (c *SSHClient) Files() int {
+	if _, spawned := c.conn.Conn.(*proxyConn); spawned {
+		return filesPerProcess
+	} else if c.conn.socket == nil {
+		return 0
+	}
+	return 1
+}
+
 func (c *SSHClient) lost() error {
 	if c.silent.Load() {
 		return unreachable("the host stopped answering")
@@ -198,6 +206,30 @@ func (c *SSHClient) start(command string, terminal bool) (*Process, error) {
 	}, nil
 }
 
+// An overflowing connection gives a command a connection of its own when sshd allows no more
+// sessions on the first (MaxSessions).
+type overflowing struct {
+	*SSHClient
+	dial func(context.Context) (*SSHClient, error)
+}
+
+func (o overflowing) Start(ctx context.Context, command string, terminal bool) (*Process, error) {
+	process, err := o.SSHClient.Start(ctx, command, terminal)
+	if _, refused := errors.AsType[*ssh.OpenChannelError](err); !refused {
+		return process, err
+	}
+	spare, err := o.dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if process, err = spare.Start(ctx, command, terminal); err != nil {
+		spare.Close()
+		return nil, err
+	}
+	process.Close = func() { spare.Close() }
+	return process, nil
+}
+
 func exitStatus(request *ssh.Request, otherwise int) int {
 	var exit struct{ Status uint32 }
 	var signal struct {
@@ -246,27 +278,3 @@ func (c *watchedConn) Read(p []byte) (int, error) {
 func (c *watchedConn) silence() time.Duration {
 	return time.Since(c.born) - time.Duration(c.heard.Load())
 }
-
-// A proxyConn is a connection through a ProxyCommand.
-type proxyConn struct {
-	io.Reader
-	io.Writer
-	process *Process
-	errors  func() string
-}
-
-func startProxy(world World, command string) (net.Conn, error) {
-	world.WorkDir = ""
-	process, err := world.Spawn([]string{"/bin/sh", "-c", "exec " + command}, false)
-	if err != nil {
-		return nil, fmt.Errorf("ProxyCommand: %w", err)
-	}
-	return &proxyConn{process.Stdout, process.Stdin, process, gatherErrors(process, keptErrors)}, nil
-}
-
-func (c *proxyConn) Close() error                   { c.process.Close(); return nil }
-func (*proxyConn) LocalAddr() net.Addr              { return &net.TCPAddr{} }
-func (*proxyConn) RemoteAddr() net.Addr             { return &net.TCPAddr{} }
-func (*proxyConn) SetDeadline(time.Time) error      { return errors.ErrUnsupported }
-func (*proxyConn) SetReadDeadline(time.Time) error  { return errors.ErrUnsupported }
-func (*proxyConn) SetWriteDeadline(time.Time) error { return errors.ErrUnsupported }

@@ -132,7 +132,10 @@ func (d *Dialer) Connect(ctx context.Context, target SSHTarget, trace func(strin
 	if err != nil {
 		return nil, err
 	}
-	return client, nil
+	return overflowing{client, func(ctx context.Context) (*SSHClient, error) {
+		trace("the host allows no more sessions, so connecting once more")
+		return d.Dial(ctx, target)
+	}}, nil
 }
 
 // Dial logs in with the built-in client. Its error is a *BeyondError or an *UnreachableError.
@@ -244,7 +247,9 @@ func (d *Dialer) dialOnce(ctx context.Context, target *SSHTarget, settings *sshc
 	var conn net.Conn
 	switch {
 	case via != nil:
-		conn, err = via.DialContext(ctx, "tcp", address)
+		if conn, err = via.DialContext(ctx, "tcp", address); err == nil {
+			conn = detachable(conn)
+		}
 	case proxy != "":
 		conn, err = startProxy(d.world, settings.Expand(proxy))
 	default:

@@ -71,4 +71,6 @@ func (s *systemSSH) Start(_ context.Context, command string, terminal bool) (*Pr
 
 func (*systemSSH) Alive(context.Context) bool { return true }
 
+func (*systemSSH) Files() int { return SpawnedFiles }
+
 func (s *systemSSH) Close() error { return os.RemoveAll(s.scratch) }

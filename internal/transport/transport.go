@@ -16,8 +16,16 @@ type Conn interface {
 	Start(ctx context.Context, command string, terminal bool) (*Process, error)
 	// Alive reports whether the connection is still worth using.
 	Alive(ctx context.Context) bool
+	// Files is about how many files it holds open on the controller while agents run on it.
+	Files() int
 	Close() error
 }
+
+const (
+	filesPerProcess = 4 // three pipes, and a handle to wait on
+	// SpawnedFiles are those of a Conn that starts a program for each agent, of which two are usual.
+	SpawnedFiles = 2 * filesPerProcess
+)
 
 // A Process is a running command. Both of its outputs must be read.
 type Process struct {

@@ -182,9 +182,8 @@ func TestBecome(t *testing.T) {
 	run("a become agent follows the accounts", func(r *rig) {
 		alice := r.Session(r.target("deploy"), remote.Become{User: "alice"})
 		r.expect(alice, "id -Gn", "alice sudo")
-		first := alice.AgentID()
 		r.expect(alice, "true", "")
-		if alice.AgentID() != first {
+		if r.traced("started in") != 1 {
 			r.Error("the agent restarted for nothing")
 		}
 		r.expect(r.Session(r.target("deploy"), root()), "usermod -aG staff alice; echo 'alice - nofile 777' >/etc/security/limits.d/x.conf", "")
