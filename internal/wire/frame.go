@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-const version = 1
+const version = 2
 
 // MaxMessage is the size limit of one request or reply. Files and downloads have none.
 const MaxMessage = 256 << 20

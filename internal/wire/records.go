@@ -58,20 +58,16 @@ func (e *encoder) record(v reflect.Value) {
 	case v.Type() == reflect.TypeFor[[]byte]():
 		e.bytes(v.Bytes())
 	case v.Type() == reflect.TypeFor[[]change.Change]():
-		var packed bytes.Buffer
-		if v.Len() > 0 {
-			e.fail(gob.NewEncoder(&packed).EncodeValue(v))
-		}
-		e.bytes(packed.Bytes())
+		e.changes(v.Interface().([]change.Change))
 	case v.Kind() == reflect.Pointer:
 		e.record(v.Elem())
 	case v.Kind() == reflect.Slice:
-		e.count(v.Len())
+		e.members(v.Len())
 		for i := range v.Len() {
 			e.record(v.Index(i))
 		}
 	case v.Kind() == reflect.Map:
-		e.count(v.Len())
+		e.members(v.Len())
 		for key, member := range v.Seq2() {
 			e.record(key)
 			e.record(member)
@@ -85,6 +81,33 @@ func (e *encoder) record(v reflect.Value) {
 	default:
 		e.fail(fmt.Errorf("a field of type %s cannot travel", v.Type()))
 	}
+}
+
+// changes packs them one by one, so that the reader's count bounds what gob allocates.
+func (e *encoder) changes(all []change.Change) {
+	if e.members(len(all)); len(all) == 0 {
+		return
+	}
+	var packed bytes.Buffer
+	packer := gob.NewEncoder(&packed)
+	for i := range all {
+		e.fail(packer.Encode(&all[i]))
+	}
+	e.bytes(packed.Bytes())
+}
+
+func (d *decoder) changes() (all []change.Change) {
+	n := d.members()
+	if n == 0 {
+		return nil
+	}
+	for unpacker := gob.NewDecoder(bytes.NewReader(d.bytes())); len(all) < n && d.err == nil; {
+		all = append(all, change.Change{})
+		if err := unpacker.Decode(&all[len(all)-1]); err != nil {
+			d.fail(err.Error())
+		}
+	}
+	return all
 }
 
 func (d *decoder) record(v reflect.Value) {
@@ -111,20 +134,16 @@ func (d *decoder) record(v reflect.Value) {
 			v.SetBytes(b)
 		}
 	case v.Type() == reflect.TypeFor[[]change.Change]():
-		if packed := d.bytes(); len(packed) > 0 {
-			if err := gob.NewDecoder(bytes.NewReader(packed)).DecodeValue(v); err != nil {
-				d.fail(err.Error())
-			}
-		}
+		v.Set(reflect.ValueOf(d.changes()))
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		d.record(v.Elem())
 	case v.Kind() == reflect.Slice:
-		for n := d.count(); n > 0 && d.err == nil; n-- {
+		for n := d.members(); n > 0 && d.err == nil; n-- {
 			v.Set(reflect.Append(v, d.fresh(v.Type().Elem())))
 		}
 	case v.Kind() == reflect.Map:
-		for n := d.count(); n > 0 && d.err == nil; n-- {
+		for n := d.members(); n > 0 && d.err == nil; n-- {
 			if v.IsNil() {
 				v.Set(reflect.MakeMap(v.Type()))
 			}

@@ -11,8 +11,15 @@ import (
 	"fixpoint/internal/value"
 )
 
-// maxDepth bounds the nesting of a value, and so stops a cycle.
-const maxDepth = 1000
+const (
+	// maxDepth bounds the nesting of a value, and so stops a cycle.
+	maxDepth = 1000
+	// maxMembers bounds the items in all the lists and dictionaries of a message. One that travels
+	// as a byte or two may take a hundred in memory.
+	maxMembers = 16_000_000
+)
+
+var errTooMany = fmt.Errorf("the message has more than the limit of %d million items", maxMembers/1_000_000)
 
 // Each value starts with one of these tags.
 const (
@@ -39,8 +46,9 @@ var ErrMalformed = errors.New("malformed message")
 
 // An encoder appends to out, and keeps its first error.
 type encoder struct {
-	out []byte
-	err error
+	out  []byte
+	held int // members so far
+	err  error
 }
 
 func (e *encoder) fail(err error) {
@@ -56,6 +64,14 @@ func (e *encoder) count(n int)     { e.uint(uint64(n)) }
 func (e *encoder) string(s string) { e.count(len(s)); e.out = append(e.out, s...) }
 func (e *encoder) bytes(b []byte)  { e.count(len(b)); e.out = append(e.out, b...) }
 
+// members starts a list or a dictionary.
+func (e *encoder) members(n int) {
+	if e.held += n; e.held > maxMembers {
+		e.fail(errTooMany)
+	}
+	e.count(n)
+}
+
 func (e *encoder) time(tag byte, t time.Time) {
 	_, offset := t.Zone()
 	e.tag(tag)
@@ -66,7 +82,7 @@ func (e *encoder) time(tag byte, t time.Time) {
 
 func (e *encoder) items(tag byte, items []value.Value, depth int) {
 	e.tag(tag)
-	e.count(len(items))
+	e.members(len(items))
 	for _, item := range items {
 		e.value(item, depth+1)
 	}
@@ -127,7 +143,7 @@ func (e *encoder) value(v value.Value, depth int) {
 		e.items(tagTuple, v, depth)
 	case *value.Dict:
 		e.tag(tagDict)
-		e.count(v.Len())
+		e.members(v.Len())
 		for key, member := range v.All() {
 			e.value(key, depth+1)
 			e.value(member, depth+1)
@@ -144,8 +160,9 @@ func (e *encoder) value(v value.Value, depth int) {
 
 // A decoder consumes in. After its first error it yields zeros.
 type decoder struct {
-	in  []byte
-	err error
+	in   []byte
+	held int // members so far
+	err  error
 }
 
 func (d *decoder) fail(what string) {
@@ -180,6 +197,15 @@ func (d *decoder) count() int {
 	return int(n)
 }
 
+func (d *decoder) members() int {
+	n := d.count()
+	if d.held += n; d.held > maxMembers {
+		d.fail(errTooMany.Error())
+		return 0
+	}
+	return n
+}
+
 func (d *decoder) bytes() []byte {
 	n := d.count()
 	b := d.in[:n:n]
@@ -196,7 +222,7 @@ func (d *decoder) time() time.Time {
 }
 
 func (d *decoder) items(depth int) []value.Value {
-	n := d.count()
+	n := d.members()
 	items := make([]value.Value, 0, min(n, 64)) // a claimed length buys no memory
 	for ; n > 0 && d.err == nil; n-- {
 		items = append(items, d.value(depth+1))
@@ -244,7 +270,7 @@ func (d *decoder) value(depth int) value.Value {
 		return value.Tuple(d.items(depth))
 	case tagDict:
 		dict := value.NewDict()
-		for n := d.count(); n > 0 && d.err == nil; n-- {
+		for n := d.members(); n > 0 && d.err == nil; n-- {
 			dict.Set(d.value(depth+1), d.value(depth+1))
 		}
 		return dict

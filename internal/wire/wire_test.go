@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math/big"
@@ -50,6 +51,18 @@ func TestACycleIsRefused(t *testing.T) {
 	loop.Append(loop, loop)
 	if _, err := Marshal(&Reply{Result: value.NewDict("loop", loop)}); err == nil {
 		t.Error("no error")
+	}
+}
+
+func TestTooManyItemsAreRefused(t *testing.T) {
+	row := value.NewList(make([]value.Value, 4000)...)
+	rows := value.NewList(slices.Repeat([]value.Value{row}, maxMembers/4000)...)
+	if _, err := Marshal(&Reply{Result: value.NewDict("rows", rows)}); !errors.Is(err, errTooMany) {
+		t.Errorf("sending: %v", err)
+	}
+	d := decoder{in: append(binary.AppendUvarint([]byte{tagList}, maxMembers+1), make([]byte, maxMembers+1)...)}
+	if d.value(0); !errors.Is(d.err, ErrMalformed) {
+		t.Errorf("receiving: %v", d.err)
 	}
 }
 
