@@ -71,6 +71,7 @@ func TestAsRoot(t *testing.T) {
 	defer pool.Close()
 	session := pool.Session(remote.Target{
 		Name: "host", Connection: "ssh", Host: hosts.Address(t, 1), User: "root", PrivateKeyFile: hosts.Key(), Timeout: 20 * time.Second,
+		HostKeyChecking: true, SSHCommonArgs: "-o UserKnownHostsFile=" + hosts.File("known_hosts"),
 	}, remote.Become{})
 	hosts.Sh(t, 1, "apt-get update")
 	t.Run("plan", func(t *testing.T) { planPredictsTheRun(host{t, hosts, session}) })
