@@ -56,7 +56,8 @@ type Item struct {
 
 	outstanding *outstanding
 	changes     []change.Change
-	cause       error // what failed the item before its module could
+	badDelegate string // delegate_to as written, if it names no host
+	cause       error  // what failed the item before its module could
 	observation *event.Observation
 	watch       *watch // of its machine, while the item is being watched
 	heldBack    bool
@@ -84,6 +85,7 @@ func (it *Item) prepare() bool {
 	task := it.job.Task
 	if task.Keyword(playbook.DelegateTo) != nil && (task.Module == nil || task.Module.Kind != resolve.Directive) {
 		if it.findDelegate(); it.err != nil {
+			it.badDelegate = value.Str(plain(task.Keyword(playbook.DelegateTo).Value))
 			return it.fail(it.err)
 		}
 	}

@@ -109,6 +109,9 @@ func (it *Item) Name() string {
 // When evaluates the task's conditions, and returns the first that is false.
 func (it *Item) When() (holds bool, failed value.Value, err error) {
 	for condition, pos := range it.job.Task.Keyword(playbook.When).OutermostFirst() {
+		if condition == nil { // a bare dash in the list
+			continue
+		}
 		if holds, err := it.templates.Condition(condition, pos); err != nil || !holds {
 			return false, plain(condition), err
 		}
@@ -167,19 +170,32 @@ func (it *Item) environment() map[string]string {
 			}
 		}
 	}
-	for written, pos := range it.job.Task.Keyword(playbook.Environment).OutermostFirst() {
+	render := func(written value.Value, pos fault.Pos) {
 		rendered, err := it.Render(written)
-		// A play's environment may use the facts that this very task is about to gather.
-		if gathers := it.job.Task.Is("gather_facts") || it.job.Task.Is("setup"); err != nil && (!gathers || !mentionsFacts(err)) {
+		if err == nil {
+			add(rendered, pos)
+		} else if !it.awaitsFacts(err) {
 			it.note(fault.Locate(pos, err))
 		}
-		add(rendered, pos)
+	}
+	for written, pos := range it.job.Task.Keyword(playbook.Environment).OutermostFirst() {
+		variables, ok := written.(*value.Dict)
+		if !ok {
+			render(written, pos)
+		}
+		for name, v := range variables.All() { // one that awaits facts leaves the others set
+			render(value.NewDict(name, v), pos)
+		}
 	}
 	return env
 }
 
-func mentionsFacts(err error) bool {
-	return strings.Contains(err.Error(), "ansible_env") || strings.Contains(err.Error(), "attribute 'env'")
+// awaitsFacts reports whether an environment is passed over because it uses the host's own, which
+// is not gathered yet. Ansible allows ansible_env to every task, and ansible_facts.env only to
+// those that gather it.
+func (it *Item) awaitsFacts(err error) bool {
+	gathers := it.job.Task.Is("gather_facts") || it.job.Task.Is("setup")
+	return strings.Contains(err.Error(), "'ansible_env' is undefined") || gathers && strings.Contains(err.Error(), "attribute 'env'")
 }
 
 func (it *Item) notifications() []string {

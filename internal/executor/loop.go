@@ -35,12 +35,13 @@ type loop struct {
 
 func (l *loop) run() *Outcome {
 	base := l.base
-	if err := cmp.Or(l.readItems(), l.readControl()); err != nil {
-		// A loop that cannot be evaluated is forgiven when the task is skipped anyway.
-		if holds, _, whenErr := base.When(); whenErr == nil && !holds {
+	if itemsErr, controlErr := l.readItems(), l.readControl(); itemsErr != nil || controlErr != nil {
+		// Items that are undefined, or that a plan cannot know, are forgiven when the task is skipped anyway.
+		forgivable := templating.IsUndefined(itemsErr) || base.causeOfDoubt(itemsErr) != ""
+		if holds, _, whenErr := base.When(); forgivable && whenErr == nil && !holds {
 			base.prepare()
 		} else {
-			base.fail(err)
+			base.fail(cmp.Or(itemsErr, controlErr))
 		}
 		base.conclude()
 		return base.outcome()

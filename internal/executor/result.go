@@ -238,7 +238,7 @@ func (it *Item) event() *event.Result {
 	if e.Real, e.RanAhead = it.mode == wire.Live && (it.route != nil || it.onDevice), it.ranAhead; it.module != nil {
 		e.Module = it.module.FQCN
 	}
-	if it.delegate != nil {
+	if e.Delegate = it.badDelegate; it.delegate != nil {
 		if e.Delegate = it.delegate.label; it.Status == event.Unreachable {
 			e.Delegate, _, _ = strings.Cut(e.Delegate, "(") // Ansible shows no address here
 		}

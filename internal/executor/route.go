@@ -25,7 +25,9 @@ type delegate struct {
 
 func (it *Item) findDelegate() {
 	written, pos := it.keyword(playbook.DelegateTo)
-	if written == "" {
+	// A variable that is unset or empty must not send the task to the host itself.
+	_, templated := it.job.Task.Keyword(playbook.DelegateTo).Value.(*value.Template)
+	if omitted := pos == (fault.Pos{}); templated && !omitted && !it.isUnknown(written) && !value.Truth(written) {
 		it.note(fault.At(pos, "delegate_to names no host: to run without a delegate, use omit"))
 	}
 	if !value.Truth(written) || it.isUnknown(written) {
