@@ -40,10 +40,13 @@ func (s *System) AptUpdate() (Output, error) {
 	return s.MustEffect(command)
 }
 
-// AptListsPending reports whether a plan has passed over an update of the package lists, so that
-// what apt lacks now it may have by then.
-func (s *System) AptListsPending() bool {
-	return s.pending != nil && s.pending.aptUpdated && !s.CheckMode()
+// UnlessAptUpdates makes a failure of apt unknown if a plan has passed over an update of the
+// package lists, since what apt lacks now it may have by then.
+func (s *System) UnlessAptUpdates(err error) error {
+	if s.pending == nil || !s.pending.aptUpdated || s.CheckMode() {
+		return err
+	}
+	return fmt.Errorf("%w: %w", err, UnknownAfter{aptUpdate})
 }
 
 // An AptTransaction installs, upgrades or removes packages.
@@ -104,10 +107,7 @@ func (s *System) simulateApt(transaction AptTransaction, before map[string]Deb) 
 	}
 	output, err := s.MustQuery(s.AptTool("apt-get", args...))
 	if err != nil {
-		if s.AptListsPending() {
-			err = fmt.Errorf("%w: %w", ErrUnknown, err)
-		}
-		return output, err
+		return output, s.UnlessAptUpdates(err)
 	}
 	after := map[string]change.PackageState{}
 	for name, state := range transaction.Expected {

@@ -116,5 +116,11 @@ func (missingError) Is(target error) bool { return target == fs.ErrNotExist }
 // It matches fs.ErrNotExist, and a plan takes it for unknown if a pending effect may bring the thing.
 func Missing(format string, args ...any) error { return missingError(fmt.Sprintf(format, args...)) }
 
+// An UnknownAfter is an ErrUnknown that names the pending change which is its cause.
+type UnknownAfter struct{ Change string }
+
+func (UnknownAfter) Error() string { return ErrUnknown.Error() }
+func (UnknownAfter) Unwrap() error { return ErrUnknown }
+
 // ErrUnknown means that a simulation does not have what was asked for.
 var ErrUnknown = errors.New("not known until the change is made")

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"fixpoint/internal/module"
 	"fixpoint/internal/remote"
 	"fixpoint/internal/value"
 	"fixpoint/internal/wire"
@@ -75,6 +76,7 @@ func TestAsRoot(t *testing.T) {
 	}, remote.Become{})
 	hosts.Sh(t, 1, "apt-get update")
 	t.Run("plan", func(t *testing.T) { planPredictsTheRun(host{t, hosts, session}) })
+	t.Run("plan ahead of the lists", func(t *testing.T) { planAheadOfTheLists(host{t, hosts, session}) })
 	t.Run("name services", func(t *testing.T) { accountsBeyondTheFiles(host{t, hosts, session}) })
 	t.Run("bind mount", func(t *testing.T) { bindMountedFile(host{t, hosts, session}) })
 	t.Run("no Python", func(t *testing.T) { factsWithoutPython(host{t, hosts, session}) })
@@ -124,6 +126,19 @@ func planPredictsTheRun(h host) {
 				h.Errorf("%s: %s is %v, but the plan said %.600s", task[1], key, result.Get(key), value.Repr(plan[i]))
 				break
 			}
+		}
+	}
+}
+
+func planAheadOfTheLists(h host) {
+	h.run(wire.Plan, `apt {"update_cache": true}`)
+	for _, task := range [][2]string{
+		{"apt-get update", `apt {"name": "widget"}`},
+		{"widget", `file {"path": "/etc/widget/default", "state": "absent"}`},
+		{"", `apt {"name": "widget"}`},
+	} {
+		if result := h.run(wire.Plan, task[1]); result.Text(module.UnknownKey) != task[0] {
+			h.Errorf("%s: want it to depend on %q, got %.600s", task[1], task[0], value.Repr(result))
 		}
 	}
 }

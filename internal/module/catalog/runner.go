@@ -118,7 +118,8 @@ func describeFailure(result *value.Dict, err error, name string, mode wire.Mode,
 		return
 	}
 	if cause, ok := pending.Opaque(); errors.Is(err, system.ErrUnknown) {
-		result.Set(module.UnknownKey, "")
+		after, _ := errors.AsType[system.UnknownAfter](err)
+		result.Set(module.UnknownKey, after.Change)
 	} else if ok && errors.Is(err, fs.ErrNotExist) {
 		result.Set(module.UnknownKey, cause.Name)
 	}

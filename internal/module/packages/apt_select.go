@@ -68,10 +68,7 @@ func (t *aptTask) requests(names []string, debs map[string]system.Deb, known []s
 }
 
 func (t *aptTask) unavailable(format string, args ...any) error {
-	if t.call.AptListsPending() {
-		return fmt.Errorf("%w: %w", system.Missing(format, args...), system.ErrUnknown)
-	}
-	return system.Missing(format, args...)
+	return t.call.UnlessAptUpdates(system.Missing(format, args...))
 }
 
 func (t *aptTask) remove(names []string) error {
@@ -154,15 +151,30 @@ func (t *aptTask) install(names []string) error {
 		return t.OnlyUpgrade && deb.Version == "" || r.accepts(deb.Version) && !deb.Unfinished && t.State != "latest" && !t.OnlyUpgrade
 	})
 	operands, expected, err := t.choose(open, debs)
+	if err == nil && (len(operands) > 0 || t.State == "fixed") {
+		err = t.transact(system.AptTransaction{Expected: expected}, "install", operands)
+	}
+	if errors.Is(err, system.ErrUnknown) {
+		t.assumeInstalled(open, debs)
+	}
 	if err != nil {
 		return err
 	}
-	if len(operands) > 0 || t.State == "fixed" {
-		if err := t.transact(system.AptTransaction{Expected: expected}, "install", operands); err != nil {
-			return err
+	return t.markManual(requests, debs)
+}
+
+// assumeInstalled adds to a plan the packages that the lists do not offer yet: a run that gets past
+// the task has them.
+func (t *aptTask) assumeInstalled(requests []request, debs map[string]system.Deb) {
+	for _, r := range requests {
+		if name, _, _ := strings.Cut(r.name, "/"); debs[name].Version == "" && !provided(debs, name) {
+			version := "unknown"
+			if r.operator == "=" {
+				version = r.version
+			}
+			t.call.Record(system.PackageChange(name, debs[name].PackageState, change.PackageState{Version: version}))
 		}
 	}
-	return t.markManual(requests, debs)
 }
 
 // choose returns what to tell apt-get to install, and the versions that should come of it.
