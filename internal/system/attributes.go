@@ -34,7 +34,7 @@ type FileStep = change.Step[change.FileState]
 // SetAttributes gives a file its owner, mode, label and flags. A link is not followed.
 func (s *System) SetAttributes(path string, attributes Attributes) (FileStep, error) {
 	before, err := s.Lstat(path)
-	if err != nil || !before.Exists() && s.CheckMode() {
+	if err != nil || s.CheckMode() && (!before.Exists() || before.ID.Device == pendingDevice) {
 		return FileStep{}, err
 	}
 	if !before.Exists() {
@@ -115,10 +115,6 @@ func (s *System) ownerID(kind, name string, current int) (int, error) {
 			return group.GID, err
 		}
 		verb = "chgrp"
-	}
-	if s.CheckMode() {
-		s.Warn("failed to look up %s %s. Create %[1]s up to this point in real play", kind, name)
-		return -1, nil
 	}
 	return 0, Missing("%s failed: failed to look up %s %s", verb, kind, name)
 }

@@ -116,7 +116,7 @@ func (s *System) WriteFile(path string, content Content, options WriteOptions) (
 	if before.IsDir() {
 		return written, pathError("write", path, unix.EISDIR)
 	}
-	if options.Validate != "" && !strings.Contains(options.Validate, "%s") {
+	if options.Validate != "" && !strings.Contains(options.Validate, "%s") && !s.CheckMode() {
 		return written, fmt.Errorf("validate must contain %%s: %s", options.Validate)
 	}
 	plain := s.newState(path, change.Regular, 0o666)
@@ -134,6 +134,9 @@ func (s *System) WriteFile(path string, content Content, options WriteOptions) (
 	// Flags such as immutable would stop the rename, so they come last.
 	flags := Attributes{Flags: options.Flags}
 	options.Flags = nil
+	if s.CheckMode() && !before.Exists() { // Ansible does not look at them, so an owner may be still to come
+		options.Attributes = Attributes{}
+	}
 	after, err := s.withAttributes(path, plain, options.Attributes)
 	if err != nil {
 		return written, err

@@ -69,7 +69,41 @@ func TestAFailedWriteLeavesNoTrace(t *testing.T) {
 func TestCheckModeForgets(t *testing.T) {
 	b := newBench(t, wire.Check)
 	result := b.run("copy", "dest", "@/missing/file", "content", "x", "owner", "no-such-user")
+	b.expect(result.Get("changed"), true)
+	result = b.run("file", "path", "@/missing", "state", "directory", "owner", "no-such-user")
 	b.expect(value.Tuple{result.Get("changed"), result.List("warnings").Len()}, value.Tuple{true, 1})
 	b.expect(b.run("stat", "path", "@/missing/file").Dict("stat").Get("exists"), false)
 	b.expect(b.run("command", "cmd", "false").Get("skipped"), true)
+}
+
+func TestCheckModeNeedsTheOwnerOfWhatExists(t *testing.T) {
+	b := newBench(t, wire.Check)
+	b.write("file", "old\n")
+	for _, c := range []struct {
+		fails  bool
+		module string
+		args   []value.Value
+	}{
+		{true, "file", []value.Value{"path", "@", "state", "directory"}},
+		{true, "copy", []value.Value{"dest", "@/file", "content", "old\n"}},
+		{true, "lineinfile", []value.Value{"path", "@/file", "line", "new"}},
+		{false, "copy", []value.Value{"dest", "@/file", "content", "new\n"}},
+		{false, "lineinfile", []value.Value{"path", "@/new", "line", "new", "create", true}},
+		{false, "ini_file", []value.Value{"path", "@/new", "option", "a", "value", "b"}},
+		{false, "file", []value.Value{"path", "@/new/deep", "state", "directory"}},
+	} {
+		if result := b.try(c.module, append(c.args, "owner", "no-such-user")...); result.Is("failed") != c.fails {
+			t.Errorf("%s %v: %s", c.module, c.args, value.Repr(result))
+		}
+	}
+}
+
+func TestARemoteCopyDescribesItsSource(t *testing.T) {
+	b := newBench(t, wire.Check)
+	b.write("file", "")
+	for _, b.mode = range []wire.Mode{wire.Check, wire.Live, wire.Live} {
+		result := b.run("copy", "src", "@/file", "dest", "@/twin", "remote_src", true)
+		b.expect(value.Tuple{result.Get("src"), result.Get("dest"), result.Get("md5sum")},
+			value.Tuple{b.root + "/file", b.root + "/twin", "d41d8cd98f00b204e9800998ecf8427e"})
+	}
 }

@@ -64,6 +64,7 @@ type copyResult struct {
 	Checksum   string `ret:"checksum,omitempty"`
 	MD5        string `ret:"md5sum,omitempty"`
 	BackupFile string `ret:"backup_file,omitempty"`
+	Message    string `ret:"msg,omitempty"`
 }
 
 // Run implements module.Module.
@@ -131,6 +132,9 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 			return result, module.Failf("Destination %s not writable", folder)
 		}
 	}
+	if c.CheckMode() { // it stops short of the attributes of a file that differs
+		m.Attributes = system.Attributes{}
+	}
 	if !m.RemoteSrc {
 		c.DiffContent(dest, cmp.Or(source, dest), content)
 	}
@@ -180,5 +184,15 @@ func (m Copy) copyRemote(c *module.Call) (any, error) {
 	if c.Exists(dest) && !c.Holds(c.RealPath(dest), content) {
 		m.Attributes = replacing(c, m.Attributes, state.Mode)
 	}
-	return m.place(c, dest, source, content, true)
+	result, err := m.place(c, dest, source, content, false)
+	if err != nil {
+		return result, err
+	}
+	if result = cmp.Or(result, &copyResult{Dest: dest, Checksum: content.SHA1}); result.Checksum == "" {
+		result.Message = "file already exists"
+		return result, nil
+	}
+	result.Src, result.Path = source, ""
+	result.MD5, _ = c.Hash(source, md5.New())
+	return result, nil
 }

@@ -27,6 +27,9 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 	result := &copyResult{Dest: root, Src: m.Src}
 	preserve := m.Mode == "preserve"
 	m.Follow = false
+	if len(c.Files) > 1 { // Ansible shows a diff only of a tree's single file
+		c.WantsDiff = false
+	}
 	for _, entry := range m.Tree {
 		path := root + entry.Path
 		err := m.makeFolder(c, parentOf(path))

@@ -58,6 +58,9 @@ func (m File) Run(c *module.Call) (any, error) {
 	if m.Src != "" && m.State != "link" && m.State != "absent" && c.IsDir(m.Path) {
 		m.Path = joinPath(m.Path, filepath.Base(m.Src))
 	}
+	if c.CheckMode() {
+		warnOfMissingOwners(c, m.Attributes)
+	}
 	t := &fileTask{File: m, Call: c}
 	err := t.prepare()
 	result := value.NewDict("path", t.Path)
@@ -88,6 +91,17 @@ func (m File) Run(c *module.Call) (any, error) {
 	}
 	c.AddDiff("before", t.before, "after", t.after)
 	return result, err
+}
+
+func warnOfMissingOwners(c *module.Call, attributes system.Attributes) {
+	const warning = "failed to look up %s %s. Create %[1]s up to this point in real play"
+	named := func(name string) bool { return strings.Trim(name, "0123456789") != "" }
+	if user, _ := c.User(attributes.Owner); named(attributes.Owner) && !user.Exists() {
+		c.Warn(warning, "user", attributes.Owner)
+	}
+	if group, _ := c.Group(attributes.Group); named(attributes.Group) && !group.Exists() {
+		c.Warn(warning, "group", attributes.Group)
+	}
 }
 
 func (t *fileTask) prepare() error {
