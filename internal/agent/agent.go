@@ -7,11 +7,15 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"time"
 
 	"fixpoint/internal/agent/view"
 	"fixpoint/internal/python/worker"
 	"fixpoint/internal/wire"
 )
+
+// idleAfter is how long after its last reply an agent gives its spare memory back to the host.
+const idleAfter = time.Second
 
 // An Agent answers the requests of one connection.
 type Agent struct {
@@ -33,7 +37,10 @@ func (a *Agent) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		return err
 	}
 	defer a.keeper.close()
+	idle := time.AfterFunc(idleAfter, debug.FreeOSMemory)
+	defer idle.Stop()
 	return wire.Serve(ctx, in, out, func(ctx context.Context, request *wire.Request) *wire.Reply {
+		defer idle.Reset(idleAfter)
 		reply := a.run(ctx, request)
 		reply.Login = loginStamp()
 		return reply
