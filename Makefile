@@ -55,9 +55,10 @@ fuzz:
 	git grep -o '^func Fuzz[A-Za-z]*' '*_test.go' | sed 's,/[^/]*:func , ,' | while read -r package target; do \
 		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) ./$$package || exit; done
 
-# Needs root, and Ansible on PATH. Set MITOGEN to its strategy folder to race that too.
+# Rewrites the figures in docs/performance.md. Needs root, and Ansible on PATH.
+# Set MITOGEN to its strategy folder to race that too.
 bench: build
-	for work in "web 1" "python 1" "vars 100" "network 1"; do PATH="$(CURDIR)/bin:$$PATH" /usr/bin/python3 tools/race $$work || exit; done
+	PATH="$(CURDIR)/bin:$$PATH" /usr/bin/python3 tools/bench
 
 docs: build
 	bin/fixpoint doc --reference >docs/modules.md
