@@ -164,6 +164,9 @@ func (r *round) inLockstep() {
 	if r.task.Is("group_by") {
 		workers = 1 // hosts join in order
 	}
+	if r.task.Is("group_by") || r.task.Is("add_host") {
+		defer r.project.Inventory.HoldMembers()() // the task does not see its own additions
+	}
 	if !local {
 		r.warm(workers)
 	}

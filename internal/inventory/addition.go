@@ -67,6 +67,20 @@ func (inv *Inventory) reconcileHost(host *Host, newGroups []*Group) {
 		host.groups = slices.Delete(host.groups, i, i+1)
 		ungrouped.hosts = slices.DeleteFunc(ungrouped.hosts, func(h *Host) bool { return h == host })
 	}
-	inv.generation++
-	inv.members = nil
+	if inv.generation++; !inv.held {
+		inv.members = nil
+	}
+}
+
+// HoldMembers hides additions from Members until release is called.
+func (inv *Inventory) HoldMembers() (release func()) {
+	inv.Members()
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	inv.held = true
+	return func() {
+		inv.mu.Lock()
+		defer inv.mu.Unlock()
+		inv.held, inv.members = false, nil
+	}
 }

@@ -47,6 +47,7 @@ type Inventory struct {
 	additions  []Addition
 	generation int
 	members    *value.Dict // the variable groups; nil when stale
+	held       bool        // see HoldMembers
 
 	reading string // the source being read
 }
