@@ -91,6 +91,23 @@ func (s Spec) Names() []string {
 	return names
 }
 
+// Invocation returns args as a module sees them: as given, and every option under its main name,
+// converted, defaulted or null. Secrets are hidden.
+func (s Spec) Invocation(args *value.Dict) *value.Dict {
+	seen := args.Copy()
+	valid, _ := s.Validate(args)
+	for _, option := range s.Options {
+		seen.Set(option.Name, valid.Get(option.Name))
+	}
+	for name, v := range seen.Copy().Named() {
+		if option, _ := s.Option(name); option.NoLog && v != nil {
+			seen.Set(name, "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
+		}
+	}
+	seen.Delete("_tree")
+	return seen
+}
+
 // Secrets returns the text of each no_log argument in args, which need not be valid.
 func (s Spec) Secrets(args *value.Dict) []string {
 	var secrets []string

@@ -9,6 +9,7 @@ import (
 	"fixpoint/internal/action"
 	"fixpoint/internal/event"
 	"fixpoint/internal/module"
+	"fixpoint/internal/module/catalog"
 	"fixpoint/internal/playbook"
 	"fixpoint/internal/remote"
 	"fixpoint/internal/value"
@@ -93,6 +94,7 @@ func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 		}
 	}
 	it.keepDiscoveryHome(result)
+	it.addInvocation(sent.Request, result)
 	if it.x.Rehearse {
 		if err := it.rehearsed(ctx, sent.Request, result); err != nil {
 			return nil, err
@@ -112,6 +114,17 @@ func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 		return sent.Finish(result)
 	}
 	return result, nil
+}
+
+// addInvocation gives the result of a loop's item the arguments that its module ran with. Ansible
+// keeps them in a registered loop alone, so nothing else pays for them.
+func (it *Item) addInvocation(request *wire.Request, result *value.Dict) {
+	if it.LoopVars == nil || Register(it.job.Task) == "" || request.Script != nil || result.Has("invocation") {
+		return
+	}
+	if declaration, native := catalog.Find(request.Module); native {
+		result.Set("invocation", value.NewDict("module_args", declaration.Spec().Invocation(request.Args)))
+	}
 }
 
 // request runs a module and waits for it.

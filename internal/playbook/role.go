@@ -97,10 +97,11 @@ func (c *compiler) findRole(request roleRequest) (*Role, error) {
 	dirs = append(dirs, c.play.Dir)
 	for _, dir := range dirs {
 		if path := c.Config.AbsFrom(dir, request.Name); isDir(path) {
-			return &Role{Name: request.Name, Path: path}, nil
+			return &Role{Name: request.Name, Path: withoutLinks(path)}, nil
 		}
 	}
 	if path := c.Config.Abs(request.Name); isDir(path) {
+		path = withoutLinks(path)
 		return &Role{Name: filepath.Base(path), Path: path}, nil
 	}
 	var known []string
@@ -112,6 +113,12 @@ func (c *compiler) findRole(request roleRequest) (*Role, error) {
 	}
 	return nil, fault.At(request.pos, "the role %q was not found in %s", request.Name, strings.Join(dirs, ":")).
 		WithHint(cmp.Or(fault.DidYouMean(request.Name, known), "`fixpoint galaxy install -r requirements.yml` installs the roles that a project lists"))
+}
+
+// withoutLinks returns where a role really is, which decides role_path and what lies beside it.
+func withoutLinks(path string) string {
+	resolved, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(resolved, path)
 }
 
 func isDir(path string) bool {

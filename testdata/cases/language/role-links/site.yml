@@ -1,0 +1,4 @@
+- name: A role behind a link
+  hosts: localhost
+  gather_facts: false
+  roles: [linked]
