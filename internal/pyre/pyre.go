@@ -156,13 +156,6 @@ func (r *Regexp) each(text string, count int, visit func(*Match)) error {
 	return r.explain(err)
 }
 
-// FindIter is re.finditer.
-func (r *Regexp) FindIter(text string) ([]*Match, error) {
-	var all []*Match
-	err := r.each(text, 0, func(m *Match) { all = append(all, m) })
-	return all, err
-}
-
 // FindAll is re.findall: for each match its groups, or the whole match if the pattern has none.
 // Python gives a string where there is one element and a tuple where there are more.
 func (r *Regexp) FindAll(text string) ([][]string, error) {
