@@ -10,7 +10,6 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"fixpoint/internal/deploy"
 	"fixpoint/internal/deploy/store"
@@ -47,20 +46,10 @@ func explainAsJSON(asJSON bool, err error) error {
 	return errors.Join(err, printDeployJSON(answer))
 }
 
-// printable keeps what hosts and comments say from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
 // say prints a line for people. Under --json it prints nothing.
 func (c *deployCall) say(color report.Color, text string) {
 	if !c.json {
-		c.screen.Print(color, printable(text))
+		c.screen.Print(color, report.Printable(text, "\n"))
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"fixpoint/internal/event"
 )
@@ -44,19 +43,11 @@ func (l *LiveLine) Handle(e event.Event) {
 	case event.Output:
 		lines := strings.FieldsFunc(withoutColors(e.Text), func(r rune) bool { return r == '\n' || r == '\r' })
 		if len(lines) > 0 {
-			l.latest = e.Host + ": " + strings.Map(printable, lines[len(lines)-1])
+			l.latest = e.Host + ": " + Printable(lines[len(lines)-1], "")
 		}
 	case event.PlayStart, event.Recap:
 		l.stop()
 	}
-}
-
-// printable keeps a host from sending commands to the user's terminal.
-func printable(r rune) rune {
-	if !unicode.IsPrint(r) {
-		return ' '
-	}
-	return r
 }
 
 // Close takes the line away.

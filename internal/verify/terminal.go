@@ -4,20 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"fixpoint/internal/report"
 )
-
-// printable lets no control character of a host's through to the terminal.
-func printable(text string) string {
-	return strings.Map(func(c rune) rune {
-		if c != '\t' && !unicode.IsPrint(c) {
-			return ' '
-		}
-		return c
-	}, text)
-}
 
 func count(n int, thing string) string {
 	if n == 1 {
@@ -99,7 +88,7 @@ func (c *CheckMode) Verdict() string {
 type printer struct{ *report.Screen }
 
 func (p printer) line(color report.Color, format string, args ...any) {
-	p.Print(color, strings.TrimRight(printable(fmt.Sprintf(format, args...)), " "))
+	p.Print(color, strings.TrimRight(report.Printable(fmt.Sprintf(format, args...), "\t"), " "))
 }
 
 // Print writes the report for the terminal.
