@@ -71,7 +71,7 @@ linters:
             - {pkg: fixpoint/internal/jinja, desc: *controller}
             - {pkg: fixpoint/internal/yamlout, desc: *controller}
         data:
-          files: ["**/internal/{wire,change,argspec,value,fault,archive,charset,fnmatch,keyvalue,pyre,shlex,wholefile}/**", "!$test"]
+          files: ["**/internal/{wire,change,argspec,value,fault,archive,charset,clock,fnmatch,keyvalue,pyre,shlex,wholefile}/**", "!$test"]
           list-mode: lax
           deny: [{pkg: fixpoint/internal/, desc: *upward}]
           allow: [fixpoint/internal/change, fixpoint/internal/fault, fixpoint/internal/value]

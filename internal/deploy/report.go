@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/rollout"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
@@ -112,12 +113,10 @@ func (s *Service) Follow(ctx context.Context, id string, follower Follower) (*st
 			}
 		}
 		pause := min(pollInterval+quiet/50, time.Second)
-		select {
-		case <-time.After(pause):
-			quiet += pause
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := clock.Sleep(ctx, pause); err != nil {
+			return nil, err
 		}
+		quiet += pause
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"fixpoint/internal/clock"
 	"fixpoint/internal/event"
 	"fixpoint/internal/fault"
 	"fixpoint/internal/remote"
@@ -129,7 +130,7 @@ func (h *actionHalf) Holds(condition value.Value, literal bool) (bool, error) {
 
 func (h *actionHalf) Ask(ctx context.Context, echo bool, timeout time.Duration) (string, bool, error) {
 	if timeout > 0 {
-		return "", h.x.Terminal != nil, sleep(ctx, timeout)
+		return "", h.x.Terminal != nil, clock.Sleep(ctx, timeout)
 	}
 	if h.x.Terminal == nil {
 		return "", false, nil

@@ -8,6 +8,7 @@ import (
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/change"
+	"fixpoint/internal/clock"
 	"fixpoint/internal/event"
 	"fixpoint/internal/playbook"
 	"fixpoint/internal/remote"
@@ -194,19 +195,10 @@ func (it *Item) attempts() {
 			return
 		}
 		it.job.Emit(event.Retry{Task: it.job.Info, Host: it.job.Host.Name, Left: limit - attempt, Data: it.x.maskDict(it.shown(it.Result))})
-		if err := sleep(it.ctx, time.Duration(delay*float64(time.Second))); err != nil {
+		if err := clock.Sleep(it.ctx, time.Duration(delay*float64(time.Second))); err != nil {
 			it.fail(err)
 			return
 		}
-	}
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

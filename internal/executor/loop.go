@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"fixpoint/internal/clock"
 	"fixpoint/internal/event"
 	"fixpoint/internal/fault"
 	"fixpoint/internal/playbook"
@@ -53,7 +54,7 @@ func (l *loop) run() *Outcome {
 	}
 	together := l.mayTravelTogether()
 	for i := 0; i < len(l.items) && !l.stopped && base.ctx.Err() == nil; i++ {
-		if i > 0 && l.pause > 0 && sleep(base.ctx, l.pause) != nil {
+		if i > 0 && l.pause > 0 && clock.Sleep(base.ctx, l.pause) != nil {
 			break
 		}
 		if item := l.item(i); together {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"fixpoint/internal/action"
+	"fixpoint/internal/clock"
 	"fixpoint/internal/event"
 	"fixpoint/internal/module"
 	"fixpoint/internal/module/catalog"
@@ -146,7 +147,7 @@ func (it *Item) poll(ctx context.Context, started *value.Dict, seconds int) (*va
 	job := started.Text("ansible_job_id")
 	deadline := time.Now().Add(time.Duration(seconds) * time.Second)
 	for wait := 20 * time.Millisecond; ; wait = min(2*wait, interval) {
-		if err := sleep(ctx, min(wait, max(time.Until(deadline), 0))); err != nil {
+		if err := clock.Sleep(ctx, min(wait, max(time.Until(deadline), 0))); err != nil {
 			return nil, err
 		}
 		status, err := it.request(ctx, &wire.Request{Module: "async_status", Args: value.NewDict("jid", job)})

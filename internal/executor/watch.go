@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"fixpoint/internal/change"
+	"fixpoint/internal/clock"
 	"fixpoint/internal/event"
 	"fixpoint/internal/module/catalog"
 	"fixpoint/internal/playbook"
@@ -57,7 +58,7 @@ func (it *Item) beginWatch(ctx context.Context) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if it.x.Watch != nil && it.x.Watch.Confirm {
-		_ = sleep(ctx, time.Until(w.started.Add(startUp))) // if it is cut short, so is the look
+		_ = clock.Sleep(ctx, time.Until(w.started.Add(startUp))) // if it is cut short, so is the look
 	}
 	if w.running == 0 && (w.ran || time.Since(w.looked) > freshLook) {
 		// Only what verify would judge is worth telling from noise.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fixpoint/internal/action"
+	"fixpoint/internal/clock"
 	"fixpoint/internal/module/catalog"
 	"fixpoint/internal/shlex"
 	"fixpoint/internal/value"
@@ -72,7 +73,7 @@ func (a WaitForConnection) Run(ctx context.Context, call *action.Call) (action.O
 		return done("changed", false, "elapsed", 0)
 	}
 	began := time.Now()
-	if err := sleep(ctx, seconds(a.Delay)); err != nil {
+	if err := clock.Sleep(ctx, seconds(a.Delay)); err != nil {
 		return action.Outcome{}, err
 	}
 	err := retry(ctx, call, seconds(a.Timeout), seconds(a.ConnectTimeout), seconds(a.Sleep), func(ctx context.Context) error {
@@ -92,15 +93,6 @@ func seconds(n int) time.Duration { return time.Duration(n) * time.Second }
 
 func elapsed(since time.Time) int { return int(time.Since(since).Seconds()) }
 
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 // retry tries over a new connection each time, and returns the last error once the time is up.
 // A try that runs out of time gives the next one longer, so a slow link still gets through.
 func retry(ctx context.Context, call *action.Call, limit, each, pause time.Duration, try func(context.Context) error) error {
@@ -114,7 +106,7 @@ func retry(ctx context.Context, call *action.Call, limit, each, pause time.Durat
 		if cancel(); err == nil || time.Until(deadline) < pause {
 			return err
 		}
-		if err := sleep(ctx, max(pause, 100*time.Millisecond)); err != nil {
+		if err := clock.Sleep(ctx, max(pause, 100*time.Millisecond)); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"fixpoint/internal/action"
+	"fixpoint/internal/clock"
 	"fixpoint/internal/remote"
 	"fixpoint/internal/shlex"
 	"fixpoint/internal/wire"
@@ -63,7 +64,7 @@ func (a Reboot) Run(ctx context.Context, call *action.Call) (action.Outcome, err
 		message := "Reboot command failed. Error was: " + strings.TrimSpace(output.Stdout+output.Stderr)
 		return done("changed", false, "elapsed", elapsed(began), "rebooted", false, "failed", true, "msg", message)
 	}
-	if err := sleep(ctx, seconds(a.PostDelay)); err != nil {
+	if err := clock.Sleep(ctx, seconds(a.PostDelay)); err != nil {
 		return action.Outcome{}, err
 	}
 	each := cmp.Or(seconds(a.ConnectTimeout), target.Timeout, 10*time.Second)

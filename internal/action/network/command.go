@@ -13,6 +13,7 @@ import (
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/argspec"
+	"fixpoint/internal/clock"
 	"fixpoint/internal/network/device"
 	"fixpoint/internal/shlex"
 	"fixpoint/internal/value"
@@ -153,10 +154,8 @@ func (c IOSCommand) await(ctx context.Context, shell *device.Shell, commands []d
 			result.Update(value.NewDict("failed", true, "msg", "One or more conditional statements have not been satisfied", "failed_conditions", value.ListOf(unmet)))
 			return nil
 		}
-		select {
-		case <-time.After(time.Duration(c.Interval) * time.Second):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := clock.Sleep(ctx, time.Duration(c.Interval)*time.Second); err != nil {
+			return err
 		}
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
+	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/filelock"
 	"fixpoint/internal/deploy/spec"
@@ -25,12 +25,8 @@ import (
 func (r *Runner) Inspect(ctx context.Context, job *spec.Job, m *strict.Mistakes) (batchBound []string) {
 	a, pos := &job.Artifact, job.Pos("artifact.source")
 	sum, err := r.cache.Fetch(ctx, a.Source, a.SHA256)
-	for attempt := 0; errors.Is(err, artifact.ErrPassing) && attempt < r.settings.Retries.Download && ctx.Err() == nil; attempt++ {
-		select {
-		case <-time.After(r.settings.RetryDelay(attempt)):
-			sum, err = r.cache.Fetch(ctx, a.Source, a.SHA256)
-		case <-ctx.Done():
-		}
+	for attempt := 0; errors.Is(err, artifact.ErrPassing) && attempt < r.settings.Retries.Download && clock.Sleep(ctx, r.settings.RetryDelay(attempt)) == nil; attempt++ {
+		sum, err = r.cache.Fetch(ctx, a.Source, a.SHA256)
 	}
 	dir := filepath.Join(r.scratch.Dir, "inspected")
 	defer filelock.RemoveAll(dir)

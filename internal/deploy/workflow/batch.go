@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/runner"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
@@ -47,7 +48,7 @@ func (f *flow) batch(b store.Batch, request runner.Request) halt {
 		// Two executions of a workflow can meet in one process, when it takes over its own work.
 		key := b.Deployment + " " + title(&b)
 		for _, busy := f.running.LoadOrStore(key, true); busy; _, busy = f.running.LoadOrStore(key, true) {
-			if err := sleep(ctx, pollInterval); err != nil {
+			if err := clock.Sleep(ctx, pollInterval); err != nil {
 				return halt{}, err
 			}
 		}
@@ -64,7 +65,7 @@ func (f *flow) batch(b store.Batch, request runner.Request) halt {
 			case h.stops():
 				return h, nil
 			}
-			if err := sleep(ctx, pollInterval); err != nil {
+			if err := clock.Sleep(ctx, pollInterval); err != nil {
 				return halt{}, err
 			}
 		}
@@ -177,14 +178,14 @@ func (f *flow) guard(ctx context.Context) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var watchers sync.WaitGroup
 	watchers.Go(func() {
-		for sleep(ctx, pollInterval/2) == nil {
+		for clock.Sleep(ctx, pollInterval/2) == nil {
 			if !f.lease.isHeld() {
 				cancel(errLeaseLost)
 			}
 		}
 	})
 	watchers.Go(func() {
-		for sleep(ctx, scanInterval) == nil {
+		for clock.Sleep(ctx, scanInterval) == nil {
 			if d, err := f.store.Get(ctx, f.id); err == nil && interruption(d).stops() {
 				cancel(nil)
 			}
@@ -207,7 +208,7 @@ func (f *flow) attempt(ctx context.Context, b *store.Batch, request runner.Reque
 		if err := f.logEvent(ctx, "", store.Event{Deployment: b.Deployment, Kind: kindOf(b, "retry"), Text: text, Batch: b.Name, Worker: f.ID, Result: &result}); err != nil {
 			f.log.Warn(text)
 		}
-		if sleep(ctx, delay) != nil {
+		if clock.Sleep(ctx, delay) != nil {
 			return result
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
 
+	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/chain"
 	"fixpoint/internal/deploy/health"
 	"fixpoint/internal/deploy/rollout"
@@ -200,7 +201,7 @@ func (f *flow) conclude(work *store.Work) (map[string]string, halt) {
 	job := work.Job
 	h := f.check("post-test", func(ctx context.Context) (halt, error) {
 		err := f.checker().Probe(ctx, job.PostTest)
-		for attempt := 0; err != nil && attempt < f.settings.Retries.Deploy && sleep(ctx, f.settings.RetryDelay(attempt)) == nil; attempt++ {
+		for attempt := 0; err != nil && attempt < f.settings.Retries.Deploy && clock.Sleep(ctx, f.settings.RetryDelay(attempt)) == nil; attempt++ {
 			err = f.checker().Probe(ctx, job.PostTest)
 		}
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
 )
@@ -83,7 +84,7 @@ func (f *flow) awaitMembers(ctx context.Context) (halt, error) {
 		if !slices.ContainsFunc(members, func(m *store.Deployment) bool { return !m.Ended() && (m.Release == f.id || release.CancelledBy == "") }) {
 			return sumUp(release, members), nil
 		}
-		if err := sleep(ctx, pollInterval); err != nil {
+		if err := clock.Sleep(ctx, pollInterval); err != nil {
 			return halt{}, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
 
+	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/store"
 )
 
@@ -68,7 +69,7 @@ func persist[T any](ctx context.Context, w *Worker, work func(context.Context) (
 		if attempt%120 == 0 {
 			w.log.Warn("the deploy state is out of reach; the work is paused", "error", err)
 		}
-		if err := sleep(ctx, 250*time.Millisecond); err != nil {
+		if err := clock.Sleep(ctx, 250*time.Millisecond); err != nil {
 			return result, err
 		}
 	}
@@ -84,7 +85,7 @@ func (f *flow) end() error {
 	workflow, _ := dbos.GetWorkflowID(f.ctx) // this is one
 	f.log.Warn("a step was lost; resuming", "workflow", workflow, "error", f.err)
 	_, _ = persist(f.ctx, f.Worker, func(ctx context.Context) (bool, error) { // fails only once the worker stops
-		return true, errors.Join(sleep(ctx, time.Second), f.resume(f.dbos, workflow))
+		return true, errors.Join(clock.Sleep(ctx, time.Second), f.resume(f.dbos, workflow))
 	})
 	return f.err
 }
@@ -123,7 +124,7 @@ func (f *flow) await(name string, ask func(context.Context, *store.Deployment) (
 				}
 			}
 			pause := min(pollInterval+waited/100, time.Second) // a wait of days need not be as keen
-			if waited += pause; sleep(ctx, pause) != nil {
+			if waited += pause; clock.Sleep(ctx, pause) != nil {
 				return halt{}, ctx.Err()
 			}
 		}

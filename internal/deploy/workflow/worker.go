@@ -18,6 +18,7 @@ import (
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
 	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite" // teaches DBOS the driver's errors
 
+	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/governance"
 	"fixpoint/internal/deploy/runner"
 	"fixpoint/internal/deploy/settings"
@@ -88,7 +89,7 @@ func Start(ctx context.Context, s *settings.Settings, state *store.Store, only s
 	w.every(lasting, scanInterval, func(ctx context.Context) {
 		if err := w.scan(ctx); err != nil && ctx.Err() == nil {
 			log.Warn("cannot look for work; trying again", "error", err)
-			_ = sleep(ctx, time.Second)
+			_ = clock.Sleep(ctx, time.Second)
 		}
 	})
 	return w, nil
@@ -107,7 +108,7 @@ func (w *Worker) every(ctx context.Context, interval time.Duration, work func(co
 	ctx, cancel := context.WithCancel(ctx)
 	var done sync.WaitGroup
 	done.Go(func() {
-		for work(ctx); sleep(ctx, interval) == nil; {
+		for work(ctx); clock.Sleep(ctx, interval) == nil; {
 			work(ctx)
 		}
 	})
@@ -230,12 +231,4 @@ func (w *Worker) currentPolicy() governance.Policy {
 		w.policy = s.Governance
 	}
 	return w.policy
-}
-
-func sleep(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }
