@@ -95,6 +95,9 @@ func (f *Finder) Folders(name, setting string) []string {
 	for _, dir := range f.projectDirs {
 		folders = append(folders, filepath.Join(dir, name))
 	}
+	if setting == "DEFAULT_MODULE_PATH" { // --module-path adds to it
+		return append(folders, f.config.ModulePaths...)
+	}
 	return append(folders, f.config.List(setting)...)
 }
 
