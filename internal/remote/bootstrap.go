@@ -24,10 +24,15 @@ const (
 	uploadLimit = 5 * time.Minute
 )
 
+// ownFolder tests that $d, in $b, is a real folder of ours. Where others may write, they could swap a
+// link for a folder between two tests, so it is entered and judged from inside.
+const ownFolder = `[ -O "$d" ] && [ ! -h "$d" ] && { [ ! -k "$b" ] ||
+(cd -P "$b" && n=${PWD#/}/${d##*/} && cd -P "/$n" && [ -O . ] && [ "$PWD" = "/$n" ]); }`
+
 // cachedScript starts a cached agent without starting any other process. Its arguments are the
 // folders to look in and the agents, each as HASH.SIZE.
 const cachedScript = `for b in %s; do for d in "$b"/.fixpoint-*; do for a in %s; do
-[ -O "$d" ] && [ ! -h "$d" ] && [ -O "$d/agent-$a" ] && [ -x "$d/agent-$a" ] && exec "$d/agent-$a" ` + wire.AgentFlag + ` serve "$d";
+` + ownFolder + ` && [ -O "$d/agent-$a" ] && [ -x "$d/agent-$a" ] && exec "$d/agent-$a" ` + wire.AgentFlag + ` serve "$d";
 done; done; done;`
 
 // installScript finds a folder of our own where programs can run, asks which agent suits the
@@ -35,7 +40,7 @@ done; done; done;`
 const installScript = `u=$(id -u); z=cat; command -v gzip >/dev/null && z=gzip; t=; trap 'rm -f "$t"; exit 1' HUP PIPE TERM;
 for b in %s; do d=$b/.fixpoint-$u; t=$d/new.$$;
 [ -n "$b" ] && { [ "$b" != "$HOME/.ansible" ] || [ -O "$HOME" ]; } || continue;
-(umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && : >"$t" && chmod 700 "$d" "$t" && [ -x "$t" ]) 2>/dev/null
+(umask 077; mkdir -p "$d" && ` + ownFolder + ` && : >"$t" && chmod 700 "$d" "$t" && [ -x "$t" ]) 2>/dev/null
 || { [ -O "$d" ] && rm -f "$t"; continue; };
 echo "fixpoint-need $z $(uname -sm)"; read a again || { rm -f "$t"; exit 1; };
 [ -z "$again" ] && [ -O "$d/agent-$a" ] && [ -x "$d/agent-$a" ] && rm -f "$t" && exec "$d/agent-$a" ` + wire.AgentFlag + ` serve "$d";
