@@ -78,6 +78,13 @@ func (r *rig) with(change, undo string) {
 	r.Cleanup(func() { r.sh(undo) })
 }
 
+// withSSHD does the same for sshd's settings.
+func (r *rig) withSSHD(change, undo string) {
+	r.Helper()
+	r.lab.Reconfigure(r, 1, change)
+	r.Cleanup(func() { r.lab.Reconfigure(r, 1, undo) })
+}
+
 func (r *rig) local(argv ...string) string {
 	r.Helper()
 	output, err := exec.Command(argv[0], argv[1:]...).CombinedOutput()
@@ -135,5 +142,5 @@ func (r *rig) expectError(session *remote.Session, script string, lost bool, phr
 // await waits until a script succeeds on the host.
 func (r *rig) await(script string) {
 	r.Helper()
-	r.sh("for i in $(seq 100); do " + script + " && exit; sleep 0.1; done; exit 1")
+	r.lab.Await(r, 1, script)
 }

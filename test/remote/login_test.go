@@ -19,7 +19,6 @@ import (
 func TestLogin(t *testing.T) {
 	run := on(t, lab.Up(t, 2, "--light"))
 	var none remote.Become
-	const reload = "; kill -HUP $(cat /run/sshd.pid); sleep 0.5"
 
 	run("one connection serves several users", func(r *rig) {
 		r.expect(r.Session(r.target("deploy"), none), "id -un; pwd; umask", "deploy\n/home/deploy\n0022")
@@ -63,8 +62,8 @@ func TestLogin(t *testing.T) {
 		r.local("ssh-keygen", "-q", "-N", "", "-t", "ecdsa", "-f", key)
 		r.local("ssh-keygen", "-s", ca, "-I", "user", "-n", "deploy", key+".pub")
 		r.local("ssh-keygen", "-s", ca, "-I", "host", "-h", "-n", r.lab.Address(r, 1), host)
-		r.with(fmt.Sprintf(`cd /etc/ssh; echo '%s' >ca; echo '%s' >cert; printf 'TrustedUserCAKeys /etc/ssh/ca\nHostCertificate /etc/ssh/cert\n' >sshd_config.d/ca.conf`,
-			r.local("cat", ca+".pub"), r.local("cat", filepath.Join(r.home, "host-cert.pub")))+reload, "rm /etc/ssh/sshd_config.d/ca.conf"+reload)
+		r.withSSHD(fmt.Sprintf(`cd /etc/ssh; echo '%s' >ca; echo '%s' >cert; printf 'TrustedUserCAKeys /etc/ssh/ca\nHostCertificate /etc/ssh/cert\n' >sshd_config.d/ca.conf`,
+			r.local("cat", ca+".pub"), r.local("cat", filepath.Join(r.home, "host-cert.pub"))), "rm /etc/ssh/sshd_config.d/ca.conf")
 		r.expect(r.Session(r.target("deploy"), none), "id -un", "deploy")
 		target := r.target("deploy")
 		target.PrivateKeyFile = key
@@ -90,7 +89,7 @@ func TestLogin(t *testing.T) {
 		r.expectError(r.Session(target, none), "true", unreachable, "password was not sent")
 	})
 	run("jump hosts with the default MaxStartups", func(r *rig) {
-		r.with("mv /etc/ssh/sshd_config.d/lab.conf /root"+reload, "mv /root/lab.conf /etc/ssh/sshd_config.d"+reload)
+		r.withSSHD("mv /etc/ssh/sshd_config.d/lab.conf /root", "mv /root/lab.conf /etc/ssh/sshd_config.d")
 		config := r.lab.File("ssh_config")
 		for _, route := range []string{"-J " + r.lab.Host(1), "-o 'ProxyCommand ssh -F " + config + " -W %h:%p " + r.lab.Host(1) + "'"} {
 			var all sync.WaitGroup

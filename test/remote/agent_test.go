@@ -5,19 +5,14 @@ package remote
 import (
 	"context"
 	"errors"
-	"io"
 	"sync"
 	"testing"
-	"time"
 
 	"fixpoint/internal/remote"
 	"fixpoint/internal/value"
 	"fixpoint/internal/wire"
 	"fixpoint/test/lab"
 )
-
-// cutConnection ends the sshd that serves deploy; the test's own logins are root's.
-const cutConnection = "kill -KILL $(pgrep -u deploy -x sshd)"
 
 func TestAgentCache(t *testing.T) {
 	run := on(t, lab.Up(t, 1, "--light"))
@@ -62,6 +57,16 @@ func TestAgentCache(t *testing.T) {
 		r.Reset(r.target("deploy"))
 		r.expectError(r.Session(r.target("deploy"), none), "true", failed, "set remote_tmp")
 	})
+	run("a cached agent in a shared folder", func(r *rig) {
+		r.sh(clean)
+		for range 2 {
+			r.expect(r.Session(r.target("deploy"), remote.Become{User: "nobody"}), where, "/var/tmp/.fixpoint-65534")
+			r.Reset(r.target("deploy"))
+		}
+		if r.traced("sending the agent") != 1 {
+			r.Errorf("steps: %q", r.steps)
+		}
+	})
 	run("no gzip", func(r *rig) {
 		r.with(clean+"; mv /usr/bin/gzip /root", "mv /root/gzip /usr/bin")
 		r.expect(r.Session(r.target("deploy"), none), "true", "")
@@ -75,69 +80,14 @@ func TestAgentCache(t *testing.T) {
 	})
 }
 
-// interrupted yields zeros, and calls midway once when half of them have gone.
-type interrupted struct {
-	left, half int
-	midway     func()
-}
-
-func (f *interrupted) Read(p []byte) (int, error) {
-	n := min(len(p), f.left)
-	clear(p[:n])
-	if f.left -= n; f.left < f.half {
-		f.half = 0
-		f.midway()
-	}
-	if n == 0 {
-		return 0, io.EOF
-	}
-	return n, nil
-}
-
-func TestFaults(t *testing.T) {
+// Faults as a whole run meets them are in test/faults.
+func TestEndings(t *testing.T) {
 	run := on(t, lab.Up(t, 1))
-	var none remote.Become
-
-	run("the connection is cut in a task", func(r *rig) {
-		session := r.Session(r.target("deploy"), root())
-		r.expectError(session, "echo x >>/tmp/once; "+cutConnection+"; sleep 61", unreachable, "lost")
-		r.await("! pgrep -f 'slee[p] 61|fixpoint-agen[t] '")
-		r.expect(session, "cat /tmp/once", "x")
-	})
-	run("the connection is cut between tasks", func(r *rig) {
-		session := r.Session(r.target("deploy"), root())
-		r.expect(session, "true", "")
-		r.sh(cutConnection + "; sleep 0.2")
-		r.expect(session, "echo again", "again")
-	})
 	run("the agent is killed", func(r *rig) {
 		session := r.Session(r.target("deploy"), root())
 		r.expectError(session, "kill -KILL $PPID", failed, "ended unexpectedly with status 137")
 		r.expect(session, "echo again", "again")
 	})
-	for name, fault := range map[string]func(r *rig){
-		"the connection is cut":  func(r *rig) { r.sh(cutConnection) },
-		"the agent is killed":    func(r *rig) { r.sh("kill -KILL $(pgrep -f 'fixpoint-agen[t] serve /')") },
-		"the controller is gone": func(r *rig) { r.Close() },
-	} {
-		run(name+" in a large copy", func(r *rig) {
-			const size = 40 << 20
-			r.sh("echo old >/srv/large")
-			upload := func(session *remote.Session, midway func()) (*value.Dict, error) {
-				return r.try(session, copyRequest("/srv/large", size, &interrupted{left: size, half: size / 2, midway: midway}))
-			}
-			if result, err := upload(r.Session(r.target("deploy"), root()), func() { fault(r) }); err == nil {
-				r.Fatalf("got %s", value.Repr(result))
-			}
-			r.await("! pgrep -f 'fixpoint-agen[t] '")
-			again := newRig(r.T, r.lab).Session(r.target("deploy"), root())
-			r.expect(again, "cat /srv/large", "old")
-			if result, err := upload(again, func() {}); err != nil || !result.Is("changed") {
-				r.Fatalf("got %s, %v", value.Repr(result), err)
-			}
-			r.expect(again, "wc -c </srv/large", "41943040")
-		})
-	}
 	run("a task is cancelled", func(r *rig) {
 		session := r.Session(r.target("deploy"), root())
 		ctx, cancel := context.WithCancel(r.Context())
@@ -177,40 +127,4 @@ func TestFaults(t *testing.T) {
 			r.Errorf("a job over its limit: %s", value.Repr(result))
 		}
 	})
-	run("sshd is restarted by the play", func(r *rig) {
-		session := r.Session(r.target("deploy"), root())
-		r.expect(session, "systemctl restart ssh", "")
-		r.expect(session, "echo still", "still")
-		r.Reset(r.target("deploy"))
-		r.expect(session, "echo anew", "anew")
-	})
-	run("the host stops answering", func(r *rig) {
-		target := r.target("deploy")
-		target.SSHExtraArgs = "-o ServerAliveInterval=1 -o ServerAliveCountMax=2"
-		r.Cleanup(func() { r.sh(cutConnection) })
-		r.expectError(r.Session(target, none), "kill -STOP $(pgrep -u deploy -x sshd)", unreachable, "stopped answering")
-		r.with("kill -STOP $(cat /run/sshd.pid); (sleep 3; kill -CONT $(cat /run/sshd.pid)) >/dev/null 2>&1 &", "true")
-		target.Timeout = time.Second
-		r.expectError(r.Session(target, none), "true", unreachable, "timed out")
-	})
-	run("malformed and endless replies", func(r *rig) {
-		session := r.Session(r.target("deploy"), none)
-		r.expectError(session, "yes >/proc/$PPID/fd/1", failed, "malformed")
-		r.expect(session, "echo again", "again")
-		r.with("sed -i '1i yes' ~alice/.bashrc", "sed -i 1d ~alice/.bashrc")
-		r.expectError(r.Session(r.target("alice"), none), "true", unreachable, "printed more than")
-	})
-	run("a command prints gigabytes", func(r *rig) {
-		session := r.Session(r.target("deploy"), none)
-		if result, err := r.try(session, shell("head -c 2G /dev/zero")); err != nil || !result.Is("failed") && !result.Is("warnings") {
-			r.Errorf("the lost output was not mentioned: %v, %v", result.Names(), err)
-		}
-		r.expect(session, "echo again", "again")
-	})
-}
-
-func copyRequest(dest string, size int64, content io.Reader) *wire.Request {
-	const sha1OfZeros = "c312da918d0163b8301c70a121b8b0fbd50bc601"
-	file := wire.File{Name: "large", Size: size, SHA1: sha1OfZeros, Open: func() (io.ReadCloser, error) { return io.NopCloser(content), nil }}
-	return &wire.Request{Module: "copy", Args: value.NewDict("src", "large", "dest", dest), Files: []wire.File{file}}
 }
