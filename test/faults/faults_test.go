@@ -144,7 +144,7 @@ func folders() []fault {
 	const nearlyAll = "/home /root /var/tmp /tmp"
 	noexec := remounted("noexec home and temporary folders", "noexec", nearlyAll)
 	noexec.work = work{tasks: `
-- script: {cmd: "{{ files }}/script {{ work }}", creates: "{{ work }}/made"}`}
+- script: {cmd: "{{ files }}/tool {{ work }}", creates: "{{ work }}/made"}`}
 	nowhere := remounted("no folder can run programs", "noexec", nearlyAll+" /dev/shm")
 	nowhere.status, nowhere.says = failed, `\[bad\].*no folder on the host can hold the agent.*set remote_tmp`
 	readOnly := remounted("read-only home and temporary folders", "ro", nearlyAll)

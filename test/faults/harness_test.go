@@ -63,7 +63,7 @@ type work struct {
 
 const (
 	pairs     = 2 // of hosts, for trials side by side
-	largeSize = 20 << 20
+	largeSize = 10 << 20
 	hang      = 2 * time.Minute
 )
 
@@ -110,7 +110,7 @@ func newSite(t *testing.T) *site {
 	write(t, filepath.Join(s.files, "large"), large)
 	write(t, filepath.Join(s.files, "large.tar"), archive.Bytes())
 	write(t, filepath.Join(s.files, "page.j2"), []byte("{{ 'new' * 3000 }}\n"))
-	write(t, filepath.Join(s.files, "script"), []byte("#!/bin/sh\necho new >$1/file; touch $1/made\n"))
+	write(t, filepath.Join(s.files, "tool"), []byte("#!/bin/sh\necho new >$1/file; touch $1/made\n"))
 	write(t, filepath.Join(s.files, "program"), []byte("#!/bin/sh\n. $1; sh -c \"$code\"; echo '{\"changed\": false}'\n"))
 	for _, become := range []string{"false", "true"} {
 		ping := exec.Command(lab.Binary(t), "run", "all", "-i", s.hosts.Inventory, "-m", "ping", "-e", "ansible_become="+become)

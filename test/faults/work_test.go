@@ -16,8 +16,8 @@ echo installed >>$dir/log.1
 END
 chmod 755 slow/DEBIAN/postinst; dpkg-deb -b slow; dpkg -P slow`
 
-// Past an agent's upload, and well before the end of the large file.
-const midFile = largeSize * 3 / 5
+// What follows is more than can be on its way.
+const midFile = largeSize * 2 / 5
 
 // command is work that runs shell code once, and then replaces the file.
 func command(name, code string) work {

@@ -17,7 +17,7 @@ import (
 func TestAgentCache(t *testing.T) {
 	run := on(t, lab.Up(t, 1, "--light"))
 	var none remote.Become
-	const where = "dirname $(readlink /proc/$PPID/exe)"
+	const where = `dirname "$(readlink /proc/$PPID/exe)"` // another run may have replaced it, which adds " (deleted)"
 	const clean = "rm -rf {/root/.ansible,/home/*/.ansible,/var/tmp,/tmp,/dev/shm}/.fixpoint-*"
 
 	run("two runs at once, then a cached agent", func(r *rig) {
