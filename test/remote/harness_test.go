@@ -35,12 +35,8 @@ type rig struct {
 
 func newRig(t *testing.T, hosts *lab.Lab, environ ...string) *rig {
 	r := &rig{T: t, lab: hosts, home: t.TempDir()}
-	// Go's own folders must not move with HOME, or the agent would be built from nothing.
-	for name := range strings.FieldsSeq("GOCACHE GOMODCACHE GOENV") {
-		environ = append(environ, name+"="+r.local("go", "env", name))
-	}
 	r.Pool = remote.NewPool(remote.Options{
-		Environ: append(append(os.Environ(), "HOME="+r.home, "SSH_AUTH_SOCK="), environ...), WorkDir: r.home,
+		Environ: append(append(os.Environ(), "HOME="+r.home), environ...), WorkDir: r.home,
 		Trace: func(_, step string) {
 			r.mu.Lock()
 			defer r.mu.Unlock()

@@ -1,0 +1,9 @@
+package network_test
+
+import (
+	"testing"
+
+	"fixpoint/test/lab"
+)
+
+func TestMain(m *testing.M) { lab.Main(m) }

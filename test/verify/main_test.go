@@ -1,0 +1,11 @@
+//go:build lab
+
+package verify
+
+import (
+	"testing"
+
+	"fixpoint/test/lab"
+)
+
+func TestMain(m *testing.M) { lab.Main(m) }
