@@ -236,6 +236,8 @@ func (l *loop) drain(keep int) {
 
 func (l *loop) report(item *Item) {
 	control := item.job.Task.Loop.Control
+	item.Result = item.Result.Copy()
+	item.Result.Update(item.LoopVars)
 	if item.Result.Has("ansible_facts") || Register(item.job.Task) != "" {
 		item.seeOwnResult()
 		l.earlier = item.scope.Earlier
@@ -255,8 +257,7 @@ func (l *loop) report(item *Item) {
 			item.conclude()
 		}
 	}
-	item.Result = item.Result.Copy()
-	item.Result.Update(item.LoopVars)
+	item.Result.Update(item.LoopVars) // again, as a failure above makes a new result
 	l.done = append(l.done, item.ItemResult)
 	e := item.event()
 	e.IsItem = true
