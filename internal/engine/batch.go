@@ -41,6 +41,7 @@ type batch struct {
 	handlerNames map[*playbook.Task]string
 	answers      map[string][]*playbook.Task // by notification; nil when the handlers have changed
 	departed     []string                    // the members that were lost, in order
+	added        []string                    // by add_host
 	stale        bool                        // the lists of hosts must be made again
 	ending       ending
 	err          error
@@ -79,7 +80,7 @@ func only(hosts []*member, keep func(*member) bool) []*member {
 
 func (r *Run) newBatch(ctx context.Context, play *playbook.Play, settings *Settings, names []string) (*batch, error) {
 	b := &batch{
-		Run: r, ctx: ctx, play: play, settings: settings, vars: r.project.PlayVars(ctx, play, play.Roles), stale: true,
+		Run: r, ctx: ctx, play: play, settings: settings, vars: r.project.PlayVars(ctx, play, play.Roles),
 		handlers: slices.Clip(play.Handlers), handlerNames: map[*playbook.Task]string{}, throttles: map[fault.Pos]chan struct{}{},
 	}
 	for _, name := range names {
@@ -90,7 +91,7 @@ func (r *Run) newBatch(ctx context.Context, play *playbook.Play, settings *Setti
 			return nil, err
 		}
 	}
-	return b, nil
+	return b, b.rematch()
 }
 
 func (b *batch) stopped() bool { return b.ending != running || b.err != nil || b.ctx.Err() != nil }

@@ -128,6 +128,9 @@ func (r *round) keep(m *member, outcome *executor.Outcome) {
 				r.keepFacts(host, facts, item.Result.Is(control.CacheableKey))
 			}
 		}
+		if item.AddedHost != "" {
+			r.enlist(item.AddedHost)
+		}
 		if stats := item.Result.Dict("ansible_stats"); stats != nil {
 			r.keepStats(m, stats)
 		}

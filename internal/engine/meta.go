@@ -72,7 +72,10 @@ func (r *round) carryOut(name string, m *member, item *executor.Item) error {
 		return item.ResetConnection()
 	case "refresh_inventory":
 		r.project.Vars.Forget()
-		return r.project.Inventory.Refresh(r.ctx)
+		if err := r.project.Inventory.Refresh(r.ctx); err != nil {
+			return err
+		}
+		return r.rematch()
 	case "clear_facts":
 		for _, other := range r.members {
 			if err := other.vars.ClearFacts(); err != nil {

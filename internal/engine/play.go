@@ -25,6 +25,7 @@ type Settings struct {
 	Patterns []string
 	Hosts    []*inventory.Host // in the inventory's order
 
+	matchedAt     int // the inventory's generation
 	order         string
 	strategy      string
 	serial        []value.Value
@@ -110,6 +111,7 @@ func ReadSettings(ctx context.Context, p *project.Project, play *playbook.Play) 
 	if reader.err != nil {
 		return nil, &source.SyntaxError{Err: reader.err}
 	}
+	s.matchedAt = p.Inventory.Generation()
 	s.Hosts, err = p.Inventory.Match(s.Patterns...)
 	return s, fault.Locate(play.Own.Origin("hosts").Value, err)
 }

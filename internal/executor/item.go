@@ -29,7 +29,9 @@ type ItemResult struct {
 	Notify   []string
 	// FactsFor is the host whose facts the result holds, if that is not the task's own.
 	FactsFor *vars.Host
-	NoLog    bool
+	// AddedHost is the host that add_host made or changed.
+	AddedHost string
+	NoLog     bool
 
 	unknown string // in a plan, the task whose outcome this one needs
 	ignored bool

@@ -29,7 +29,9 @@ func (it *Item) addToInventory() error {
 		return nil
 	}
 	changed, err := it.x.project.Inventory.Add(addition)
-	it.Result.Set("changed", changed)
+	if it.Result.Set("changed", changed); changed && it.module.Is("add_host") {
+		it.AddedHost = addition.Host
+	}
 	return err
 }
 
@@ -174,6 +176,9 @@ func (it *Item) conclude() {
 		it.ignored = it.Flag(playbook.IgnoreErrors, false)
 		if !it.Result.Has("changed") {
 			it.Result.Set("changed", false)
+		}
+		if !it.Result.Has("msg") {
+			it.Result.Set("msg", "Task failed: Action failed: Unknown error.") // rescues read it, and may compare it
 		}
 		if !it.Result.Has("exception") {
 			it.Result.Set("exception", "(traceback unavailable)")

@@ -232,7 +232,10 @@ func (d *Default) explain(e *event.Result, show func(Color, string)) {
 		return
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(e.Data.Text("msg")), "\n")
-	text := first + origin(e.Task.Pos)
+	if first == "" && e.Data.Is("failed_when_result") {
+		first = "failed_when is true"
+	}
+	text := strings.TrimPrefix(first, "Task failed: ") + origin(e.Task.Pos)
 	if e.Err != nil {
 		if text = Describe(e.Err); !strings.Contains(text, "\nOrigin: ") {
 			text += origin(e.Task.Pos)
