@@ -12,7 +12,7 @@ var body string
 
 // HTML is the report for people, as one page.
 func (p *Plan) HTML() ([]byte, error) {
-	view := page.Page{Title: "fixpoint plan", Headline: p.Totals.String(), Data: p}
+	view := page.Page{Title: "fixpoint plan", Headline: p.headline(), Data: p}
 	if p.Rehearsed {
 		view.Title += " --rehearse"
 	}

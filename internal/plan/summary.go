@@ -92,7 +92,15 @@ func (p *Plan) Print(screen *report.Screen) {
 		fold.print(screen)
 		screen.Print(report.Plain, "")
 	}
-	screen.Print(report.Plain, "Plan: "+p.Totals.String()+".")
+	screen.Print(report.Plain, "Plan: "+p.headline()+".")
+}
+
+// headline sums the plan up. A forgotten inventory must not read as hosts that are in order.
+func (p *Plan) headline() string {
+	if len(p.Hosts) == 0 {
+		return "no task would run on any host"
+	}
+	return p.Totals.String()
 }
 
 func (f *Fold) print(screen *report.Screen) {
