@@ -131,12 +131,15 @@ func (it *Item) prepare() bool {
 }
 
 func (it *Item) includeResult() *value.Dict {
-	args := it.Args.Copy()
-	if !it.module.Is("include_tasks") {
-		return value.NewDict("include_args", args)
+	args, result := it.Args.Copy(), value.NewDict()
+	if it.module.Is("include_tasks") {
+		file, _ := args.Delete("file")
+		result.Set("include", file)
 	}
-	file, _ := args.Delete("file")
-	return value.NewDict("include", file, "include_args", args)
+	if result.Set("include_args", args); it.LoopVars == nil {
+		result.Set("changed", false)
+	}
+	return result
 }
 
 // fail ends the item with an error, and returns false.

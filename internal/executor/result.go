@@ -59,6 +59,9 @@ func (it *Item) judge() {
 	if !result.Has("changed") {
 		result.Set("changed", false)
 	}
+	if result.Is("failed") && it.route != nil && !it.module.Is("raw") {
+		it.addException()
+	}
 	changedWhen, failedWhen := it.conditions(playbook.ChangedWhen), it.conditions(playbook.FailedWhen)
 	if changedWhen == nil && failedWhen == nil && it.conditions(playbook.Until) == nil {
 		return
@@ -71,7 +74,17 @@ func (it *Item) judge() {
 		return
 	}
 	if failedWhen != nil && it.override(failedWhen, "failed") {
-		result.Set("failed_when_result", result.Get("failed"))
+		if result.Set("failed_when_result", result.Get("failed")); !result.Is("failed") {
+			if exception, had := result.Delete("exception"); had {
+				result.Set("failed_when_suppressed_exception", exception)
+			}
+		}
+	}
+}
+
+func (it *Item) addException() {
+	if !it.Result.Has("exception") {
+		it.Result.Set("exception", "(traceback unavailable)")
 	}
 }
 
@@ -180,10 +193,9 @@ func (it *Item) conclude() {
 		if !it.Result.Has("msg") {
 			it.Result.Set("msg", "Task failed: Action failed: Unknown error.") // rescues read it, and may compare it
 		}
-		if !it.Result.Has("exception") {
-			it.Result.Set("exception", "(traceback unavailable)")
-		}
+		it.addException()
 	case event.Unreachable:
+		it.addException()
 		it.ignored = it.Flag(playbook.IgnoreUnreachable, false)
 	}
 	it.showWarnings()

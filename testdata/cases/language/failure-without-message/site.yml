@@ -11,3 +11,10 @@
     - debug: msg="{{ [a,b,c,d,d.results[0],e,f] | map(attribute='msg', default='-') }}"
     - block: [{stat: path=/nope, failed_when: true}]
       rescue: [debug: var=ansible_failed_result.msg]
+    # A module's failure has an exception too, which failed_when puts aside.
+    - {command: "false", register: module, failed_when: module.exception is not defined}
+    - {raw: "false", register: bare, failed_when: false}
+    - {fail: {}, register: local, failed_when: false}
+    - debug: msg="{{ [module, bare, local] | map('list') | map('select', 'search', 'exception') | list }}"
+    - {include_tasks: empty.yml, register: included}
+    - debug: var=included
