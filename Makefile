@@ -53,7 +53,7 @@ test-race: agents
 FUZZTIME ?= 10m
 fuzz:
 	git grep -o '^func Fuzz[A-Za-z]*' '*_test.go' | sed 's,/[^/]*:func , ,' | while read -r package target; do \
-		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) ./$$package || exit; done
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s ./$$package || exit; done
 
 # Rewrites the figures in docs/performance.md. Needs root, and Ansible on PATH.
 # Set MITOGEN to its strategy folder to race that too.
