@@ -91,6 +91,8 @@ func roleNames(roles []*playbook.Role) *value.Dict {
 
 // readFiles lays vars_files into the scope. Each name sees the files before it.
 func (p *Play) readFiles(scope *Scope) error {
+	scope.namingFiles = true
+	defer func() { scope.namingFiles = false }()
 	for _, entry := range p.VarsFiles {
 		choices := []value.Value{entry}
 		if list, ok := entry.(*value.List); ok {

@@ -27,6 +27,8 @@ type Scope struct {
 	play      *Play
 	task      *playbook.Scope
 	files     *playbook.Layer
+	// namingFiles hides all that outranks vars_files but extra vars, while their names are rendered.
+	namingFiles bool
 }
 
 // Scope returns the variables that a host has in a task.
@@ -95,13 +97,14 @@ func (s *Scope) walk(in search) bool {
 		inventoryLayers = s.inventory.layers
 	}
 	return in.dict("extra vars", s.store.Extra) &&
-		in.layers(task.Params) &&
-		in.layers(role.Params) &&
-		(!has[0] || in.visit(learnt[0], "set_fact or register", nil)) &&
-		(!has[1] || in.visit(learnt[1], "include_vars", nil)) &&
-		in.layers(task.Vars) &&
-		in.layers(role.Vars) &&
-		in.layers(roles.vars) &&
+		(s.namingFiles ||
+			in.layers(task.Params) &&
+				in.layers(role.Params) &&
+				(!has[0] || in.visit(learnt[0], "set_fact or register", nil)) &&
+				(!has[1] || in.visit(learnt[1], "include_vars", nil)) &&
+				in.layers(task.Vars) &&
+				in.layers(role.Vars) &&
+				in.layers(roles.vars)) &&
 		in.layers(s.files) &&
 		in.dict("play vars", playVars) &&
 		(!has[2] || in.visit(learnt[2], "facts", nil)) &&
