@@ -120,7 +120,7 @@ func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 // addInvocation gives the result of a loop's item the arguments that its module ran with. Ansible
 // keeps them in a registered loop alone, so nothing else pays for them.
 func (it *Item) addInvocation(request *wire.Request, result *value.Dict) {
-	if it.LoopVars == nil || Register(it.job.Task) == "" || request.Script != nil || result.Has("invocation") {
+	if it.LoopVars == nil || Register(it.job.Task) == "" || request.Script != nil || request.Async != nil || result.Has("invocation") {
 		return
 	}
 	if declaration, native := catalog.Find(request.Module); native {

@@ -41,6 +41,9 @@ var tests = sync.OnceValue(func() jinja.Funcs {
 	ts.Def("nan isnan", "", func(c *jinja.Call) value.Value { return isA[float64](c.In) && math.IsNaN(jinja.AsFloat(c.In)) })
 	ts.Def("uri", "schemes?", hasScheme)
 	ts.Def("url", "schemes?", func(c *jinja.Call) value.Value {
+		if _, isText := jinja.Text(jinja.Need(c.In)); !isText {
+			return false
+		}
 		parts := splitURL(jinja.AsText(c.In))
 		return jinja.Truth(hasScheme(c)) && (parts.Field("netloc") != "" || parts.Field("scheme") == "file")
 	})

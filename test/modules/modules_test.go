@@ -77,6 +77,7 @@ func TestAsRoot(t *testing.T) {
 	hosts.Sh(t, 1, "apt-get update")
 	t.Run("plan", func(t *testing.T) { planPredictsTheRun(host{t, hosts, session}) })
 	t.Run("plan ahead of the lists", func(t *testing.T) { planAheadOfTheLists(host{t, hosts, session}) })
+	t.Run("a password of marks alone", func(t *testing.T) { passwordOfMarks(host{t, hosts, session}) })
 	t.Run("name services", func(t *testing.T) { accountsBeyondTheFiles(host{t, hosts, session}) })
 	t.Run("bind mount", func(t *testing.T) { bindMountedFile(host{t, hosts, session}) })
 	t.Run("no Python", func(t *testing.T) { factsWithoutPython(host{t, hosts, session}) })
@@ -105,6 +106,9 @@ func planPredictsTheRun(h host) {
 		{"ok", `service {"name": "demo.service", "state": "started", "enabled": true}`},
 		{"changed", `systemd {"name": "demo", "state": "stopped", "masked": true}`},
 		{"failed", `service {"name": "demo", "state": "started"}`},
+		{"ok", `apt {"name": "hello", "only_upgrade": true}`},
+		{"failed", `apt {"name": "no-such-package", "only_upgrade": true}`},
+		{"failed", `apt {"name": ["hello", ""]}`},
 		{"changed", `apt {"name": "hello"}`},
 		{"ok", `package {"name": "hello", "state": "latest"}`},
 		{"changed", `apt {"name": "hello", "state": "absent"}`},
@@ -140,6 +144,14 @@ func planAheadOfTheLists(h host) {
 		if result := h.run(wire.Plan, task[1]); result.Text(module.UnknownKey) != task[0] {
 			h.Errorf("%s: want it to depend on %q, got %.600s", task[1], task[0], value.Repr(result))
 		}
+	}
+}
+
+func passwordOfMarks(h host) {
+	h.expect("changed", `user {"name": "barred", "password": "!!"}`)
+	h.expect("ok", `user {"name": "barred", "password": "!!"}`)
+	if got := h.sh("getent shadow barred | cut -d: -f2"); got != "!!" {
+		h.Errorf("the password is %q", got)
 	}
 }
 

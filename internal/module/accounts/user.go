@@ -193,7 +193,9 @@ func (m User) setPassword(c *module.Call, user *change.UserState, adding bool) (
 			c.Warn("The input password appears not to have been hashed. The 'password' argument must be encrypted for this module to work properly.")
 		}
 		if adding || m.UpdatePassword == "always" && system.PasswordDigest(bare) != user.Password {
-			hash, user.Locked = &bare, bare != *m.Password
+			// One mark is the lock. A second, as in Red Hat's !!, is written as it is.
+			unlocked, locked := strings.CutPrefix(*m.Password, "!")
+			hash, user.Locked = &unlocked, locked
 		}
 	}
 	if m.PasswordLock != nil && (*m.PasswordLock || hash == nil && !adding) {

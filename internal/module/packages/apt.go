@@ -70,6 +70,9 @@ func (m Apt) Run(c *module.Call) (any, error) {
 
 func (t *aptTask) run() error {
 	names := slices.DeleteFunc(slices.Clone(t.Names), func(name string) bool { return strings.TrimSpace(name) == "" })
+	if len(names) < len(t.Names) && t.State != "absent" {
+		return module.Failf("No package matching '' is available")
+	}
 	idle := len(names) == 0 && t.Upgrade == "no" && t.Deb == ""
 	if t.Clean {
 		command := t.call.AptTool("apt-get", "clean")

@@ -148,13 +148,13 @@ func (t *aptTask) install(names []string) error {
 	}
 	open := slices.DeleteFunc(slices.Clone(requests), func(r request) bool {
 		deb := debs[r.name]
-		return t.OnlyUpgrade && deb.Version == "" || r.accepts(deb.Version) && !deb.Unfinished && t.State != "latest" && !t.OnlyUpgrade
+		return r.accepts(deb.Version) && !deb.Unfinished && t.State != "latest" && !t.OnlyUpgrade
 	})
 	operands, expected, err := t.choose(open, debs)
 	if err == nil && (len(operands) > 0 || t.State == "fixed") {
 		err = t.transact(system.AptTransaction{Expected: expected}, "install", operands)
 	}
-	if errors.Is(err, system.ErrUnknown) {
+	if errors.Is(err, system.ErrUnknown) && !t.OnlyUpgrade {
 		t.assumeInstalled(open, debs)
 	}
 	if err != nil {
@@ -199,6 +199,8 @@ func (t *aptTask) choose(requests []request, debs map[string]system.Deb) ([]stri
 			continue
 		case o == nil:
 			return nil, nil, t.unavailable("No package matching '%s' is available", r.name)
+		case t.OnlyUpgrade && deb.Version == "":
+			continue
 		case o.candidate == "" && r.operator == "":
 			if !provided(debs, name) || t.State == "latest" {
 				operands = append(operands, name)
