@@ -103,7 +103,10 @@ func (r *round) describeTask(item executor.ItemResult) *value.Dict {
 	name, _ := value.Text(r.task.Name)
 	when := value.NewList()
 	for condition := range r.task.Keyword(playbook.When).OutermostFirst() {
-		when.Append(value.Str(condition))
+		if text, isText := value.Text(condition); isText {
+			condition = text
+		}
+		when.Append(condition)
 	}
 	described := value.NewDict("name", name, "action", r.task.Action, "_resolved_action", r.info.Module,
 		"args", item.Args.Copy(), "tags", value.ListOf(r.info.Tags), "when", when, "register", nonZero(executor.Register(r.task)))

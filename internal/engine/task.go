@@ -70,6 +70,12 @@ func (r *round) readKeywords() bool {
 	}
 	r.runOnce, r.throttle = first.Flag(playbook.RunOnce, false), first.Number(playbook.Throttle, 0)
 	r.fatal = first.Flag(playbook.AnyErrorsFatal, cfg.AnyErrorsFatal)
+	if setting := task.Keyword(playbook.AnyErrorsFatal); setting != nil && !r.fatal {
+		// Ansible does not evaluate this keyword, so it stops whatever the text says.
+		if _, r.fatal = value.Text(setting.Value); r.fatal {
+			r.project.Warn("any_errors_fatal is text here, which counts as true, as in Ansible. Write false to turn it off.", setting.Pos)
+		}
+	}
 	if r.abort(first.Err()); r.err != nil {
 		return false
 	}
