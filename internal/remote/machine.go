@@ -204,7 +204,7 @@ func (m *machine) start(become Become, trace tracer) (*agent, error) {
 		return nil, err
 	}
 	began := time.Now()
-	started, err := (&bootstrap{machine: m, conn: l, become: become, trace: trace}).run(m.pool.ctx)
+	started, err := (&bootstrap{machine: m, conn: l.Conn, become: become, trace: trace}).run(m.pool.ctx)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if err != nil {

@@ -175,7 +175,7 @@ func (s *Session) exec(ctx context.Context, command transport.Command) (ExecResu
 		command.Shell = m.shell()
 	}
 	began := time.Now()
-	result, err := transport.Run(ctx, l, command)
+	result, err := transport.Run(ctx, l.Conn, command)
 	s.trace("command without the agent took %s", since(began))
 	m.mu.Lock()
 	m.login = 0 // it may have changed anything

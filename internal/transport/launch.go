@@ -97,6 +97,13 @@ func attempt(ctx context.Context, conn Conn, command Command, terminal bool, kee
 	if err != nil {
 		return nil, err
 	}
+	if system, ok := conn.(*systemSSH); ok { // each of its commands is a login, and its turn may be long in coming
+		leave, err := system.gate.admit(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
+	}
 	limit := cmp.Or(command.Timeout, DefaultTimeout) + startAllowance
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, unreachable("Timeout (%s) waiting for the login shell or privilege escalation", limit))
 	defer cancel()

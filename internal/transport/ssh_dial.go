@@ -69,7 +69,7 @@ type Dialer struct {
 
 	mu    sync.Mutex
 	jumps map[string]*jump
-	gates map[string]chan struct{}
+	gates map[string]gate
 }
 
 // A jump is the shared connection to a jump host.
@@ -97,7 +97,7 @@ func NewDialer(world World, askPassphrase func(prompt string) (string, error), w
 		keys:     &keyring{world: world, ask: askPassphrase},
 		hostKeys: &hostKeys{warn: warn},
 		jumps:    map[string]*jump{},
-		gates:    map[string]chan struct{}{},
+		gates:    map[string]gate{},
 	}
 }
 
@@ -127,7 +127,7 @@ func (d *Dialer) Connect(ctx context.Context, target SSHTarget, trace func(strin
 	client, err := d.Dial(ctx, target)
 	if beyond, ok := errors.AsType[*BeyondError](err); ok {
 		trace("using the system's ssh for " + beyond.Setting)
-		return newSystemSSH(d.world, target, beyond)
+		return newSystemSSH(d.world, target, d.systemGate(&target), beyond)
 	}
 	if err != nil {
 		return nil, err
@@ -165,9 +165,7 @@ func (d *Dialer) dialTarget(ctx context.Context, target *SSHTarget) (*SSHClient,
 }
 
 const (
-	maxJumps = 16
-	// sshd starts to turn connections away when ten have not yet logged in (MaxStartups).
-	loginsAtOnce   = 8
+	maxJumps       = 16
 	turnedAwayMost = 4
 )
 
@@ -205,15 +203,6 @@ func (d *Dialer) dial(ctx context.Context, target *SSHTarget, args []string, dep
 
 var errTimedOut = errors.New("Connection timed out") //nolint:staticcheck // ssh's words
 
-func (d *Dialer) gate(name string) chan struct{} {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.gates[name] == nil {
-		d.gates[name] = make(chan struct{}, loginsAtOnce)
-	}
-	return d.gates[name]
-}
-
 func (d *Dialer) dialOnce(ctx context.Context, target *SSHTarget, settings *sshconfig.Settings, depth int) (*SSHClient, error) {
 	login := &login{dialer: d, target: target, settings: settings}
 	config, err := login.config()
@@ -231,13 +220,11 @@ func (d *Dialer) dialOnce(ctx context.Context, target *SSHTarget, settings *sshc
 	if proxy == "none" {
 		proxy = ""
 	}
-	gate := d.gate(cmp.Or(proxy, settings.Get("proxyjump")+" "+address))
-	select {
-	case gate <- struct{}{}:
-		defer func() { <-gate }()
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+	leave, err := d.gate(cmp.Or(proxy, settings.Get("proxyjump")+" "+address)).admit(ctx)
+	if err != nil {
+		return nil, err
 	}
+	defer leave()
 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)

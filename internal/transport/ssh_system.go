@@ -14,13 +14,14 @@ const sshFailed = 255
 
 // systemSSH runs the system's ssh for each command.
 type systemSSH struct {
+	gate    gate
 	world   World
 	argv    []string
 	host    string
 	scratch string // holds the program that answers ssh's password prompt
 }
 
-func newSystemSSH(world World, target SSHTarget, reason error) (Conn, error) {
+func newSystemSSH(world World, target SSHTarget, logins gate, reason error) (Conn, error) {
 	args, err := target.args()
 	if err != nil {
 		return nil, err
@@ -35,7 +36,7 @@ func newSystemSSH(world World, target SSHTarget, reason error) (Conn, error) {
 	world.WorkDir = ""
 	first := []string{program, "-o", "ControlMaster=no", "-o", "ControlPath=none", "-e", "none"}
 	last := []string{"-o", fmt.Sprint("ServerAliveInterval=", defaultAliveInterval.Seconds()), "-o", "NumberOfPasswordPrompts=1"}
-	conn := &systemSSH{world: world, argv: slices.Concat(first, args, last), host: target.Host}
+	conn := &systemSSH{gate: logins, world: world, argv: slices.Concat(first, args, last), host: target.Host}
 	if target.Password == "" {
 		return conn, nil
 	}

@@ -227,6 +227,7 @@ func crowds() []fault {
 		{name: "a jump host has the default MaxStartups", work: many, alias: 14, sshd: "MaxStartups 10:30:100", ssh: "-J relay"},
 		{name: "a ProxyCommand meets the default MaxStartups", work: many, alias: 14, sshd: "MaxStartups 10:30:100",
 			ssh: `-o ProxyCommand="ssh -F ssh_config -o KexAlgorithms=curve25519-sha256 -W %h:%p relay"`},
+		{name: "the system's ssh meets the default MaxStartups", work: many, alias: 14, sshd: "MaxStartups 10:30:100", ssh: systemSSH + " -J relay", shell: `exec "$@" --forks 20`},
 		{name: "more hosts than open files", work: many, alias: 14, shell: `ulimit -n 20; exec "$@" --forks 2`, says: "Raise `ulimit -n`"},
 		{name: "two runs at once", become: true, setUp: forgetAgents, work: work{tasks: largeCopy.tasks},
 			shell: `"$@" -e run=4 & "$@" && wait $!`},
