@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"fixpoint/internal/config"
+	"fixpoint/test/lab"
 )
 
 func tarOf(t *testing.T, files map[string]string) []byte {
@@ -107,6 +108,7 @@ func TestFromAServer(t *testing.T) {
 }
 
 func TestFromGit(t *testing.T) {
+	lab.Need(t, "git")
 	in, repository := installer(t), t.TempDir()
 	script := exec.Command("sh", "-ec", `git init -q; mkdir meta; echo '{}' >meta/main.yml; printf 'namespace: acme\nname: git\nversion: 1.0.0\n' >galaxy.yml
 commit() { git add -A; git -c user.name=t -c user.email=t@localhost commit -qm x; }; commit; git tag v1; touch later; commit`)
