@@ -162,8 +162,9 @@ func (s *site) try(t *testing.T, f fault) {
 		t.Cleanup(func() { tr.on(n, "! mountpoint -q $dir/work || umount -l $dir/work; rm -rf $dir") })
 	}
 	if f.sshd != "" {
-		s.hosts.Reconfigure(t, tr.bad, "echo '"+f.sshd+"' >/etc/ssh/sshd_config.d/0.conf")
-		t.Cleanup(func() { s.hosts.Reconfigure(t, tr.bad, "rm /etc/ssh/sshd_config.d/0.conf") })
+		// They replace the lab's own, since of two MaxStartups, unlike other settings, the last may win.
+		s.hosts.Reconfigure(t, tr.bad, "cd /etc/ssh/sshd_config.d; mv lab.conf kept; echo '"+f.sshd+"' >lab.conf")
+		t.Cleanup(func() { s.hosts.Reconfigure(t, tr.bad, "mv /etc/ssh/sshd_config.d/{kept,lab.conf}") })
 	}
 	tr.writeProject()
 	t.Cleanup(tr.repair)
