@@ -133,3 +133,12 @@ func TestWaitForAPort(t *testing.T) {
 	b.expect(b.try("wait_for", "port", port, "state", "drained", "active_connection_states", "LISTEN", "timeout", 0).Get("failed"), true)
 	b.expect(b.try("wait_for", "port", port, "search_regex", "SSH", "timeout", 0, "msg", "silent").Get("msg"), "silent")
 }
+
+func TestARefusedConnectionIsWordedAsInAnsible(t *testing.T) {
+	b := newBench(t, wire.Live)
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	if message := b.try("uri", "url", closed.URL).Text("msg"); !strings.HasSuffix(message, "] Connection refused>") {
+		t.Error(message)
+	}
+}

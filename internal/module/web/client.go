@@ -13,6 +13,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"fixpoint/internal/module"
@@ -105,7 +106,7 @@ func (r request) send(c *module.Call) (*response, error) {
 	for hop := 0; ; hop++ {
 		if answer.Response, err = r.exchange(c, answer.url, jar, hop > 0, sameServer(first, answer.url)); err != nil {
 			// A plan takes this for unknown while a command that may start the server is pending.
-			return nil, system.Missing("Request failed: <urlopen error %v>", err)
+			return nil, system.Missing("Request failed: <urlopen error %s>", asPython(err))
 		}
 		answer.cookies = append(answer.cookies, answer.Cookies()...)
 		next, err := answer.Location()
@@ -212,6 +213,15 @@ func (r request) header(redirected, trusted bool) http.Header {
 		}
 	}
 	return header
+}
+
+// asPython words a network's error as Python does, since playbooks look for "Connection refused".
+func asPython(err error) string {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		text := errno.Error()
+		return fmt.Sprintf("[Errno %d] %s", int(errno), strings.ToUpper(text[:1])+text[1:])
+	}
+	return err.Error()
 }
 
 func openFile(c *module.Call, address *url.URL) (*response, error) {
