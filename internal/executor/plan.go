@@ -13,6 +13,7 @@ import (
 	"fixpoint/internal/remote"
 	"fixpoint/internal/resolve"
 	"fixpoint/internal/templating"
+	"fixpoint/internal/transport"
 	"fixpoint/internal/value"
 	"fixpoint/internal/wire"
 )
@@ -70,6 +71,21 @@ func (j *journal) taskOf(name string) (task string) {
 			return c.Task
 		}
 		task = cmp.Or(task, c.Task)
+	}
+	return task
+}
+
+// bringerOf returns the task that would make an account, or else the last that may: a package or a command.
+func (j *journal) bringerOf(user string) (task string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, c := range slices.Backward(j.changes) {
+		if c.Kind == change.User && c.Name == user && c.User.After.Exists() {
+			return c.Task
+		}
+		if c.Kind == change.Package || c.Kind == change.Effect && !c.Incidental {
+			task = cmp.Or(task, c.Task)
+		}
 	}
 	return task
 }
@@ -156,6 +172,9 @@ func (it *Item) causeOfDoubt(err error) string {
 	}
 	if task, ok := it.x.doubts.Load(it.job.Host.Name); ok && templating.IsUndefined(err) {
 		return task.(string)
+	}
+	if it.x.Plan && it.route != nil && transport.IsUnknownUser(err) {
+		return it.journal().bringerOf(it.route.become.User)
 	}
 	return ""
 }

@@ -85,6 +85,12 @@ func (e *becomeError) Error() string {
 	return fmt.Sprintf("cannot become %s through %s (status %d): %s", cmp.Or(e.become.User, "root"), e.become.method(), e.status, e.said)
 }
 
+// IsUnknownUser reports whether err is sudo, doas or su saying that the account to become is not there.
+func IsUnknownUser(err error) bool {
+	refusal, ok := errors.AsType[*becomeError](err)
+	return ok && (strings.Contains(refusal.said, "unknown user") || strings.Contains(refusal.said, "does not exist"))
+}
+
 func attempt(ctx context.Context, conn Conn, command Command, terminal bool, keep int) (*Shell, error) {
 	key := rand.Text()[:12]
 	// The quotes keep the mark out of any message that repeats the command.

@@ -125,3 +125,14 @@ func TestPlanEqualsTheRunThatFollows(t *testing.T) {
 		expectSame(t, tasks, planned, run(t, hosts, 1, tasks, executor.Options{}))
 	}
 }
+
+func TestPlanWaitsForTheUserToBecome(t *testing.T) {
+	const tasks = `
+  - {name: Too early, ping: , become_user: worker}
+  - {name: Account, user: {name: worker}}
+  - {name: In time, ping: , become_user: worker}
+  - {name: Afterwards, ping: }
+`
+	planned := run(t, lab.Up(t, 1, "--light"), 1, tasks, executor.Options{Plan: true})
+	expectSame(t, tasks, planned, "Too early None failed \nAccount None changed \nIn time None unknown \nAfterwards None ok ")
+}
