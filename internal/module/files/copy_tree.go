@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +32,7 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 	if len(c.Files) > 1 { // Ansible shows a diff only of a tree's single file
 		c.WantsDiff = false
 	}
+	filled := map[string]bool{} // for each folder with files, whether any of them was copied
 	for _, entry := range m.Tree {
 		path := root + entry.Path
 		err := m.makeFolder(c, parentOf(path))
@@ -47,6 +50,10 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 			if preserve {
 				m.Mode = entry.Mode
 			}
+			copied := m.Force || !c.Exists(path)
+			for folder := filepath.Dir(entry.Path); folder != "." && !filled[folder]; folder = filepath.Dir(folder) {
+				filled[folder] = copied
+			}
 			var placed *copyResult
 			placed, err = m.place(c, path, entry.Source, module.ContentOf(attached[0]), len(c.Files) == 1)
 			if attached = attached[1:]; len(c.Files) == 1 {
@@ -55,6 +62,14 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 		}
 		if err = cmp.Or(err, c.Context().Err()); err != nil {
 			return nil, err
+		}
+	}
+	// Ansible treats a folder whose files were all left alone as one without files.
+	for _, folder := range slices.Sorted(maps.Keys(filled)) {
+		if !filled[folder] {
+			if _, err := c.SetAttributes(c.RealPath(root+folder), m.folderAttributes()); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return result, nil
