@@ -68,8 +68,8 @@ func (t *tree) add(folder, name string, parents []os.FileInfo) error {
 			return err
 		}
 	}
-	// Ansible makes nothing of a source that is wholly empty.
-	if len(t.files) == before && name != "" && len(children)+len(parents) > 1 {
+	// As in Ansible, the source folder itself is made only to hold something.
+	if len(t.files) == before && len(parents) > 1 {
 		t.entries.Append(value.NewDict("path", name, "type", "directory"))
 	}
 	return nil

@@ -32,7 +32,7 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 	if len(c.Files) > 1 { // Ansible shows a diff only of a tree's single file
 		c.WantsDiff = false
 	}
-	filled := map[string]bool{} // for each folder with files, whether any of them was copied
+	filled := map[string]bool{} // for each subfolder with files, whether any of them was copied
 	for _, entry := range m.Tree {
 		path := root + entry.Path
 		err := m.makeFolder(c, parentOf(path))
@@ -51,8 +51,10 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 				m.Mode = entry.Mode
 			}
 			copied := m.Force || !c.Exists(path)
-			for folder := filepath.Dir(entry.Path); folder != "." && !filled[folder]; folder = filepath.Dir(folder) {
-				filled[folder] = copied
+			within, folder := strings.TrimPrefix(entry.Source, filepath.Clean(m.Src)+"/"), entry.Path
+			for range strings.Count(within, "/") {
+				folder = filepath.Dir(folder)
+				filled[folder] = filled[folder] || copied
 			}
 			var placed *copyResult
 			placed, err = m.place(c, path, entry.Source, module.ContentOf(attached[0]), len(c.Files) == 1)
