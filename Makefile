@@ -55,7 +55,7 @@ fuzz:
 	git grep -o '^func Fuzz[A-Za-z]*' '*_test.go' | sed 's,/[^/]*:func , ,' | while read -r package target; do \
 		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s ./$$package || exit; done
 
-# Rewrites the figures in docs/performance.md. Needs root, and Ansible on PATH.
+# Rewrites the figures in docs/performance.md. Needs root, and on PATH an Ansible that has paramiko.
 # Set MITOGEN to its strategy folder to race that too.
 bench: build
 	PATH="$(CURDIR)/bin:$$PATH" /usr/bin/python3 tools/bench
