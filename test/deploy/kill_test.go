@@ -126,7 +126,9 @@ func TestKilledOnPostgres(t *testing.T) {
 	workers := []*process{s.worker(), s.worker()}
 	var ids []string
 	for range kills {
-		for s.unfinished() < 4 { // of three applications, so that some wait for their turn
+		// Four of three applications, so that some wait for their turn. They are counted once,
+		// since the workers may end them as fast as they come.
+		for range 4 - s.unfinished() {
 			application := fmt.Sprint("shop", len(ids)%3)
 			s.lockingApplication(application)
 			ids = append(ids, s.descriptor(application, "prod", fmt.Sprint(len(ids)), ""))
