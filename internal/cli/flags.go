@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -118,11 +120,18 @@ func (f *hostFlags) add(command *cobra.Command, cfg *config.Config) {
 	command.MarkFlagsMutuallyExclusive("ask-become-pass", "become-password-file")
 }
 
+// With more forks than this, a run waits for its hosts and holds all their replies at once, so memory
+// is worth more than the time that collecting it sooner takes.
+const manyForks = 100
+
 // hostOptions is projectOptions, with the passwords for hosts unless none will be contacted.
 func (a *app) hostOptions(ctx context.Context, f *hostFlags, contact bool) (options project.Options, err error) {
 	cfg := a.config
 	if cfg.Forks < 1 {
 		return options, &exit{statusUsage, errors.New("the number of processes (--forks) must be at least 1")}
+	}
+	if cfg.Forks > manyForks && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
 	}
 	a.addModulePaths(f.modulePaths)
 	if contact {

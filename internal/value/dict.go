@@ -29,12 +29,15 @@ type Origin struct{ Key, Value fault.Pos }
 
 // NewDict returns a dict of alternating keys and values.
 func NewDict(pairs ...Value) *Dict {
-	d := &Dict{entries: make([]entry, 0, len(pairs)/2)}
+	d := DictWithRoom(len(pairs) / 2)
 	for i := 0; i+1 < len(pairs); i += 2 {
 		d.Set(pairs[i], pairs[i+1])
 	}
 	return d
 }
+
+// DictWithRoom returns an empty dict that takes so many entries without growing.
+func DictWithRoom(entries int) *Dict { return &Dict{entries: make([]entry, 0, entries)} }
 
 type reprKey string
 

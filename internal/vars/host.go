@@ -84,7 +84,7 @@ func (h *Host) replaceFacts(facts *value.Dict) {
 
 // Namespace returns facts as ansible_facts holds them, without their prefix.
 func Namespace(facts *value.Dict) *value.Dict {
-	namespaced := value.NewDict()
+	namespaced := value.DictWithRoom(facts.Len())
 	for name, v := range facts.Named() {
 		if name != "ansible_local" {
 			name = strings.TrimPrefix(name, "ansible_")

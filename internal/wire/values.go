@@ -17,6 +17,11 @@ const (
 	// maxMembers bounds the items in all the lists and dictionaries of a message. One that travels
 	// as a byte or two may take a hundred in memory.
 	maxMembers = 16_000_000
+	// maxRoom bounds the members that get memory before they arrive, since their number is only a claim.
+	maxRoom = 64
+	// A message with more than manyMembers repeats its words, as facts do for each interface and disk.
+	// Its first maxWords, of up to maxWord bytes, are each kept once.
+	manyMembers, maxWords, maxWord = 100, 1024, 32
 )
 
 var errTooMany = fmt.Errorf("the message has more than the limit of %d million items", maxMembers/1_000_000)
@@ -160,9 +165,10 @@ func (e *encoder) value(v value.Value, depth int) {
 
 // A decoder consumes in. After its first error it yields zeros.
 type decoder struct {
-	in   []byte
-	held int // members so far
-	err  error
+	in    []byte
+	held  int // members so far
+	words map[string]value.Value
+	err   error
 }
 
 func (d *decoder) fail(what string) {
@@ -213,6 +219,25 @@ func (d *decoder) bytes() []byte {
 	return b
 }
 
+func (d *decoder) text() value.Value {
+	b := d.bytes()
+	if d.held <= manyMembers || len(b) > maxWord {
+		return string(b)
+	}
+	if word, seen := d.words[string(b)]; seen {
+		return word
+	}
+	if d.words == nil {
+		d.words = map[string]value.Value{}
+	}
+	text := string(b)
+	if len(d.words) == maxWords {
+		return text
+	}
+	d.words[text] = text
+	return d.words[text]
+}
+
 func (d *decoder) time() time.Time {
 	t := time.Unix(d.int(), d.int()).UTC()
 	if offset := d.int(); offset != 0 {
@@ -223,7 +248,7 @@ func (d *decoder) time() time.Time {
 
 func (d *decoder) items(depth int) []value.Value {
 	n := d.members()
-	items := make([]value.Value, 0, min(n, 64)) // a claimed length buys no memory
+	items := make([]value.Value, 0, min(n, maxRoom))
 	for ; n > 0 && d.err == nil; n-- {
 		items = append(items, d.value(depth+1))
 	}
@@ -255,7 +280,7 @@ func (d *decoder) value(depth int) value.Value {
 	case tagFloat:
 		return math.Float64frombits(d.uint())
 	case tagString:
-		return string(d.bytes())
+		return d.text()
 	case tagBytes:
 		return value.Bytes(d.bytes())
 	case tagDate:
@@ -269,8 +294,9 @@ func (d *decoder) value(depth int) value.Value {
 	case tagTuple:
 		return value.Tuple(d.items(depth))
 	case tagDict:
-		dict := value.NewDict()
-		for n := d.members(); n > 0 && d.err == nil; n-- {
+		n := d.members()
+		dict := value.DictWithRoom(min(n, maxRoom))
+		for ; n > 0 && d.err == nil; n-- {
 			dict.Set(d.value(depth+1), d.value(depth+1))
 		}
 		return dict

@@ -46,6 +46,26 @@ func TestValuesSurviveTheTrip(t *testing.T) {
 	}
 }
 
+func TestRepeatedWordsAreKeptOnce(t *testing.T) {
+	decode := func(word func(i int) string) (allocations float64) {
+		rows := value.NewList()
+		for i := range 2 * maxWords {
+			rows.Append(value.NewDict("type", word(i)))
+		}
+		data, err := Marshal(&Reply{Result: value.NewDict("rows", rows)})
+		var got Reply
+		allocations = testing.AllocsPerRun(1, func() { err = errors.Join(err, Unmarshal(data, &got)) })
+		if err != nil || !value.Equal(got.Result.List("rows"), rows) {
+			t.Fatalf("the rows have changed: %v", err)
+		}
+		return allocations
+	}
+	same, distinct := decode(func(int) string { return "ether" }), decode(func(i int) string { return "eth" + strconv.Itoa(i) })
+	if distinct-same < 2*maxWords {
+		t.Errorf("%v allocations for one word, and %v for a word in each row", same, distinct)
+	}
+}
+
 func TestACycleIsRefused(t *testing.T) {
 	loop := value.NewList()
 	loop.Append(loop, loop)
