@@ -13,70 +13,63 @@ linters:
   settings:
     depguard:
       rules:
-        # The layers of docs/architecture.md, from the top. Each rule denies a layer's packages to
-        # every file but those that it names, so a new package starts at the bottom.
-        commands:
-          files: ["!$test", "!**/{cmd,packaging}/**", "!**/internal/{cli,plan,verify,deploy,galaxy,manual,listing,report}/**"]
-          deny:
-            - {pkg: fixpoint/internal/cli, desc: &upward imports point down the layers in docs/architecture.md}
-            - {pkg: fixpoint/internal/plan, desc: *upward}
-            - {pkg: fixpoint/internal/verify, desc: *upward}
-            - {pkg: fixpoint/internal/deploy, desc: *upward}
-            - {pkg: fixpoint/internal/galaxy, desc: *upward}
-            - {pkg: fixpoint/internal/manual, desc: *upward}
-            - {pkg: fixpoint/internal/listing, desc: *upward}
-            - {pkg: fixpoint/internal/report, desc: *upward}
-            - {pkg: fixpoint/internal/page, desc: *upward}
-        runs:
-          files: ["!$test", "!**/internal/{cli,deploy,listing}/**", "!**/internal/{engine,executor}/**"]
-          deny:
-            - {pkg: fixpoint/internal/engine, desc: *upward}
-            - {pkg: fixpoint/internal/executor, desc: *upward}
-            - {pkg: fixpoint/internal/project, desc: *upward}
-        playbooks:
-          files: ["!$test", "!**/internal/{cli,deploy,listing,manual}/**", "!**/internal/{engine,executor,project,playbook,vars}/**"]
-          deny:
-            - {pkg: fixpoint/internal/playbook, desc: *upward}
-            - {pkg: fixpoint/internal/vars, desc: *upward}
-            - {pkg: fixpoint/internal/resolve, desc: *upward}
-        tasks:
-          files: ["!$test", "!**/internal/{cli,manual}/**", "!**/internal/{engine,executor,project,resolve,action,network,python}/**"]
-          deny:
-            - {pkg: fixpoint/internal/action, desc: *upward}
-            - {pkg: fixpoint/internal/network, desc: *upward}
-            - {pkg: fixpoint/internal/python$, desc: *upward}
-            - {pkg: fixpoint/internal/python/plugins, desc: *upward}
-        services:
-          files: ["**/internal/**", "!$test", "!**/internal/{cli,listing,engine,executor,project,vars,action,network,python,templating,remote,transport}/**"]
-          deny:
-            - {pkg: fixpoint/internal/inventory, desc: *upward}
-            - {pkg: fixpoint/internal/templating, desc: *upward}
-            - {pkg: fixpoint/internal/remote, desc: *upward}
-            - {pkg: fixpoint/internal/transport, desc: *upward}
-            - {pkg: fixpoint/internal/agentbin, desc: *upward}
-        # What runs on hosts and what the controller reads share a layer, and know nothing of each other.
-        files:
-          files: ["**/internal/{config,source,vault,event,jinja,yamlout}/**", "!$test"]
-          deny:
-            - {pkg: fixpoint/internal/agent, desc: &hosts this runs on hosts}
-            - {pkg: fixpoint/internal/module, desc: *hosts}
-            - {pkg: fixpoint/internal/system, desc: *hosts}
-        agent:
-          files: ["**/internal/{agent,module,system,python/worker}/**", "!$test"]
-          deny:
-            - {pkg: fixpoint/internal/config, desc: &controller this belongs to the controller}
-            - {pkg: fixpoint/internal/source, desc: *controller}
-            - {pkg: fixpoint/internal/vault, desc: *controller}
-            - {pkg: fixpoint/internal/event, desc: *controller}
-            - {pkg: fixpoint/internal/jinja, desc: *controller}
-            - {pkg: fixpoint/internal/yamlout, desc: *controller}
-        data:
-          files: ["**/internal/{wire,change,argspec,value,fault,archive,charset,clock,fnmatch,keyvalue,pyre,shlex,wholefile}/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: fixpoint/internal/, desc: *upward}]
-          allow: [fixpoint/internal/change, fixpoint/internal/fault, fixpoint/internal/value]
+        # The tree of docs/architecture.md, from the top. Each rule keeps a folder from those below it.
+        cli:
+          files: ["!$test", "**/internal/{deploy,verify,plan,galaxy,report,run,project,action,python,network,remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/cli, desc: &upward imports point down the tree in docs/architecture.md}]
+        deploy:
+          files: ["!$test", "**/internal/{verify,plan,galaxy,report,run,project,action,python,network,remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/deploy, desc: *upward}]
+        verify:
+          files: ["!$test", "**/internal/{plan,galaxy,report,run,project,action,python,network,remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/verify, desc: *upward}]
+        plan:
+          files: ["!$test", "**/internal/{galaxy,report,run,project,action,python,network,remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/plan, desc: *upward}]
+        galaxy:
+          files: ["!$test", "**/internal/{report,run,project,action,python,network,remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/galaxy, desc: *upward}]
+        report:
+          files: ["!$test", "**/internal/{run,project,action,python,network,remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/report, desc: *upward}]
+        run:
+          files: ["!$test", "**/internal/{project,action,python,network,remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/run, desc: *upward}]
+        project:
+          files: ["!$test", "**/internal/{action,python,network,remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/project, desc: *upward}]
+        action:
+          files: ["!$test", "**/internal/{python,network,remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/action, desc: *upward}]
+        python:
+          files: ["!$test", "**/internal/{network,remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/python, desc: *upward}]
+        network:
+          files: ["!$test", "**/internal/{remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/network, desc: *upward}]
+        remote:
+          files: ["!$test", "**/internal/{template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/remote, desc: *upward}]
+        template:
+          files: ["!$test", "**/internal/{load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/template, desc: *upward}]
+        load:
+          files: ["!$test", "**/internal/{host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/load, desc: *upward}]
+        host:
+          files: ["!$test", "**/internal/{lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/host, desc: *upward}]
+        lib:
+          files: ["!$test", "**/internal/core/**"]
+          deny: [{pkg: fixpoint/internal/lib, desc: *upward}]
+        files-know-no-host:
+          files: ["!$test", "**/internal/{load,template}/**"]
+          deny: [{pkg: fixpoint/internal/host, desc: this runs on hosts}]
+        host-knows-no-events:
+          files: ["!$test", "**/internal/host/**"]
+          deny: [{pkg: fixpoint/internal/core/event, desc: this belongs to the controller}]
         modules-use-system:
-          files: ["**/internal/module/**", "!$test"]
+          files: ["**/internal/host/module/**", "!$test"]
           deny:
             - {pkg: "os$", desc: a module reaches the host only through system}
             - {pkg: os/exec, desc: a module reaches the host only through system}
@@ -92,7 +85,7 @@ linters:
       - {linters: [gochecknoglobals], text: '^(migrations|keywordNames|(play|role|block|task)Level|directives) is'}
       - {linters: [gochecknoglobals, forbidigo], path: '_test\.go$|^test/'}
       # These own their process: the command, and what runs in the agent.
-      - {linters: [forbidigo], path: '^(cmd|packaging|internal/(cli|agent|system|python/worker))/'}
+      - {linters: [forbidigo], path: '^(cmd/|packaging/|internal/cli/[^/]+$|internal/host/(agent|system|pyworker)/)'}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -1,7 +1,7 @@
 VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo unknown)
 GO      := CGO_ENABLED=0 go
 BUILD   := $(GO) build -buildvcs=false -trimpath
-AGENTS  := internal/agentbin/embedded/amd64.gz internal/agentbin/embedded/arm64.gz
+AGENTS  := internal/remote/agentbin/embedded/amd64.gz internal/remote/agentbin/embedded/arm64.gz
 
 OUT       := bin/fixpoint
 PREFIX    := $(HOME)/.local
@@ -28,7 +28,7 @@ agents: $(AGENTS)
 
 # An agent is named by its hash, and gzip keeps that name in its header, where fixpoint reads it.
 # It keeps the file's time there too, which is fixed so that builds are reproducible.
-internal/agentbin/embedded/%.gz: FORCE
+internal/remote/agentbin/embedded/%.gz: FORCE
 	@GOOS=linux GOARCH=$* $(BUILD) -ldflags='-s -w' -o bin/.agents/$* ./cmd/fixpoint-agent
 	@mkdir -p $(@D); hash=$$({ sha256sum || shasum -a 256; } <bin/.agents/$* 2>/dev/null | cut -c1-24); \
 	head -c 64 $@ 2>/dev/null | grep -qa $$hash || { \

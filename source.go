@@ -4,10 +4,7 @@ package fixpoint
 
 import "embed"
 
-//go:embed go.mod go.sum cmd/fixpoint-agent
-//go:embed internal/agent internal/argspec internal/change internal/charset internal/fault internal/fnmatch
-//go:embed internal/module internal/pyre internal/python/worker internal/shlex internal/system internal/value
-//go:embed internal/wholefile internal/wire
+//go:embed go.mod go.sum cmd/fixpoint-agent internal/core internal/host internal/lib
 var agentSource embed.FS
 
 // AgentSource is a Go module in which ./cmd/fixpoint-agent builds.

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"fixpoint/internal/agent"
+	"fixpoint/internal/host/agent"
 )
 
 func main() { os.Exit(agent.Main(os.Args)) }

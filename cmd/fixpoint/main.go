@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"fixpoint/internal/agent"
 	"fixpoint/internal/cli"
+	"fixpoint/internal/host/agent"
 )
 
 // version is set by the linker.

@@ -5,9 +5,9 @@ package action
 import (
 	"context"
 
-	"fixpoint/internal/templating"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/template"
 )
 
 // An Action runs one item of a task. An error fails the task with its text as the message.
@@ -63,7 +63,7 @@ type Project interface {
 	// Var returns a variable, rendered.
 	Var(name string) (v value.Value, found bool, err error)
 	// RenderFile renders the template at path with the task's variables.
-	RenderFile(path string, options templating.FileOptions) (string, error)
+	RenderFile(path string, options template.FileOptions) (string, error)
 	// Warn shows a warning.
 	Warn(message string)
 }

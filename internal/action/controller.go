@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"fixpoint/internal/fault"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/remote"
-	"fixpoint/internal/value"
 )
 
 // A Connection is the way to the task's host, for actions that work below the agent.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"fixpoint/internal/argspec"
+	"fixpoint/internal/core/argspec"
 )
 
 // A Declaration makes an action known.

@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"fixpoint/internal/config"
+	"fixpoint/internal/load/config"
+	"fixpoint/internal/load/source"
 	"fixpoint/internal/report"
-	"fixpoint/internal/source"
 )
 
 // Exit statuses beyond the engine's, as Ansible has them.

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fixpoint/internal/config"
-	"fixpoint/internal/listing"
+	"fixpoint/internal/cli/listing"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/yamlout"
+	"fixpoint/internal/load/config"
 	"fixpoint/internal/report"
-	"fixpoint/internal/value"
-	"fixpoint/internal/yamlout"
 )
 
 type configFlags struct {

@@ -16,8 +16,8 @@ import (
 	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/audit"
 	"fixpoint/internal/deploy/store"
+	"fixpoint/internal/lib/wholefile"
 	"fixpoint/internal/report"
-	"fixpoint/internal/wholefile"
 )
 
 func (a *app) statusCommand() *cobra.Command {

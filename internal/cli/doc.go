@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fixpoint/internal/manual"
+	"fixpoint/internal/cli/manual"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/report"
-	"fixpoint/internal/resolve"
-	"fixpoint/internal/value"
 )
 
 type docFlags struct {

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"fixpoint/internal/config"
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/load/config"
 	"fixpoint/internal/project"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/galaxy"
 	"fixpoint/internal/report"
-	"fixpoint/internal/value"
 )
 
 type galaxyFlags struct {

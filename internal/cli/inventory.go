@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fixpoint/internal/listing"
+	"fixpoint/internal/cli/listing"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/report"
-	"fixpoint/internal/value"
 )
 
 type inventoryFlags struct {

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/engine"
-	"fixpoint/internal/playbook"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/project"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/report"
-	"fixpoint/internal/resolve"
-	"fixpoint/internal/value"
+	"fixpoint/internal/run/engine"
 )
 
 // list answers --syntax-check and the --list flags.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"fixpoint/internal/config"
-	"fixpoint/internal/source"
-	"fixpoint/internal/vault"
+	"fixpoint/internal/load/config"
+	"fixpoint/internal/load/source"
+	"fixpoint/internal/load/vault"
 )
 
 // vaultFlags say where vault passwords come from.

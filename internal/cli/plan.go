@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fixpoint/internal/lib/wholefile"
 	"fixpoint/internal/plan"
 	"fixpoint/internal/report"
-	"fixpoint/internal/wholefile"
 )
 
 type planFlags struct {

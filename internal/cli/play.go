@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fixpoint/internal/engine"
-	"fixpoint/internal/event"
-	"fixpoint/internal/fault"
-	"fixpoint/internal/playbook"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/fault"
 	"fixpoint/internal/project"
+	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/report"
+	"fixpoint/internal/run/engine"
 )
 
 // playFlags are those of play, which plan and verify take too.

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"fixpoint/internal/config"
+	"fixpoint/internal/load/config"
 )
 
 // Links maps the names of Ansible's programs, which the binary answers to, to its commands.

@@ -8,15 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fixpoint/internal/engine"
-	"fixpoint/internal/event"
-	"fixpoint/internal/executor"
-	"fixpoint/internal/fault"
-	"fixpoint/internal/playbook"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/project"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/report"
-	"fixpoint/internal/resolve"
-	"fixpoint/internal/value"
+	"fixpoint/internal/run/engine"
+	"fixpoint/internal/run/task"
 )
 
 type runFlags struct {
@@ -97,7 +97,7 @@ func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error 
 		return err
 	}
 	outliveReader()
-	run := engine.New(p, engine.Options{Options: executor.Options{Terminal: userTerminal()}})
+	run := engine.New(p, engine.Options{Options: task.Options{Terminal: userTerminal()}})
 	defer run.Close()
 	status, err := run.Playbook(ctx, &playbook.Playbook{Path: "__adhoc_playbook__", Plays: []*playbook.Play{play}})
 	if err != nil {

@@ -11,14 +11,14 @@ import (
 
 	"golang.org/x/term"
 
-	"fixpoint/internal/executor"
+	"fixpoint/internal/run/task"
 )
 
 // A terminal asks the user.
 type terminal struct{ in, out *os.File }
 
 // userTerminal returns the user, or nil when standard input is no terminal.
-func userTerminal() executor.Terminal {
+func userTerminal() task.Terminal {
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
 		return nil
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"fixpoint/internal/fault"
+	"fixpoint/internal/core/fault"
 )
 
 // arguments allows from least to most arguments, and names the one that is missing. A most of -1 is no limit.

@@ -15,10 +15,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fixpoint/internal/lib/shlex"
+	"fixpoint/internal/lib/wholefile"
+	"fixpoint/internal/load/vault"
 	"fixpoint/internal/report"
-	"fixpoint/internal/shlex"
-	"fixpoint/internal/vault"
-	"fixpoint/internal/wholefile"
 )
 
 // A vaultRun is one use of the vault command.

@@ -12,14 +12,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fixpoint/internal/engine"
-	"fixpoint/internal/event"
-	"fixpoint/internal/executor"
-	"fixpoint/internal/playbook"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/lib/wholefile"
 	"fixpoint/internal/project"
-	"fixpoint/internal/templating"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/run/engine"
+	"fixpoint/internal/run/task"
+	"fixpoint/internal/template"
 	"fixpoint/internal/verify"
-	"fixpoint/internal/wholefile"
 )
 
 type verifyFlags struct {
@@ -92,12 +92,12 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, books []string) error 
 		_, err := a.play(ctx, &f.playFlags, options, books, reports)
 		return err
 	}
-	f.engine.Record, f.engine.MaskVault, f.engine.Connections = true, true, &executor.Connections{}
+	f.engine.Record, f.engine.MaskVault, f.engine.Connections = true, true, &task.Connections{}
 	defer f.engine.Connections.Close()
 	options.ReadOnly, f.flushCache = f.engine.Rehearse, f.flushCache && !f.engine.Rehearse
 	f.verify.Rehearsed, f.verify.WorkDir, f.verify.ReadFile = f.engine.Rehearse, a.config.WorkDir, os.ReadFile
 
-	var earlier *templating.Engine
+	var earlier *template.Engine
 	f.beforeRun = func(p *project.Project, loaded []*playbook.Playbook) (err error) {
 		if earlier != nil {
 			p.Templates.InheritPasswords(earlier)
@@ -131,7 +131,7 @@ func (a *app) verifyRunner(ctx context.Context, f *verifyFlags, options project.
 		options := options
 		a.config.SkipTags = slices.Concat(skipTags, pass.SkipTags)
 		options.Check, f.check = pass.Check, pass.Check
-		f.engine.Watch = &executor.Watch{Ignore: f.verify.Ignore, Confirm: pass.Judged}
+		f.engine.Watch = &task.Watch{Ignore: f.verify.Ignore, Confirm: pass.Judged}
 		if len(pass.Without) > 0 {
 			options.Limit = cmp.Or(options.Limit, "all") + ",!" + strings.Join(pass.Without, ",!")
 		}

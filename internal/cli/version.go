@@ -7,8 +7,8 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/project"
-	"fixpoint/internal/value"
 )
 
 func (a *app) release() string {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/rollout"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
+	"fixpoint/internal/lib/clock"
 )
 
 // A Report is all that is known of a deployment.

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/value"
 )
 
 // A Collection is a collection to install.

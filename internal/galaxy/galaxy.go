@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fixpoint/internal/config"
-	"fixpoint/internal/fault"
-	"fixpoint/internal/source"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/config"
+	"fixpoint/internal/load/source"
 )
 
 // An Installer puts roles and collections in their folders. Each appears whole or not at all.

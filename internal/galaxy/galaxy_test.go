@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"fixpoint/internal/config"
+	"fixpoint/internal/load/config"
 	"fixpoint/test/lab"
 )
 

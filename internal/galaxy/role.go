@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"fixpoint/internal/value"
-	"fixpoint/internal/yamlout"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/yamlout"
 )
 
 const installInfo = "meta/.galaxy_install_info"

@@ -21,8 +21,8 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"fixpoint/internal/archive"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/untar"
 )
 
 const maxAnswerSize = 32 << 20
@@ -191,7 +191,7 @@ func (in *Installer) unpack(ctx context.Context, from *server, address, sum, dir
 	defer body.Close()
 	hash := sha256.New()
 	content := io.TeeReader(body, hash)
-	if err := archive.Extract(content, dir, archive.Options{}); err != nil {
+	if err := untar.Extract(content, dir, untar.Options{}); err != nil {
 		return err
 	}
 	if _, err := io.Copy(io.Discard, io.LimitReader(content, maxAnswerSize)); err != nil {

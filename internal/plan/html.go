@@ -4,7 +4,7 @@ import (
 	_ "embed"
 	"slices"
 
-	"fixpoint/internal/page"
+	"fixpoint/internal/report/page"
 )
 
 //go:embed plan.html

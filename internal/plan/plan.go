@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/change"
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/report"
-	"fixpoint/internal/value"
 )
 
 // FormatVersion is the version of the JSON report.

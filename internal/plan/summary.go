@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
 	"fixpoint/internal/report"
 )
 

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"fixpoint/internal/fault"
-	"fixpoint/internal/inventory"
-	"fixpoint/internal/templating"
-	"fixpoint/internal/value"
-	"fixpoint/internal/vars"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/inventory"
+	"fixpoint/internal/project/vars"
+	"fixpoint/internal/template"
 )
 
 func (p *Project) loadInventory(ctx context.Context, limit string) (err error) {
@@ -16,7 +16,7 @@ func (p *Project) loadInventory(ctx context.Context, limit string) (err error) {
 		Settings: p.Config.Inventory, World: p.Config.World, Loader: p.Files, Warn: p.Warn, ExtraVars: p.Vars.Extra,
 		MergeDicts: p.Config.HashBehaviour == "merge", LocalPython: p.Vars.Python, Extra: p.beyondInventory, Plugin: p.plugins.Inventory,
 		Evaluate: func(expression value.Value, known *value.Dict) (value.Value, error) {
-			templates := p.Templates.Bind(ctx, known, templating.Site{BaseDir: p.Vars.Dir(), SearchPath: []string{p.Vars.Dir()}})
+			templates := p.Templates.Bind(ctx, known, template.Site{BaseDir: p.Vars.Dir(), SearchPath: []string{p.Vars.Dir()}})
 			if text, ok := expression.(string); ok {
 				return templates.Evaluate(text, fault.Pos{})
 			}

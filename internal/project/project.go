@@ -8,18 +8,18 @@ import (
 	"strings"
 	"sync"
 
-	"fixpoint/internal/config"
-	"fixpoint/internal/event"
-	"fixpoint/internal/fault"
-	"fixpoint/internal/inventory"
-	"fixpoint/internal/playbook"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/config"
+	"fixpoint/internal/load/inventory"
+	"fixpoint/internal/load/source"
+	"fixpoint/internal/load/vault"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/resolve"
+	"fixpoint/internal/project/vars"
 	"fixpoint/internal/python/plugins"
-	"fixpoint/internal/resolve"
-	"fixpoint/internal/source"
-	"fixpoint/internal/templating"
-	"fixpoint/internal/value"
-	"fixpoint/internal/vars"
-	"fixpoint/internal/vault"
+	"fixpoint/internal/template"
 )
 
 // AnsibleVersion is the release of ansible-core that fixpoint behaves as.
@@ -49,7 +49,7 @@ type Project struct {
 	Modules   *resolve.Resolver
 	Inventory *inventory.Inventory
 	Vars      *vars.Store
-	Templates *templating.Engine
+	Templates *template.Engine
 	Playbooks *playbook.Loader
 	Check     bool
 	Diff      bool
@@ -82,7 +82,7 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		p.Vars.SetDir(o.Dir)
 		p.Modules.AddPlaybookDir(o.Dir)
 	}
-	p.Templates = templating.New(templating.Options{
+	p.Templates = template.New(template.Options{
 		Environ: cfg.Environ, WorkDir: cfg.WorkDir, AllowBrokenConditionals: cfg.AllowBrokenConditionals, DryRun: o.ReadOnly, NoCommands: o.Rehearse,
 		Setting: cfg.Setting, ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated, Plugins: p.plugins,
 		MatchHosts: func(pattern string) ([]string, error) {

@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fixpoint/internal/playbook"
-	"fixpoint/internal/templating"
-	"fixpoint/internal/value"
-	"fixpoint/internal/vars"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/vars"
+	"fixpoint/internal/template"
 )
 
 // PlayVars returns the variables of a play that is about to run, with the given roles.
@@ -19,7 +19,7 @@ func (p *Project) PlayVars(ctx context.Context, play *playbook.Play, roles []*pl
 			return name, true, nil
 		}
 		rendered, err := p.Templates.Bind(ctx, scope, PlaySite(play)).Render(name)
-		if templating.IsUndefined(err) {
+		if template.IsUndefined(err) {
 			return nil, false, nil // perhaps a fact that is not gathered yet
 		}
 		return rendered, err == nil, err
@@ -42,14 +42,14 @@ func (p *Project) RenderStatic(ctx context.Context, v value.Value, play *playboo
 }
 
 // PlaySite is where a play's own keywords look for files.
-func PlaySite(play *playbook.Play) templating.Site {
-	return templating.Site{BaseDir: play.Dir, SearchPath: []string{play.Dir}, Collections: play.Collections}
+func PlaySite(play *playbook.Play) template.Site {
+	return template.Site{BaseDir: play.Dir, SearchPath: []string{play.Dir}, Collections: play.Collections}
 }
 
 // TaskSite is where a task looks for files: in its role and that role's parents, beside its own
 // file, and beside the playbook.
-func TaskSite(task *playbook.Task, playDir string) templating.Site {
-	site := templating.Site{BaseDir: playDir, Collections: task.Collections, Folder: "files"}
+func TaskSite(task *playbook.Task, playDir string) template.Site {
+	site := template.Site{BaseDir: playDir, Collections: task.Collections, Folder: "files"}
 	for role := task.Role; role != nil; role = role.Parent {
 		site.SearchPath = append(site.SearchPath, role.Path)
 	}

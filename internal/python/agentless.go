@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"fixpoint/internal/python/worker"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/pyworker"
+	"fixpoint/internal/lib/shlex"
 	"fixpoint/internal/remote"
-	"fixpoint/internal/shlex"
-	"fixpoint/internal/wire"
 )
 
 // RunWithoutAgent runs a Python module on a host whose platform has no agent. Like Ansible, it
@@ -31,18 +31,18 @@ func RunWithoutAgent(ctx context.Context, session *remote.Session, request *wire
 	run := " -c " + shlex.Quote(fmt.Sprintf(`exec(bytes.fromhex("%x"))`, unpack))
 	command := "exec " + shlex.Join(request.Script.Interpreter) + run
 	if len(request.Script.Interpreter) == 0 {
-		command = "for p in " + strings.Join(worker.Pythons(), " ") + `; do "$p" -S -c "" 2>/dev/null && exec "$p"` + run +
+		command = "for p in " + strings.Join(pyworker.Pythons(), " ") + `; do "$p" -S -c "" 2>/dev/null && exec "$p"` + run +
 			"; done; echo no Python was found >&2; exit 127"
 	}
 	result, err := session.Feed(ctx, command, append(fmt.Appendln(nil, len(archive)), archive...))
 	if err != nil {
 		return nil, err
 	}
-	return worker.Reply(request, worker.Outcome{Stdout: result.Stdout, Stderr: result.Stderr, Status: result.Status}.Result()), nil
+	return pyworker.Reply(request, pyworker.Outcome{Stdout: result.Stdout, Stderr: result.Stderr, Status: result.Status}.Result()), nil
 }
 
 func pack(request *wire.Request) ([]byte, error) {
-	task, err := worker.Task(request, "")
+	task, err := pyworker.Task(request, "")
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/python/worker"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/pyworker"
 )
 
 // Code holds the Python that fixpoint brings: under compat, what stands in for a missing Ansible.
@@ -160,7 +160,7 @@ func (f *Finder) source(name, path string) *sourceFile {
 
 // addShared adds what every Python module gets, and a warm interpreter imports beforehand.
 func (t *tree) addShared() {
-	t.add(t.finder.source(worker.Program, "host/"+worker.Program))
+	t.add(t.finder.source(pyworker.Program, "host/"+pyworker.Program))
 	t.add(newSource("ansible/__init__.py", fmt.Appendf(nil, "__version__ = %q\n", t.finder.version())))
 	t.seek(coreUtils + ".basic")
 	if installed := t.finder.Installation(); installed != nil {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/source"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/source"
 )
 
 // A Doc is what a module says of itself.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"fixpoint/internal/config"
+	"fixpoint/internal/load/config"
 )
 
 const (

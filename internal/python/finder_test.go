@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/value"
 )
 
 const site = "collections/ansible_collections/acme/site/"

@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"testing"
 
-	"fixpoint/internal/config"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/pyworker"
+	"fixpoint/internal/load/config"
 	"fixpoint/internal/python"
-	"fixpoint/internal/python/worker"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
 )
 
 // A project is a scratch folder of files, with no Ansible unless FIXPOINT_TEST_ANSIBLE names one.
@@ -19,12 +19,12 @@ type project struct {
 	*python.Finder
 	config *config.Config
 	dir    string
-	runner worker.Runner
+	runner pyworker.Runner
 	vars   *value.Dict
 }
 
 func newProject(t *testing.T, files map[string]string) *project {
-	p := &project{T: t, dir: t.TempDir(), runner: worker.Runner{Cache: t.TempDir()}, vars: value.NewDict()}
+	p := &project{T: t, dir: t.TempDir(), runner: pyworker.Runner{Cache: t.TempDir()}, vars: value.NewDict()}
 	t.Cleanup(p.runner.Close)
 	for name, content := range files {
 		p.write(name, content)

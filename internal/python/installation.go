@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/config"
+	"fixpoint/internal/load/config"
 )
 
 // An Installation is the user's Ansible.

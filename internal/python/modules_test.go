@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"fixpoint/internal/core/wire"
 	"fixpoint/internal/python"
 	"fixpoint/internal/remote"
-	"fixpoint/internal/wire"
 )
 
 // doer runs the Python in its argument, and returns what that leaves in r.

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"fixpoint/internal/fault"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/python/plugins"
-	"fixpoint/internal/templating"
-	"fixpoint/internal/value"
+	"fixpoint/internal/template"
 )
 
 func TestPlugins(t *testing.T) {
@@ -39,7 +39,7 @@ class LookupModule(LookupBase):
 	helper := plugins.New(p.config, p.Finder, func(string) {})
 	defer helper.Close()
 	vars := value.NewDict("pick_times", "2", "nested", value.Trusted("{{ 'a' | upper }}", fault.Pos{}))
-	renderer := templating.New(templating.Options{Plugins: helper}).Bind(t.Context(), vars, templating.Site{BaseDir: p.dir})
+	renderer := template.New(template.Options{Plugins: helper}).Bind(t.Context(), vars, template.Site{BaseDir: p.dir})
 	for _, c := range [][2]string{
 		{`{1: none, 'é': 1.5} | same(k=true)`, `[{1: None, 'é': 1.5}, {'k': True}]`},
 		{`0 | odd | string`, `{1: (b'x', datetime.date(2020, 1, 2)), 't': '{{ 1 }}'}`},

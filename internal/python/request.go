@@ -12,10 +12,10 @@ import (
 	"strings"
 	"sync"
 
-	"fixpoint/internal/python/worker"
-	"fixpoint/internal/shlex"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/pyworker"
+	"fixpoint/internal/lib/shlex"
 )
 
 // A bundle is a module, ready to be sent.
@@ -38,7 +38,7 @@ func styleOf(code []byte) wire.Style {
 		return wire.Binary
 	case importsModuleUtils().Match(code):
 		return wire.Python
-	case bytes.Contains(code, []byte(worker.JSONArgsMark)):
+	case bytes.Contains(code, []byte(pyworker.JSONArgsMark)):
 		return wire.JSONArgs
 	case bytes.Contains(code, []byte("WANT_JSON")):
 		return wire.WantJSON
@@ -108,7 +108,7 @@ func (f *Finder) interpreter(line []string, vars Vars) ([]string, error) {
 	chosen := vars.text("ansible_" + name + "_interpreter")
 	if name == "python" {
 		if chosen = cmp.Or(chosen, f.config.Text("INTERPRETER_PYTHON")); strings.HasPrefix(chosen, "auto") {
-			if chosen = vars.text(worker.DiscoveredFact); chosen == "" {
+			if chosen = vars.text(pyworker.DiscoveredFact); chosen == "" {
 				return nil, nil
 			}
 		}

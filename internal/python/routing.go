@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/source"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/source"
 )
 
 // A routing is a collection's meta/runtime.yml.

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"fixpoint/internal/transport"
+	"fixpoint/internal/remote/transport"
 )
 
 // An allowance is how many of the controller's open files idle connections may hold. Beyond it a

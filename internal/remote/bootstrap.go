@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"fixpoint/internal/agentbin"
-	"fixpoint/internal/shlex"
-	"fixpoint/internal/transport"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/lib/shlex"
+	"fixpoint/internal/remote/agentbin"
+	"fixpoint/internal/remote/transport"
 )
 
 const (

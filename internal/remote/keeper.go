@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 )
 
 // A Keeper is an agent that holds something for the whole run, so it is never restarted. It lasts

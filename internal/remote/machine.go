@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"fixpoint/internal/transport"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/remote/transport"
 )
 
 // By default sshd allows ten sessions on a connection (MaxSessions), and frees each a little late.

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"fixpoint/internal/agentbin"
-	"fixpoint/internal/transport"
+	"fixpoint/internal/remote/agentbin"
+	"fixpoint/internal/remote/transport"
 )
 
 // Options are the world of one run.

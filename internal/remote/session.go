@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"fixpoint/internal/transport"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/remote/transport"
 )
 
 // A Session is the way to one host as one user. It is safe for concurrent use.

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"fixpoint/internal/transport"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/remote/transport"
 )
 
 // A View is a throwaway copy of a machine, kept by root's agent there until the pool is closed. A

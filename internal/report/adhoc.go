@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/event"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wholefile"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/wholefile"
 )
 
 // Minimal reads like the output of the ansible command, or with OneLine like its -o.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
 )
 
 // IsForPrograms reports whether a stdout_callback must have standard output to itself.

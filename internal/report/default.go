@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"fixpoint/internal/event"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
 )
 
 // Default reads like Ansible's default callback.

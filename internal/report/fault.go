@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"fixpoint/internal/event"
-	"fixpoint/internal/fault"
-	"fixpoint/internal/source"
-	"fixpoint/internal/vault"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/load/source"
+	"fixpoint/internal/load/vault"
 )
 
 // Describe words an error with its place, the lines there, and its hint.

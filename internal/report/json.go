@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"fixpoint/internal/event"
-	"fixpoint/internal/fault"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
 )
 
 // JSON prints one document for each playbook, in the shape of the ansible.posix.json callback.

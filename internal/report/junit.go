@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"fixpoint/internal/event"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
 )
 
 // A JUnitSuite is a test suite in JUnit's XML.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
 )
 
 // LiveLine shows the progress of a long task on a terminal: hosts done, time, and the latest output.

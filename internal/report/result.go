@@ -8,9 +8,9 @@ import (
 
 	"github.com/pmezard/go-difflib/difflib"
 
-	"fixpoint/internal/event"
-	"fixpoint/internal/value"
-	"fixpoint/internal/yamlout"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/yamlout"
 )
 
 // abridged is a result without what Ansible leaves out of its output.

@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"fixpoint/internal/config"
+	"fixpoint/internal/load/config"
 )
 
 // A Screen is standard output and standard error, with colours, the log file and the live line.

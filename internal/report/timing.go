@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
 )
 
 // Timer says how long the run took.

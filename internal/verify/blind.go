@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
 )
 
 // blindSpot says why what a task did may have been missed altogether, or returns "".

@@ -3,7 +3,7 @@ package verify
 import (
 	"slices"
 
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
 )
 
 // checkMode says how the playbook behaves under --check.

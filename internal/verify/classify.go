@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/change"
-	"fixpoint/internal/event"
-	"fixpoint/internal/module/catalog"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module/catalog"
 )
 
 // effect says how an outcome of a repeat run is a finding, or "" if it is none.

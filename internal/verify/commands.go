@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"fixpoint/internal/shlex"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/shlex"
 )
 
 // moduleFor returns the module call that replaces a command as it is written, if it is one of a few

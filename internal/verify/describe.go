@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/change"
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/report"
-	"fixpoint/internal/value"
 )
 
 const maxDiffLines = 60

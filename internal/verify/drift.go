@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
 )
 
 // drift returns the tasks that are stable now, and depend on time or on the outside world.

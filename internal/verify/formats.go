@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/page"
 	"fixpoint/internal/report"
+	"fixpoint/internal/report/page"
 )
 
 //go:embed verify.html

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/change"
-	"fixpoint/internal/event"
-	"fixpoint/internal/fault"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
 )
 
 // A history is all the runs of a verification.

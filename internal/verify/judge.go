@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
 )
 
 func (h *history) place(o *outcome) Place {

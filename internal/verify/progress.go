@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
 	"fixpoint/internal/report"
 )
 

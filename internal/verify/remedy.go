@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/change"
-	"fixpoint/internal/value"
-	"fixpoint/internal/yamlout"
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/yamlout"
 )
 
 // remedy returns advice, with the keys to set on the task as pairs of name and value.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/change"
+	"fixpoint/internal/core/change"
 )
 
 // A touch is a change that alters a machine.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
 )
 
 // AcceptTag marks a task that is meant to act on every run.

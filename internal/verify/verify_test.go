@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"fixpoint/internal/change"
-	"fixpoint/internal/event"
-	"fixpoint/internal/fault"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
 )
 
 // An edit is a task that turns a file's text into another.

@@ -11,13 +11,13 @@ import (
 	"strings"
 	"testing"
 
-	"fixpoint/internal/config"
-	"fixpoint/internal/engine"
-	"fixpoint/internal/event"
-	"fixpoint/internal/executor"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/config"
 	"fixpoint/internal/project"
 	"fixpoint/internal/report"
-	"fixpoint/internal/value"
+	"fixpoint/internal/run/engine"
+	"fixpoint/internal/run/task"
 	"fixpoint/test/lab"
 )
 
@@ -38,7 +38,7 @@ func (lines *transcript) Handle(e event.Event) {
 	*lines = append(*lines, line)
 }
 
-func run(t *testing.T, hosts *lab.Lab, host int, tasks string, options executor.Options) string {
+func run(t *testing.T, hosts *lab.Lab, host int, tasks string, options task.Options) string {
 	t.Helper()
 	dir := t.TempDir()
 	path := filepath.Join(dir, "site.yml")
@@ -86,8 +86,8 @@ func TestLoopItemsTogetherAndSingly(t *testing.T) {
   - {name: Other users, shell: "echo {{ item }} >>/tmp/users; chmod 666 /tmp/users; id -un; cat /tmp/users", become_user: "{{ item }}", loop: [alice, root, alice]}
 `
 	hosts := lab.Up(t, 2, "--light")
-	together := run(t, hosts, 1, tasks, executor.Options{})
-	expectSame(t, tasks, together, run(t, hosts, 2, tasks, executor.Options{NoBatching: true}))
+	together := run(t, hosts, 1, tasks, task.Options{})
+	expectSame(t, tasks, together, run(t, hosts, 2, tasks, task.Options{NoBatching: true}))
 	if !strings.Contains(together, "In order 269 changed 270") || !strings.Contains(together, "Own result c changed abc") {
 		t.Error(together)
 	}
@@ -121,8 +121,8 @@ func TestPlanEqualsTheRunThatFollows(t *testing.T) {
 	hosts := lab.Up(t, 1, "--light")
 	for seed := range 12 {
 		tasks := randomTasks(rand.New(rand.NewPCG(uint64(seed), 1)), seed)
-		planned := run(t, hosts, 1, tasks, executor.Options{Plan: true})
-		expectSame(t, tasks, planned, run(t, hosts, 1, tasks, executor.Options{}))
+		planned := run(t, hosts, 1, tasks, task.Options{Plan: true})
+		expectSame(t, tasks, planned, run(t, hosts, 1, tasks, task.Options{}))
 	}
 }
 
@@ -133,6 +133,6 @@ func TestPlanWaitsForTheUserToBecome(t *testing.T) {
   - {name: In time, ping: , become_user: worker}
   - {name: Afterwards, ping: }
 `
-	planned := run(t, lab.Up(t, 1, "--light"), 1, tasks, executor.Options{Plan: true})
+	planned := run(t, lab.Up(t, 1, "--light"), 1, tasks, task.Options{Plan: true})
 	expectSame(t, tasks, planned, "Too early None failed \nAccount None changed \nIn time None unknown \nAfterwards None ok ")
 }

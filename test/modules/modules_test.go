@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"fixpoint/internal/module"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/module"
 	"fixpoint/internal/remote"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
 	"fixpoint/test/lab"
 )
 

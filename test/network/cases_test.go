@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/ios"
-	"fixpoint/internal/value"
 	"fixpoint/test/lab"
 )
 

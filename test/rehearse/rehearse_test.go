@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"fixpoint/internal/event"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/plan"
 	"fixpoint/internal/report"
-	"fixpoint/internal/value"
 	"fixpoint/test/lab"
 )
 

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"testing"
 
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 	"fixpoint/internal/remote"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
 	"fixpoint/test/lab"
 )
 

@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 	"fixpoint/internal/remote"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
 	"fixpoint/test/lab"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 )
 
 // Actions declares this package's actions.

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/argspec"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 )
 
 // Debug prints a message or a variable.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/argspec"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 )
 
 // CacheableKey marks a result of set_fact whose variables are also facts.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/inventory"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/inventory"
 )
 
 // addHost says what to add. The engine adds it, and then knows whether that was a change.

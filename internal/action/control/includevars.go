@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/pyre"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/pyre"
 )
 
 // IncludeVars loads variables from a file or a folder.

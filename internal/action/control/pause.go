@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/argspec"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 )
 
 // Pause waits for a time, or for a line from the user.

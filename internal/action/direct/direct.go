@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/clock"
-	"fixpoint/internal/module/catalog"
-	"fixpoint/internal/shlex"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/module/catalog"
+	"fixpoint/internal/lib/clock"
+	"fixpoint/internal/lib/shlex"
 )
 
 // Actions declares the package's actions.

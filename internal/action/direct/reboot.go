@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/clock"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/lib/clock"
+	"fixpoint/internal/lib/shlex"
 	"fixpoint/internal/remote"
-	"fixpoint/internal/shlex"
-	"fixpoint/internal/wire"
 )
 
 // Reboot restarts a host.

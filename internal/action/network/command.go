@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/argspec"
-	"fixpoint/internal/clock"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/lib/clock"
+	"fixpoint/internal/lib/shlex"
 	"fixpoint/internal/network/device"
-	"fixpoint/internal/shlex"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
 )
 
 // CLICommand runs one command.

@@ -13,13 +13,13 @@ import (
 	"time"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/argspec"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/lib/wholefile"
 	"fixpoint/internal/network/conftree"
 	"fixpoint/internal/network/device"
-	"fixpoint/internal/templating"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wholefile"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/template"
 )
 
 // TextOptions are those that ios_config and cli_config share.
@@ -87,7 +87,7 @@ func (c IOSConfig) Run(ctx context.Context, call *action.Call) (outcome action.O
 		if err != nil {
 			return outcome, err
 		}
-		if text, err = call.Project.RenderFile(path, templating.FileOptions{}); err != nil {
+		if text, err = call.Project.RenderFile(path, template.FileOptions{}); err != nil {
 			return outcome, err
 		}
 	}

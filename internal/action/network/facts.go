@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"fixpoint/internal/action"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/device"
 	"fixpoint/internal/network/ios"
-	"fixpoint/internal/value"
 )
 
 // IOSFacts gathers facts.

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"fixpoint/internal/action"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/device"
 	"fixpoint/internal/network/ios"
-	"fixpoint/internal/value"
 )
 
 // Actions declares this package's actions.

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/argspec"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 	"fixpoint/internal/network/conftree"
 	"fixpoint/internal/network/device"
 	"fixpoint/internal/network/resource"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
 )
 
 type resourceModule struct {

@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 )
 
 func inMemory(name string, data []byte) wire.File {

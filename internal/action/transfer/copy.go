@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 )
 
 // Actions declares the package's actions.

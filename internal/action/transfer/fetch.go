@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wholefile"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/lib/wholefile"
 )
 
 // Fetch is the fetch module.

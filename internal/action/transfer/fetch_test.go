@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/module/catalog"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/module/catalog"
 )
 
 func (project) Abs(path string) string { return path }

@@ -11,9 +11,9 @@ import (
 	"unicode"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/shlex"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/lib/shlex"
 )
 
 func ownRequest(call *action.Call, files ...wire.File) action.Outcome {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"fixpoint/internal/action"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/shlex"
 	"fixpoint/internal/remote"
-	"fixpoint/internal/shlex"
-	"fixpoint/internal/value"
 )
 
 // Synchronize is the synchronize module. rsync runs on the controller, or on the delegate, and

@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/charset"
-	"fixpoint/internal/templating"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/charset"
+	"fixpoint/internal/template"
 )
 
 // Template is the template module.
@@ -21,7 +21,7 @@ func Template(_ context.Context, call *action.Call) (action.Outcome, error) {
 		defer args.Delete(name)
 		return text(args, name)
 	}
-	options := templating.FileOptions{
+	options := template.FileOptions{
 		Name: text(args, "src"), Dest: text(args, "dest"),
 		TrimBlocks: new(flag(args, "trim_blocks", true)), LstripBlocks: flag(args, "lstrip_blocks", false),
 		BlockStart: take("block_start_string"), BlockEnd: take("block_end_string"),

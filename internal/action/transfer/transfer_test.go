@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/module/catalog"
-	"fixpoint/internal/templating"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module/catalog"
+	"fixpoint/internal/template"
 )
 
 // project finds files by their own path, opens those named *.vault and renders by shouting.
@@ -25,7 +25,7 @@ func (project) Decrypt(path string) ([]byte, error) {
 	return nil, nil
 }
 
-func (project) RenderFile(path string, _ templating.FileOptions) (string, error) {
+func (project) RenderFile(path string, _ template.FileOptions) (string, error) {
 	data, err := os.ReadFile(path)
 	return strings.ToUpper(string(data)), err
 }

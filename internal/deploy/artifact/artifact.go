@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"fixpoint/internal/archive"
+	"fixpoint/internal/lib/untar"
 )
 
 const (
@@ -74,7 +74,7 @@ func (c Cache) Unpack(ctx context.Context, source, sum, dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	if err := archive.Extract(file, dir, archive.Options{MaxBytes: maxBytes, MaxEntries: maxEntries, RefuseLinks: true}); err != nil {
+	if err := untar.Extract(file, dir, untar.Options{MaxBytes: maxBytes, MaxEntries: maxEntries, RefuseLinks: true}); err != nil {
 		return fmt.Errorf("the artifact is refused: %w", err)
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"fixpoint/internal/deploy/strict"
-	"fixpoint/internal/fnmatch"
+	"fixpoint/internal/lib/fnmatch"
 )
 
 // A Policy is the governance section of the settings.

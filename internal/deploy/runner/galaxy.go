@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	"fixpoint/internal/config"
 	"fixpoint/internal/deploy/filelock"
 	"fixpoint/internal/galaxy"
+	"fixpoint/internal/load/config"
 )
 
 // An installation is an artifact's requirements, which a worker installs once for all the batches

@@ -12,12 +12,12 @@ import (
 	"strings"
 	"sync"
 
-	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/filelock"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/strict"
 	"fixpoint/internal/galaxy"
+	"fixpoint/internal/lib/clock"
 )
 
 // Inspect fetches the job's artifact, pins the job to its hash, and notes what is wrong with it.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/deploy/settings"
 	"fixpoint/internal/deploy/spec"
-	"fixpoint/internal/shlex"
-	"fixpoint/internal/value"
+	"fixpoint/internal/lib/shlex"
 )
 
 // groupName is a label's group: label_value, in the characters that a group may have.

@@ -9,8 +9,8 @@ import (
 	"path"
 	"path/filepath"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/deploy/spec"
-	"fixpoint/internal/value"
 )
 
 const readMarkerTask = "Read the release marker"

@@ -12,17 +12,17 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/config"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/secrets"
 	"fixpoint/internal/deploy/spec"
-	"fixpoint/internal/engine"
-	"fixpoint/internal/event"
-	"fixpoint/internal/executor"
+	"fixpoint/internal/load/config"
+	"fixpoint/internal/load/vault"
 	"fixpoint/internal/plan"
 	"fixpoint/internal/project"
-	"fixpoint/internal/value"
-	"fixpoint/internal/vault"
+	"fixpoint/internal/run/engine"
+	"fixpoint/internal/run/task"
 )
 
 // A session is one run's world: its folder, secrets, project and connections.
@@ -41,7 +41,7 @@ type session struct {
 	watcher watcher
 	planner plan.Collector
 
-	connections executor.Connections
+	connections task.Connections
 }
 
 func (s *session) open(ctx context.Context) (err error) {
@@ -78,7 +78,7 @@ func (s *session) open(ctx context.Context) (err error) {
 }
 
 // openProject starts afresh, with no facts or results, on the connections that are open.
-func (s *session) openProject(ctx context.Context, watch *executor.Watch, more ...event.Sink) error {
+func (s *session) openProject(ctx context.Context, watch *task.Watch, more ...event.Sink) error {
 	s.options.Events = append(event.Sinks{&s.watcher}, more...)
 	opened, err := project.Open(ctx, s.options)
 	if err != nil {
@@ -89,7 +89,7 @@ func (s *session) openProject(ctx context.Context, watch *executor.Watch, more .
 		s.hidden = append(s.hidden, secrets.Lines(s.project.Files.Secrets()...)...)
 		s.closeProject()
 	}
-	s.project, s.run = opened, engine.New(opened, engine.Options{Options: executor.Options{
+	s.project, s.run = opened, engine.New(opened, engine.Options{Options: task.Options{
 		MaskVault: true, Secrets: s.hidden, Plan: s.Job.Plan, Record: s.Job.Plan || watch != nil, Watch: watch, Connections: &s.connections}})
 	return nil
 }

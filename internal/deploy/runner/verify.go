@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/event"
-	"fixpoint/internal/executor"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/run/task"
 	"fixpoint/internal/verify"
 )
 
@@ -19,7 +19,7 @@ func (s *session) convergeAndVerify(ctx context.Context, name string) error {
 		if !pass.First { // the first run is the deploy itself, which leaves out no task for a test's sake
 			s.options.Config.SkipTags = slices.Concat(s.params.SkipTags, pass.SkipTags)
 		}
-		if err := s.openProject(ctx, &executor.Watch{Confirm: pass.Judged}, recorder); err != nil {
+		if err := s.openProject(ctx, &task.Watch{Confirm: pass.Judged}, recorder); err != nil {
 			return 0, err
 		}
 		if pass.First {

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/deploy/chain"
 	"fixpoint/internal/deploy/secrets"
-	"fixpoint/internal/event"
-	"fixpoint/internal/source"
-	"fixpoint/internal/value"
+	"fixpoint/internal/load/source"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/value"
 )
 
 // Shorter lines of a longer secret would hide too much that is not secret.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/hashicorp/vault/api"
 
-	"fixpoint/internal/config"
 	"fixpoint/internal/deploy/strict"
+	"fixpoint/internal/load/config"
 )
 
 // CheckRef returns what is wrong with a reference. It does not repeat one, which could be a secret

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"fixpoint/internal/config"
 	"fixpoint/internal/deploy/governance"
 	"fixpoint/internal/deploy/secrets"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/strict"
+	"fixpoint/internal/load/config"
 )
 
 // File is the settings' name in the working folder.

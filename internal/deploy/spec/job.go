@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"time"
 
+	"fixpoint/internal/core/fault"
 	"fixpoint/internal/deploy/strict"
-	"fixpoint/internal/fault"
 )
 
 // A Job is a descriptor joined with its environment. It is stored as JSON: keep the names.

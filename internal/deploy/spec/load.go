@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"fixpoint/internal/core/fault"
 	"fixpoint/internal/deploy/strict"
-	"fixpoint/internal/fault"
 )
 
 const apiVersion = "manent/v1"

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/deploy/strict"
-	"fixpoint/internal/fault"
-	"fixpoint/internal/value"
 )
 
 // Params say how the playbook is run. Secrets are given by name.

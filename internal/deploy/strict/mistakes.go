@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/fault"
+	"fixpoint/internal/core/fault"
 )
 
 const maxMistakes = 200

@@ -18,9 +18,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"fixpoint/internal/fault"
-	"fixpoint/internal/source"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/source"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/runner"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
+	"fixpoint/internal/lib/clock"
 )
 
 var errLeaseLost = errors.New("the worker could not renew its lease, so it stopped its batch")

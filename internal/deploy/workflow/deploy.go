@@ -10,12 +10,12 @@ import (
 
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
 
-	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/chain"
 	"fixpoint/internal/deploy/health"
 	"fixpoint/internal/deploy/rollout"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
+	"fixpoint/internal/lib/clock"
 )
 
 const defaultHealthInterval = 30 * time.Second

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
+	"fixpoint/internal/lib/clock"
 )
 
 // A release's members are deployments of their own, which wait for each other. The release only

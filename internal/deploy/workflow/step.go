@@ -8,8 +8,8 @@ import (
 
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
 
-	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/store"
+	"fixpoint/internal/lib/clock"
 )
 
 // A halt is why a deployment cannot go on. The zero value lets it. Steps return it as their result:

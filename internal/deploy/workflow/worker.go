@@ -18,11 +18,11 @@ import (
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
 	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite" // teaches DBOS the driver's errors
 
-	"fixpoint/internal/clock"
 	"fixpoint/internal/deploy/governance"
 	"fixpoint/internal/deploy/runner"
 	"fixpoint/internal/deploy/settings"
 	"fixpoint/internal/deploy/store"
+	"fixpoint/internal/lib/clock"
 )
 
 const (

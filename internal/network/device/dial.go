@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"fixpoint/internal/transport"
+	"fixpoint/internal/remote/transport"
 )
 
 type sshShell struct {

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"fixpoint/internal/argspec"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/conftree"
 	"fixpoint/internal/network/resource"
-	"fixpoint/internal/value"
 )
 
 func acls() *resource.Resource {

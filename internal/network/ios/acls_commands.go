@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/resource"
-	"fixpoint/internal/value"
 )
 
 func (l *accessList) header() string {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/conftree"
-	"fixpoint/internal/value"
 )
 
 // A Show returns a command's output, which is empty if the device refuses the command.

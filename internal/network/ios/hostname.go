@@ -1,10 +1,10 @@
 package ios
 
 import (
-	"fixpoint/internal/argspec"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/conftree"
 	"fixpoint/internal/network/resource"
-	"fixpoint/internal/value"
 )
 
 func hostname() *resource.Resource {

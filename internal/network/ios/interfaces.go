@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/resource"
-	"fixpoint/internal/value"
 )
 
 const showInterfaces = "show running-config | section ^interface"

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/argspec"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/conftree"
 	"fixpoint/internal/network/resource"
-	"fixpoint/internal/value"
 )
 
 func ospfv2() *resource.Resource {

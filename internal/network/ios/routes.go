@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/argspec"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/conftree"
 	"fixpoint/internal/network/resource"
-	"fixpoint/internal/value"
 )
 
 func staticRoutes() *resource.Resource {

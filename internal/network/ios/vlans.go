@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"fixpoint/internal/argspec"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/resource"
-	"fixpoint/internal/value"
 )
 
 const maxVLAN = 4094

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/argspec"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/conftree"
-	"fixpoint/internal/value"
 )
 
 // Blocks is the model of a list of things that each have a header, and settings under it.

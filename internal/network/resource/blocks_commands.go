@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/argspec"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/conftree"
-	"fixpoint/internal/value"
 )
 
 func (b *Blocks) nameOf(block *value.Dict) string {

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/conftree"
-	"fixpoint/internal/value"
 )
 
 // freeText stands for the last so many words of a line, with their spacing.

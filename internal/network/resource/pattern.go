@@ -17,8 +17,8 @@ import (
 	"strconv"
 	"strings"
 
-	"fixpoint/internal/argspec"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 )
 
 // A Pattern is the shape of a configuration line.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/argspec"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 )
 
 // The states that change a device.

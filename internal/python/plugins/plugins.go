@@ -14,10 +14,10 @@ import (
 	"strings"
 	"sync"
 
-	"fixpoint/internal/config"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/config"
 	"fixpoint/internal/python"
-	"fixpoint/internal/templating"
-	"fixpoint/internal/value"
+	"fixpoint/internal/template"
 )
 
 // A Helper implements templating.Plugins. It is safe for concurrent use, and must be closed.
@@ -35,7 +35,7 @@ type Helper struct {
 
 // A query is one search for a plugin, in the project as it then was.
 type query struct {
-	kind       templating.Kind
+	kind       template.Kind
 	name       string
 	local      bool
 	generation int
@@ -73,7 +73,7 @@ func (h *Helper) running() (_ *process, err error) {
 	return h.process, err
 }
 
-func (h *Helper) call(ctx context.Context, message *value.Dict, renderer *templating.Renderer) (value.Value, error) {
+func (h *Helper) call(ctx context.Context, message *value.Dict, renderer *template.Renderer) (value.Value, error) {
 	p, err := h.running()
 	if err != nil {
 		return nil, err
@@ -92,24 +92,24 @@ func (h *Helper) files(kind string) []string {
 
 // Local finds one of the project's own plugins that may hide a native one. To spare starting Python
 // for every filter, a file counts only if the name stands in it as the key of a dictionary.
-func (h *Helper) Local(kind templating.Kind, name string, _ templating.Site) (templating.Plugin, error) {
+func (h *Helper) Local(kind template.Kind, name string, _ template.Site) (template.Plugin, error) {
 	return h.find(query{kind, name, true, h.finder.Generation()})
 }
 
 // Installed finds any other plugin: the project's, a collection's or Ansible's.
-func (h *Helper) Installed(kind templating.Kind, name string, _ templating.Site) (templating.Plugin, error) {
+func (h *Helper) Installed(kind template.Kind, name string, _ template.Site) (template.Plugin, error) {
 	return h.find(query{kind, strings.TrimPrefix(name, "ansible.legacy."), false, h.finder.Generation()})
 }
 
-func (h *Helper) find(q query) (templating.Plugin, error) {
+func (h *Helper) find(q query) (template.Plugin, error) {
 	search, ok := h.found.Load(q)
 	if !ok {
-		search, _ = h.found.LoadOrStore(q, sync.OnceValues(func() (templating.Plugin, error) { return h.search(q) }))
+		search, _ = h.found.LoadOrStore(q, sync.OnceValues(func() (template.Plugin, error) { return h.search(q) }))
 	}
-	return search.(func() (templating.Plugin, error))()
+	return search.(func() (template.Plugin, error))()
 }
 
-func (h *Helper) search(q query) (templating.Plugin, error) {
+func (h *Helper) search(q query) (template.Plugin, error) {
 	collection, short := python.Split(q.name)
 	if collection == "" {
 		files := slices.DeleteFunc(h.files(string(q.kind)), func(path string) bool { return !q.mayBeIn(path) })
@@ -125,14 +125,14 @@ func (h *Helper) search(q query) (templating.Plugin, error) {
 	case q.local:
 	case installed && (inCollection || collection == "" || collection == "ansible.builtin"):
 		return h.load(q, nil, "")
-	case collection != "" && inCollection && (q.kind != templating.LookupPlugin || h.finder.Files(folder)[short] != ""):
+	case collection != "" && inCollection && (q.kind != template.LookupPlugin || h.finder.Files(folder)[short] != ""):
 		return h.load(q, nil, h.finder.Files(folder)[short])
 	}
 	return nil, nil
 }
 
 func (q query) mayBeIn(path string) bool {
-	if q.kind == templating.LookupPlugin {
+	if q.kind == template.LookupPlugin {
 		return filepath.Base(path) == q.name+".py"
 	}
 	if !q.local {
@@ -144,25 +144,25 @@ func (q query) mayBeIn(path string) bool {
 
 // load asks the helper for a plugin, among files or else wherever its name leads. A lookup's
 // options are declared in the file documented.
-func (h *Helper) load(q query, files []string, documented string) (templating.Plugin, error) {
+func (h *Helper) load(q query, files []string, documented string) (template.Plugin, error) {
 	var options *value.Dict
-	if q.kind == templating.LookupPlugin && h.finder.Installation() == nil {
+	if q.kind == template.LookupPlugin && h.finder.Installation() == nil {
 		doc, err := h.finder.Doc(documented)
 		if err != nil {
 			return nil, err
 		}
 		options = doc.Documentation.Dict("options")
 	}
-	message := func(do string, site templating.Site) *value.Dict {
+	message := func(do string, site template.Site) *value.Dict {
 		return value.NewDict("do", do, "kind", string(q.kind), "name", q.name, "files", value.ListOf(files), "options", options,
 			"search_path", value.ListOf(site.SearchPath), "base_dir", site.BaseDir)
 	}
-	if found, err := h.call(context.Background(), message("find", templating.Site{}), nil); err != nil {
+	if found, err := h.call(context.Background(), message("find", template.Site{}), nil); err != nil {
 		return nil, fmt.Errorf("the %s plugin %s cannot be loaded: %w", q.kind, q.name, err)
 	} else if !value.Truth(found) {
 		return nil, nil
 	}
-	return func(ctx context.Context, call templating.PluginCall) (value.Value, error) {
+	return func(ctx context.Context, call template.PluginCall) (value.Value, error) {
 		if call.Site.BeforeEffect != nil {
 			call.Site.BeforeEffect()
 		}

@@ -16,11 +16,11 @@ import (
 	"syscall"
 	"time"
 
-	"fixpoint/internal/config"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/load/config"
 	"fixpoint/internal/python"
-	"fixpoint/internal/templating"
-	"fixpoint/internal/value"
-	"fixpoint/internal/wire"
+	"fixpoint/internal/template"
 )
 
 // A process is a running helper.py.
@@ -150,7 +150,7 @@ func (p *process) send(message *value.Dict) error {
 }
 
 // call makes one call, answering its questions from renderer, which may be nil.
-func (p *process) call(ctx context.Context, message *value.Dict, renderer *templating.Renderer) (value.Value, error) {
+func (p *process) call(ctx context.Context, message *value.Dict, renderer *template.Renderer) (value.Value, error) {
 	heard := make(chan *value.Dict, 1)
 	p.mu.Lock()
 	p.lastID++
@@ -195,7 +195,7 @@ func (p *process) call(ctx context.Context, message *value.Dict, renderer *templ
 }
 
 // answer returns the names of the variables, or a list that holds one's value if it is defined.
-func answer(question *value.Dict, renderer *templating.Renderer) (*value.List, error) {
+func answer(question *value.Dict, renderer *template.Renderer) (*value.List, error) {
 	if renderer == nil {
 		return value.NewList(), nil
 	}

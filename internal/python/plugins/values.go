@@ -4,8 +4,8 @@ import (
 	"encoding/base64"
 	"time"
 
-	"fixpoint/internal/fault"
-	"fixpoint/internal/value"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
 )
 
 // tag marks, in the helper's JSON, what JSON cannot say.

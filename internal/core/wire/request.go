@@ -1,0 +1,106 @@
+// Package wire is the protocol between the controller and the agent.
+package wire
+
+import (
+	"io"
+
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/value"
+)
+
+// A Mode says what becomes of a module's changes.
+type Mode uint8
+
+// The modes of a request.
+const (
+	Live  Mode = iota // they are made
+	Check             // they are forgotten after the request, as under Ansible's --check
+	Plan              // they are remembered, and later requests see them
+)
+
+// A Request asks an agent to run one module.
+type Request struct {
+	Module    string      // a native module's short name
+	Args      *value.Dict // as the user wrote them, rendered; the agent validates them
+	Mode      Mode
+	Diff      bool // return the result's diff
+	Record    bool // return Reply.Changes
+	NoLog     bool
+	Verbosity int
+	Env       map[string]string // the task's environment keyword
+	Files     []File
+	Journal   []change.Change // in Plan mode, pending changes that this agent has not seen
+	Forget    bool            // in Plan mode, Journal is all that is pending, and the module's changes are not kept
+	Async     *Async
+	Script    *Script // set for a module that is not native
+	// After holds the request back until the one sent before it in its session has ended, so a
+	// window of loop items can travel together and still run in order.
+	After bool
+	// Downloads lets the module, in a rehearsal's view, fetch files through the agent outside.
+	Downloads bool
+
+	// One of these may stand in place of a module.
+	View    *View
+	Entry   *Entry
+	Observe *Observe
+
+	// These stay on the controller.
+
+	// Output, if set, receives a running command's output as it arrives.
+	Output func(chunk []byte)
+	// Download, if set, receives what the module sends back in bulk, as fetch does.
+	Download io.Writer
+}
+
+// A File is content that a module may ask for. Small content travels with the request; the rest
+// is sent in chunks, and only if the module opens it.
+type File struct {
+	Name    string // how the module's arguments refer to it
+	Size    int64
+	SHA1    string // in hex, as Ansible's checksum is
+	Content []byte // used when Open is nil
+	Lazy    bool   // sent only if the module opens it, however small
+
+	// Open stays on the controller.
+	Open func() (io.ReadCloser, error)
+}
+
+// Async starts the module as a job that outlives the connection. The reply is the job's
+// started result, and the module async_status reads the rest.
+type Async struct {
+	Seconds int
+	Dir     string // ansible_async_dir
+}
+
+// A Script is a module that is not native. Its code is in the request's Files, which are named by
+// their paths in one tree.
+type Script struct {
+	Style Style
+	// Interpreter runs it. When empty, a Python is discovered, unless the module is Binary.
+	Interpreter []string
+	Main        string // the module's file
+	Tree        string // a hash of all the files and their names
+	Shared      string // a hash of those that a warm interpreter imports beforehand
+}
+
+// A Style is how a module takes its arguments.
+type Style uint8
+
+// The styles of module.
+const (
+	Python   Style = iota // through AnsibleModule
+	KeyValue              // in a file of shell-quoted pairs
+	WantJSON              // in a file of JSON
+	JSONArgs              // written into its text
+	Binary                // as WantJSON, with no interpreter
+)
+
+// A Reply is a module's outcome.
+type Reply struct {
+	// Result is what Ansible's module would return, with changed, failed, skipped, msg, diff,
+	// warnings and ansible_facts as it has them.
+	Result  *value.Dict
+	Changes []change.Change
+	// Login changes with the files that shape a new login on the host: accounts, limits, environment.
+	Login uint64
+}

@@ -1,0 +1,163 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"fixpoint/internal/core/value"
+)
+
+// A Handler runs one request. It is called from many goroutines.
+type Handler func(ctx context.Context, request *Request) *Reply
+
+// Failure is the reply of a task that failed with err.
+func Failure(err error) *Reply {
+	return &Reply{Result: value.NewDict("changed", false, "failed", true, "msg", err.Error())}
+}
+
+type server struct {
+	handle  Handler
+	sender  *sender
+	running sync.WaitGroup
+
+	mu         sync.Mutex
+	tasks      map[uint32]*task
+	streams    map[uint32]*stream
+	lastStream uint32
+	closed     bool
+}
+
+type task struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+// Serve answers requests until the connection or ctx ends. It then cancels those that still run,
+// and waits for them. A connection that simply ends is no error.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, handle Handler) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	s := &server{handle: handle, sender: newSender(out), tasks: map[uint32]*task{}, streams: map[uint32]*stream{}}
+	go func() {
+		for ctx.Err() == nil {
+			f, err := readFrame(in)
+			if err == nil {
+				err = s.receive(ctx, f)
+			}
+			if err != nil {
+				stop(err)
+			}
+		}
+	}()
+	<-ctx.Done()
+	s.sender.stop()
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	s.running.Wait()
+	if err := context.Cause(ctx); errors.Is(err, ErrMalformed) {
+		return err
+	}
+	return nil
+}
+
+func (s *server) receive(ctx context.Context, f frame) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch f.kind {
+	case kindRequest:
+		return s.start(ctx, f)
+	case kindCancel:
+		if t := s.tasks[f.id]; t != nil {
+			t.cancel()
+		}
+	case kindChunk, kindEnd:
+		if file := s.streams[f.id]; file != nil {
+			if len(file.arrived) == cap(file.arrived) {
+				return fmt.Errorf("%w: more chunks than were asked for", ErrMalformed)
+			}
+			file.arrived <- f
+		}
+	default:
+		return fmt.Errorf("%w: a frame that only agents send", ErrMalformed)
+	}
+	return nil
+}
+
+func (s *server) start(ctx context.Context, f frame) error {
+	var message envelope
+	if err := Unmarshal(f.body, &message); err != nil || s.closed {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	t := &task{cancel: cancel, done: make(chan struct{})}
+	previous := s.tasks[message.After]
+	s.tasks[f.id] = t
+	s.running.Go(func() {
+		if previous != nil {
+			<-previous.done
+		}
+		reply := Failure(errors.New("the task was cancelled"))
+		if ctx.Err() == nil {
+			reply = s.handle(ctx, s.connect(ctx, f.id, &message))
+		}
+		cancel()
+		body, err := Marshal(reply)
+		if err != nil {
+			failure := Failure(fmt.Errorf("the module ran, but its result cannot be returned: %w", err))
+			failure.Result.Set("changed", reply.Result.Is("changed"))
+			body, _ = Marshal(failure)
+		}
+		s.mu.Lock()
+		_ = s.sender.post(kindReply, f.id, body) // nobody is left to tell
+		delete(s.tasks, f.id)
+		s.mu.Unlock()
+		close(t.done)
+	})
+	return nil
+}
+
+// connect gives a request the parts that stayed on the controller.
+func (s *server) connect(ctx context.Context, id uint32, message *envelope) *Request {
+	request := &message.Request
+	if message.Output {
+		output := frameWriter{ctx, s.sender, kindOutput, id}
+		request.Output = func(chunk []byte) { _, _ = output.Write(chunk) }
+	}
+	if message.Download {
+		request.Download = frameWriter{ctx, s.sender, kindDownload, id}
+	}
+	lazy := &readAhead{files: request.Files, ask: func(i int) (io.ReadCloser, error) {
+		return s.open(ctx, opening{Request: id, File: uint32(i)})
+	}}
+	for i := range request.Files {
+		file := &request.Files[i]
+		file.Open = func() (io.ReadCloser, error) {
+			if file.Lazy {
+				return lazy.open(i)
+			}
+			return io.NopCloser(bytes.NewReader(file.Content)), nil
+		}
+	}
+	return request
+}
+
+type frameWriter struct {
+	ctx    context.Context
+	sender *sender
+	kind   byte
+	id     uint32
+}
+
+func (w frameWriter) Write(data []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	if err := w.sender.stream(w.kind, w.id, data); err != nil {
+		return 0, err
+	}
+	return len(data), nil
+}

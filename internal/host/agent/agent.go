@@ -1,0 +1,81 @@
+// Package agent serves modules on a host, for as long as its connection lasts.
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"time"
+
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/agent/view"
+	"fixpoint/internal/host/pyworker"
+)
+
+// idleAfter is how long after its last reply an agent gives its spare memory back to the host.
+const idleAfter = time.Second
+
+// An Agent answers the requests of one connection.
+type Agent struct {
+	// Native runs a native module.
+	Native wire.Handler
+	// Executable, started with wire.AgentFlag and "job", runs an async job.
+	Executable string
+	// Scripts runs the other modules.
+	Scripts pyworker.Runner
+
+	keeper keeper
+	inside bool // it runs in a rehearsal's view
+}
+
+// Serve greets, then answers requests until the connection or ctx ends. Foreground work is then
+// cancelled and waited for.
+func (a *Agent) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	if _, err := io.WriteString(out, wire.Greeting(loginStamp())); err != nil {
+		return err
+	}
+	defer a.keeper.close()
+	idle := time.AfterFunc(idleAfter, debug.FreeOSMemory)
+	defer idle.Stop()
+	return wire.Serve(ctx, in, out, func(ctx context.Context, request *wire.Request) *wire.Reply {
+		defer idle.Reset(idleAfter)
+		reply := a.run(ctx, request)
+		reply.Login = loginStamp()
+		return reply
+	})
+}
+
+func (a *Agent) run(ctx context.Context, request *wire.Request) *wire.Reply {
+	if a.inside {
+		return view.Rehearse(ctx, request, a.handle)
+	}
+	return a.handle(ctx, request)
+}
+
+func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.Reply) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			reply = wire.Failure(fmt.Errorf("internal error in module %s: %v", request.Module, problem))
+			reply.Result.Set("exception", string(debug.Stack()))
+		}
+	}()
+	switch {
+	case request.View != nil || request.Entry != nil || request.Observe != nil:
+		return a.keeper.handle(ctx, request)
+	case request.Module == "async_status" && request.Script == nil:
+		return jobStatus(request)
+	case request.Async != nil:
+		return a.startJob(request)
+	case request.Script != nil:
+		if len(request.Journal) > 0 { // a script cannot see pending changes, but later modules must
+			a.Native(ctx, &wire.Request{Module: "ping", Mode: request.Mode, Journal: request.Journal})
+		}
+		return a.Scripts.Run(ctx, request)
+	}
+	if reply = a.Native(ctx, request); reply == nil || reply.Result == nil {
+		return wire.Failure(errors.New("the module returned no result"))
+	}
+	return reply
+}

@@ -1,0 +1,235 @@
+package archive
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+)
+
+// The record keeps the content of an archive's files only up to this sum.
+const maxRemembered = 8 << 20
+
+// A merge brings an unpacked tree into dest.
+type merge struct {
+	Unarchive
+	call        *module.Call
+	stage, root string
+	listed      map[string]bool // false for a folder that only gets the task's attributes
+
+	keepOld, onlyOld, keepLinks, keepFolders, keepTimes bool
+
+	folders    []folder
+	linked     map[change.FileID]string
+	remembered int64
+	passedOver bool // a file that differs was kept
+}
+
+type folder struct {
+	name   string
+	staged change.FileState
+}
+
+func newMerge(m Unarchive, c *module.Call, stage string, members []string, zip bool) *merge {
+	g := &merge{Unarchive: m, call: c, stage: stage, root: c.RealPath(m.Dest), listed: map[string]bool{}, linked: map[change.FileID]string{}}
+	for _, member := range members {
+		top, _, _ := strings.Cut(member, "/")
+		top = filepath.Clean(top)
+		if !g.listed[top] {
+			g.listed[top] = false
+		}
+		if member != "" {
+			g.listed[filepath.Clean(member)] = true
+		}
+	}
+	if zip {
+		g.keepOld, g.onlyOld, g.keepLinks, g.keepTimes = m.has("n"), m.has("f"), true, slices.Contains(m.ExtraOpts, "-DD")
+		g.KeepNewer = m.KeepNewer || m.has("uf")
+	} else {
+		g.keepOld, g.keepLinks = m.has("k", "keep-old-files", "skip-old-files"), m.has("h", "keep-directory-symlink", "dereference")
+		g.keepFolders, g.keepTimes = g.keepOld || m.has("", "no-overwrite-dir"), m.has("m", "touch")
+		g.KeepNewer = m.KeepNewer || m.has("", "keep-newer-files")
+	}
+	return g
+}
+
+func (g *merge) run() error {
+	top, err := g.call.Lstat(g.stage)
+	if err != nil {
+		return err
+	}
+	if g.keepFolders && g.listed["."] {
+		g.listed["."] = false
+	}
+	g.folders = []folder{{".", top}}
+	if err := g.call.Walk(g.stage, g.bring); err != nil {
+		return err
+	}
+	// Folders come last, as they may be read-only, and writing in them moves their times.
+	unpacked := g.call.Changed()
+	for _, f := range slices.Backward(g.folders) {
+		if err := g.finish(f, unpacked); err != nil {
+			return err
+		}
+	}
+	if g.call.WantsDiff && g.call.Changed() {
+		var names []string
+		for _, c := range g.call.Changes() {
+			names = append(names, strings.TrimPrefix(c.Name, g.root+"/"))
+		}
+		slices.Sort(names)
+		g.call.AddDiff("prepared", strings.Join(slices.Compact(names), "\n"))
+	}
+	return nil
+}
+
+// confine refuses a folder that links have led out of dest.
+func (g *merge) confine(path string) error {
+	if relative, err := filepath.Rel(g.root, g.call.RealPath(path)); err != nil || !filepath.IsLocal(relative) {
+		return fmt.Errorf("refusing to unpack through %s, which is a link that leads out of %s", path, g.Dest)
+	}
+	return nil
+}
+
+// attributes returns the archive's, under those of the task.
+func (g *merge) attributes(staged change.FileState) (_ system.Attributes, err error) {
+	attributes, mode := g.Attributes, staged.Mode
+	if g.Mode != nil && g.Mode != "preserve" {
+		mode, err = system.ParseMode(g.Mode, mode, staged.IsDir())
+	}
+	if attributes.Mode = int(mode); staged.IsLink() {
+		attributes.Mode, attributes.Flags = nil, nil
+	}
+	if g.call.Identity().EffectiveUID == 0 {
+		if attributes.Owner == "" {
+			attributes.Owner = strconv.Itoa(staged.UID)
+		}
+		if attributes.Group == "" {
+			attributes.Group = strconv.Itoa(staged.GID)
+		}
+	}
+	return attributes, err
+}
+
+func (g *merge) bring(source string, staged change.FileState) error {
+	c, name := g.call, strings.TrimPrefix(source, g.stage+"/")
+	path := filepath.Join(g.root, name)
+	if err := g.confine(filepath.Dir(path)); err != nil {
+		return err
+	}
+	old, err := c.Lstat(path)
+	switch {
+	case err != nil:
+		return err
+	case g.onlyOld && !old.Exists():
+		return fs.SkipDir
+	case staged.IsDir():
+		return g.bringFolder(name, staged, old)
+	case old.Exists() && (g.keepOld || g.KeepNewer && !old.Modified.Before(staged.Modified)):
+		g.passedOver = g.passedOver || old.Modified.Unix() != staged.Modified.Unix() && staged.IsRegular()
+		return nil
+	}
+	attributes, err := g.attributes(staged)
+	if err != nil {
+		return err
+	}
+	switch first, isLinked := g.linked[staged.ID]; {
+	case isLinked:
+		return c.HardLink(first, path)
+	case staged.IsRegular():
+		if staged.Links > 1 {
+			g.linked[staged.ID] = path
+		}
+		return g.bringFile(source, path, staged, attributes)
+	case staged.IsLink():
+		err = c.Symlink(staged.Target, path)
+	case old.Type != staged.Type: // a device or a pipe
+		if output, err := c.MustEffect(c.Tool("cp", "-aT", "--remove-destination", source, path)); err != nil || output.Simulated {
+			return err
+		}
+	}
+	if err == nil {
+		_, err = c.SetAttributes(path, attributes)
+	}
+	return err
+}
+
+func (g *merge) bringFile(source, path string, staged change.FileState, attributes system.Attributes) error {
+	content, err := g.call.ContentOf(source)
+	if err != nil {
+		return err
+	}
+	if content.Size <= change.MaxContent {
+		g.remembered += content.Size
+	}
+	content.Unrecorded = g.remembered > maxRemembered
+	if _, err := g.call.WriteFile(path, content, system.WriteOptions{Attributes: attributes}); err != nil {
+		return err
+	}
+	return g.date(path, staged)
+}
+
+func (g *merge) date(path string, staged change.FileState) error {
+	now, err := g.call.Stat(path)
+	if err == nil && !g.keepTimes && now.Modified.Unix() != staged.Modified.Unix() {
+		_, err = g.call.SetTimes(path, time.Time{}, staged.Modified)
+	}
+	return err
+}
+
+func (g *merge) bringFolder(name string, staged, old change.FileState) error {
+	c, path := g.call, filepath.Join(g.root, name)
+	if old.IsLink() && c.IsDir(path) && (g.keepLinks || !g.listed[name]) {
+		return nil
+	}
+	g.folders = append(g.folders, folder{name, staged})
+	if old.IsDir() {
+		if g.keepFolders && g.listed[name] {
+			g.listed[name] = false
+		}
+		return nil
+	}
+	if err := c.Remove(path); err != nil {
+		return err
+	}
+	var private system.Attributes
+	if g.listed[name] {
+		private.Mode = int(staged.Mode | 0o700)
+	}
+	_, err := c.MakeDirs(path, private)
+	return err
+}
+
+// finish sets a folder's attributes. As with tar's own comparison, its owner and time alone are no
+// reason to unpack.
+func (g *merge) finish(f folder, unpacked bool) (err error) {
+	path, attributes := filepath.Join(g.root, f.name), g.Attributes
+	member, concerned := g.listed[f.name]
+	if member {
+		attributes, err = g.attributes(f.staged)
+	}
+	if !unpacked {
+		attributes.Owner, attributes.Group = g.Owner, g.Group
+	}
+	if attributes.Mode == "preserve" {
+		attributes.Mode = nil
+	}
+	if !concerned || err != nil {
+		return err
+	}
+	if err := g.confine(path); err != nil {
+		return err
+	}
+	if member && unpacked {
+		_ = g.date(path, f.staged) // only its owner may
+	}
+	_, err = g.call.SetAttributes(path, attributes)
+	return err
+}

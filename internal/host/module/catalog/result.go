@@ -1,0 +1,110 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+)
+
+// describePath adds what Ansible adds to any result that names a file.
+func describePath(sys *system.System, result *value.Dict) {
+	path := cmp.Or(result.Text("path"), result.Text("dest"))
+	state, _ := sys.Lstat(path)
+	if !state.Exists() || state.IsLink() && !sys.Exists(path) {
+		return
+	}
+	kind := "file"
+	if state.IsDir() || state.IsLink() {
+		kind = string(state.Type)
+	} else if state.Links > 1 {
+		kind = "hard"
+	}
+	result.Update(value.NewDict(
+		"uid", state.UID, "gid", state.GID,
+		"owner", cmp.Or(sys.UserName(state.UID), strconv.Itoa(state.UID)),
+		"group", cmp.Or(sys.GroupName(state.GID), strconv.Itoa(state.GID)),
+		"mode", module.FormatMode(state.Mode), "state", kind, "size", int(state.Size),
+	))
+	if label := sys.Label(path); label != "" {
+		result.Set("secontext", label)
+	}
+}
+
+// AddLines adds stdout_lines and stderr_lines, as Ansible does to every result.
+func AddLines(result *value.Dict) {
+	for _, stream := range []string{"stdout", "stderr"} {
+		switch text := result.Get(stream).(type) {
+		case string:
+			result.Set(stream+"_lines", splitLines(text))
+		case value.Unknown:
+			result.Set(stream+"_lines", text)
+		}
+	}
+}
+
+// splitLines is Python's str.splitlines.
+func splitLines(text string) *value.List {
+	lines := value.NewList()
+	for text != "" {
+		end := strings.IndexFunc(text, func(c rune) bool {
+			return c >= '\n' && c <= '\r' || c >= 0x1c && c <= 0x1e || c == 0x85 || c == 0x2028 || c == 0x2029
+		})
+		if end < 0 {
+			lines.Append(text)
+			break
+		}
+		_, width := utf8.DecodeRuneInString(text[end:])
+		if strings.HasPrefix(text[end:], "\r\n") {
+			width++
+		}
+		lines.Append(text[:end])
+		text = text[end+width:]
+	}
+	return lines
+}
+
+func maskResult(result *value.Dict, secrets []string) *value.Dict {
+	if len(secrets) == 0 {
+		return result
+	}
+	// The longest go first, or a secret inside another would leave the rest of that one readable.
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	return mask(result, secrets).(*value.Dict)
+}
+
+func mask(v value.Value, secrets []string) value.Value {
+	const hidden = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+	switch v := v.(type) {
+	case string:
+		if slices.Contains(secrets, v) {
+			return hidden
+		}
+		for _, secret := range secrets {
+			v = strings.ReplaceAll(v, secret, "********")
+		}
+		return v
+	case int, float64:
+		if slices.Contains(secrets, value.Str(v)) {
+			return hidden
+		}
+	case *value.List:
+		masked := value.NewList()
+		for _, item := range v.Items() {
+			masked.Append(mask(item, secrets))
+		}
+		return masked
+	case *value.Dict:
+		masked := value.NewDict()
+		for key, item := range v.All() {
+			masked.Set(key, mask(item, secrets))
+		}
+		return masked
+	}
+	return v
+}

@@ -1,0 +1,135 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+)
+
+// A Runner runs modules on this machine. An agent has one, which holds its caches and the
+// pending changes of a plan.
+type Runner struct {
+	cache system.Cache
+
+	planning sync.Mutex // requests of a plan take turns, as each builds on the last
+	plan     *system.Overlay
+}
+
+// NewRunner returns a Runner with nothing pending.
+func NewRunner() *Runner { return &Runner{plan: system.NewOverlay()} }
+
+// Run runs one request. It is safe for concurrent use. Whatever goes wrong is a failed result.
+func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
+	declaration, ok := Find(request.Module)
+	if !ok {
+		message := fmt.Sprintf("there is no native module %q", request.Module)
+		return &wire.Reply{Result: value.NewDict("changed", false, "failed", true, "msg", message)}
+	}
+	secrets := declaration.Spec().Secrets(request.Args)
+	options := system.Options{Cache: &r.cache, Env: request.Env, Record: request.Record, Output: request.Output}
+	if request.NoLog || len(secrets) > 0 {
+		options.Output = nil
+	}
+	switch request.Mode {
+	case wire.Check:
+		options.Pending, options.CheckMode = system.NewOverlay(), true
+	case wire.Plan:
+		r.planning.Lock()
+		defer r.planning.Unlock()
+		if options.Pending, options.Record = r.plan, true; request.Forget {
+			options.Pending = system.NewOverlay()
+		}
+		for _, entry := range request.Journal {
+			options.Pending.Apply(entry)
+		}
+	}
+	sys := system.New(ctx, options)
+	defer sys.Close()
+	call := &module.Call{
+		System: sys, WantsDiff: request.Diff, Verbosity: request.Verbosity,
+		Download: request.Download, Files: request.Files, Find: Find,
+	}
+	result, err := runGuarded(declaration, call, request.Args)
+	secrets = slices.DeleteFunc(append(secrets, call.Secrets...), func(secret string) bool { return secret == "" })
+	if err != nil {
+		describeFailure(result, err, declaration.Name, request.Mode, options.Pending)
+	} else if diff := call.Diff(); diff != nil && !result.Has("diff") {
+		result.Set("diff", diff)
+	}
+	if !result.Has("changed") {
+		result.Set("changed", err == nil && sys.Changed())
+	}
+	if request.Mode == wire.Plan && err == nil && !result.Is("changed") {
+		// "Nothing is there, so nothing to do" may not hold once a package is installed.
+		path := cmp.Or(request.Args.Text("path"), request.Args.Text("dest"))
+		if name := sys.MayArrive(sys.Expand(path)); name != "" {
+			result.Set(module.UnknownKey, name)
+		}
+	}
+	if warnings := sys.Warnings(); len(warnings) > 0 {
+		result.Set("warnings", value.ListOf(warnings))
+	}
+	view := sys
+	if request.Mode == wire.Check { // Ansible reports the file as it still is
+		view = system.New(ctx, system.Options{Cache: &r.cache})
+	}
+	describePath(view, result)
+	reply := &wire.Reply{Result: maskResult(result, secrets)}
+	AddLines(reply.Result)
+	if options.Record {
+		reply.Changes = maskEffects(sys.Changes(), secrets)
+	}
+	return reply
+}
+
+func runGuarded(declaration module.Declaration, call *module.Call, args *value.Dict) (result *value.Dict, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result = value.NewDict("exception", string(debug.Stack()))
+			err = fmt.Errorf("the module %s crashed: %v", declaration.Name, cause)
+		}
+	}()
+	returned, err := declaration.Run(call, args)
+	return argspec.Result(returned), err
+}
+
+func describeFailure(result *value.Dict, err error, name string, mode wire.Mode, pending *system.Overlay) {
+	result.Set("failed", true)
+	result.Set("msg", err.Error())
+	if unsupported, ok := errors.AsType[*argspec.UnsupportedError](err); ok {
+		result.Set("msg", unsupported.For(name))
+	}
+	if exit, ok := errors.AsType[*system.ExitError](err); ok && !result.Has("rc") {
+		result.Update(value.NewDict("rc", exit.Code, "stdout", exit.Stdout, "stderr", exit.Stderr))
+	}
+	if mode != wire.Plan {
+		return
+	}
+	if cause, ok := pending.Opaque(); errors.Is(err, system.ErrUnknown) {
+		after, _ := errors.AsType[system.UnknownAfter](err)
+		result.Set(module.UnknownKey, after.Change)
+	} else if ok && errors.Is(err, fs.ErrNotExist) {
+		result.Set(module.UnknownKey, cause.Name)
+	}
+}
+
+func maskEffects(changes []change.Change, secrets []string) []change.Change {
+	for i, c := range changes {
+		if c.Kind == change.Effect {
+			changes[i].Name = value.Str(mask(c.Name, secrets))
+		}
+	}
+	return changes
+}

@@ -1,0 +1,144 @@
+package catalog
+
+import (
+	"crypto/sha256"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/module"
+)
+
+func serve(t *testing.T, handler http.HandlerFunc) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func (b *bench) tryWith(env map[string]string, name string, pairs ...value.Value) *value.Dict {
+	request := b.request(name, pairs...)
+	request.Env = env
+	return b.runner.Run(b.t.Context(), request).Result
+}
+
+func TestCredentialsStayWithTheirServer(t *testing.T) {
+	echo := func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("WWW-Authenticate", `Basic realm="x"`)
+		w.WriteHeader(http.StatusUnauthorized)
+		fmt.Fprint(w, r.Header.Get("Authorization") != "", r.Header.Get("X-Api-Key") != "", r.Header.Get("Accept") != "")
+	}
+	other := serve(t, echo)
+	first := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if to := r.URL.Query().Get("to"); to != "" {
+			http.Redirect(w, r, to, http.StatusFound)
+		} else {
+			echo(w, r)
+		}
+	})
+	b := newBench(t, wire.Live)
+	for to, want := range map[string]string{first: "true true true", other: "false false true"} {
+		for _, force := range []bool{true, false} {
+			result := b.run("uri", "url", first+"?to="+to, "user", "ann", "password", "sesame", "force_basic_auth", force,
+				"headers", value.NewDict("X-Api-Key", "k", "Accept", "*/*"), "status_code", 401, "return_content", true)
+			b.expect(result.Get("content"), want)
+		}
+	}
+}
+
+func TestFailedDownloadLeavesTheFile(t *testing.T) {
+	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/short":
+			w.Header().Set("Content-Length", "100")
+		case "/gone":
+			w.WriteHeader(http.StatusNotFound)
+		case "/named":
+			w.Header().Set("Content-Disposition", `attachment; filename="../../up"`)
+		case "/sums":
+			fmt.Fprintf(w, "SHA256 (file) = %x\n", sha256.Sum256([]byte("new")))
+			return
+		}
+		fmt.Fprint(w, "new")
+	})
+	b := newBench(t, wire.Live)
+	b.write("file", "old")
+	for _, args := range [][]value.Value{
+		{"get_url", "url", site + "/short"}, {"get_url", "url", site + "/gone"}, {"get_url", "url", site, "checksum", "md5:00"},
+		{"uri", "url", site + "/short"}, {"uri", "url", site + "/gone"},
+	} {
+		b.expect(b.try(args[0].(string), append(args[1:], "dest", "@/file")...).Get("failed"), true)
+		b.expect(b.read("file"), "old")
+	}
+	b.expect(b.run("get_url", "url", site+"/named", "dest", "@").Get("dest"), b.root+"/up")
+	b.run("get_url", "url", site+"/file", "dest", "@/file", "checksum", "sha256:"+site+"/sums")
+	b.expect(b.read("file"), "new")
+}
+
+func TestProxyAndAuthoritiesComeFromTheTask(t *testing.T) {
+	b := newBench(t, wire.Live)
+	site := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "direct") })
+	proxy := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "proxied") })
+	for exception, want := range map[string]string{"": "proxied", "example.org, 127.0.0.1": "direct"} {
+		b.expect(b.tryWith(map[string]string{"http_proxy": proxy, "no_proxy": exception}, "uri", "url", site, "return_content", true).Get("content"), want)
+	}
+	secure := httptest.NewTLSServer(http.NotFoundHandler())
+	defer secure.Close()
+	b.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})))
+	for file, want := range map[string]int{"": -1, b.root + "/ca.pem": 404} {
+		b.expect(b.tryWith(map[string]string{"SSL_CERT_FILE": file, "https_proxy": ""}, "uri", "url", secure.URL).Get("status"), want)
+	}
+}
+
+func TestMultipartBody(t *testing.T) {
+	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		file, header, err := r.FormFile("upload")
+		if err == nil {
+			data, _ := io.ReadAll(file)
+			fmt.Fprintf(w, "%s %s %s", r.FormValue("note"), header.Filename, data)
+		}
+	})
+	b := newBench(t, wire.Live)
+	b.write("a.txt", "text")
+	body := value.NewDict("note", "hello", "upload", value.NewDict("filename", b.root+"/a.txt", "multipart_encoding", "7or8bit"))
+	result := b.run("uri", "url", site, "method", "POST", "body_format", "form-multipart", "body", body, "remote_src", true, "return_content", true)
+	b.expect(result.Get("content"), "hello a.txt text")
+}
+
+func TestPlanDownloadsButDoesNotPost(t *testing.T) {
+	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != "GET" {
+			t.Error("the plan sent a", r.Method)
+		}
+		fmt.Fprint(w, "port=1\n")
+	})
+	b := newBench(t, wire.Plan)
+	b.expect(b.try("uri", "url", site, "method", "POST").Has(module.UnknownKey), true)
+	b.run("get_url", "url", site, "dest", "@/conf")
+	b.expect(b.run("replace", "path", "@/conf", "regexp", "1").Get("changed"), true)
+	b.expect(b.read("conf"), "")
+	b.expect(b.try("wait_for", "path", "@/never").Has(module.UnknownKey), true)
+}
+
+func TestWaitForAPort(t *testing.T) {
+	b := newBench(t, wire.Live)
+	_, port, _ := strings.Cut(strings.TrimPrefix(serve(t, http.NotFound), "http://"), ":")
+	b.run("wait_for", "port", port)
+	b.run("wait_for", "port", port, "state", "drained", "active_connection_states", "SYN_SENT")
+	b.expect(b.try("wait_for", "port", port, "state", "drained", "active_connection_states", "LISTEN", "timeout", 0).Get("failed"), true)
+	b.expect(b.try("wait_for", "port", port, "search_regex", "SSH", "timeout", 0, "msg", "silent").Get("msg"), "silent")
+}
+
+func TestARefusedConnectionIsWordedAsInAnsible(t *testing.T) {
+	b := newBench(t, wire.Live)
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	if message := b.try("uri", "url", closed.URL).Text("msg"); !strings.HasSuffix(message, "] Connection refused>") {
+		t.Error(message)
+	}
+}

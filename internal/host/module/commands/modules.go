@@ -1,0 +1,32 @@
+// Package commands holds the modules that run programs.
+package commands
+
+import (
+	"errors"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+)
+
+// Modules declares the package's modules.
+func Modules() []module.Declaration {
+	return []module.Declaration{
+		module.Declare[Ping]("ansible.builtin.ping", "Check that a host can run modules."),
+		module.Declare[Command]("ansible.builtin.command", "Run a program without a shell.").WithFreeForm().WithHiddenEffects(),
+		module.Declare[Shell]("ansible.builtin.shell", "Run a command through a shell.").WithFreeForm().WithHiddenEffects(),
+		module.Declare[Script]("ansible.builtin.script", "Run one of the project's scripts on a host.").WithFreeForm().WithHiddenEffects(),
+	}
+}
+
+// Ping answers with its data.
+type Ping struct {
+	Data string `arg:"data" default:"pong" doc:"What to answer; crash makes the task fail."`
+}
+
+// Run implements module.Module.
+func (p Ping) Run(*module.Call) (any, error) {
+	if p.Data == "crash" {
+		return nil, errors.New("boom")
+	}
+	return value.NewDict("ping", p.Data), nil
+}

@@ -1,0 +1,86 @@
+package commands
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/shlex"
+)
+
+// Script runs a script from the project, which is the request's one attachment.
+type Script struct {
+	FreeForm   string `arg:"_raw_params" doc:"The script and its arguments, as the task's free-form text."`
+	Cmd        string `arg:"cmd" doc:"The script and its arguments."`
+	Chdir      string `arg:"chdir,path" doc:"The folder to run it in."`
+	Creates    string `arg:"creates,path" doc:"Do not run if this path exists."`
+	Removes    string `arg:"removes,path" doc:"Run only if this path exists."`
+	Executable string `arg:"executable" doc:"The interpreter, instead of the one in the script's first line."`
+	Decrypt    bool   `arg:"decrypt" default:"true" doc:"Open a script that is a vault."`
+	Arguments  string `arg:"_arguments" doc:"Set by the controller: what follows the script's name."`
+	Terminal   bool   `arg:"_terminal" doc:"Set by the controller: return the output as a terminal would show it."`
+}
+
+// Run implements module.Module.
+func (m Script) Run(c *module.Call) (any, error) {
+	switch {
+	case m.Creates != "" && c.Exists(m.Creates):
+		return value.NewDict("skipped", true, "msg", m.Creates+" exists, matching creates option"), nil
+	case m.Removes != "" && !c.Exists(m.Removes):
+		return value.NewDict("skipped", true, "msg", m.Removes+" does not exist, matching removes option"), nil
+	case m.Chdir != "" && !filepath.IsAbs(m.Chdir):
+		return nil, fmt.Errorf("chdir %s must be an absolute path", m.Chdir)
+	case len(c.Files) != 1:
+		return nil, errors.New("the script did not come with the request")
+	case c.CheckMode() && m.Creates == "" && m.Removes == "":
+		return value.NewDict("skipped", true, "msg", "Check mode is not supported for this task."), nil
+	}
+	line, err := m.commandLine(c)
+	if err != nil {
+		return nil, err
+	}
+	output, err := c.Effect(system.Command{Args: []string{"/bin/sh", "-c", line}, Dir: m.Chdir, Description: c.Files[0].Name + m.Arguments})
+	switch {
+	case err != nil || output.Simulated && c.CheckMode():
+		return nil, err
+	case output.Simulated:
+		return value.NewDict("rc", value.Unknown{}, "stdout", value.Unknown{}, "stderr", value.Unknown{}), nil
+	case output.Code != 0:
+		err = errors.New("non-zero return code")
+	}
+	if m.Terminal {
+		output.Stdout = strings.ReplaceAll(output.Stdout, "\n", "\r\n")
+	}
+	return value.NewDict("changed", true, "rc", output.Code, "stdout", output.Stdout, "stderr", output.Stderr), err
+}
+
+func (m Script) commandLine(c *module.Call) (string, error) {
+	source, err := module.ContentOf(c.Files[0]).Open()
+	if err != nil {
+		return "", err
+	}
+	defer source.Close()
+	reader := bufio.NewReader(source)
+	start, _ := reader.Peek(256)
+	first, _, _ := strings.Cut(string(start), "\n")
+	path, err := c.ScratchFile(c.Files[0].Name, 0o700, reader)
+	// Naming the interpreter, as the kernel would, lets a script run from a folder mounted noexec.
+	if named, ok := strings.CutPrefix(first, "#!"); ok && m.Executable == "" {
+		program, argument, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(named, "\t", " ")), " ")
+		if m.Executable = shlex.Quote(program); argument != "" {
+			m.Executable += " " + shlex.Quote(strings.TrimSpace(argument))
+		}
+	} else if m.Executable == "" && !strings.ContainsRune(first, 0) {
+		m.Executable = "/bin/sh"
+	}
+	line := m.Executable + " " + shlex.Quote(path) + m.Arguments
+	if m.Terminal {
+		line = "exec 2>&1; " + line
+	}
+	return line, err
+}

@@ -1,0 +1,92 @@
+package module
+
+import (
+	"bytes"
+	"fmt"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/system"
+)
+
+// MaxDiffSize is the size of file above which Ansible shows no diff.
+const MaxDiffSize = 104448
+
+// AddDiff adds to the result's diff, if one is wanted. Its keys are Ansible's: before, after,
+// before_header, after_header, prepared and so on.
+func (c *Call) AddDiff(pairs ...value.Value) {
+	if c.WantsDiff {
+		c.diffs = append(c.diffs, value.NewDict(pairs...))
+	}
+}
+
+// DropDiffs forgets what AddDiff was given.
+func (c *Call) DropDiffs() { c.diffs = nil }
+
+// Diff returns what AddDiff was given: nil, one dict or a list of them.
+func (c *Call) Diff() value.Value {
+	switch len(c.diffs) {
+	case 0:
+		return nil
+	case 1:
+		return c.diffs[0]
+	}
+	return value.NewList(c.diffs...)
+}
+
+// DiffText adds the diff of an edit to a file.
+func (c *Call) DiffText(path, before, after string) {
+	header := path + " (content)"
+	c.AddDiff("before", before, "after", after, "before_header", header, "after_header", header)
+}
+
+// DiffContent adds the diff of a file that is about to get content, which came from source.
+func (c *Call) DiffContent(path, source string, content system.Content) {
+	if !c.WantsDiff {
+		return
+	}
+	var pairs []value.Value
+	side := func(name, end, header string, size int64, read func() ([]byte, error)) {
+		if size > MaxDiffSize {
+			pairs = append(pairs, end+"_larger", MaxDiffSize)
+		} else if data, _ := read(); bytes.IndexByte(data, 0) >= 0 {
+			pairs = append(pairs, end+"_binary", 1)
+		} else {
+			pairs = append(pairs, name+"_header", header, name, string(data))
+		}
+	}
+	if state, _ := c.Stat(path); state.IsRegular() {
+		side("before", "dst", path, state.Size, func() ([]byte, error) { return c.ReadFile(path) })
+	} else {
+		pairs = append(pairs, "before", "")
+	}
+	side("after", "src", source, content.Size, content.ReadAll)
+	c.AddDiff(pairs...)
+}
+
+// DiffAttributes adds the diff of a file's owner, mode, label and flags.
+func (c *Call) DiffAttributes(path string, step system.FileStep) {
+	if c.WantsDiff {
+		before, after := value.NewDict(), value.NewDict()
+		CompareAttributes(before, after, step)
+		header := path + " (file attributes)"
+		c.AddDiff("before", before, "after", after, "before_header", header, "after_header", header)
+	}
+}
+
+// CompareAttributes notes the attributes that differ in the two sides of a diff.
+func CompareAttributes(before, after *value.Dict, step system.FileStep) {
+	note := func(key string, old, now value.Value) {
+		if old != now {
+			before.Set(key, old)
+			after.Set(key, now)
+		}
+	}
+	note("owner", step.Before.UID, step.After.UID)
+	note("group", step.Before.GID, step.After.GID)
+	note("mode", FormatMode(step.Before.Mode), FormatMode(step.After.Mode))
+	note("secontext", step.Before.Label, step.After.Label)
+	note("attributes", step.Before.Flags, step.After.Flags)
+}
+
+// FormatMode writes permissions as Ansible's results do.
+func FormatMode(mode uint32) string { return fmt.Sprintf("0%03o", mode) }

@@ -1,0 +1,94 @@
+package facts
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/system"
+)
+
+func local(p *probe) {
+	facts := value.NewDict()
+	p.set("local", facts)
+	if p.options.FactPath == "" {
+		return
+	}
+	names, _ := p.ReadDir(p.options.FactPath)
+	for _, file := range names {
+		name, ok := strings.CutSuffix(file, ".fact")
+		if !ok || file[0] == '.' {
+			continue
+		}
+		fact, err := readFact(p, p.options.FactPath+"/"+file)
+		if err != nil {
+			fact, p.warnings = err.Error(), append(p.warnings, err.Error())
+		}
+		facts.Set(name, fact)
+	}
+}
+
+func readFact(p *probe, path string) (value.Value, error) {
+	text := ""
+	if state, _ := p.Stat(path); state.Mode&0o100 == 0 {
+		text = p.ReadText(path)
+	} else if output, err := p.MustQuery(system.Command{Args: []string{path}}); err != nil {
+		return nil, fmt.Errorf("failure executing fact script (%s), rc: %d, err: %w", path, output.Code, err)
+	} else {
+		text = output.Stdout
+	}
+	if fact, err := value.ParseJSON(text); err == nil {
+		return fact, nil
+	}
+	fact, err := parseINI(text)
+	if err != nil {
+		return nil, fmt.Errorf("error loading facts as JSON or ini - please check content: %s", path)
+	}
+	return fact, nil
+}
+
+// parseINI reads text as Python's configparser does.
+func parseINI(text string) (*value.Dict, error) {
+	sections := value.NewDict()
+	var section *value.Dict
+	key, keyIndent := "", 0
+	for raw := range strings.Lines(text) {
+		line := strings.TrimSpace(raw)
+		indent, at := len(raw)-len(strings.TrimLeft(raw, " \t")), strings.IndexAny(line, "=:")
+		switch {
+		case line == "" || line[0] == '#' || line[0] == ';':
+		case key != "" && indent > keyIndent:
+			section.Set(key, section.Text(key)+"\n"+line)
+		case line[0] == '[' && strings.Contains(line, "]"):
+			section, key = value.NewDict(), ""
+			sections.Set(line[1:strings.LastIndexByte(line, ']')], section)
+		case section == nil || at <= 0:
+			return nil, errors.New("not an INI file")
+		default:
+			key, keyIndent = strings.ToLower(strings.TrimSpace(line[:at])), indent
+			section.Set(key, strings.ReplaceAll(strings.TrimSpace(line[at+1:]), "%%", "%"))
+		}
+	}
+	defaults := sections.Dict("DEFAULT")
+	sections.Delete("DEFAULT")
+	for _, name := range sections.Names() {
+		merged := defaults.Copy()
+		merged.Update(sections.Dict(name))
+		sections.Set(name, merged)
+	}
+	return sections, nil
+}
+
+// foreign takes the facts of facter or ohai, where one is installed.
+func foreign(p *probe, program string, args ...string) {
+	for _, name := range []string{program, "/opt/puppetlabs/bin/" + program} {
+		if path, err := p.FindProgram(name); err == nil {
+			output, _ := p.Query(system.Command{Args: append([]string{path}, args...)})
+			parsed, _ := value.ParseJSON(output.Stdout)
+			facts, _ := parsed.(*value.Dict)
+			p.facts.Update(facts)
+			return
+		}
+	}
+}

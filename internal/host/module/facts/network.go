@@ -1,0 +1,184 @@
+package facts
+
+import (
+	"cmp"
+	"net"
+	"net/netip"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/system"
+)
+
+func appendTo(d *value.Dict, key string, items ...value.Value) {
+	if !d.Has(key) {
+		d.Set(key, value.NewList())
+	}
+	d.List(key).Append(items...)
+}
+
+func resolver(p *probe) {
+	dns := value.NewDict()
+	for line := range strings.Lines(p.ReadText("/etc/resolv.conf")) {
+		fields := strings.Fields(line)
+		if len(fields) < 2 {
+			continue
+		}
+		switch words := value.ListOf(fields[1:]); fields[0] {
+		case "nameserver":
+			appendTo(dns, "nameservers", words.Items()...)
+		case "domain":
+			dns.Set("domain", fields[1])
+		case "search", "sortlist":
+			dns.Set(fields[0], words)
+		case "options":
+			options := value.NewDict()
+			for _, option := range fields[1:] {
+				if name, setting, ok := strings.Cut(option, ":"); ok {
+					options.Set(name, setting)
+				} else {
+					options.Set(name, true)
+				}
+			}
+			dns.Set("options", options)
+		}
+	}
+	p.set("dns", dns)
+}
+
+func addressFacts(a system.Address) *value.Dict {
+	address, prefix := a.Prefix.Addr().String(), strconv.Itoa(a.Prefix.Bits())
+	if a.Prefix.Addr().Is6() {
+		return value.NewDict("address", address, "prefix", prefix, "scope", a.Scope)
+	}
+	broadcast := ""
+	if a.Broadcast.IsValid() {
+		broadcast = a.Broadcast.String()
+	}
+	return value.NewDict("address", address, "broadcast", broadcast, "netmask", net.IP(net.CIDRMask(a.Prefix.Bits(), 32)).String(),
+		"network", a.Prefix.Masked().Addr().String(), "prefix", prefix)
+}
+
+func network(p *probe) {
+	interfaces := value.NewDict()
+	names, _ := p.ReadDir("/sys/class/net")
+	for _, name := range names {
+		if p.IsDir("/sys/class/net/" + name) {
+			interfaces.Set(name, link(p, name))
+		}
+	}
+	addresses, _ := p.Addresses()
+	v4, v6 := value.NewList(), value.NewList()
+	for _, a := range addresses {
+		if !interfaces.Has(a.Label) {
+			interfaces.Set(a.Label, value.NewDict())
+		}
+		device, list := interfaces.Dict(a.Label), v4
+		switch {
+		case a.Prefix.Addr().Is6():
+			list = v6
+			appendTo(device, "ipv6", addressFacts(a))
+		case !device.Has("ipv4"):
+			device.Set("ipv4", addressFacts(a))
+		default:
+			appendTo(device, "ipv4_secondaries", addressFacts(a))
+		}
+		if owner := interfaces.Dict(a.Device); a.Secondary && a.Label != a.Device && owner != nil {
+			appendTo(owner, "ipv4_secondaries", addressFacts(a))
+		}
+		if !a.Prefix.Addr().IsLoopback() {
+			list.Append(a.Prefix.Addr().String())
+		}
+	}
+	names = nil
+	for name, device := range interfaces.Named() {
+		name = strings.ReplaceAll(name, ":", "_")
+		names = append(names, name)
+		p.set(name, device)
+	}
+	// The default route is the one that Ansible finds: that to these public addresses.
+	p.set("interfaces", value.ListOf(names), "all_ipv4_addresses", v4, "all_ipv6_addresses", v6,
+		"default_ipv4", defaultRoute(p, "8.8.8.8", addresses, interfaces),
+		"default_ipv6", defaultRoute(p, "2404:6800:400a:800::1012", addresses, interfaces),
+		"locally_reachable_ips", reachable(p))
+}
+
+func defaultRoute(p *probe, target string, addresses []system.Address, interfaces *value.Dict) *value.Dict {
+	route, ok := p.RouteTo(netip.MustParseAddr(target))
+	if !ok {
+		return value.NewDict()
+	}
+	facts := value.NewDict("interface", route.Device)
+	if route.Gateway.IsValid() {
+		facts.Set("gateway", route.Gateway.String())
+	}
+	if i := slices.IndexFunc(addresses, func(a system.Address) bool { return a.Prefix.Addr() == route.Source }); i >= 0 {
+		device := interfaces.Dict(addresses[i].Device)
+		facts.Update(addressFacts(addresses[i]))
+		facts.Update(value.NewDict("macaddress", device.Text("macaddress"), "mtu", device.Get("mtu"), "type", device.Get("type")))
+		if route.Source.Is4() {
+			facts.Set("alias", addresses[i].Label)
+		}
+	}
+	return facts
+}
+
+func reachable(p *probe) *value.Dict {
+	facts := value.NewDict("ipv4", value.NewList(), "ipv6", value.NewList())
+	for _, prefix := range slices.Compact(p.LocalPrefixes()) {
+		family, text := "ipv6", prefix.String()
+		if prefix.Addr().Is4() {
+			family = "ipv4"
+		}
+		if prefix.IsSingleIP() {
+			text = prefix.Addr().String()
+		}
+		appendTo(facts, family, text)
+	}
+	return facts
+}
+
+func link(p *probe, name string) *value.Dict {
+	folder := "/sys/class/net/" + name + "/"
+	read := func(file string) string { return p.ReadText(folder + file) }
+	target := func(file string) string { return filepath.Base(p.RealPath(folder + file)) }
+	kinds := map[string]string{"1": "ether", "32": "infiniband", "512": "ppp", "772": "loopback", "65534": "tunnel"}
+	flags, _ := strconv.ParseUint(read("flags"), 0, 32)
+	const promiscuous = 0x100
+	facts := value.NewDict("device", name, "mtu", number(read("mtu")), "active", read("operstate") != "down",
+		"type", cmp.Or(kinds[read("type")], "unknown"), "promisc", flags&promiscuous != 0)
+	if address := read("address"); address != "" && address != "00:00:00:00:00:00" {
+		facts.Set("macaddress", address)
+	}
+	if p.Exists(folder + "device") {
+		facts.Set("pciid", target("device"))
+		if p.Exists(folder + "device/driver/module") {
+			facts.Set("module", target("device/driver/module"))
+		}
+	}
+	if speed := read("speed"); speed != "" {
+		facts.Set("speed", number(speed))
+	}
+	if p.Exists(folder + "bridge") {
+		ports, _ := p.ReadDir(folder + "brif")
+		facts.Update(value.NewDict("type", "bridge", "interfaces", value.ListOf(ports),
+			"id", read("bridge/bridge_id"), "stp", read("bridge/stp_state") == "1"))
+	}
+	if p.Exists(folder + "bonding") {
+		facts.Update(value.NewDict("type", "bonding", "slaves", value.ListOf(strings.Fields(read("bonding/slaves")))))
+		for _, key := range []string{"mode", "miimon", "lacp_rate"} {
+			word, _, _ := strings.Cut(read("bonding/"+key), " ")
+			facts.Set(key, word)
+		}
+		if primary := read("bonding/primary"); primary != "" {
+			facts.Update(value.NewDict("primary", primary, "all_slaves_active", read("bonding/all_slaves_active") == "1"))
+		}
+	}
+	if address := read("bonding_slave/perm_hwaddr"); address != "" {
+		facts.Set("perm_macaddress", address)
+	}
+	return facts
+}

@@ -1,0 +1,230 @@
+package facts
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/itchyny/timefmt-go"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/shlex"
+)
+
+func platform(p *probe) {
+	uname := p.Uname()
+	hostname, _, _ := strings.Cut(uname.Node, ".")
+	fqdn := fullName(p, uname.Node)
+	_, domain, _ := strings.Cut(fqdn, ".")
+	bits := strconv.Itoa(strconv.IntSize)
+	if shell, err := p.Open("/bin/sh"); err == nil {
+		var header [5]byte // of an ELF file, whose class comes last
+		if _, _ = shell.Read(header[:]); string(header[:]) == "\x7fELF\x01" {
+			bits = "32"
+		}
+		shell.Close()
+	}
+	p.set("system", uname.System, "kernel", uname.Release, "kernel_version", uname.Version, "machine", uname.Machine,
+		"fqdn", fqdn, "hostname", hostname, "nodename", uname.Node, "domain", domain, "userspace_bits", bits, "architecture", uname.Machine)
+	if uname.Machine == "x86_64" {
+		p.set("userspace_architecture", map[string]string{"64": "x86_64", "32": "i386"}[bits])
+	}
+	if _, version := findPython(p); version != "" {
+		p.set("python_version", version)
+	}
+	if id := cmp.Or(p.ReadText("/var/lib/dbus/machine-id"), p.ReadText("/etc/machine-id")); id != "" {
+		p.set("machine_id", id)
+	}
+}
+
+// fullName is Python's socket.getfqdn: of the names of the host's address, the first with a dot.
+func fullName(p *probe, node string) string {
+	var hosts [][]string
+	for line := range strings.Lines(p.ReadText("/etc/hosts")) {
+		line, _, _ = strings.Cut(line, "#")
+		if fields := strings.Fields(line); len(fields) > 1 {
+			hosts = append(hosts, fields)
+		}
+	}
+	lookUp := func(key string) []string {
+		if i := slices.IndexFunc(hosts, func(entry []string) bool { return slices.Contains(entry, key) }); i >= 0 {
+			return hosts[i]
+		}
+		line, _, _ := strings.Cut(p.ask("getent", "hosts", key), "\n")
+		return strings.Fields(line)
+	}
+	entry := lookUp(node)
+	if len(entry) > 1 {
+		entry = lookUp(entry[0])
+	}
+	if len(entry) < 2 {
+		return node
+	}
+	names := entry[1:]
+	return names[max(0, slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, ".") }))]
+}
+
+// FullName returns what the fact fqdn is on a host with this name.
+func FullName(sys *system.System, node string) string { return fullName(&probe{System: sys}, node) }
+
+// findPython returns the host's Python and its version, if it has one.
+func findPython(p *probe) (path, version string) {
+	for _, name := range []string{"/usr/bin/python3", "python3", "/usr/libexec/platform-python", "python"} {
+		if path, err := p.FindProgram(name); err == nil {
+			return path, strings.TrimSpace(strings.TrimPrefix(p.Version(path, "-V"), "Python"))
+		}
+	}
+	return "", ""
+}
+
+func python(p *probe) {
+	path, version := findPython(p)
+	var major, minor, micro int
+	if n, _ := fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &micro); n < 3 {
+		return
+	}
+	p.set("python", value.NewDict(
+		"version", value.NewDict("major", major, "minor", minor, "micro", micro, "releaselevel", "final", "serial", 0),
+		"version_info", value.NewList(major, minor, micro, "final", 0),
+		"executable", path, "has_sslcontext", true, "type", "cpython",
+	))
+}
+
+func systemd(p *probe) {
+	if p.ServiceManager() != "systemd" {
+		return
+	}
+	first, rest, _ := strings.Cut(p.Version("systemctl", "--version"), "\n")
+	if fields := strings.Fields(first); len(fields) > 1 {
+		features, _, _ := strings.Cut(rest, "\n")
+		p.set("systemd", value.NewDict("features", features, "version", number(fields[1])))
+	}
+}
+
+func selinux(p *probe) {
+	facts := value.NewDict("status", "disabled")
+	if p.SELinux() {
+		config, mode := p.Settings("/etc/selinux/config"), "permissive"
+		if p.ReadText("/sys/fs/selinux/enforce") == "1" {
+			mode = "enforcing"
+		}
+		facts = value.NewDict("status", "enabled", "policyvers", number(p.ReadText("/sys/fs/selinux/policyvers")),
+			"config_mode", cmp.Or(config["SELINUX"], "unknown"), "mode", mode, "type", cmp.Or(config["SELINUXTYPE"], "unknown"))
+	}
+	p.set("selinux", facts, "selinux_python_present", true)
+}
+
+func apparmor(p *probe) {
+	status := "disabled"
+	if p.Exists("/sys/kernel/security/apparmor") {
+		status = "enabled"
+	}
+	p.set("apparmor", value.NewDict("status", status))
+}
+
+func capabilities(p *probe) {
+	if !p.HasProgram("capsh") {
+		p.set("system_capabilities_enforced", "N/A", "system_capabilities", "N/A")
+		return
+	}
+	_, rest, _ := strings.Cut(p.ReadText("/proc/self/status"), "CapEff:")
+	line, _, _ := strings.Cut(rest, "\n")
+	held, _ := strconv.ParseUint(strings.TrimSpace(line), 16, 64)
+	enforced, names := "True", []string{""}
+	if held == 1<<(number(p.ReadText("/proc/sys/kernel/cap_last_cap"))+1)-1 {
+		enforced, names = "False", nil
+	} else if held != 0 {
+		current, _, _ := strings.Cut(p.ask("capsh", "--print"), "\n")
+		names = strings.Split(strings.TrimSpace(append(strings.Split(current, "="), "")[1]), ",")
+	}
+	p.set("system_capabilities_enforced", enforced, "system_capabilities", value.ListOf(names))
+}
+
+func kernelArguments(p *probe) {
+	words, _ := shlex.Split(p.ReadText("/proc/cmdline"))
+	last, all := value.NewDict(), value.NewDict()
+	for _, word := range words {
+		var setting value.Value = true
+		name, text, found := strings.Cut(word, "=")
+		if found {
+			setting = text
+		}
+		last.Set(name, setting)
+		if earlier, repeated := all.Lookup(name); !repeated || !found {
+			all.Set(name, setting)
+		} else if list, ok := earlier.(*value.List); ok {
+			list.Append(setting)
+		} else {
+			all.Set(name, value.NewList(earlier, setting))
+		}
+	}
+	p.set("cmdline", last, "proc_cmdline", all)
+}
+
+func dateTime(p *probe) {
+	now, facts := time.Now(), value.NewDict()
+	if zone, err := time.LoadLocation(p.Getenv("TZ")); err == nil && p.Getenv("TZ") != "" {
+		now = now.In(zone)
+	} else if data, err := p.ReadFile("/etc/localtime"); err == nil { // it may have changed since the agent started
+		if zone, err := time.LoadLocationFromTZData("Local", data); err == nil {
+			now = now.In(zone)
+		}
+	}
+	for _, part := range [][2]string{
+		{"year", "%Y"}, {"month", "%m"}, {"weekday", "%A"}, {"weekday_number", "%w"}, {"weeknumber", "%W"}, {"day", "%d"},
+		{"hour", "%H"}, {"minute", "%M"}, {"second", "%S"}, {"epoch", "%s"}, {"epoch_int", "%s"}, {"date", "%Y-%m-%d"},
+		{"time", "%H:%M:%S"}, {"iso8601_basic", "%Y%m%dT%H%M%S%f"}, {"iso8601_basic_short", "%Y%m%dT%H%M%S"}, {"tz", "%Z"}, {"tz_offset", "%z"},
+	} {
+		facts.Set(part[0], timefmt.Format(now, part[1]))
+	}
+	summer := now
+	for month := 0; month < 12 && !summer.IsDST(); month++ {
+		summer = now.AddDate(0, month, 0)
+	}
+	facts.Update(value.NewDict("iso8601_micro", now.UTC().Format("2006-01-02T15:04:05.000000Z"),
+		"iso8601", now.UTC().Format(time.RFC3339), "tz_dst", summer.Format("MST")))
+	p.set("date_time", facts)
+}
+
+func environment(p *probe) {
+	variables := value.NewDict()
+	for _, entry := range p.Environ() {
+		name, text, _ := strings.Cut(entry, "=")
+		variables.Set(name, text)
+	}
+	p.set("env", variables)
+}
+
+func load(p *probe) {
+	var one, five, fifteen float64
+	if _, err := fmt.Sscan(p.ReadText("/proc/loadavg"), &one, &five, &fifteen); err == nil {
+		p.set("loadavg", value.NewDict("1m", one, "5m", five, "15m", fifteen))
+	}
+}
+
+func hostKeys(p *probe) {
+	for _, folder := range []string{"/etc", "/etc/openssh", "/etc/ssh"} {
+		for _, kind := range []string{"dsa", "rsa", "ecdsa", "ed25519"} {
+			if fields := strings.Fields(p.ReadText(folder + "/ssh_host_" + kind + "_key.pub")); len(fields) > 1 {
+				name := "ssh_host_key_" + kind + "_public"
+				p.set(name, fields[1], name+"_keytype", fields[0])
+			}
+		}
+	}
+}
+
+func user(p *probe) {
+	me := p.Identity()
+	name := cmp.Or(p.Getenv("LOGNAME"), p.Getenv("USER"), p.UserName(me.UID))
+	account, _ := p.User(name)
+	if !account.Exists() {
+		account, _ = p.UserByID(me.UID)
+	}
+	p.set("user_id", name, "user_uid", account.UID, "user_gid", account.GID, "user_gecos", account.Comment,
+		"user_dir", account.Home, "user_shell", account.Shell, "real_user_id", me.UID, "effective_user_id", me.EffectiveUID,
+		"real_group_id", me.GID, "effective_group_id", me.EffectiveGID)
+}

@@ -1,0 +1,146 @@
+package files
+
+import (
+	"crypto/md5"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/pyre"
+)
+
+// Assemble joins the files of a folder into one. Unless remote_src is set, they are attachments.
+type Assemble struct {
+	Src          string `arg:"src,required,path" doc:"The folder of fragments, which are taken in the order of their names."`
+	Dest         string `arg:"dest,required,path" doc:"The file to make."`
+	RemoteSrc    bool   `arg:"remote_src" default:"true" doc:"Find src on the host."`
+	Regexp       string `arg:"regexp" doc:"Take only the fragments whose names match."`
+	IgnoreHidden bool   `arg:"ignore_hidden" default:"false" doc:"Leave out names that start with a dot."`
+	Delimiter    string `arg:"delimiter" doc:"A line to put between fragments."`
+	Decrypt      bool   `arg:"decrypt" default:"true" doc:"Open fragments that are vaults."`
+	Backup       bool   `arg:"backup" default:"false" doc:"Keep the old content beside the file."`
+	Validate     string `arg:"validate" doc:"A command that must accept the new content, whose path replaces %s."`
+	system.Attributes
+}
+
+type fragment struct {
+	name string
+	open func() (io.ReadCloser, error)
+}
+
+// Run implements module.Module.
+func (m Assemble) Run(c *module.Call) (any, error) {
+	fragments, err := m.fragments(c)
+	if err != nil {
+		return nil, err
+	}
+	reader, writer := io.Pipe()
+	defer reader.Close()
+	go func() { writer.CloseWithError(m.join(writer, fragments)) }()
+	joined, err := c.ScratchFile("assembled", 0o600, reader)
+	if err != nil {
+		return nil, err
+	}
+	content, err := c.ContentOf(joined)
+	if err != nil {
+		return nil, err
+	}
+	dest := m.Dest
+	if real := c.RealPath(dest); c.Holds(real, content) {
+		dest = real
+	} else if !m.RemoteSrc {
+		c.DiffContent(dest, m.Src, content)
+	}
+	written, err := c.WriteFile(dest, content, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Validate: m.Validate})
+	sum, _ := c.Hash(joined, md5.New())
+	result := value.NewDict("src", m.Src, "dest", m.Dest, "checksum", content.SHA1, "md5sum", sum, "msg", "OK")
+	if written.Backup != "" {
+		result.Set("backup_file", written.Backup)
+	}
+	return result, err
+}
+
+func (m Assemble) fragments(c *module.Call) ([]fragment, error) {
+	var all, chosen []fragment
+	for _, file := range c.Files {
+		all = append(all, fragment{file.Name, module.ContentOf(file).Open})
+	}
+	if m.RemoteSrc {
+		if !c.Exists(m.Src) {
+			return nil, system.Missing("Source (%s) does not exist", m.Src)
+		}
+		names, err := c.ReadDir(m.Src)
+		if err != nil {
+			return nil, module.Failf("Source (%s) is not a directory that can be read: %w", m.Src, err)
+		}
+		for _, name := range names {
+			path := joinPath(m.Src, name)
+			if state, _ := c.Stat(path); state.IsRegular() {
+				all = append(all, fragment{name, func() (io.ReadCloser, error) { return c.Open(path) }})
+			}
+		}
+	}
+	pattern, err := pyre.Compile(m.Regexp, 0)
+	if err != nil {
+		return nil, fmt.Errorf("regexp: %w", err)
+	}
+	for _, f := range all {
+		if matches, err := pattern.Contains(f.name); err != nil {
+			return nil, err
+		} else if matches && (!m.IgnoreHidden || f.name[0] != '.') {
+			chosen = append(chosen, f)
+		}
+	}
+	return chosen, nil
+}
+
+func (m Assemble) join(to io.Writer, fragments []fragment) error {
+	delimiter := unescape(m.Delimiter)
+	if delimiter != "" && !strings.HasSuffix(delimiter, "\n") {
+		delimiter += "\n"
+	}
+	between := ""
+	for _, f := range fragments {
+		file, err := f.open()
+		if err != nil {
+			return err
+		}
+		var last lastByte
+		_, err = io.Copy(to, io.MultiReader(strings.NewReader(between), io.TeeReader(file, &last)))
+		if file.Close(); err != nil {
+			return err
+		}
+		if between = delimiter; last != '\n' {
+			between = "\n" + delimiter
+		}
+	}
+	return nil
+}
+
+type lastByte byte
+
+func (b *lastByte) Write(p []byte) (int, error) {
+	if len(p) > 0 {
+		*b = lastByte(p[len(p)-1])
+	}
+	return len(p), nil
+}
+
+// unescape reads backslash escapes, and leaves what is none.
+func unescape(text string) string {
+	var plain strings.Builder
+	for text != "" {
+		if c, _, rest, err := strconv.UnquoteChar(text, 0); err == nil && text[0] == '\\' {
+			plain.WriteRune(c)
+			text = rest
+		} else {
+			plain.WriteByte(text[0])
+			text = text[1:]
+		}
+	}
+	return plain.String()
+}

@@ -1,0 +1,198 @@
+package files
+
+import (
+	"cmp"
+	"crypto/md5"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+)
+
+// placement holds the options that copy and template share.
+type placement struct {
+	Dest          string      `arg:"dest,required,path" doc:"Where it goes. With a trailing slash, a folder that is made if need be."`
+	Force         bool        `arg:"force" default:"true" doc:"Replace a file that is there already."`
+	Backup        bool        `arg:"backup" default:"false" doc:"Keep the old content beside the file."`
+	Follow        bool        `arg:"follow" default:"false" doc:"Write through a link at dest instead of replacing it."`
+	Validate      string      `arg:"validate" doc:"A command that must accept the new content, whose path replaces %s."`
+	DirectoryMode value.Value `arg:"directory_mode" doc:"Permissions of the folders that are made."`
+	Checksum      string      `arg:"checksum" doc:"The SHA-1 that the content must have."`
+	system.Attributes
+}
+
+// Copy puts content in place. Unless remote_src is set, the controller has read the source: it
+// sends a single file as the only attachment, named as it would be in a folder, or a Tree.
+type Copy struct {
+	Src         string      `arg:"src" doc:"The file or folder to copy. With a trailing slash, only a folder's contents."`
+	Content     value.Value `arg:"content" doc:"The file's text, instead of src. A list or mapping is written as JSON."`
+	RemoteSrc   bool        `arg:"remote_src" default:"false" doc:"Find src on the host."`
+	LocalFollow *bool       `arg:"local_follow" doc:"Copy what links in a source folder point to; on by default unless remote_src is set."`
+	Decrypt     bool        `arg:"decrypt" default:"true" doc:"Open source files that are vaults."`
+	Tree        []treeEntry `arg:"_tree" doc:"Set by the controller: what a source folder holds, parents first."`
+	placement
+}
+
+// Template declares the options of template. The controller renders it and runs Copy.
+type Template struct {
+	Src             string `arg:"src,required" doc:"The template, in the project."`
+	NewlineSequence string `arg:"newline_sequence" default:"\\n" doc:"How lines end: \\n, \\r or \\r\\n."`
+	BlockStart      string `arg:"block_start_string" default:"{%" doc:"What opens a statement."`
+	BlockEnd        string `arg:"block_end_string" default:"%}" doc:"What closes a statement."`
+	VariableStart   string `arg:"variable_start_string" default:"{{" doc:"What opens an expression."`
+	VariableEnd     string `arg:"variable_end_string" default:"}}" doc:"What closes an expression."`
+	CommentStart    string `arg:"comment_start_string" default:"{#" doc:"What opens a comment."`
+	CommentEnd      string `arg:"comment_end_string" default:"#}" doc:"What closes a comment."`
+	TrimBlocks      bool   `arg:"trim_blocks" default:"true" doc:"Drop the newline after a statement."`
+	LstripBlocks    bool   `arg:"lstrip_blocks" default:"false" doc:"Drop the indentation before a statement."`
+	OutputEncoding  string `arg:"output_encoding" default:"utf-8" doc:"The encoding of the file that is written."`
+	placement
+}
+
+// Run implements module.Module.
+func (Template) Run(*module.Call) (any, error) {
+	return nil, errors.New("a template must be rendered on the controller")
+}
+
+type copyResult struct {
+	Dest       string `ret:"dest"`
+	Path       string `ret:"path,omitempty"`
+	Src        string `ret:"src,omitempty"`
+	Checksum   string `ret:"checksum,omitempty"`
+	MD5        string `ret:"md5sum,omitempty"`
+	BackupFile string `ret:"backup_file,omitempty"`
+	Message    string `ret:"msg,omitempty"`
+}
+
+// Run implements module.Module.
+func (m Copy) Run(c *module.Call) (any, error) {
+	switch {
+	case m.RemoteSrc:
+		return m.copyRemote(c)
+	case m.Tree != nil:
+		return m.copyTree(c)
+	case len(c.Files) != 1:
+		return nil, errors.New("src (or content) is required")
+	}
+	dest, name := m.Dest, c.Files[0].Name
+	if strings.HasSuffix(dest, "/") || c.IsDir(dest) {
+		if name == "" {
+			return nil, errors.New("can not use content with a dir as dest")
+		}
+		if err := m.makeFolder(c, dest); err != nil {
+			return nil, err
+		}
+		dest = joinPath(dest, name)
+	}
+	return m.place(c, dest, m.Src, module.ContentOf(c.Files[0]), true)
+}
+
+func (m Copy) folderAttributes() system.Attributes {
+	attributes := m.Attributes
+	attributes.Mode = m.DirectoryMode
+	return attributes
+}
+
+func (m Copy) makeFolder(c *module.Call, path string) error {
+	_, err := c.MakeDirs(path, m.folderAttributes())
+	return err
+}
+
+// place puts one file at dest. If alone, its result is the task's.
+func (m Copy) place(c *module.Call, dest, source string, content system.Content, alone bool) (*copyResult, error) {
+	if state, _ := c.Lstat(dest); state.IsLink() && m.Follow {
+		dest = c.RealPath(dest)
+	}
+	result := &copyResult{Dest: dest, Checksum: content.SHA1}
+	if state, err := c.Lstat(dest); err != nil {
+		return nil, err
+	} else if state.Exists() && !m.Force {
+		return &copyResult{Dest: dest, Src: source}, nil
+	}
+	if c.Holds(dest, content) {
+		step, err := c.SetAttributes(dest, m.Attributes)
+		before, after := value.NewDict("path", dest), value.NewDict("path", dest)
+		if module.CompareAttributes(before, after, step); before.Len() > 1 {
+			c.AddDiff("before", before, "after", after)
+		}
+		result.Path = dest
+		return result, err
+	}
+	if m.Checksum != "" && m.Checksum != content.SHA1 {
+		return result, module.Failf("Copied file does not match the expected checksum. Transfer failed.")
+	}
+	if folder := cmp.Or(parentOf(dest), "."); !c.CheckMode() {
+		if !c.IsDir(folder) {
+			return result, system.Missing("Destination directory %s does not exist", folder)
+		}
+		if !m.UnsafeWrites && !c.Can(system.Write, folder) {
+			return result, module.Failf("Destination %s not writable", folder)
+		}
+	}
+	if c.CheckMode() { // it stops short of the attributes of a file that differs
+		m.Attributes = system.Attributes{}
+	}
+	if !m.RemoteSrc {
+		c.DiffContent(dest, cmp.Or(source, dest), content)
+	}
+	written, err := c.WriteFile(dest, content, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Validate: m.Validate})
+	if c.CheckMode() {
+		return nil, err
+	}
+	result.Src, result.BackupFile = cmp.Or(source, dest), written.Backup
+	if err == nil && alone {
+		result.MD5, _ = c.Hash(dest, md5.New())
+	}
+	return result, err
+}
+
+func (m Copy) copyRemote(c *module.Call) (any, error) {
+	source := c.Expand(m.Src)
+	state, err := c.Stat(source)
+	switch {
+	case err != nil:
+		return nil, err
+	case !state.Exists():
+		return nil, system.Missing("Source %s not found", source)
+	case !c.Can(system.Read, source):
+		return nil, module.Failf("Source %s not readable", source)
+	}
+	if m.Mode == "preserve" {
+		m.Mode = int(state.Mode)
+	}
+	if state.IsDir() {
+		return m.copyRemoteTree(c, source)
+	}
+	if !state.IsRegular() {
+		return nil, module.Failf("Cannot copy invalid source '%s': not a file", source)
+	}
+	dest := m.Dest
+	if strings.HasSuffix(dest, "/") || c.IsDir(dest) {
+		if err := m.makeFolder(c, dest); err != nil {
+			return nil, err
+		}
+		dest = joinPath(dest, filepath.Base(source))
+	}
+	content, err := c.ContentOf(source)
+	if err != nil {
+		return nil, err
+	}
+	// A file that is replaced by one from the host keeps nothing of its own.
+	if c.Exists(dest) && !c.Holds(c.RealPath(dest), content) {
+		m.Attributes = replacing(c, m.Attributes, state.Mode)
+	}
+	result, err := m.place(c, dest, source, content, false)
+	if err != nil {
+		return result, err
+	}
+	if result = cmp.Or(result, &copyResult{Dest: dest, Checksum: content.SHA1}); result.Checksum == "" {
+		result.Message = "file already exists"
+		return result, nil
+	}
+	result.Src, result.Path = source, ""
+	result.MD5, _ = c.Hash(source, md5.New())
+	return result, nil
+}

@@ -1,0 +1,178 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/host/module"
+)
+
+type kind int
+
+const (
+	other kind = iota // a commit, or a ref that only the refspec brings
+	branch
+	tag
+)
+
+// A target is what version means to the remote.
+type target struct {
+	kind         kind
+	name, commit string
+}
+
+// resolve asks the remote. HEAD means the branch that is checked out, if there is one.
+func (k *checkout) resolve(fresh bool) target {
+	name := k.Version
+	if name == "HEAD" && !fresh {
+		name = cmp.Or(k.try("symbolic-ref", "--quiet", "--short", "HEAD"),
+			strings.TrimPrefix(k.try("symbolic-ref", "--quiet", "--short", "refs/remotes/"+k.Remote+"/HEAD"), k.Remote+"/"), name)
+	}
+	refs := map[string]string{}
+	for line := range strings.Lines(k.ask("ls-remote", "--", k.Repo, "HEAD", "refs/heads/"+name, "refs/tags/"+name, "refs/tags/"+name+"^{}")) {
+		commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		refs[ref] = commit
+	}
+	switch {
+	case name == "HEAD":
+		return target{branch, name, refs[name]}
+	case refs["refs/heads/"+name] != "":
+		return target{branch, name, refs["refs/heads/"+name]}
+	case refs["refs/tags/"+name] != "":
+		return target{tag, name, cmp.Or(refs["refs/tags/"+name+"^{}"], refs["refs/tags/"+name])}
+	}
+	return target{other, name, name}
+}
+
+// advance brings the checkout to the target.
+func (k *checkout) advance(wanted target, fresh bool) {
+	if k.Depth > 0 && wanted.kind == other && k.Refspec == "" {
+		k.call.Warn("Ignoring depth argument. Shallow clones are only available for HEAD, branches, tags or in combination with refspec.")
+		k.Depth = 0
+	}
+	if fresh {
+		k.clone(wanted)
+	}
+	if !fresh || k.Refspec != "" {
+		k.fetch(wanted)
+	}
+	revision := wanted.commit
+	if wanted.kind == tag {
+		revision = "refs/tags/" + wanted.name
+	} else if wanted.kind == branch && wanted.name != "HEAD" && !k.Bare {
+		revision = "refs/remotes/" + k.Remote + "/" + wanted.name
+	}
+	if k.verify(revision, wanted.kind); k.Bare || k.err != nil {
+		return
+	}
+	switch {
+	case wanted.name == "HEAD" && fresh:
+		if k.VerifyCommit {
+			k.do("reset", "--hard", "HEAD")
+		}
+	case wanted.kind == branch && wanted.name != "HEAD":
+		k.do("checkout", "--force", "-B", wanted.name, revision, "--")
+	default:
+		k.do("checkout", "--force", revision, "--")
+	}
+	if k.err != nil {
+		k.err = module.Failf("Failed to checkout %s: %w", k.Version, k.err)
+	}
+	k.updateSubmodules()
+}
+
+func (k *checkout) clone(wanted target) {
+	args := []string{"clone"}
+	add := func(on bool, flags ...string) {
+		if on {
+			args = append(args, flags...)
+		}
+	}
+	add(k.Bare, "--bare")
+	add(!k.Bare, "--origin", k.Remote)
+	add(k.VerifyCommit && !k.Bare, "--no-checkout")
+	add(k.Depth > 0, fmt.Sprint("--depth=", k.Depth))
+	add(k.SingleBranch, "--single-branch")
+	add((k.Depth > 0 || k.SingleBranch) && wanted.kind != other && wanted.name != "HEAD", "--branch", wanted.name)
+	add(k.Reference != "", "--reference", k.Reference)
+	add(k.SeparateGitDir != "", "--separate-git-dir", k.SeparateGitDir)
+	k.do(append(args, "--", k.Repo, k.Dest)...)
+	if k.note("clone"); k.Bare && k.Remote != "origin" {
+		k.do("remote", "add", "--", k.Remote, k.Repo)
+	}
+}
+
+func (k *checkout) fetch(wanted target) {
+	branches := "refs/remotes/" + k.Remote + "/"
+	if k.Bare {
+		branches = "refs/heads/"
+	}
+	args, refspecs := []string{"fetch", "--tags"}, []string{"+refs/heads/*:" + branches + "*"}
+	if k.Depth > 0 {
+		args = []string{"fetch", fmt.Sprint("--depth=", k.Depth)}
+	}
+	switch narrow := k.Depth > 0 || k.SingleBranch; {
+	case narrow && wanted.name == "HEAD":
+		refspecs = []string{"HEAD"}
+	case narrow && wanted.kind == branch:
+		refspecs = []string{"+refs/heads/" + wanted.name + ":" + branches + wanted.name}
+	case narrow && wanted.kind == tag:
+		refspecs = []string{"+refs/tags/" + wanted.name + ":refs/tags/" + wanted.name}
+	case k.Depth > 0:
+		refspecs = nil
+	}
+	if k.Refspec != "" {
+		refspecs = append(refspecs, k.Refspec)
+	}
+	if k.Force || k.Bare {
+		args = append(args, "--force")
+	}
+	k.do(slices.Concat(args, []string{k.Remote}, refspecs)...)
+}
+
+// verify comes before the checkout, so that nothing unsigned reaches the working tree.
+func (k *checkout) verify(revision string, of kind) {
+	if !k.VerifyCommit || k.err != nil {
+		return
+	}
+	verb := "verify-commit"
+	if of == tag && k.try("cat-file", "-t", revision) == "tag" {
+		verb = "verify-tag"
+	}
+	output, err := k.call.MustQuery(k.command([]string{verb, "--raw", revision}))
+	if err != nil {
+		k.err = module.Failf("Failed to verify GPG signature of commit/tag %q: %w", k.Version, err)
+		return
+	}
+	for line := range strings.Lines(output.Stderr) {
+		// The last field is the primary key, whichever subkey signed.
+		if fields := strings.Fields(line); len(fields) > 2 && fields[1] == "VALIDSIG" && slices.Contains(k.Signers, fields[len(fields)-1]) {
+			return
+		}
+	}
+	if len(k.Signers) > 0 {
+		k.err = errors.New("the key that signed " + k.Version + " is not in gpg_allowlist")
+	}
+}
+
+func (k *checkout) updateSubmodules() {
+	if !k.Recursive || !k.call.Exists(k.Dest+"/.gitmodules") {
+		return
+	}
+	before := k.ask("submodule", "status", "--recursive")
+	args := []string{"submodule", "update", "--init", "--recursive"}
+	if k.TrackSubmodules {
+		args = append(args, "--remote")
+	}
+	if k.Force {
+		args = append(args, "--force")
+	}
+	k.do("submodule", "sync")
+	if k.do(args...); k.ask("submodule", "status", "--recursive") != before {
+		k.note("submodule update")
+		k.result.Set("submodules_changed", true)
+	}
+}

@@ -1,0 +1,73 @@
+package host
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/module/facts"
+	"fixpoint/internal/host/system"
+)
+
+const hostnameFile = "/etc/hostname"
+
+// Hostname sets the host's name, now and for the next boot.
+type Hostname struct {
+	Name string `arg:"name,required" doc:"The name."`
+	Use  string `arg:"use" choices:"alpine,debian,freebsd,generic,macos,macosx,darwin,openbsd,openrc,redhat,sles,solaris,systemd" doc:"The way to set it; all but systemd, debian and alpine run through Python."`
+}
+
+// Run implements module.Module.
+func (m Hostname) Run(c *module.Call) (any, error) {
+	if m.Use == "" && c.ServiceManager() == "systemd" {
+		m.Use = "systemd"
+	}
+	if m.Use = cmp.Or(m.Use, c.OSRelease()["ID"]); !slices.Contains([]string{"systemd", "debian", "alpine"}, m.Use) {
+		return module.Fallback("ansible.builtin.hostname")
+	}
+	if len(m.Name) > 64 {
+		return nil, errors.New("name cannot be longer than 64 characters, try a shorter name")
+	}
+	current, permanent := c.Setting("hostname", c.Uname().Node), ""
+	for line := range strings.Lines(c.ReadText(hostnameFile)) {
+		if line[0] != '#' {
+			permanent = cmp.Or(permanent, strings.TrimSpace(line))
+		}
+	}
+	if current != m.Name || permanent != m.Name {
+		if err := m.rename(c, current); err != nil {
+			return nil, err
+		}
+		if current == m.Name {
+			current = permanent
+		}
+		c.AddDiff("before", "hostname = "+current+"\n", "after", "hostname = "+m.Name+"\n")
+	}
+	short, _, _ := strings.Cut(m.Name, ".")
+	full := facts.FullName(c.System, m.Name)
+	_, domain, _ := strings.Cut(full, ".")
+	return value.NewDict("name", m.Name, "ansible_facts", value.NewDict(
+		"ansible_hostname", short, "ansible_nodename", m.Name, "ansible_fqdn", full, "ansible_domain", domain)), nil
+}
+
+func (m Hostname) rename(c *module.Call, current string) error {
+	now := c.Tool("hostname", "--", m.Name)
+	writtenByTool := false
+	if m.Use != "alpine" {
+		output, err := c.Perform(c.Tool("hostnamectl", "--pretty", "--static", "set-hostname", "--", m.Name))
+		if err != nil {
+			return err
+		}
+		now, writtenByTool = c.Tool("hostnamectl", "--transient", "set-hostname", "--", m.Name), !output.Simulated
+	}
+	if !writtenByTool {
+		if _, err := c.WriteFile(c.RealPath(hostnameFile), system.Bytes([]byte(m.Name+"\n")), system.WriteOptions{}); err != nil {
+			return err
+		}
+	}
+	_, err := c.Perform(now, system.SettingChange("hostname", current, m.Name))
+	return err
+}

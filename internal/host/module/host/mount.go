@@ -1,0 +1,232 @@
+package host
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+)
+
+// Mount keeps a file system in fstab, and mounted.
+type Mount struct {
+	Path      string `arg:"path,required,path" alias:"name" doc:"The mount point."`
+	State     string `arg:"state,required" choices:"absent,absent_from_fstab,mounted,present,unmounted,remounted,ephemeral" doc:"present and absent_from_fstab touch only fstab; unmounted, remounted and ephemeral only the mount."`
+	Src       string `arg:"src,path" doc:"The device, or whatever else is mounted."`
+	Type      string `arg:"fstype" doc:"The type of file system."`
+	Options   string `arg:"opts" doc:"Its options."`
+	HideOpts  bool   `arg:"opts_no_log" default:"false" doc:"Keep the options out of the result."`
+	Dump      string `arg:"dump" default:"0" doc:"The fifth field of fstab."`
+	PassNo    string `arg:"passno" default:"0" doc:"The sixth field of fstab."`
+	Boot      bool   `arg:"boot" default:"true" doc:"Mount it at boot; otherwise noauto is added."`
+	Fstab     string `arg:"fstab" doc:"The file, instead of /etc/fstab."`
+	KeepFstab bool   `arg:"backup" default:"false" doc:"Keep the old fstab beside the new one."`
+}
+
+// Rules says which options go together.
+func (Mount) Rules() (rules argspec.Rules) {
+	for _, state := range []string{"mounted", "present", "ephemeral"} {
+		rules.RequiredIf = append(rules.RequiredIf, argspec.RequiredIf{Option: "state", Is: state, Needs: []string{"src", "fstype"}})
+	}
+	return rules
+}
+
+// mountTask is one run of Mount.
+type mountTask struct {
+	Mount
+	call   *module.Call
+	backup string
+}
+
+// Run implements module.Module.
+func (m Mount) Run(c *module.Call) (any, error) {
+	if c.Uname().System != "Linux" {
+		return module.Fallback("ansible.posix.mount")
+	}
+	if m.HideOpts {
+		c.Secrets = append(c.Secrets, m.Options)
+	}
+	m.Options, m.Fstab = cmp.Or(m.Options, "defaults"), cmp.Or(m.Fstab, "/etc/fstab")
+	if options := strings.Split(m.Options, ","); !m.Boot && m.State != "ephemeral" && !slices.Contains(options, "noauto") {
+		m.Options += ",noauto"
+	}
+	t := &mountTask{Mount: m, call: c}
+	if err := t.run(); err != nil {
+		return nil, err
+	}
+	result := value.NewDict("name", m.Path, "opts", m.Options, "dump", m.Dump, "passno", m.PassNo, "fstab", m.Fstab, "boot", "yes", "backup_file", t.backup)
+	if m.Src != "" {
+		result.Set("src", m.Src)
+	}
+	if m.Type != "" {
+		result.Set("fstype", m.Type)
+	}
+	return result, nil
+}
+
+func (t *mountTask) run() error {
+	switch t.State {
+	case "unmounted":
+		return t.unmount()
+	case "remounted":
+		return t.remount()
+	case "mounted", "ephemeral":
+		return t.attach()
+	}
+	_, edited, err := t.editFstab()
+	if err != nil || !edited || t.State != "absent" {
+		return err
+	}
+	if err := t.unmount(); err != nil || !t.call.IsDir(t.Path) {
+		return err
+	}
+	return t.call.RemoveEmptyDir(t.Path)
+}
+
+func (t *mountTask) attach() (err error) {
+	var made []string
+	for path := filepath.Clean(t.Path); !t.call.Exists(path); path = filepath.Dir(path) {
+		made = append(made, path)
+	}
+	if made != nil {
+		if _, err := t.call.MakeDirs(t.Path, system.Attributes{}); err != nil {
+			return err
+		}
+	}
+	before, edited := "", false
+	if t.State == "mounted" {
+		if before, edited, err = t.editFstab(); err != nil {
+			return err
+		}
+	}
+	switch source := t.source(); {
+	case source == "":
+		err = t.mount()
+	case t.State == "ephemeral" && !t.isSource(source):
+		return errors.New("the mount point already has another source mounted on it; unmount that first")
+	case t.State == "ephemeral" || edited:
+		err = t.remount()
+	}
+	if err == nil {
+		return nil
+	}
+	// An entry that does not mount could stop the next boot.
+	if edited {
+		_, undoErr := t.call.WriteFile(t.call.RealPath(t.Fstab), system.Bytes([]byte(before)), system.WriteOptions{})
+		err = errors.Join(err, undoErr)
+	}
+	for _, path := range made {
+		_ = t.call.RemoveEmptyDir(path)
+	}
+	return module.Failf("Error mounting %s: %w", t.Path, err)
+}
+
+func (t *mountTask) isSource(mounted string) bool {
+	bound, _ := t.call.Stat(t.Src)
+	point, _ := t.call.Stat(t.Path)
+	return mounted == t.Src || mounted == t.call.RealPath(t.Src) || bound.Exists() && bound.ID == point.ID
+}
+
+func escapeField(text string) string {
+	return strings.NewReplacer(`\`, `\134`, " ", `\040`, "&", `\046`, "\t", `\011`, "\n", `\012`).Replace(text)
+}
+
+func (t *mountTask) editFstab() (before string, edited bool, err error) {
+	if before, _, err = t.call.ReadIfThere(t.Fstab); err != nil {
+		return "", false, err
+	}
+	wanted := []string{t.Src, t.Path, t.Type, t.Options, t.Dump, t.PassNo}
+	for i, field := range wanted {
+		wanted[i] = escapeField(field)
+	}
+	keep, found := t.State == "present" || t.State == "mounted", false
+	var after strings.Builder
+	for line := range strings.Lines(before) {
+		entry, _, _ := strings.Cut(line, "#")
+		fields := strings.Fields(entry)
+		// Swap areas share the mount point none, and differ by source.
+		ours := len(fields) >= 4 && len(fields) <= 6 && fields[1] == wanted[1] &&
+			(t.Src == "" || fields[1] != "none" || fields[2] != "swap" || fields[0] == wanted[0])
+		switch found = found || ours; {
+		case !ours || keep && slices.Equal(fields, wanted):
+			after.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+		case keep:
+			after.WriteString(strings.Join(wanted, " ") + "\n")
+			fallthrough
+		default:
+			edited = true
+		}
+	}
+	if keep && !found {
+		after.WriteString(strings.Join(wanted, " ") + "\n")
+	} else if !edited {
+		return before, false, nil
+	}
+	if _, err := t.call.MakeDirs(filepath.Dir(t.Fstab), system.Attributes{}); err != nil {
+		return before, false, err
+	}
+	written, err := t.call.WriteFile(t.call.RealPath(t.Fstab), system.Bytes([]byte(after.String())), system.WriteOptions{Backup: t.KeepFstab})
+	t.backup = written.Backup
+	return before, true, err
+}
+
+func (t *mountTask) settingName() string { return "mount " + t.call.RealPath(t.Path) }
+
+// source returns what is mounted on the path, or "".
+func (t *mountTask) source() (source string) {
+	unescape := strings.NewReplacer(`\134`, `\`, `\040`, " ", `\011`, "\t", `\012`, "\n").Replace
+	point := t.call.RealPath(t.Path)
+	for line := range strings.Lines(t.call.ReadText("/proc/self/mounts")) {
+		if fields := strings.Split(line, " "); len(fields) > 1 && unescape(fields[1]) == point {
+			source = cmp.Or(unescape(fields[0]), "none")
+		}
+	}
+	return t.call.Setting(t.settingName(), source)
+}
+
+func (t *mountTask) perform(after, program string, args ...string) error {
+	_, err := t.call.Perform(t.call.Tool(program, args...), system.SettingChange(t.settingName(), t.source(), after))
+	return err
+}
+
+func (t *mountTask) operands() []string {
+	switch {
+	case t.State == "ephemeral":
+		return []string{"-t", t.Type, "-o", t.Options, "--", t.Src, t.Path}
+	case t.Fstab != "/etc/fstab":
+		return []string{"-T", t.Fstab, "--", t.Path}
+	}
+	return []string{"--", t.Path}
+}
+
+func (t *mountTask) mount() error { return t.perform(cmp.Or(t.Src, "none"), "mount", t.operands()...) }
+
+func (t *mountTask) unmount() error {
+	if t.source() == "" {
+		return nil
+	}
+	if err := t.perform("", "umount", "--", t.Path); err != nil {
+		return module.Failf("Error unmounting %s: %w", t.Path, err)
+	}
+	return nil
+}
+
+func (t *mountTask) remount() error {
+	options, own := "remount", t.State == "remounted" && t.Options != "defaults"
+	if own {
+		options += "," + t.Options
+	}
+	err := t.perform(cmp.Or(t.source(), t.Src), "mount", append([]string{"-o", options}, t.operands()...)...)
+	if err == nil || own { // mounting anew would take fstab's options instead
+		return err
+	}
+	if err := t.perform("", "umount", "--", t.Path); err != nil {
+		return err
+	}
+	return t.mount()
+}

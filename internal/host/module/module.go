@@ -1,0 +1,148 @@
+// Package module is what native modules are made of. A module is a struct of tagged arguments
+// (see argspec.Of) with one method, which reaches the host only through its Call.
+package module
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/system"
+)
+
+// A Module runs with its arguments filled in. Its result is nil, a *value.Dict or a struct for
+// argspec.Result. An error fails the task, and a result beside it is kept.
+//
+// The task has changed if the system recorded a change, unless the result says otherwise. A
+// result with a path or dest gains that file's owner, mode and size, and one with stdout or
+// stderr gains their lines.
+type Module interface {
+	Run(c *Call) (any, error)
+}
+
+// A Declaration makes a module known.
+type Declaration struct {
+	Name      string // the last part of FQCN
+	FQCN      string
+	Redirects []string // other full names
+	Summary   string
+	FreeForm  bool // it takes text that is not key=value, as _raw_params
+	Facts     bool // it returns ansible_facts
+	Open      bool // it passes on options beyond its Spec to another module
+	Opaque    bool // it runs or calls what it cannot see into, so its record does not say what it changes
+	NoCheck   bool // it is skipped under --check, as Ansible's is
+	// Repeats lists the calls that act on every run by design: values of the option state, or "*" for all.
+	Repeats []string
+	New     func() Module
+	Spec    func() argspec.Spec
+}
+
+// Declare declares the module whose arguments are the fields of M.
+func Declare[M any, P interface {
+	*M
+	Module
+}](fqcn, summary string) Declaration {
+	return Declaration{
+		Name: fqcn[strings.LastIndex(fqcn, ".")+1:], FQCN: fqcn, Summary: summary,
+		New:  func() Module { return P(new(M)) },
+		Spec: sync.OnceValue(func() argspec.Spec { return argspec.Of(new(M)) }),
+	}
+}
+
+// WithFreeForm sets FreeForm.
+func (d Declaration) WithFreeForm() Declaration { d.FreeForm = true; return d }
+
+// WithFacts sets Facts.
+func (d Declaration) WithFacts() Declaration { d.Facts = true; return d }
+
+// WithHiddenEffects sets Opaque.
+func (d Declaration) WithHiddenEffects() Declaration { d.Opaque = true; return d }
+
+// WithRepeats sets Repeats.
+func (d Declaration) WithRepeats(states ...string) Declaration { d.Repeats = states; return d }
+
+// WithOpenOptions sets Open.
+func (d Declaration) WithOpenOptions() Declaration { d.Open = true; return d }
+
+// WithoutCheckMode sets NoCheck.
+func (d Declaration) WithoutCheckMode() Declaration { d.NoCheck = true; return d }
+
+// WithRedirects sets Redirects.
+func (d Declaration) WithRedirects(names ...string) Declaration { d.Redirects = names; return d }
+
+// Run checks args and runs the module with them.
+func (d Declaration) Run(c *Call, args *value.Dict) (any, error) {
+	spec, own := d.Spec(), args
+	if d.Open {
+		own = value.NewDict()
+		for name, given := range args.Named() {
+			if _, ok := spec.Option(name); ok {
+				own.Set(name, given)
+			}
+		}
+	}
+	m := d.New()
+	if err := (argspec.Decoder{ExpandPath: c.Expand}).Decode(spec, own, m); err != nil {
+		return nil, err
+	}
+	if d.NoCheck && c.CheckMode() {
+		return value.NewDict("skipped", true, "msg", fmt.Sprintf("remote module (%s) does not support check mode", d.Name)), nil
+	}
+	c.Args = args
+	return m.Run(c)
+}
+
+// A Call is one run of a module.
+type Call struct {
+	*system.System
+	Args      *value.Dict // as the user wrote them
+	WantsDiff bool
+	Verbosity int
+	Download  io.Writer // takes what goes back to the controller in bulk; nil if nothing is expected
+	Files     []wire.File
+	Secrets   []string // a module may add to what is masked in its result
+	// Find returns another native module, for one that hands its work on.
+	Find func(name string) (Declaration, bool)
+
+	diffs []value.Value
+}
+
+// Attachment returns the content that the controller sent under name.
+func (c *Call) Attachment(name string) (system.Content, bool) {
+	for _, file := range c.Files {
+		if file.Name == name {
+			return ContentOf(file), true
+		}
+	}
+	return system.Content{}, false
+}
+
+// ContentOf returns the content of a file that came with the request.
+func ContentOf(file wire.File) system.Content {
+	if file.Open == nil {
+		return system.Bytes(file.Content)
+	}
+	return system.Content{Size: file.Size, SHA1: file.SHA1, Open: file.Open}
+}
+
+// Failf is fmt.Errorf for a message that playbooks may test for, and that therefore keeps
+// Ansible's capitals and full stops.
+func Failf(format string, args ...any) error { return fmt.Errorf(format, args...) }
+
+// Keys of a result that ask something of the controller.
+const (
+	// FallbackKey, in a failed result, names Ansible's module to run through Python instead.
+	FallbackKey = "_fixpoint_fallback"
+	// UnknownKey, in a plan, holds the Name of the pending effect or package that may overturn
+	// the result, or "" where a file too large to keep or an update of package lists is pending.
+	UnknownKey = "_fixpoint_unknown"
+)
+
+// Fallback is the outcome of a module that leaves the task to the named one of Ansible's.
+func Fallback(name string) (any, error) {
+	return value.NewDict(FallbackKey, name), fmt.Errorf("this host needs the module %s, which runs through Python", name)
+}

@@ -1,0 +1,307 @@
+package packages
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/fnmatch"
+)
+
+// A request is one of the task's names, such as nginx, nginx=1.22* or nginx>=1.20.
+type request struct{ name, operator, version string }
+
+func (r request) String() string { return r.name + r.operator + r.version }
+
+func (r request) accepts(version string) bool {
+	switch r.operator {
+	case "=":
+		return version != "" && fnmatch.Match(r.version, version)
+	case ">=":
+		return version != "" && system.CompareDebVersions(version, r.version) >= 0
+	}
+	return version != ""
+}
+
+// requests reads names and expands their wildcards, against known if it is not nil.
+func (t *aptTask) requests(names []string, debs map[string]system.Deb, known []string) ([]request, error) {
+	var requests []request
+	for _, text := range names {
+		if strings.Count(text, "=") > 1 {
+			return nil, fmt.Errorf("invalid package spec: %s", text)
+		}
+		r := request{name: strings.TrimSpace(text)}
+		if name, version, ok := strings.Cut(r.name, ">="); ok {
+			r = request{name, ">=", version}
+		} else if name, version, ok := strings.Cut(r.name, "="); ok {
+			r = request{name, "=", version}
+		}
+		r.name = strings.TrimSuffix(r.name, ":"+debs["dpkg"].Architecture)
+		if !strings.ContainsAny(r.name, "*?[") {
+			requests = append(requests, r)
+			continue
+		}
+		if known == nil {
+			output, err := t.call.MustQuery(t.call.AptTool("apt-cache", "pkgnames"))
+			if err != nil {
+				return nil, err
+			}
+			known = strings.Fields(output.Stdout)
+			slices.Sort(known)
+		}
+		count := len(requests)
+		for _, name := range known {
+			if fnmatch.Match(r.name, name) {
+				requests = append(requests, request{name, r.operator, r.version})
+			}
+		}
+		if len(requests) == count && t.State != "absent" {
+			return nil, t.unavailable("No package(s) matching '%s' available", r.name)
+		}
+	}
+	return requests, nil
+}
+
+func (t *aptTask) unavailable(format string, args ...any) error {
+	return t.call.UnlessAptUpdates(system.Missing(format, args...))
+}
+
+func (t *aptTask) remove(names []string) error {
+	debs, err := t.call.Debs()
+	if err != nil {
+		return err
+	}
+	requests, err := t.requests(names, debs, slices.Sorted(maps.Keys(debs)))
+	if err != nil {
+		return err
+	}
+	expected := map[string]change.PackageState{}
+	for _, r := range requests {
+		if deb := debs[r.name]; r.accepts(deb.Version) || deb.ConfigOnly && t.Purge {
+			expected[r.name] = change.PackageState{}
+		}
+	}
+	if len(expected) == 0 {
+		return nil
+	}
+	return t.transact(system.AptTransaction{Expected: expected}, "remove", slices.Sorted(maps.Keys(expected)))
+}
+
+// An offer is what apt could install of a package.
+type offer struct {
+	candidate string   // empty for a virtual package
+	versions  []string // newest first
+}
+
+func (t *aptTask) offers(requests []request) (map[string]*offer, error) {
+	args := []string{"policy"}
+	if t.DefaultRelease != "" {
+		args = append(args, "-t", t.DefaultRelease)
+	}
+	args = append(args, "--")
+	for _, r := range requests {
+		args = append(args, r.name)
+	}
+	output, err := t.call.MustQuery(t.call.AptTool("apt-cache", args...))
+	offers, current := map[string]*offer{}, new(offer)
+	for line := range strings.Lines(output.Stdout) {
+		fields := strings.Fields(strings.Replace(line, "***", "   ", 1))
+		switch {
+		case len(fields) == 1 && line[0] != ' ':
+			current = new(offer)
+			offers[strings.TrimSuffix(fields[0], ":")] = current
+		case len(fields) == 2 && fields[0] == "Candidate:" && fields[1] != "(none)":
+			current.candidate = fields[1]
+		case len(fields) >= 2 && len(line) > 5 && line[4] == ' ' && line[5] != ' ' && (line[1] == '*' || line[2] == ' '):
+			current.versions = append(current.versions, fields[0])
+		}
+	}
+	return offers, err
+}
+
+// provided reports whether name is not installed itself, but by an installed package that provides it.
+func provided(debs map[string]system.Deb, name string) bool {
+	for _, deb := range debs {
+		if deb.Version != "" && slices.Contains(deb.Provides, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *aptTask) install(names []string) error {
+	if t.State == "build-dep" {
+		return t.transact(system.AptTransaction{}, "build-dep", names)
+	}
+	debs, err := t.call.Debs()
+	if err != nil {
+		return err
+	}
+	requests, err := t.requests(names, debs, nil)
+	if err != nil {
+		return err
+	}
+	open := slices.DeleteFunc(slices.Clone(requests), func(r request) bool {
+		deb := debs[r.name]
+		return r.accepts(deb.Version) && !deb.Unfinished && t.State != "latest" && !t.OnlyUpgrade
+	})
+	operands, expected, err := t.choose(open, debs)
+	if err == nil && (len(operands) > 0 || t.State == "fixed") {
+		err = t.transact(system.AptTransaction{Expected: expected}, "install", operands)
+	}
+	if errors.Is(err, system.ErrUnknown) && !t.OnlyUpgrade {
+		t.assumeInstalled(open, debs)
+	}
+	if err != nil {
+		return err
+	}
+	return t.markManual(requests, debs)
+}
+
+// assumeInstalled adds to a plan the packages that the lists do not offer yet: a run that gets past
+// the task has them.
+func (t *aptTask) assumeInstalled(requests []request, debs map[string]system.Deb) {
+	for _, r := range requests {
+		if name, _, _ := strings.Cut(r.name, "/"); debs[name].Version == "" && !provided(debs, name) {
+			version := "unknown"
+			if r.operator == "=" {
+				version = r.version
+			}
+			t.call.Record(system.PackageChange(name, debs[name].PackageState, change.PackageState{Version: version}))
+		}
+	}
+}
+
+// choose returns what to tell apt-get to install, and the versions that should come of it.
+func (t *aptTask) choose(requests []request, debs map[string]system.Deb) ([]string, map[string]change.PackageState, error) {
+	if len(requests) == 0 {
+		return nil, nil, nil
+	}
+	offers, err := t.offers(requests)
+	if err != nil {
+		return nil, nil, err
+	}
+	var operands []string
+	expected := map[string]change.PackageState{}
+	for _, r := range requests {
+		name, release, _ := strings.Cut(r.name, "/")
+		o, deb := offers[name], debs[name]
+		switch {
+		case release != "":
+			operands = append(operands, r.String())
+			continue
+		case o == nil && r.accepts(deb.Version): // pending, from a file
+			continue
+		case o == nil:
+			return nil, nil, t.unavailable("No package matching '%s' is available", r.name)
+		case t.OnlyUpgrade && deb.Version == "":
+			continue
+		case o.candidate == "" && r.operator == "":
+			if !provided(debs, name) || t.State == "latest" {
+				operands = append(operands, name)
+			}
+			continue
+		}
+		version := o.candidate
+		if !r.accepts(version) {
+			i := slices.IndexFunc(o.versions, r.accepts)
+			if i < 0 {
+				return nil, nil, t.unavailable("no available installation candidate for %s", r)
+			}
+			version = o.versions[i]
+		}
+		if version != deb.Version || deb.Unfinished {
+			operands, expected[name] = append(operands, name+"="+version), change.PackageState{Version: version}
+		}
+	}
+	return operands, expected, nil
+}
+
+// markManual keeps autoremove from taking a package that the task names but that first came as a
+// dependency.
+func (t *aptTask) markManual(requests []request, debs map[string]system.Deb) error {
+	var automatic []string
+	for fields := range system.Paragraphs(t.call.ReadText("/var/lib/apt/extended_states")) {
+		name := fields["Package"]
+		if fields["Auto-Installed"] == "1" && debs[name].Version != "" && fields["Architecture"] == debs["dpkg"].Architecture &&
+			slices.ContainsFunc(requests, func(r request) bool { return r.name == name }) {
+			automatic = append(automatic, name)
+		}
+	}
+	if len(automatic) == 0 {
+		return nil
+	}
+	command := t.call.AptTool("apt-mark", append([]string{"manual"}, automatic...)...)
+	command.Incidental = true
+	_, err := t.call.MustEffect(command)
+	return err
+}
+
+// localDeb returns the package file under an absolute name that ends in .deb, as apt needs it.
+func (t *aptTask) localDeb() (string, error) {
+	if strings.Contains(t.Deb, "://") {
+		scratch, err := t.call.ScratchDir()
+		if err != nil {
+			return "", err
+		}
+		path := scratch + "/download.deb"
+		fetch := t.call.AptTool("/usr/lib/apt/apt-helper", "-o", "APT::Sandbox::User=root", "download-file", t.Deb, path)
+		if _, err := t.call.MustQuery(fetch); err != nil {
+			return "", module.Failf("Failure downloading the package: %w", err)
+		}
+		return path, nil
+	}
+	state, err := t.call.Stat(t.Deb)
+	if err != nil || !state.Exists() {
+		return "", system.Missing("Unable to install package: could not open file %s", t.Deb)
+	}
+	if strings.HasSuffix(state.ContentAt, ".deb") && strings.HasPrefix(state.ContentAt, "/") {
+		return state.ContentAt, nil
+	}
+	file, err := t.call.Open(t.Deb)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return t.call.ScratchFile("package.deb", 0o644, file)
+}
+
+func (t *aptTask) installFile() error {
+	if t.State != "present" {
+		return errors.New("deb only supports state=present")
+	}
+	path, err := t.localDeb()
+	if err != nil {
+		return err
+	}
+	control, err := t.call.MustQuery(t.call.AptTool("dpkg-deb", "--field", path, "Package", "Version", "Architecture"))
+	if err != nil {
+		return module.Failf("Unable to install package: %w", err)
+	}
+	debs, err := t.call.Debs()
+	if err != nil {
+		return err
+	}
+	for fields := range system.Paragraphs(control.Stdout) {
+		name, version := fields["Package"], fields["Version"]
+		if arch := fields["Architecture"]; arch != "all" && arch != debs["dpkg"].Architecture {
+			name += ":" + arch
+		}
+		installed := debs[name]
+		if installed.Version == version && !installed.Unfinished {
+			return nil
+		}
+		if installed.Version != "" && system.CompareDebVersions(installed.Version, version) > 0 && !t.Force && !t.AllowDowngrade {
+			return module.Failf("A later version is already installed")
+		}
+		t.AllowChangeHeld = true // as dpkg -i would
+		expected := map[string]change.PackageState{name: {Version: version}}
+		return t.transact(system.AptTransaction{Expected: expected}, "install", []string{path})
+	}
+	return fmt.Errorf("%s names no package", t.Deb)
+}

@@ -1,0 +1,302 @@
+package packages
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/module/web"
+	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/fnmatch"
+)
+
+// Dnf manages RPM packages through the command line of dnf, dnf5 or yum.
+type Dnf struct {
+	Names []string `arg:"name" alias:"pkg" default:"" doc:"Packages, as name, name-version, name >= version, @group, a file or a URL."`
+	State string   `arg:"state" choices:"absent,present,installed,removed,latest" doc:"What should become of them; by default present, or absent with autoremove."`
+	List  string   `arg:"list" doc:"Only list: installed, updates, available, repos or a package."`
+
+	UpdateCache    bool   `arg:"update_cache" alias:"expire-cache" default:"false" doc:"Fetch the metadata first."`
+	CacheOnly      bool   `arg:"cacheonly" default:"false" doc:"Fetch no metadata."`
+	UpdateOnly     bool   `arg:"update_only" default:"false" doc:"With latest, leave out packages that are not installed."`
+	Security       bool   `arg:"security" default:"false" doc:"With latest, take only security updates."`
+	Bugfix         bool   `arg:"bugfix" default:"false" doc:"With latest, take only bug fixes."`
+	Autoremove     bool   `arg:"autoremove" default:"false" doc:"Remove dependencies that nothing needs."`
+	AllowDowngrade bool   `arg:"allow_downgrade" default:"false" doc:"Accept an older version."`
+	AllowErasing   bool   `arg:"allowerasing" default:"false" doc:"Remove packages that are in the way."`
+	SkipBroken     bool   `arg:"skip_broken" default:"false" doc:"Pass over packages that cannot be installed."`
+	WeakDeps       bool   `arg:"install_weak_deps" default:"true" doc:"Install recommended packages."`
+	Best           *bool  `arg:"best" doc:"Take the highest version or fail; by default as the host is set."`
+	NoBest         *bool  `arg:"nobest" doc:"The opposite of best."`
+	DownloadOnly   bool   `arg:"download_only" default:"false" doc:"Download the packages, and do not install them."`
+	DownloadDir    string `arg:"download_dir" doc:"Where they then go."`
+
+	EnableRepos     []string `arg:"enablerepo" default:"" doc:"Repositories to use this once."`
+	DisableRepos    []string `arg:"disablerepo" default:"" doc:"Repositories to leave out this once."`
+	EnablePlugins   []string `arg:"enable_plugin" default:"" doc:"Plugins to use this once."`
+	DisablePlugins  []string `arg:"disable_plugin" default:"" doc:"Plugins to leave out this once."`
+	Exclude         []string `arg:"exclude" default:"" doc:"Packages to leave alone."`
+	DisableExcludes string   `arg:"disable_excludes" doc:"Ignore the configured excludes of all, main or a repository."`
+	NoGPGCheck      bool     `arg:"disable_gpg_check" default:"false" doc:"Accept unsigned packages."`
+	SSLVerify       bool     `arg:"sslverify" default:"true" doc:"Check the certificates of repositories."`
+	ValidateCerts   bool     `arg:"validate_certs" default:"true" doc:"Check the certificate of a URL in name."`
+	Config          string   `arg:"conf_file" doc:"The configuration file."`
+	Root            string   `arg:"installroot" default:"/" doc:"The root to install under."`
+	Release         string   `arg:"releasever" doc:"The release to install from."`
+	Backend         string   `arg:"use_backend" default:"auto" choices:"auto,dnf,dnf4,dnf5,yum,yum4" doc:"The program to prefer."`
+	LockTimeout     int      `arg:"lock_timeout" default:"30" doc:"Has no effect: the program waits for its lock."`
+	AutoInstallDeps bool     `arg:"auto_install_module_deps" default:"true" doc:"Has no effect, as no Python library is needed."`
+}
+
+// Rules says which options go together.
+func (Dnf) Rules() argspec.Rules {
+	return argspec.Rules{MutuallyExclusive: [][]string{{"name", "list"}, {"best", "nobest"}}}
+}
+
+// dnfTask is one run of Dnf.
+type dnfTask struct {
+	Dnf
+	call      *module.Call
+	program   string
+	installed []rpm
+	results   *value.List
+	failures  *value.List
+}
+
+// Run implements module.Module.
+func (m Dnf) Run(c *module.Call) (any, error) {
+	programs := []string{"dnf", "dnf5", "yum"}
+	if m.Backend == "dnf5" || m.Backend == "dnf4" {
+		programs = []string{m.Backend, "dnf"}
+	}
+	at := slices.IndexFunc(programs, c.HasProgram)
+	if at < 0 {
+		return nil, system.Missing("this host has none of %s", strings.Join(programs, ", "))
+	}
+	t := &dnfTask{Dnf: m, call: c, program: programs[at], results: value.NewList(), failures: value.NewList()}
+	if m.List != "" {
+		return t.list()
+	}
+	result := value.NewDict("msg", "", "rc", 0, "results", t.results)
+	switch err := t.run(); {
+	case err != nil:
+		result.Update(value.NewDict("rc", 1, "failures", t.failures))
+		return result, err
+	case m.UpdateCache && len(m.Names) == 0:
+		result.Set("msg", "Cache updated")
+	case !c.Changed():
+		result.Set("msg", "Nothing to do")
+	case c.CheckMode():
+		result.Set("msg", "Check mode: No changes made, but would have if not in check mode")
+	}
+	return result, nil
+}
+
+func (t *dnfTask) run() (err error) {
+	removing := t.State == "absent" || t.State == "removed" || t.State == "" && t.Autoremove
+	if t.UpdateCache {
+		refresh := t.command("makecache", "--refresh")
+		if t.program == "yum" {
+			refresh = t.command("clean", "expire-cache")
+		}
+		refresh.Incidental = true
+		if _, err := t.call.MustEffect(refresh); err != nil {
+			return err
+		}
+	}
+	if t.installed, err = installedRPMs(t.call, t.Root); err != nil {
+		return err
+	}
+	var install, upgrade, remove []string
+	for name := range strings.SplitSeq(strings.Join(t.Names, ","), ",") {
+		if name = strings.TrimSpace(name); name == "" {
+			continue
+		}
+		operand, spec, err := t.identify(name)
+		if err != nil {
+			return err
+		}
+		switch have := t.providers(spec); {
+		case strings.HasPrefix(name, "@") && removing:
+			remove = append(remove, name)
+		case removing && have == nil:
+			t.results.Append("No match for argument: " + name)
+		case removing:
+			remove = append(remove, have...)
+		case t.State == "latest" && name == "*":
+			upgrade = append(upgrade, name)
+		case t.State == "latest" && have != nil && operand == spec:
+			upgrade = append(upgrade, t.upgradeOperands(spec, have)...)
+		case t.State == "latest" && t.UpdateOnly:
+			t.results.Append("Packages providing " + name + " not installed due to update_only specified")
+		case have == nil && (t.AllowDowngrade || !t.hasNewer(spec)), have != nil && strings.Contains(name, "*") && !t.isVersioned(spec):
+			if install = append(install, operand); operand != spec {
+				t.results.Append("Installed " + operand)
+			}
+		}
+	}
+	return t.transactAll(install, upgrade, remove, removing && t.Autoremove)
+}
+
+func (t *dnfTask) transactAll(install, upgrade, remove []string, autoremove bool) error {
+	for i, operands := range [][]string{remove, install, upgrade} {
+		if operands != nil {
+			if err := t.transact([]string{"remove", "install", "upgrade"}[i], operands); err != nil {
+				return err
+			}
+		}
+	}
+	if autoremove {
+		return t.transact("autoremove", nil)
+	}
+	return nil
+}
+
+// upgradeOperands names packages rather than what they provide, which upgrade does not take.
+func (t *dnfTask) upgradeOperands(spec string, have []string) (names []string) {
+	for _, p := range t.installed {
+		if p.matches(spec) {
+			return []string{spec}
+		} else if slices.Contains(have, p.String()) {
+			names = append(names, p.name)
+		}
+	}
+	return names
+}
+
+// identify returns what to give dnf for a name, and the package that it stands for.
+func (t *dnfTask) identify(name string) (operand, spec string, err error) {
+	switch operand = name; {
+	case strings.HasPrefix(name, "-"):
+		return "", "", fmt.Errorf("%q is not a package", name)
+	case strings.Contains(name, "://"):
+		if operand, err = web.Save(t.call, name, t.ValidateCerts); err != nil {
+			return "", "", err
+		}
+	case !strings.HasSuffix(name, ".rpm"):
+		return name, name, nil
+	case !t.call.Exists(name):
+		return "", "", system.Missing("could not find the package file %s", name)
+	}
+	output, err := t.call.MustQuery(t.call.Tool("rpm", "--query", "--package", "--nosignature", "--queryformat", rpmFormat, operand))
+	if found := parseRPMs(output.Stdout); len(found) == 1 {
+		return operand, found[0].String(), nil
+	} else if t.call.HasPending() {
+		err = errors.Join(err, system.ErrUnknown)
+	}
+	return "", "", cmp.Or(err, fmt.Errorf("%s is not a package", name))
+}
+
+// splitRelation takes apart a spec such as "name >= 1.2".
+func splitRelation(spec string) (name, relation, version string) {
+	at := strings.IndexAny(spec, "<=>")
+	if at < 0 {
+		return spec, "", ""
+	}
+	version = strings.TrimLeft(spec[at:], "<=>")
+	return strings.TrimSpace(spec[:at]), spec[at : len(spec)-len(version)], strings.TrimSpace(version)
+}
+
+func (p rpm) matches(spec string) bool {
+	if name, relation, version := splitRelation(spec); relation != "" {
+		return name == p.name && strings.Contains(relation, []string{"<", "=", ">"}[p.compare(version)+1])
+	}
+	for _, version := range []string{"", "-" + p.version, "-" + p.version + "-" + p.release,
+		"-" + cmp.Or(p.epoch, "0") + ":" + p.version, "-" + cmp.Or(p.epoch, "0") + ":" + p.version + "-" + p.release} {
+		if fnmatch.Match(spec, p.name+version) || fnmatch.Match(spec, p.name+version+"."+p.arch) {
+			return true
+		}
+	}
+	return false
+}
+
+// providers returns the installed packages that are, or else provide, a spec.
+func (t *dnfTask) providers(spec string) (found []string) {
+	for _, p := range t.installed {
+		if p.matches(spec) {
+			found = append(found, p.String())
+		}
+	}
+	if found != nil || strings.ContainsAny(spec, "@<=>*") {
+		return found
+	}
+	output, _ := t.call.Query(t.call.Tool("rpm", "--root", t.Root, "--query", "--queryformat", rpmFormat, "--whatprovides", spec))
+	for _, p := range parseRPMs(output.Stdout) {
+		if slices.Contains(t.installed, p) {
+			found = append(found, p.String())
+		}
+	}
+	return found
+}
+
+// askedVersion returns the version of this package that a spec names, or "".
+func (p rpm) askedVersion(spec string) string {
+	if name, relation, version := splitRelation(spec); name == p.name && relation != "" && relation[0] != '>' {
+		return version
+	}
+	if version, ok := strings.CutPrefix(spec, p.name+"-"); ok && version != "" && version[0] >= '0' && version[0] <= '9' {
+		return strings.TrimRight(strings.TrimSuffix(version, "."+p.arch), "*.-")
+	}
+	return ""
+}
+
+func (t *dnfTask) isVersioned(spec string) bool {
+	return slices.ContainsFunc(t.installed, func(p rpm) bool { return p.askedVersion(spec) != "" })
+}
+
+// hasNewer reports whether installing a spec would be a downgrade.
+func (t *dnfTask) hasNewer(spec string) bool {
+	return slices.ContainsFunc(t.installed, func(p rpm) bool {
+		version := p.askedVersion(spec)
+		return version != "" && p.compare(version) > 0
+	})
+}
+
+func (t *dnfTask) command(verb string, operands ...string) system.Command {
+	var args []string
+	add := func(on bool, flag string) {
+		if on {
+			args = append(args, flag)
+		}
+	}
+	given := func(flag string, values ...string) {
+		text := strings.ReplaceAll(strings.Join(values, ","), ", ", ",")
+		add(text != "", flag+"="+text)
+	}
+	given("--config", t.Config)
+	given("--releasever", t.Release)
+	given("--disablerepo", t.DisableRepos...)
+	given("--enablerepo", t.EnableRepos...)
+	given("--disableplugin", t.DisablePlugins...)
+	given("--enableplugin", t.EnablePlugins...)
+	given("--exclude", t.Exclude...)
+	given("--setopt=disable_excludes", t.DisableExcludes)
+	add(t.Root != "/", "--installroot="+t.Root)
+	add(t.CacheOnly, "--cacheonly")
+	add(t.NoGPGCheck, "--nogpgcheck")
+	add(!t.NoGPGCheck, "--setopt=localpkg_gpgcheck=1")
+	add(!t.SSLVerify, "--setopt=sslverify=0")
+	add(!t.WeakDeps, "--setopt=install_weak_deps=0")
+	add(t.SkipBroken, "--setopt=strict=0")
+	add(t.Best != nil && *t.Best || t.NoBest != nil && !*t.NoBest, "--setopt=best=1")
+	add(t.Best != nil && !*t.Best || t.NoBest != nil && *t.NoBest, "--setopt=best=0")
+	add(true, fmt.Sprint("--setopt=clean_requirements_on_remove=", t.Autoremove))
+	add(true, verb)
+	if verb == "install" || verb == "upgrade" {
+		add(t.AllowErasing, "--allowerasing")
+		add(t.SkipBroken && verb == "install", "--skip-broken")
+		add(t.Security && verb == "upgrade", "--security")
+		add(t.Bugfix && verb == "upgrade", "--bugfix")
+		add(t.DownloadOnly, "--downloadonly")
+		add(t.DownloadOnly && t.DownloadDir != "" && t.program != "yum", "--destdir="+t.DownloadDir)
+		add(t.DownloadOnly && t.DownloadDir != "" && t.program == "yum", "--downloaddir="+t.DownloadDir)
+	}
+	command := t.call.Tool(t.program, append(args, operands...)...)
+	command.Env = []string{"LC_ALL=C.UTF-8", "LANGUAGE=C"}
+	return command
+}

@@ -1,0 +1,198 @@
+package packages
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+)
+
+// transact runs one transaction, and records each package that it changed. A simulation has dnf
+// work the transaction out and then declines it.
+func (t *dnfTask) transact(verb string, operands []string) error {
+	if slices.Contains(operands, "*") && verb == "upgrade" {
+		operands = nil
+	}
+	var after []rpm
+	var err error
+	if t.call.Simulated() || t.DownloadOnly {
+		after, err = t.foresee(verb, operands)
+	}
+	command := t.command(verb, append([]string{"--assumeyes"}, operands...)...)
+	command.Finish = true
+	switch {
+	case err != nil:
+		return err
+	case t.DownloadOnly && verb != "remove":
+		wanted := without(after, t.installed)
+		for _, p := range wanted {
+			t.results.Append("Downloaded: " + p.String())
+		}
+		if len(wanted) > 0 {
+			_, err = t.call.MustEffect(command)
+		}
+		return err
+	case !t.call.Simulated():
+		output, runErr := t.call.Perform(command)
+		if after, err = installedRPMs(t.call, t.Root); err != nil {
+			return err
+		}
+		err = t.explain(output, runErr)
+	}
+	t.record(after)
+	return err
+}
+
+func without(all, some []rpm) []rpm {
+	known := map[string]bool{}
+	for _, p := range some {
+		known[p.String()] = true
+	}
+	// Keys that dnf imports on the way look like packages.
+	return slices.DeleteFunc(slices.Clone(all), func(p rpm) bool { return known[p.String()] || p.name == "gpg-pubkey" })
+}
+
+func (t *dnfTask) record(after []rpm) {
+	added, removed := without(after, t.installed), without(t.installed, after)
+	version := func(packages []rpm, name string) (state change.PackageState) {
+		if at := slices.IndexFunc(packages, func(p rpm) bool { return p.name == name }); at >= 0 {
+			state.Version = packages[at].evr()
+		}
+		return state
+	}
+	for _, p := range added {
+		t.results.Append("Installed: " + p.String())
+		t.call.Record(system.PackageChange(p.name, version(removed, p.name), version(added, p.name)))
+	}
+	for _, p := range removed {
+		if t.results.Append("Removed: " + p.String()); version(added, p.name).Version == "" {
+			t.call.Record(system.PackageChange(p.name, version(removed, p.name), version(after, p.name)))
+		}
+	}
+	t.installed = after
+}
+
+// explain words a failure as Ansible does. yum ends well when only some packages are missing.
+func (t *dnfTask) explain(output system.Output, err error) error {
+	for line := range strings.Lines(output.Stdout + output.Stderr) {
+		line = strings.TrimSpace(line)
+		name, unmatched := strings.CutPrefix(line, "No match for argument: ")
+		switch {
+		case t.SkipBroken:
+		case unmatched && err != nil:
+			t.failures.Append("No package " + name + " available.")
+		case strings.HasPrefix(line, "No package ") && strings.HasSuffix(line, " available."):
+			t.failures.Append(line)
+		}
+	}
+	if t.failures.Len() > 0 {
+		err = module.Failf("Failed to install some of the specified packages")
+	}
+	if err != nil && t.call.HasPending() && !t.call.CheckMode() { // dnf does not see a pending repository
+		err = errors.Join(err, system.ErrUnknown)
+	}
+	return err
+}
+
+// foresee returns what would be installed after a transaction.
+func (t *dnfTask) foresee(verb string, operands []string) ([]rpm, error) {
+	after, pending, asked := slices.Clone(t.installed), t.call.PendingPackages(), len(operands)
+	// dnf knows nothing of what only a plan has installed.
+	operands = slices.DeleteFunc(slices.Clone(operands), func(operand string) bool {
+		at := slices.IndexFunc(after, func(p rpm) bool { return pending[p.name].Version != "" && p.matches(operand) })
+		if at >= 0 && verb == "remove" {
+			after = slices.Delete(after, at, at+1)
+		}
+		return at >= 0
+	})
+	if asked > 0 && len(operands) == 0 {
+		return after, nil
+	}
+	output, err := t.call.MustQuery(t.command(verb, append([]string{"--assumeno"}, operands...)...))
+	if strings.Contains(output.Stdout, "Transaction Summary") {
+		err = nil
+	}
+	if err = t.explain(output, err); err == nil && strings.Contains(output.Stdout, "is already installed") && len(pending) > 0 {
+		for name, state := range pending { // nor of what it has removed
+			if state.Version == "" && slices.Contains(operands, name) {
+				return nil, system.ErrUnknown
+			}
+		}
+	}
+	return applyTable(after, output.Stdout), err
+}
+
+// applyTable applies the transaction that dnf or yum prints before asking.
+func applyTable(packages []rpm, output string) []rpm {
+	heading, row := "", []string(nil)
+	for line := range strings.Lines(output) {
+		fields := strings.Fields(line)
+		if line[0] != ' ' {
+			heading, row = "", nil
+			if strings.HasSuffix(line, ":\n") && !strings.Contains(line, "roups") && !strings.Contains(line, "module") {
+				heading = fields[0]
+			}
+			continue
+		}
+		// A long name has a line to itself, and what a package replaces is indented further.
+		if row == nil && strings.HasPrefix(line, "  ") {
+			continue
+		}
+		if row = append(row, fields...); len(row) < 3 {
+			continue
+		}
+		p := rpm{name: row[0], arch: row[1]}.withEVR(row[2])
+		same := func(old rpm) bool { return old.name == p.name && old.arch == p.arch }
+		switch row = nil; strings.TrimSuffix(heading, ":") {
+		case "Installing":
+			packages = append(slices.DeleteFunc(packages, func(old rpm) bool { return old.String() == p.String() }), p)
+		case "Upgrading", "Updating", "Downgrading":
+			packages = append(slices.DeleteFunc(packages, same), p)
+		case "Removing":
+			packages = slices.DeleteFunc(packages, func(old rpm) bool { return same(old) && old.evr() == p.evr() })
+		}
+	}
+	return packages
+}
+
+func (t *dnfTask) list() (any, error) {
+	results := value.NewList()
+	result := value.NewDict("msg", "", "results", results)
+	if t.List == "repos" || t.List == "repositories" {
+		output, err := t.call.MustQuery(t.command("repolist", "--quiet"))
+		for line := range strings.Lines(output.Stdout) {
+			if fields := strings.Fields(line); len(fields) > 0 && !strings.HasPrefix(line, "repo id") {
+				results.Append(value.NewDict("repoid", fields[0], "state", "enabled"))
+			}
+		}
+		return result, err
+	}
+	queries, named := map[string][][]string{
+		"installed": {{"--installed"}}, "available": {{"--available"}}, "updates": {{"--upgrades"}}, "upgrades": {{"--upgrades"}},
+	}[t.List]
+	if !named {
+		queries = [][]string{{"--installed", t.List}, {"--available", t.List}}
+	}
+	for _, query := range queries {
+		output, err := t.call.MustQuery(t.command("repoquery", append(query, "--quiet", "--queryformat", "%{name}|%{epoch}|%{version}|%{release}|%{arch} %{repoid}\n")...))
+		if err != nil {
+			return nil, err
+		}
+		state := map[bool]string{true: "installed", false: "available"}[query[0] == "--installed"]
+		for line := range strings.Lines(output.Stdout) {
+			build, repo, _ := strings.Cut(strings.TrimSpace(line), " ")
+			for _, p := range parseRPMs(build) {
+				epoch := cmp.Or(p.epoch, "0")
+				full := epoch + ":" + p.name + "-" + p.version + "-" + p.release + "." + p.arch
+				results.Append(value.NewDict("name", p.name, "arch", p.arch, "epoch", epoch, "release", p.release, "version", p.version,
+					"repo", repo, "envra", full, "nevra", full, "yumstate", state))
+			}
+		}
+	}
+	return result, nil
+}

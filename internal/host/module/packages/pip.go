@@ -1,0 +1,305 @@
+package packages
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/shlex"
+)
+
+// Pip manages Python packages.
+type Pip struct {
+	Names        []string `arg:"name" ret:"name" doc:"Packages, with version specifiers, or URLs."`
+	Version      *string  `arg:"version" ret:"version" doc:"The version of a single package."`
+	Requirements *string  `arg:"requirements" ret:"requirements" doc:"A requirements file on the host."`
+	State        string   `arg:"state" ret:"state" default:"present" choices:"absent,forcereinstall,latest,present" doc:"What should become of them."`
+	Editable     bool     `arg:"editable" default:"false" doc:"Install in place, with -e."`
+	ExtraArgs    string   `arg:"extra_args" doc:"More arguments for pip."`
+	Executable   string   `arg:"executable,path" doc:"The pip to use."`
+	Chdir        string   `arg:"chdir,path" doc:"The folder to run it in."`
+	Umask        string   `arg:"umask" doc:"The umask for it, as quoted octal."`
+	BreakSystem  bool     `arg:"break_system_packages" default:"false" doc:"Install into a Python that the system manages."`
+
+	Env             *string `arg:"virtualenv,path" ret:"virtualenv" doc:"A virtual environment to use, and to make if need be."`
+	EnvCommand      string  `arg:"virtualenv_command,path" default:"virtualenv" doc:"The command that makes it, such as python3 -m venv."`
+	EnvPython       string  `arg:"virtualenv_python" doc:"Its Python."`
+	EnvSitePackages bool    `arg:"virtualenv_site_packages" default:"false" doc:"Let it see the system's packages."`
+	Python          string  `arg:"_python" doc:"Set by the controller: ansible_python_interpreter."`
+}
+
+// Rules says which options go together.
+func (Pip) Rules() argspec.Rules {
+	return argspec.Rules{
+		RequiredOneOf:     [][]string{{"name", "requirements"}},
+		MutuallyExclusive: [][]string{{"name", "requirements"}, {"executable", "virtualenv"}},
+	}
+}
+
+// pipTask is one run of Pip.
+type pipTask struct {
+	Pip
+	call   *module.Call
+	base   system.Command // pip itself
+	result *value.Dict
+}
+
+// Run implements module.Module.
+func (m Pip) Run(c *module.Call) (any, error) {
+	t := &pipTask{Pip: m, call: c, result: argspec.Result(m)}
+	if m.Names == nil {
+		t.result.Set("name", nil)
+	}
+	err := t.run()
+	return t.result, err
+}
+
+func (t *pipTask) run() error {
+	specs, err := t.specs()
+	if err != nil {
+		return err
+	}
+	// Anywhere else, pip would take a folder for the package of that name.
+	t.base = system.Command{Dir: cmp.Or(t.Chdir, "/tmp"), Env: []string{"LC_ALL=C.UTF-8", "PIP_DISABLE_PIP_VERSION_CHECK=1"}}
+	if t.BreakSystem {
+		t.base.Env = append(t.base.Env, "PIP_BREAK_SYSTEM_PACKAGES=1")
+	}
+	if t.base.Umask, err = system.ParseUmask(t.Umask); err != nil {
+		return err
+	}
+	if usable, err := t.findPip(); !usable {
+		return err
+	}
+	if len(specs) == 0 && t.Requirements == nil {
+		t.call.Warn("No valid name or requirements file found.")
+		return nil
+	}
+	args, err := t.arguments(specs)
+	if err != nil {
+		return err
+	}
+	command := t.command(args...)
+	t.result.Set("cmd", value.ListOf(command.Args))
+	if t.call.Simulated() {
+		return t.foresee(specs, args)
+	}
+	// Such packages are installed anew each time, so only the list tells whether they changed.
+	byList := t.Requirements != nil || slices.ContainsFunc(specs, func(spec string) bool { return strings.Contains(spec, "+") && strings.Contains(spec, "://") })
+	var before string
+	if byList {
+		before, _ = t.freeze()
+	}
+	output, err := t.call.Perform(command)
+	t.result.Update(value.NewDict("stdout", t.result.Text("stdout")+output.Stdout, "stderr", output.Stderr))
+	if err != nil {
+		return fmt.Errorf("stdout: %s\n:stderr: %w", output.Stdout, err)
+	}
+	changed := strings.Contains(output.Stdout, "Successfully installed") || strings.Contains(output.Stdout, "Successfully uninstalled")
+	if byList {
+		after, _ := t.freeze()
+		changed = after != before
+	}
+	if changed {
+		t.note(args)
+	}
+	return nil
+}
+
+func (t *pipTask) note(args []string) {
+	words := slices.Clone(args)
+	for i, word := range words {
+		if at := strings.LastIndexByte(word, '@'); at > 0 && strings.Contains(word[:at], "://") { // it may hold a password
+			words[i] = "..." + word[at:]
+		}
+	}
+	t.call.Record(change.Change{Kind: change.Effect, Name: "pip " + shlex.Join(words)})
+}
+
+// specs returns the requirements, and joins again what a comma parted in "name>1,<2".
+func (t *pipTask) specs() (specs []string, err error) {
+	for _, name := range t.Names {
+		for part := range strings.SplitSeq(name, ",") {
+			last := len(specs) - 1
+			switch part = strings.TrimSpace(part); {
+			case part == "":
+			case last >= 0 && (strings.ContainsAny(part[:1], "<>=!") || strings.HasPrefix(part, "~=") || strings.Count(specs[last], "[") > strings.Count(specs[last], "]")):
+				specs[last] += "," + part
+			default:
+				specs = append(specs, part)
+			}
+		}
+	}
+	switch {
+	case t.Version == nil || *t.Version == "" || specs == nil:
+	case t.State == "latest":
+		return nil, errors.New("version is incompatible with state=latest")
+	case len(specs) > 1 || strings.ContainsAny(specs[0], "<>="):
+		return nil, errors.New("'version' goes with a single name that has no version of its own")
+	case strings.ContainsAny((*t.Version)[:1], "<>=!~"):
+		specs[0] += *t.Version
+	default:
+		specs[0] += "==" + *t.Version
+	}
+	return specs, nil
+}
+
+func (t *pipTask) arguments(specs []string) ([]string, error) {
+	args := map[string][]string{
+		"present": {"install"}, "absent": {"uninstall", "-y"}, "latest": {"install", "-U"}, "forcereinstall": {"install", "-U", "--force-reinstall"},
+	}[t.State]
+	extra, err := shlex.Split(t.ExtraArgs)
+	args = append(args, slices.DeleteFunc(extra, func(word string) bool { return t.Editable && word == "-e" })...)
+	for _, spec := range specs {
+		if t.Editable && t.State != "absent" {
+			args = append(args, "-e")
+		}
+		args = append(args, spec)
+	}
+	if t.Requirements != nil {
+		args = append(args, "-r", t.call.ExpandUser(*t.Requirements))
+	}
+	return args, err
+}
+
+func (t *pipTask) command(args ...string) system.Command {
+	command := t.base
+	command.Args = slices.Concat(command.Args, args)
+	return command
+}
+
+// findPip makes the virtual environment if need be. One that a simulation has not made is not usable.
+func (t *pipTask) findPip() (usable bool, err error) {
+	c := t.call
+	if t.Python == "" || strings.HasPrefix(t.Python, "auto") {
+		if t.Python = "/usr/bin/python3"; !c.Exists(t.Python) {
+			t.Python = "python3"
+		}
+	}
+	if t.Env != nil && *t.Env != "" {
+		folder := *t.Env
+		if !filepath.IsAbs(folder) {
+			folder, _ = filepath.Abs(filepath.Join(t.Chdir, folder))
+		}
+		if !c.Exists(folder + "/bin/activate") {
+			if err := t.makeEnv(folder); err != nil || c.Simulated() {
+				return false, err
+			}
+		}
+		t.base.Args, t.base.Env = []string{folder + "/bin/pip"}, append(t.base.Env, "PATH="+folder+"/bin:"+c.Getenv("PATH"))
+		return true, nil
+	}
+	if python, _ := shlex.Split(t.Python); t.Executable == "" && python != nil {
+		if _, err := c.MustQuery(t.command(append(python, "-c", "import pip")...)); err == nil {
+			t.base.Args = slices.Concat(python, []string{"-m", "pip"})
+			return true, nil
+		}
+	}
+	path, err := c.FindProgram(cmp.Or(t.Executable, "pip3"))
+	t.base.Args = []string{path}
+	return err == nil, err
+}
+
+func (t *pipTask) makeEnv(folder string) error {
+	args, err := shlex.Split(t.EnvCommand)
+	if err != nil || args == nil {
+		return fmt.Errorf("virtualenv_command %q is not a command", t.EnvCommand)
+	}
+	if !t.call.CheckMode() {
+		if args[0], err = t.call.FindProgram(args[0]); err != nil {
+			return err
+		}
+	}
+	if t.EnvSitePackages {
+		args = append(args, "--system-site-packages")
+	}
+	if isVenv := slices.Contains(args, "venv") || strings.HasSuffix(args[0], "pyvenv"); !isVenv {
+		args = append(args, "-p"+cmp.Or(t.EnvPython, t.Python))
+	} else if t.EnvPython != "" {
+		return errors.New("virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command")
+	}
+	output, err := t.call.MustEffect(t.command(append(args, folder)...))
+	t.result.Set("stdout", output.Stdout)
+	return err
+}
+
+func (t *pipTask) freeze() (string, error) {
+	output, err := t.call.MustQuery(t.command("list", "--format=freeze"))
+	return output.Stdout, err
+}
+
+func (t *pipTask) foresee(specs, args []string) error {
+	plain := t.ExtraArgs == "" && t.Requirements == nil && t.State != "latest" && !strings.ContainsAny(strings.Join(specs, ""), "/;")
+	switch {
+	case t.State == "forcereinstall", !plain && t.call.CheckMode():
+		t.note(args)
+		return nil
+	case !plain:
+		output, err := t.call.MustQuery(t.command(append(args, "--dry-run")...))
+		if err != nil { // such as that of an older pip
+			return errors.Join(err, system.ErrUnknown)
+		} else if strings.Contains(output.Stdout, "Would install") {
+			t.note(args)
+		}
+		return nil
+	}
+	listed, err := t.freeze()
+	versions := map[string]string{}
+	for line := range strings.Lines(listed) {
+		name, version, _ := strings.Cut(strings.TrimSpace(line), "==")
+		versions[projectName(name)] = version
+	}
+	if slices.ContainsFunc(specs, func(spec string) bool { return satisfied(spec, versions) == (t.State == "absent") }) {
+		t.note(args)
+	}
+	return err
+}
+
+func projectName(name string) string {
+	name, _, _ = strings.Cut(name, "[")
+	return strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(strings.TrimSpace(name)))
+}
+
+// satisfied reports whether an installed version meets a requirement such as name>=1.2,!=1.5.
+func satisfied(spec string, versions map[string]string) bool {
+	at := strings.IndexAny(spec+"=", "<>=!~")
+	have, installed := versions[projectName(spec[:at])]
+	// 1.0 is 1.0.0, and a pre-release comes before its release.
+	ordered := func(version string) string {
+		version, _, _ = strings.Cut(version, "+")
+		suffix := strings.TrimLeft(version, "0123456789.")
+		release := strings.TrimSuffix(strings.TrimSuffix(version, suffix), ".")
+		for strings.HasSuffix(release, ".0") {
+			release = strings.TrimSuffix(release, ".0")
+		}
+		if suffix != "" && !strings.HasPrefix(suffix, "post") {
+			suffix = "~" + suffix
+		}
+		return release + suffix
+	}
+	for clause := range strings.SplitSeq(strings.ReplaceAll(spec[at:], " ", ""), ",") {
+		version := strings.TrimLeft(clause, "<>=!~")
+		relation := strings.TrimSuffix(clause, version)
+		order := compareRPMVersions(ordered(have), ordered(version))
+		if prefix, wild := strings.CutSuffix(version, "*"); wild && strings.HasPrefix(have+".", prefix) {
+			order = 0
+		}
+		switch relation {
+		case "":
+		case "!=":
+			installed = installed && order != 0
+		case "~=":
+			installed = installed && order >= 0 && strings.HasPrefix(have+".", version[:strings.LastIndexByte(version, '.')+1])
+		default:
+			installed = installed && strings.Contains(relation, []string{"<", "=", ">"}[order+1])
+		}
+	}
+	return installed
+}

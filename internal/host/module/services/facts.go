@@ -1,0 +1,118 @@
+package services
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+)
+
+// Facts lists the host's services.
+type Facts struct{}
+
+// Run implements module.Module.
+func (Facts) Run(c *module.Call) (any, error) {
+	systemd := c.ServiceManager() == "systemd"
+	if !systemd && (!c.HasProgram("service") || c.HasProgram("chkconfig") || c.HasProgram("rc-status") || c.HasProgram("initctl")) {
+		return module.Fallback("ansible.builtin.service_facts")
+	}
+	services := value.NewDict()
+	scripts := make(chan string, 1)
+	go func() { scripts <- scriptStatus(c) }()
+	var err error
+	if systemd {
+		err = addUnits(c, services)
+	}
+	for line := range strings.Lines(<-scripts) {
+		if fields := strings.Fields(line); len(fields) == 4 && (fields[1] == "+" || fields[1] == "-") {
+			services.Set(fields[3], value.NewDict("name", fields[3], "state", stateOf(fields[1] == "+"), "source", "sysv"))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	addPending(c, services)
+	if services.Len() == 0 {
+		return value.NewDict("skipped", true, "msg", "Failed to find any services. This can be due to privileges or some other configuration issue."), nil
+	}
+	return value.NewDict("ansible_facts", value.NewDict("services", services)), nil
+}
+
+func scriptStatus(c *module.Call) string {
+	if c.HasProgram("chkconfig") {
+		return ""
+	}
+	output, _ := c.Query(c.Tool("service", "--status-all"))
+	return output.Stdout
+}
+
+func stateOf(running bool) string {
+	if running {
+		return "running"
+	}
+	return "stopped"
+}
+
+func describeUnit(name, state, status string) *value.Dict {
+	return value.NewDict("name", name, "state", state, "status", status, "source", "systemd")
+}
+
+func addUnits(c *module.Call, services *value.Dict) error {
+	loaded, err := c.MustQuery(c.Tool("systemctl", "list-units", "--type=service", "--all", "--plain", "--no-legend", "--full"))
+	files, filesErr := c.MustQuery(c.Tool("systemctl", "list-unit-files", "--type=service", "--all", "--no-legend", "--full"))
+	if err := cmp.Or(err, filesErr); err != nil {
+		return err
+	}
+	troubles := []string{"not-found", "masked", "failed"}
+	for line := range strings.Lines(loaded.Stdout) {
+		if fields := strings.Fields(line); len(fields) >= 4 {
+			status := fields[2]
+			if slices.Contains(troubles, fields[1]) {
+				status = fields[1]
+			}
+			services.Set(fields[0], describeUnit(fields[0], stateOf(fields[3] == "running"), status))
+		}
+	}
+	var unloaded []string
+	for line := range strings.Lines(files.Stdout) {
+		fields := strings.Fields(line)
+		if len(fields) < 2 {
+			continue
+		}
+		if unit := services.Dict(fields[0]); unit == nil {
+			services.Set(fields[0], describeUnit(fields[0], "unknown", fields[1]))
+			if !strings.HasSuffix(fields[0], "@.service") {
+				unloaded = append(unloaded, fields[0])
+			}
+		} else if !slices.Contains(troubles, unit.Text("status")) {
+			unit.Set("status", fields[1])
+		}
+	}
+	shown, err := c.Query(c.Tool("systemctl", append([]string{"show", "--property=ActiveState", "--"}, unloaded...)...))
+	if states := strings.Fields(shown.Stdout); len(states) == len(unloaded) {
+		for i, name := range unloaded {
+			services.Dict(name).Set("state", strings.TrimPrefix(states[i], "ActiveState="))
+		}
+	}
+	return err
+}
+
+// addPending lays a plan's units over the host's.
+func addPending(c *module.Call, services *value.Dict) {
+	for name, state := range c.PendingUnits() {
+		status := services.Dict(name).Text("status")
+		switch {
+		case !strings.HasSuffix(name, ".service"):
+			continue
+		case state.Masked:
+			status = "masked"
+		case state.Enabled && status != "static":
+			status = "enabled"
+		case status != "static":
+			status = "disabled"
+		}
+		services.Set(name, describeUnit(name, stateOf(state.Active), status))
+	}
+}

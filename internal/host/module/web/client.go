@@ -1,0 +1,285 @@
+// Package web holds the modules that speak HTTP, and the client that other modules download with.
+package web
+
+import (
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+)
+
+const (
+	maxRedirects = 10
+	maxSmall     = 16 << 20 // of keys and lists of checksums
+)
+
+// access holds the options that get_url and uri share.
+type access struct {
+	URL            string      `arg:"url,required" doc:"The address."`
+	Password       string      `arg:"url_password,nolog" alias:"password" doc:"The password, for basic or digest authentication."`
+	ForceBasicAuth bool        `arg:"force_basic_auth" default:"false" doc:"Send the login without being asked for it."`
+	UseNetrc       bool        `arg:"use_netrc" default:"true" doc:"Take a login from ~/.netrc when none is given."`
+	UseGSSAPI      bool        `arg:"use_gssapi" default:"false" doc:"Log in with Kerberos; runs through Python."`
+	Headers        *value.Dict `arg:"headers" doc:"Headers to send."`
+	Unredirected   []string    `arg:"unredirected_headers" default:"" doc:"Headers that are not sent again after a redirect."`
+	Agent          string      `arg:"http_agent" default:"ansible-httpget" doc:"The User-Agent."`
+	Force          bool        `arg:"force" default:"false" doc:"Ask for a fresh copy, however new dest is."`
+	Decompress     bool        `arg:"decompress" default:"true" doc:"Undo a Content-Encoding of gzip."`
+	UseProxy       bool        `arg:"use_proxy" default:"true" doc:"Heed http_proxy, https_proxy and no_proxy."`
+	ValidateCerts  bool        `arg:"validate_certs" default:"true" doc:"Check the server's certificate."`
+	ClientCert     string      `arg:"client_cert,path" doc:"A PEM file with our certificate, and perhaps its key."`
+	ClientKey      string      `arg:"client_key,path" doc:"A PEM file with that key."`
+	Ciphers        []string    `arg:"ciphers" doc:"OpenSSL's names of the ciphers to offer; runs through Python."`
+}
+
+func (a access) needsPython() bool {
+	return a.UseGSSAPI || len(a.Ciphers) > 0 || strings.HasPrefix(a.URL, "ftp:")
+}
+
+// A request is followed through its redirects and its login.
+type request struct {
+	access
+	method, user   string
+	timeout        int // in seconds, for each wait on the socket
+	body           *system.Content
+	contentType    string
+	since          time.Time
+	stay           bool // follow no redirect
+	caPath, socket string
+}
+
+type response struct {
+	*http.Response
+	url        *url.URL // after redirects
+	cookies    []*http.Cookie
+	redirected bool
+}
+
+// message is the msg that playbooks see.
+func (r *response) message() string {
+	if r.StatusCode >= 300 {
+		return fmt.Sprintf("HTTP Error %d:%s", r.StatusCode, strings.TrimLeft(r.Status, "0123456789"))
+	}
+	return fmt.Sprintf("OK (%s bytes)", cmp.Or(r.Header.Get("Content-Length"), "unknown"))
+}
+
+// baseName returns the last part of an address, which is safe to use as a file's name.
+func baseName(address *url.URL) string {
+	if _, name := path.Split(address.EscapedPath()); name != "" && name != "." && name != ".." {
+		return name
+	}
+	return "index.html"
+}
+
+func (r request) send(c *module.Call) (*response, error) {
+	first, err := url.Parse(strings.TrimSpace(r.URL))
+	if err != nil {
+		return nil, fmt.Errorf("the url is not valid: %w", errors.Unwrap(err))
+	}
+	if first.Scheme == "file" {
+		return openFile(c, first)
+	}
+	if first.User != nil && r.user == "" {
+		r.user = first.User.Username()
+		r.Password, _ = first.User.Password()
+	}
+	first.User = nil
+	if r.user == "" && r.UseNetrc && !r.hasHeader("Authorization") {
+		r.user, r.Password = netrcLogin(c, first.Hostname())
+		r.ForceBasicAuth = true
+	}
+	jar, _ := cookiejar.New(nil)
+	answer := &response{url: first}
+	for hop := 0; ; hop++ {
+		if answer.Response, err = r.exchange(c, answer.url, jar, hop > 0, sameServer(first, answer.url)); err != nil {
+			// A plan takes this for unknown while a command that may start the server is pending.
+			return nil, system.Missing("Request failed: <urlopen error %s>", asPython(err))
+		}
+		answer.cookies = append(answer.cookies, answer.Cookies()...)
+		next, err := answer.Location()
+		if r.stay || err != nil || hop == maxRedirects || !slices.Contains([]int{301, 302, 303, 307, 308}, answer.StatusCode) {
+			return answer, r.decode(answer)
+		}
+		answer.Body.Close()
+		if answer.url, answer.redirected = next, true; answer.StatusCode < 307 {
+			r.body = nil
+			if r.method != "HEAD" && (answer.StatusCode != 301 || r.method == "POST") {
+				r.method = "GET"
+			}
+		}
+	}
+}
+
+func (r request) hasHeader(name string) bool {
+	return slices.ContainsFunc(r.Headers.Names(), func(given string) bool { return strings.EqualFold(given, name) })
+}
+
+func (r request) decode(answer *response) error {
+	if !r.Decompress || !strings.EqualFold(answer.Header.Get("Content-Encoding"), "gzip") {
+		return nil
+	}
+	plain, err := gzip.NewReader(answer.Body)
+	switch {
+	case errors.Is(err, io.EOF): // no body
+		return nil
+	case err != nil:
+		answer.Body.Close()
+		return err
+	}
+	answer.Body = struct {
+		io.Reader
+		io.Closer
+	}{plain, answer.Body}
+	return nil
+}
+
+// exchange asks one address, and again if it wants a login that it may be given.
+func (r request) exchange(c *module.Call, address *url.URL, jar http.CookieJar, redirected, trusted bool) (*http.Response, error) {
+	transport, err := r.transport(c, address)
+	if err != nil {
+		return nil, err
+	}
+	ask := func(authorization string) (*http.Response, error) {
+		message, err := http.NewRequestWithContext(c.Context(), r.method, address.String(), nil)
+		if err != nil {
+			return nil, err
+		}
+		message.Header = r.header(redirected, trusted)
+		message.Host = message.Header.Get("Host")
+		if authorization != "" {
+			message.Header.Set("Authorization", authorization)
+		}
+		for _, cookie := range jar.Cookies(address) {
+			message.AddCookie(cookie)
+		}
+		if r.body != nil && r.body.Size > 0 {
+			message.ContentLength = r.body.Size
+			if message.Body, err = r.body.Open(); err != nil {
+				return nil, err
+			}
+		}
+		answer, err := transport.RoundTrip(message)
+		if err == nil {
+			jar.SetCookies(address, answer.Cookies())
+		}
+		return answer, err
+	}
+	if r.user == "" || !trusted || redirected && r.staysBehind("Authorization") {
+		return ask("")
+	}
+	if r.ForceBasicAuth {
+		return ask(r.basic())
+	}
+	answer, err := ask("")
+	if err == nil && answer.StatusCode == http.StatusUnauthorized {
+		if authorization := r.answerChallenge(answer.Header.Values("WWW-Authenticate"), address); authorization != "" {
+			answer.Body.Close()
+			return ask(authorization)
+		}
+	}
+	return answer, err
+}
+
+func (r request) staysBehind(header string) bool {
+	return slices.ContainsFunc(r.Unredirected, func(name string) bool { return strings.EqualFold(name, header) })
+}
+
+func (r request) header(redirected, trusted bool) http.Header {
+	header := http.Header{"User-Agent": {r.Agent}, "Accept-Encoding": {"identity"}}
+	if r.Force {
+		header.Set("Cache-Control", "no-cache")
+	} else if !r.since.IsZero() {
+		header.Set("If-Modified-Since", r.since.UTC().Format(http.TimeFormat))
+	}
+	if r.body != nil {
+		header.Set("Content-Type", cmp.Or(r.contentType, "application/x-www-form-urlencoded"))
+	}
+	for name, v := range r.Headers.Named() {
+		if (!redirected || !r.staysBehind(name)) && (trusted || !isPrivate(name)) {
+			header.Set(name, value.Str(v))
+		}
+	}
+	return header
+}
+
+// asPython words a network's error as Python does, since playbooks look for "Connection refused".
+func asPython(err error) string {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		text := errno.Error()
+		return fmt.Sprintf("[Errno %d] %s", int(errno), strings.ToUpper(text[:1])+text[1:])
+	}
+	return err.Error()
+}
+
+func openFile(c *module.Call, address *url.URL) (*response, error) {
+	state, _ := c.Stat(address.Path)
+	file, err := c.Open(address.Path)
+	if err != nil {
+		return nil, module.Failf("Request failed: <urlopen error %w>", err)
+	}
+	header := http.Header{"Content-Length": {fmt.Sprint(state.Size)}}
+	return &response{Response: &http.Response{StatusCode: http.StatusOK, Header: header, Body: file}, url: address}, nil
+}
+
+func (r request) open(c *module.Call) (*response, error) {
+	answer, err := r.send(c)
+	if err == nil && answer.StatusCode != http.StatusOK {
+		answer.Body.Close()
+		err = errors.New(answer.message())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("could not download %s: %w", withoutLogin(r.URL), err)
+	}
+	return answer, nil
+}
+
+func (r request) read(c *module.Call) ([]byte, error) {
+	answer, err := r.open(c)
+	if err != nil {
+		return nil, err
+	}
+	defer answer.Body.Close()
+	return readAtMost(answer.Body, maxSmall)
+}
+
+func readAtMost(body io.Reader, limit int) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(body, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("the answer is larger than %d MB", limit>>20)
+	}
+	return data, err
+}
+
+func plainRequest(address string, validateCerts bool) request {
+	options := access{URL: address, ValidateCerts: validateCerts, UseProxy: true, UseNetrc: true, Decompress: true, Agent: "ansible-httpget"}
+	return request{access: options, method: "GET", timeout: 30}
+}
+
+// Read downloads something small, such as a key.
+func Read(c *module.Call, address string, validateCerts bool) ([]byte, error) {
+	return plainRequest(address, validateCerts).read(c)
+}
+
+// Save downloads a file into the scratch folder, and returns its path.
+func Save(c *module.Call, address string, validateCerts bool) (string, error) {
+	answer, err := plainRequest(address, validateCerts).open(c)
+	if err != nil {
+		return "", err
+	}
+	defer answer.Body.Close()
+	asked, _ := url.Parse(strings.TrimSpace(address))
+	return c.ScratchFile(baseName(asked), 0o600, answer.Body)
+}

@@ -1,0 +1,246 @@
+package web
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/pyre"
+)
+
+// WaitFor waits for a port, a file or a while.
+type WaitFor struct {
+	Host           string   `arg:"host" default:"127.0.0.1" doc:"The host that has the port."`
+	Port           *int     `arg:"port" doc:"The port to wait for."`
+	Path           string   `arg:"path,path" doc:"The file to wait for."`
+	State          string   `arg:"state" default:"started" choices:"absent,drained,present,started,stopped" doc:"Wait until it is there, or gone, or has no connections."`
+	Regex          *string  `arg:"search_regex" doc:"What the file must hold, or the port say."`
+	Timeout        int      `arg:"timeout" default:"300" doc:"Seconds to wait at most."`
+	Delay          int      `arg:"delay" default:"0" doc:"Seconds to wait before the first look."`
+	Sleep          int      `arg:"sleep" default:"1" doc:"The most seconds between looks."`
+	ConnectTimeout int      `arg:"connect_timeout" default:"5" doc:"Seconds to wait for each connection."`
+	ActiveStates   []string `arg:"active_connection_states" default:"ESTABLISHED,FIN_WAIT1,FIN_WAIT2,SYN_RECV,SYN_SENT,TIME_WAIT" doc:"The TCP states that count as connections."`
+	ExcludeHosts   []string `arg:"exclude_hosts" doc:"Hosts whose connections do not count."`
+	Message        string   `arg:"msg" doc:"What to say when the time is up."`
+}
+
+// tcpStates are in the order of the kernel's numbers, from 1.
+func tcpStates() []string {
+	return strings.Fields("ESTABLISHED SYN_SENT SYN_RECV FIN_WAIT1 FIN_WAIT2 TIME_WAIT CLOSE CLOSE_WAIT LAST_ACK LISTEN CLOSING")
+}
+
+// A watch is one run of WaitFor.
+type watch struct {
+	WaitFor
+	call     *module.Call
+	pattern  *pyre.Regexp
+	match    *pyre.Match
+	deadline time.Time
+}
+
+func (m WaitFor) check() error {
+	switch {
+	case m.Port != nil && m.Path != "":
+		return errors.New("port and path parameter can not both be passed to wait_for")
+	case m.Path != "" && m.State == "stopped", m.Port == nil && m.State == "drained":
+		return fmt.Errorf("state=%s should only be used for checking a port in the wait_for module", m.State)
+	case m.ExcludeHosts != nil && m.State != "drained":
+		return errors.New("exclude_hosts should only be with state=drained")
+	}
+	for _, state := range m.ActiveStates {
+		if !slices.Contains(tcpStates(), state) {
+			return fmt.Errorf("unknown active_connection_state (%s) defined", state)
+		}
+	}
+	return nil
+}
+
+func seconds(n int) time.Duration { return time.Duration(n) * time.Second }
+
+// Run implements module.Module.
+func (m WaitFor) Run(c *module.Call) (_ any, err error) {
+	if err := m.check(); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	w := &watch{WaitFor: m, call: c, deadline: began.Add(seconds(m.Timeout))}
+	if m.Regex != nil {
+		if w.pattern, err = pyre.Compile(*m.Regex, pyre.Multiline|pyre.ASCII); err != nil {
+			return nil, module.Failf("Invalid regular expression: %w", err)
+		}
+	}
+	err = w.wait()
+	groups, named := value.NewList(), value.NewDict()
+	for i := 1; w.match != nil && i <= w.pattern.Groups(); i++ {
+		var group value.Value
+		if text, ok := w.match.Group(i); ok {
+			group = text
+		}
+		if groups.Append(group); w.pattern.Names()[i] != "" {
+			named.Set(w.pattern.Names()[i], group)
+		}
+	}
+	result := struct {
+		State   string      `ret:"state"`
+		Port    *int        `ret:"port"`
+		Regex   *string     `ret:"search_regex"`
+		Groups  *value.List `ret:"match_groups"`
+		Named   *value.Dict `ret:"match_groupdict"`
+		Path    value.Value `ret:"path"`
+		Elapsed int         `ret:"elapsed"`
+	}{m.State, m.Port, m.Regex, groups, named, nil, int(time.Since(began).Seconds())}
+	if m.Path != "" {
+		result.Path = m.Path
+	}
+	return result, err
+}
+
+func (w *watch) wait() error {
+	c, idle := w.call, w.Port == nil && w.Path == ""
+	switch {
+	case c.Simulated() && idle:
+		return nil
+	case c.Simulated(): // a plan looks once, and does not wait
+		w.deadline = time.Now().Add(seconds(w.ConnectTimeout))
+		if met, err := w.met(); met || err != nil {
+			return err
+		}
+		return system.ErrUnknown
+	case idle:
+		return c.Sleep(seconds(w.Delay + w.Timeout))
+	}
+	// Files cost little to look at, so they are looked at early and often at first.
+	for pause, gap := seconds(w.Delay), 50*time.Millisecond; ; gap = min(2*gap, max(seconds(w.Sleep), gap)) {
+		if err := c.Sleep(pause); err != nil {
+			return err
+		}
+		if met, err := w.met(); met || err != nil {
+			return err
+		}
+		if pause = gap; w.Port != nil {
+			pause = max(seconds(w.Sleep), 50*time.Millisecond)
+		}
+		if pause = min(pause, time.Until(w.deadline)); pause <= 0 {
+			return w.timedOut()
+		}
+	}
+}
+
+func (w *watch) timedOut() error {
+	what := "file " + w.Path
+	if w.Port != nil {
+		what = fmt.Sprintf("%s:%d", w.Host, *w.Port)
+	}
+	switch {
+	case w.Message != "":
+		return errors.New(w.Message)
+	case w.State == "drained":
+		what += " to drain"
+	case w.wantsGone() && w.Port != nil:
+		what += " to stop."
+	case w.wantsGone():
+		what = w.Path + " to be absent."
+	case w.Regex != nil:
+		what = "search string " + *w.Regex + " in " + strings.TrimPrefix(what, "file ")
+	}
+	return module.Failf("Timeout when waiting for %s", what)
+}
+
+func (w *watch) wantsGone() bool { return w.State == "absent" || w.State == "stopped" }
+
+func (w *watch) met() (bool, error) {
+	if w.State == "drained" {
+		return w.drained()
+	} else if w.Port != nil {
+		return w.portMet()
+	}
+	state, err := w.call.Stat(w.Path)
+	if err != nil || w.wantsGone() || w.pattern == nil || !state.Exists() {
+		return state.Exists() != w.wantsGone(), err
+	}
+	data, _ := w.call.ReadFile(w.Path)
+	w.match, err = w.pattern.Search(string(data))
+	return w.match != nil, err
+}
+
+func (w *watch) portMet() (bool, error) {
+	dialer := net.Dialer{Timeout: min(seconds(w.ConnectTimeout), max(time.Until(w.deadline), time.Second))}
+	conn, err := dialer.DialContext(w.call.Context(), "tcp", net.JoinHostPort(w.Host, strconv.Itoa(*w.Port)))
+	if err != nil {
+		return w.wantsGone(), w.call.Context().Err()
+	}
+	defer conn.Close()
+	if w.wantsGone() || w.pattern == nil {
+		return !w.wantsGone(), nil
+	}
+	defer context.AfterFunc(w.call.Context(), func() { conn.Close() })()
+	_ = conn.SetReadDeadline(w.deadline)
+	var heard strings.Builder
+	for buffer := make([]byte, 64<<10); heard.Len() < maxSmall; {
+		n, readErr := conn.Read(buffer)
+		heard.Write(buffer[:n])
+		if w.match, err = w.pattern.Search(heard.String()); w.match != nil || err != nil || readErr != nil {
+			break
+		}
+	}
+	return w.match != nil, err
+}
+
+func (w *watch) resolve(hosts ...string) (all []netip.Addr, err error) {
+	for _, host := range hosts {
+		found, err := net.DefaultResolver.LookupNetIP(w.call.Context(), "ip", host)
+		if err != nil {
+			return nil, err
+		}
+		for _, address := range found {
+			all = append(all, address.Unmap())
+		}
+	}
+	return all, nil
+}
+
+func (w *watch) drained() (bool, error) {
+	own, err := w.resolve(w.Host)
+	if err != nil {
+		return false, err
+	}
+	excluded, err := w.resolve(w.ExcludeHosts...)
+	if err != nil {
+		return false, err
+	}
+	table, err := w.call.ReadFile("/proc/net/tcp")
+	states := tcpStates()
+	for line := range strings.Lines(string(table) + w.call.ReadText("/proc/net/tcp6")) {
+		fields := append(strings.Fields(line), "", "", "", "")
+		state, _ := strconv.ParseUint(fields[3], 16, 8)
+		local, peer := kernelAddress(fields[1]), kernelAddress(fields[2])
+		if state > 0 && int(state) <= len(states) && slices.Contains(w.ActiveStates, states[state-1]) && int(local.Port()) == *w.Port &&
+			(own[0].IsUnspecified() || slices.Contains(own, local.Addr())) && !slices.Contains(excluded, peer.Addr()) {
+			return false, nil
+		}
+	}
+	return true, err
+}
+
+// kernelAddress reads an address of /proc/net/tcp, whose words are in the machine's byte order.
+func kernelAddress(text string) netip.AddrPort {
+	host, port, _ := strings.Cut(text, ":")
+	raw, _ := hex.DecodeString(host)
+	for i := 0; i+4 <= len(raw); i += 4 {
+		binary.NativeEndian.PutUint32(raw[i:], binary.BigEndian.Uint32(raw[i:]))
+	}
+	address, _ := netip.AddrFromSlice(raw)
+	number, _ := strconv.ParseUint(port, 16, 16)
+	return netip.AddrPortFrom(address.Unmap(), uint16(number))
+}

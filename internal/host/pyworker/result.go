@@ -1,0 +1,107 @@
+package pyworker
+
+import (
+	"errors"
+	"strings"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module/catalog"
+)
+
+// DiscoveredFact is the fact that holds the Python that was discovered.
+const DiscoveredFact = "discovered_interpreter_python"
+
+// An Outcome is how a module's process ended.
+type Outcome struct {
+	Stdout, Stderr string
+	Status         int
+	Stopped        error  // why it was ended, if it was
+	Discovered     string // the interpreter, if it was discovered
+}
+
+// Result reads the JSON that the module printed. If there is none, it is a failure with the output.
+func (o Outcome) Result() *value.Dict {
+	result, trailing, err := findJSON(o.Stdout)
+	if o.Stopped != nil {
+		result = o.failure("The module was stopped: " + o.Stopped.Error())
+	} else if err != nil {
+		result = o.failure("Module result deserialization failed: " + err.Error())
+	}
+	tidy(result)
+	if trailing != "" {
+		result.Set("warnings", value.NewList(append(result.List("warnings").Items(), "Module invocation had junk after the JSON data: "+trailing)...))
+	}
+	if o.Discovered != "" {
+		facts := result.Dict("ansible_facts").Copy()
+		facts.Set(DiscoveredFact, o.Discovered)
+		result.Set("ansible_facts", facts)
+	}
+	return result
+}
+
+func (o Outcome) failure(message string) *value.Dict {
+	const kept = 1 << 20
+	result := value.NewDict("failed", true, "msg", message, "rc", o.Status,
+		"module_stdout", o.Stdout[:min(len(o.Stdout), kept)], "module_stderr", o.Stderr[max(0, len(o.Stderr)-kept):])
+	if at := strings.LastIndex(result.Text("module_stderr"), "Traceback (most recent call last)"); at >= 0 {
+		result.Set("exception", result.Text("module_stderr")[at:])
+	}
+	return result
+}
+
+// findJSON skips the lines before the first that starts an object.
+func findJSON(output string) (result *value.Dict, trailing string, err error) {
+	offset := 0
+	for line := range strings.Lines(output) {
+		if strings.HasPrefix(strings.TrimSpace(line), "{") {
+			parsed, rest, err := value.ParseJSONPrefix(strings.TrimSpace(output[offset:]))
+			result, _ = parsed.(*value.Dict)
+			if err != nil {
+				return nil, "", err
+			}
+			return result, strings.TrimSpace(rest), nil
+		}
+		offset += len(line)
+	}
+	return nil, "", errors.New("No start of json char found") //nolint:staticcheck // Ansible's words
+}
+
+// tidy makes a result plain, and drops the keys by which a result could steer the controller.
+func tidy(result *value.Dict) {
+	for _, name := range result.Names() {
+		if strings.HasPrefix(name, "_ansible_") || strings.HasPrefix(name, "_fixpoint_") || name == "add_host" || name == "add_group" {
+			result.Delete(name)
+		}
+	}
+	// Since ansible-core 2.19 these are objects that hold an event.
+	if event := result.Dict("exception").Dict("event"); event != nil {
+		result.Set("exception", event.Get("formatted_traceback"))
+	}
+	if result.Has("exception") && !result.Is("exception") {
+		result.Delete("exception")
+	}
+	for _, name := range []string{"warnings", "deprecations"} {
+		plain := value.NewList()
+		items := result.List(name).Items()
+		if text := result.Text(name); text != "" {
+			items = []value.Value{text}
+		}
+		for _, item := range items {
+			summary, _ := item.(*value.Dict)
+			switch event := summary.Dict("event"); {
+			case event != nil && name == "warnings":
+				item = event.Get("msg")
+			case event != nil:
+				item = value.NewDict("msg", event.Get("msg"), "version", summary.Get("version"), "date", summary.Get("date"))
+			}
+			plain.Append(item)
+		}
+		if result.Delete(name); plain.Len() > 0 {
+			result.Set(name, plain)
+		}
+	}
+	if !result.Has("changed") {
+		result.Set("changed", false)
+	}
+	catalog.AddLines(result)
+}

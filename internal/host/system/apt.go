@@ -1,0 +1,161 @@
+package system
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/lib/wholefile"
+)
+
+const aptUpdate = "apt-get update"
+
+// AptTool returns a command of apt or dpkg that asks no questions.
+func (s *System) AptTool(program string, args ...string) Command {
+	command := s.Tool(program, args...)
+	// Maintainer scripts need a locale that can write any file name, and root's usual PATH.
+	command.Env = []string{
+		"DEBIAN_FRONTEND=noninteractive", "DEBIAN_PRIORITY=critical", "LC_ALL=C.UTF-8", "LANGUAGE=C",
+		"PATH=" + s.Getenv("PATH") + ":/usr/local/sbin:/usr/sbin:/sbin",
+	}
+	return command
+}
+
+// AptCache returns a command of apt-cache that makes no cache file where the host keeps none.
+func (s *System) AptCache(args ...string) Command {
+	if !s.Exists("/var/cache/apt/pkgcache.bin") {
+		args = append([]string{"-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="}, args...)
+	}
+	return s.AptTool("apt-cache", args...)
+}
+
+// AptUpdate fetches the package lists. That alone does not make a task changed.
+func (s *System) AptUpdate() (Output, error) {
+	command := s.AptTool("apt-get", "update")
+	command.Description, command.Incidental = aptUpdate, true
+	return s.MustEffect(command)
+}
+
+// UnlessAptUpdates makes a failure of apt unknown if a plan has passed over an update of the
+// package lists, since what apt lacks now it may have by then.
+func (s *System) UnlessAptUpdates(err error) error {
+	if s.pending == nil || !s.pending.aptUpdated || s.CheckMode() {
+		return err
+	}
+	return fmt.Errorf("%w: %w", err, UnknownAfter{aptUpdate})
+}
+
+// An AptTransaction installs, upgrades or removes packages.
+type AptTransaction struct {
+	Args     []string // for apt-get
+	Aptitude []string // if set, what does the work when live
+	PolicyRC *int     // what policy-rc.d answers meanwhile
+	// Expected is what becomes of the packages that were named. A simulation needs it for those
+	// whose pending state apt does not know.
+	Expected map[string]change.PackageState
+}
+
+// Apt runs a transaction, to its end even if the request is cancelled, and records each package
+// that it changed. A simulation asks apt what it would do.
+func (s *System) Apt(transaction AptTransaction) (Output, error) {
+	before, err := s.Debs()
+	if err != nil {
+		return Output{}, err
+	}
+	if s.Simulated() {
+		return s.simulateApt(transaction, before)
+	}
+	if transaction.PolicyRC != nil {
+		restore, err := overridePolicy(*transaction.PolicyRC)
+		if err != nil {
+			return Output{}, err
+		}
+		defer restore()
+	}
+	command := s.AptTool("apt-get", transaction.Args...)
+	if transaction.Aptitude != nil {
+		command = s.AptTool("aptitude", transaction.Aptitude...)
+	}
+	command.Finish = true
+	output, err := must(func(c Command) (Output, error) { return s.run(c, s.options.Output) }, command)
+	after, statusErr := s.Debs()
+	if statusErr != nil {
+		return output, cmp.Or(err, statusErr)
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if old, now := before[name], after[name]; old.PackageState != now.PackageState || old.Unfinished != now.Unfinished {
+			s.Record(PackageChange(name, old.PackageState, now.PackageState))
+		}
+	}
+	return output, err
+}
+
+func (s *System) simulateApt(transaction AptTransaction, before map[string]Deb) (Output, error) {
+	if err := s.needRoot("apt-get"); err != nil {
+		return Output{}, err
+	}
+	// Without these it would write its cache files.
+	args := append([]string{"--simulate", "-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="}, transaction.Args...)
+	if s.Exists("/var/cache/apt/pkgcache.bin") {
+		args = append([]string{"--simulate"}, transaction.Args...)
+	}
+	output, err := s.MustQuery(s.AptTool("apt-get", args...))
+	if err != nil {
+		return output, s.UnlessAptUpdates(err)
+	}
+	after := map[string]change.PackageState{}
+	for name, state := range transaction.Expected {
+		if _, pending := s.pending.packages[name]; pending {
+			after[name] = state
+		}
+	}
+	for line := range strings.Lines(output.Stdout) {
+		switch fields := strings.Fields(line); {
+		case len(fields) < 2:
+		case fields[0] == "Inst":
+			_, rest, _ := strings.Cut(line, "(")
+			version, _, _ := strings.Cut(rest, " ")
+			after[fields[1]] = change.PackageState{Version: version}
+		case fields[0] == "Remv":
+			after[fields[1]] = change.PackageState{ConfigOnly: s.hasConfigFiles(fields[1])}
+		case fields[0] == "Purg":
+			after[fields[1]] = change.PackageState{}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		if before[name].PackageState != after[name] {
+			s.Record(PackageChange(name, before[name].PackageState, after[name]))
+		}
+	}
+	return output, nil
+}
+
+// hasConfigFiles reports whether dpkg would remember a package after its removal.
+func (s *System) hasConfigFiles(name string) bool {
+	return s.Exists("/var/lib/dpkg/info/"+name+".conffiles") || s.Exists("/var/lib/dpkg/info/"+name+".postrm")
+}
+
+// overridePolicy decides, until restore is called, whether packages may start their services.
+func overridePolicy(code int) (restore func(), err error) {
+	const path = "/usr/sbin/policy-rc.d"
+	saved := wholefile.Beside(path)
+	if err := os.Rename(path, saved); err != nil && !os.IsNotExist(err) {
+		return nil, err
+	}
+	restore = func() {
+		if os.Rename(saved, path) != nil {
+			_ = os.Remove(path)
+		}
+	}
+	if err := cmp.Or(os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nexit %d\n", code), 0o755), os.Chmod(path, 0o755)); err != nil {
+		restore()
+		return nil, err
+	}
+	return restore, nil
+}

@@ -1,0 +1,258 @@
+package system
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/lib/shlex"
+)
+
+const (
+	// What a command prints beyond these, on either stream, is dropped with a warning.
+	maxOutputBytes = 64 << 20
+	maxOutputLines = 2_000_000
+	// How long to wait for the output of what a command left running.
+	lingerTime = time.Second
+	// How long a cancelled command has to tidy up.
+	graceTime = 5 * time.Second
+)
+
+// A Command is a program to run, without a shell.
+type Command struct {
+	Args    []string // the first is searched for on the task's PATH
+	Dir     string
+	Env     []string // NAME=value, over the task's environment
+	Stdin   io.Reader
+	Stdout  io.Writer // if set, takes the output instead of Output.Stdout
+	Timeout time.Duration
+	Umask   string            // from ParseUmask
+	As      *change.UserState // another user to run as
+
+	Finish      bool   // let it end even if the request is cancelled, as a package transaction must
+	Incidental  bool   // as an effect, it does not make the task changed
+	Description string // what the record says instead of Args, which may hold a secret
+}
+
+// Tool returns a command for one of the host's own tools: it is also searched for in the sbin
+// folders, and its messages are not translated.
+func (s *System) Tool(name string, args ...string) Command {
+	path, _ := s.FindProgram(name)
+	return Command{Args: append([]string{cmp.Or(path, name)}, args...), Env: []string{"LC_ALL=C", "LANGUAGE=C"}}
+}
+
+// Output is how a command ended.
+type Output struct {
+	Code           int // negative for a signal
+	Stdout, Stderr string
+	Simulated      bool // it did not run
+}
+
+// An ExitError is a command that ended badly. A task that fails with it gets rc, stdout and stderr.
+type ExitError struct {
+	Program string
+	Output
+}
+
+func (e *ExitError) Error() string {
+	return cmp.Or(e.Stderr, e.Stdout, fmt.Sprintf("%s ended with status %d", e.Program, e.Code))
+}
+
+// Query runs a command that only reads, in a simulation too. Its error means that the command
+// could not be started or was cut short; a bad exit status is none.
+func (s *System) Query(command Command) (Output, error) { return s.run(command, nil) }
+
+// Effect records a command that may change the host, and if live runs it as Query does.
+func (s *System) Effect(command Command) (Output, error) {
+	name := cmp.Or(command.Description, shlex.Join(command.Args))
+	s.Record(change.Change{Kind: change.Effect, Name: name, Incidental: command.Incidental})
+	if s.Simulated() {
+		return Output{Simulated: true}, nil
+	}
+	return s.run(command, s.options.Output)
+}
+
+// MustQuery is Query with an *ExitError for a bad exit status.
+func (s *System) MustQuery(command Command) (Output, error) { return must(s.Query, command) }
+
+// MustEffect is Effect with an *ExitError for a bad exit status.
+func (s *System) MustEffect(command Command) (Output, error) { return must(s.Effect, command) }
+
+func must(run func(Command) (Output, error), command Command) (Output, error) {
+	output, err := run(command)
+	if err == nil && output.Code != 0 {
+		err = &ExitError{filepath.Base(command.Args[0]), output}
+	}
+	return output, err
+}
+
+// Perform makes typed changes with a command: if live it runs it, and if that goes well or this
+// is a simulation, it records them.
+func (s *System) Perform(command Command, changes ...change.Change) (Output, error) {
+	output := Output{Simulated: true}
+	if !s.Simulated() {
+		var err error
+		if output, err = s.MustQuery(command); err != nil {
+			return output, err
+		}
+	}
+	for _, c := range changes {
+		s.Record(c)
+	}
+	return output, nil
+}
+
+func (s *System) locate(command Command) (string, error) {
+	name := command.Args[0]
+	if strings.Contains(name, "/") {
+		return name, nil
+	}
+	for _, folder := range s.searchPath() {
+		if !filepath.IsAbs(folder) {
+			folder, _ = filepath.Abs(filepath.Join(command.Dir, folder))
+		}
+		if path := filepath.Join(folder, name); executable(path) {
+			return path, nil
+		}
+	}
+	return "", pathError("run", name, syscall.ENOENT)
+}
+
+func (s *System) run(command Command, watch func([]byte)) (Output, error) {
+	path, err := s.locate(command)
+	if err = cmp.Or(err, s.ctx.Err()); err != nil {
+		return Output{}, err
+	}
+	if command.Umask != "" { // ours is shared by all requests, so a shell sets it
+		command.Args = append([]string{"sh", "-c", "umask " + command.Umask + ` && exec "$@"`, "sh", path}, command.Args[1:]...)
+		path = "/bin/sh"
+	}
+	ctx := s.ctx
+	if command.Finish {
+		ctx = context.WithoutCancel(ctx)
+	}
+	if command.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, command.Timeout)
+		defer cancel()
+	}
+	process := exec.CommandContext(ctx, path)
+	process.Args, process.Dir, process.Stdin = command.Args, command.Dir, command.Stdin
+	process.Env = append(s.Environ(), command.Env...)
+	process.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if as := command.As; as != nil && as.UID != os.Geteuid() {
+		process.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(as.UID), Gid: uint32(as.GID)}
+	}
+	process.Cancel = func() error { return endGroup(process.Process.Pid) }
+	process.WaitDelay = lingerTime
+
+	var watching sync.Mutex
+	stdout := &capture{watch: watch, watching: &watching, sink: command.Stdout}
+	stderr := &capture{watch: watch, watching: &watching}
+	if err := runCapturing(process, stdout, stderr); process.ProcessState == nil {
+		return Output{}, err
+	}
+	output := Output{Code: process.ProcessState.ExitCode(), Stdout: stdout.kept.String(), Stderr: stderr.kept.String()}
+	if status, ok := process.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		output.Code = -int(status.Signal())
+	}
+	if dropped := stdout.dropped + stderr.dropped; dropped > 0 {
+		s.Warn("%s printed too much to keep; the last %d bytes were dropped", filepath.Base(path), dropped)
+	}
+	return output, cmp.Or(ctx.Err(), stdout.err)
+}
+
+// endGroup asks a command and all that it started to end, and kills what is left after a while.
+func endGroup(leader int) error {
+	err := syscall.Kill(-leader, syscall.SIGTERM)
+	for limit := time.Now().Add(graceTime); syscall.Kill(-leader, 0) == nil; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(limit) {
+			return syscall.Kill(-leader, syscall.SIGKILL)
+		}
+	}
+	return err
+}
+
+// runCapturing uses pipes of its own, as those of os/exec either wait for a daemon that inherited
+// them or lose output to a slow reader.
+func runCapturing(process *exec.Cmd, stdout, stderr *capture) error {
+	outRead, outWrite, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer outRead.Close()
+	errRead, errWrite, err := os.Pipe()
+	if err != nil {
+		outWrite.Close()
+		return err
+	}
+	defer errRead.Close()
+	process.Stdout, process.Stderr = outWrite, errWrite
+	err = process.Start()
+	outWrite.Close()
+	errWrite.Close()
+	if err != nil {
+		return err
+	}
+	var readers sync.WaitGroup
+	readers.Go(func() { stdout.drain(outRead) })
+	readers.Go(func() { stderr.drain(errRead) })
+	err = process.Wait()
+	_ = outRead.SetReadDeadline(time.Now().Add(lingerTime))
+	_ = errRead.SetReadDeadline(time.Now().Add(lingerTime))
+	readers.Wait()
+	return err
+}
+
+type capture struct {
+	kept           strings.Builder
+	lines, dropped int
+	sink           io.Writer
+	err            error // from sink
+	watch          func([]byte)
+	watching       *sync.Mutex
+}
+
+func (c *capture) drain(pipe *os.File) {
+	buffer := make([]byte, 64<<10) // all that a pipe holds
+	for late := false; ; {
+		n, err := pipe.Read(buffer)
+		c.add(buffer[:n])
+		switch {
+		case errors.Is(err, os.ErrDeadlineExceeded) && !late:
+			late = true
+			_ = pipe.SetReadDeadline(time.Now().Add(20 * time.Millisecond))
+		case err != nil || late:
+			return
+		}
+	}
+}
+
+func (c *capture) add(chunk []byte) {
+	switch {
+	case len(chunk) == 0 || c.err != nil:
+	case c.sink != nil:
+		_, c.err = c.sink.Write(chunk)
+	case c.kept.Len() >= maxOutputBytes || c.lines >= maxOutputLines:
+		c.dropped += len(chunk)
+	default:
+		c.kept.Write(chunk)
+		c.lines += bytes.Count(chunk, []byte("\n"))
+		if c.watch != nil {
+			c.watching.Lock()
+			defer c.watching.Unlock()
+			c.watch(bytes.Clone(chunk))
+		}
+	}
+}

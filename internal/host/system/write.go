@@ -1,0 +1,357 @@
+package system
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha1"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"fixpoint/internal/core/change"
+	"fixpoint/internal/lib/shlex"
+	"fixpoint/internal/lib/wholefile"
+)
+
+// Content is what a file should hold. It is opened only if the file holds something else.
+type Content struct {
+	Size int64
+	SHA1 string // in hex; what Open gives is checked against it
+	Open func() (io.ReadCloser, error)
+	// Unrecorded keeps it out of the record, where many files would make that too large.
+	Unrecorded bool
+
+	inMemory bool
+	at       string // a real file that holds it, and will for the length of a plan
+}
+
+// Bytes returns data as content.
+func Bytes(data []byte) Content {
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
+	return Content{Size: int64(len(data)), SHA1: checksum(data), Open: open, inMemory: true}
+}
+
+func checksum(data []byte) string {
+	sum := sha1.Sum(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// ReadAll returns the whole content.
+func (c Content) ReadAll() ([]byte, error) {
+	reader, err := c.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	return io.ReadAll(reader)
+}
+
+// ContentOf returns the content of a file on the host, or in the scratch folder.
+func (s *System) ContentOf(path string) (Content, error) {
+	state, err := s.Stat(path)
+	if err != nil {
+		return Content{}, err
+	}
+	content := Content{Size: state.Size, inMemory: state.HasContent}
+	content.Open = func() (io.ReadCloser, error) { return s.Open(path) }
+	if s.scratch == nil || !strings.HasPrefix(path, s.scratch.Name()) {
+		content.at = state.ContentAt
+	}
+	content.SHA1, err = s.SHA1(path)
+	return content, err
+}
+
+// keepContent adds a small file's content to its state, for the record.
+func (s *System) keepContent(path string, state *change.FileState) {
+	if s.options.Record && state.IsRegular() && state.Size <= change.MaxContent {
+		if data, err := s.ReadFile(path); err == nil {
+			state.Content, state.HasContent, state.SHA1 = data, true, checksum(data)
+		}
+	}
+}
+
+// WriteOptions say how a file is written.
+type WriteOptions struct {
+	Attributes
+	Backup   bool   // keep the old content beside the file
+	Validate string // a command that must accept the new content, whose path replaces %s
+}
+
+// Written is what WriteFile did.
+type Written struct {
+	Replaced   bool     // the content differed
+	Backup     string   // where the old content is, if it was kept
+	Attributes FileStep // the attributes as found, or for a new file as made, and as left
+}
+
+// Holds reports whether path is a plain file with this content.
+func (s *System) Holds(path string, content Content) bool {
+	// Files in /proc and /sys do not know their size, which is a page at most.
+	if state, _ := s.Lstat(path); !state.IsRegular() || state.Size != content.Size && state.Size > 64<<10 {
+		return false
+	}
+	sum, _ := s.SHA1(path)
+	return sum == content.SHA1
+}
+
+// WriteFile makes path a file with this content and these attributes. Different content is put in
+// place in one step, keeping the mode, owner, extended attributes and label of the old file. A
+// link at path is replaced: pass RealPath to write through it.
+func (s *System) WriteFile(path string, content Content, options WriteOptions) (written Written, err error) {
+	if s.Holds(path, content) {
+		written.Attributes, err = s.SetAttributes(path, options.Attributes)
+		return written, err
+	}
+	before, err := s.Lstat(path)
+	if err != nil {
+		return written, err
+	}
+	if before.IsDir() {
+		return written, pathError("write", path, unix.EISDIR)
+	}
+	if options.Validate != "" && !strings.Contains(options.Validate, "%s") && !s.CheckMode() {
+		return written, fmt.Errorf("validate must contain %%s: %s", options.Validate)
+	}
+	plain := s.newState(path, change.Regular, 0o666)
+	if before.IsRegular() {
+		plain.Mode, plain.Label = before.Mode, s.Label(path)
+		if os.Geteuid() == 0 {
+			plain.UID = before.UID
+		}
+		if os.Geteuid() == 0 || inGroup(before.GID) {
+			plain.GID = before.GID
+		}
+	} else {
+		plain.Label = s.defaultLabel(path)
+	}
+	// Flags such as immutable would stop the rename, so they come last.
+	flags := Attributes{Flags: options.Flags}
+	options.Flags = nil
+	if s.CheckMode() && !before.Exists() { // Ansible does not look at them, so an owner may be still to come
+		options.Attributes = Attributes{}
+	}
+	after, err := s.withAttributes(path, plain, options.Attributes)
+	if err != nil {
+		return written, err
+	}
+	after.Size, after.SHA1 = content.Size, content.SHA1
+	if content, err = s.remember(content, &after); err != nil {
+		return written, err
+	}
+	if options.Validate != "" && !s.Simulated() {
+		if content, err = s.validate(path, content, after, options.Validate); err != nil {
+			return written, err
+		}
+	}
+	if options.Backup && s.Exists(path) && !s.CheckMode() {
+		if written.Backup, err = s.Backup(path); err != nil {
+			return written, err
+		}
+	}
+	if s.Simulated() {
+		if err := s.mayAlter(path, plain, after); err != nil {
+			return written, err
+		}
+	}
+	if !content.Unrecorded {
+		s.keepContent(path, &before)
+	}
+	err = s.commit("write", path, before, after, func() error { return replace(path, content, before, after, options) })
+	written.Replaced, written.Attributes = err == nil, FileStep{Before: plain, After: after}
+	if err == nil && flags.Flags != nil {
+		_, err = s.SetAttributes(path, flags)
+	}
+	return written, err
+}
+
+// remember puts content into a state, if the record or later reads in a plan need it there.
+func (s *System) remember(content Content, state *change.FileState) (Content, error) {
+	planning := s.Simulated() && !s.CheckMode()
+	switch {
+	case content.Unrecorded:
+	case (planning || s.options.Record) && content.Size <= change.MaxContent, s.Simulated() && content.inMemory:
+		data, err := content.ReadAll()
+		if errors.Is(err, ErrUnknown) {
+			return content, nil
+		}
+		state.Content, state.HasContent, content.Open = data, true, Bytes(data).Open
+		return content, err
+	case s.Simulated():
+		state.ContentAt = content.at
+	}
+	return content, nil
+}
+
+// validate shows the content to a command, and returns it as it then lies in the scratch folder.
+func (s *System) validate(path string, content Content, state change.FileState, command string) (Content, error) {
+	folder, err := s.ScratchDir()
+	if err != nil {
+		return content, err
+	}
+	candidate := filepath.Join(folder, ".source"+filepath.Ext(path))
+	_ = os.Remove(candidate)
+	if err := create(candidate, content); err != nil {
+		return content, err
+	}
+	// Checkers such as visudo look at these too. If we may not set them, the write will say so.
+	_ = os.Chown(candidate, state.UID, state.GID)
+	_ = unix.Chmod(candidate, state.Mode&0o777|0o400)
+	args, err := shlex.Split(command)
+	if err != nil {
+		return content, fmt.Errorf("validate: %w", err)
+	}
+	for i, arg := range args {
+		args[i] = strings.NewReplacer("%%", "%", "%s", candidate).Replace(s.Expand(arg))
+	}
+	if _, err := s.MustQuery(Command{Args: args}); err != nil {
+		return content, &ValidationError{err}
+	}
+	content.Open = func() (io.ReadCloser, error) { return os.Open(candidate) }
+	return content, nil
+}
+
+// A ValidationError means that the validate command refused the content.
+type ValidationError struct{ Cause error }
+
+func (e *ValidationError) Unwrap() error { return e.Cause }
+
+func (e *ValidationError) Error() string {
+	if exit, ok := errors.AsType[*ExitError](e.Cause); ok {
+		return fmt.Sprintf("failed to validate: rc:%d error:%s", exit.Code, exit.Stderr)
+	}
+	return "failed to validate: " + e.Cause.Error()
+}
+
+// create writes content in place.
+func create(path string, content Content) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(content.writeTo(file), file.Close())
+}
+
+func (c Content) writeTo(file io.Writer) error {
+	source, err := c.Open()
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	digest := sha1.New()
+	if _, err := io.Copy(io.MultiWriter(file, digest), source); err != nil {
+		return err
+	}
+	if got := hex.EncodeToString(digest.Sum(nil)); got != c.SHA1 {
+		return fmt.Errorf("the content changed on its way: its checksum is %s, not %s", got, c.SHA1)
+	}
+	return nil
+}
+
+func replace(path string, content Content, before, after change.FileState, options WriteOptions) error {
+	temporary := wholefile.Beside(path)
+	defer os.Remove(temporary)
+	err := wholefile.Draft(temporary, 0o600, content.writeTo)
+	if err == nil {
+		if before.IsRegular() {
+			copyXattrs(path, temporary)
+		} else if options.Mode == nil {
+			after.Mode = inheritedMode(path, after.Mode)
+		}
+		if err := settle(temporary, after); err != nil {
+			return renamed(err, path)
+		}
+		err = pathError("replace", path, unix.Rename(temporary, path))
+		content.Open = func() (io.ReadCloser, error) { return os.Open(temporary) }
+	}
+	stuck := os.IsPermission(err) || errors.Is(err, unix.EBUSY) || errors.Is(err, unix.EXDEV) ||
+		errors.Is(err, unix.EROFS) || errors.Is(err, unix.ETXTBSY) || errors.Is(err, unix.ENOENT)
+	if !stuck || !options.UnsafeWrites {
+		if errors.Is(err, unix.EBUSY) {
+			return fmt.Errorf("%w; if it is a mount point, set unsafe_writes", err)
+		}
+		return renamed(err, path)
+	}
+	if err := create(path, content); err != nil {
+		return err
+	}
+	if options.Owner == "" && before.Exists() {
+		after.UID = before.UID
+	}
+	if options.Group == "" && before.Exists() {
+		after.GID = before.GID
+	}
+	return settle(path, after)
+}
+
+// inheritedMode returns the mode of a new file where its folder's default access list, which
+// overrules the umask, decides it.
+func inheritedMode(path string, mode uint32) uint32 {
+	list, _ := readXattr(folderOf(path), "system.posix_acl_default")
+	const header, entry, owner, group, mask, other = 4, 8, 0x01, 0x04, 0x10, 0x20
+	for i := header; i+entry <= len(list); i += entry {
+		if shift, ok := map[byte]int{owner: 6, group: 3, mask: 3, other: 0}[list[i]]; ok {
+			mode = mode&^(7<<shift) | uint32(list[i+2]&6)<<shift
+		}
+	}
+	return mode
+}
+
+func settle(path string, wanted change.FileState) error {
+	found, err := realStat(path, false)
+	if err != nil {
+		return err
+	}
+	if wanted.Label != "" {
+		label, _ := readXattr(path, labelAttribute)
+		found.Label = strings.TrimRight(string(label), "\x00")
+	}
+	return applyAttributes(path, found, wanted)
+}
+
+// renamed makes an error about a temporary file speak of the file that the user named.
+func renamed(err error, path string) error {
+	failed, ok := errors.AsType[*os.PathError](err)
+	if !ok || !strings.HasPrefix(filepath.Base(failed.Path), wholefile.DraftPrefix) {
+		return err
+	}
+	if failed.Op == "lchown" {
+		return fmt.Errorf("chown failed: %w", pathError(failed.Op, path, failed.Err))
+	}
+	return pathError("write", path, failed.Err)
+}
+
+// Backup copies a file to a name beside it that holds the time, and returns that name.
+func (s *System) Backup(path string) (string, error) {
+	state, err := s.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	content, err := s.ContentOf(path)
+	if err != nil {
+		return "", err
+	}
+	// Ansible's number is a process id, which differs for each task; an agent's does not.
+	name := ""
+	for n := os.Getpid(); name == "" || s.Exists(name); n++ {
+		name = fmt.Sprintf("%s.%d.%s~", path, n, time.Now().Format("2006-01-02@15:04:05"))
+	}
+	attributes := Attributes{Mode: int(state.Mode)}
+	if os.Geteuid() == 0 {
+		attributes.Owner, attributes.Group = fmt.Sprint(state.UID), fmt.Sprint(state.GID)
+	}
+	if _, err := s.WriteFile(name, content, WriteOptions{Attributes: attributes}); err != nil {
+		return "", fmt.Errorf("could not make a backup of %s: %w", path, err)
+	}
+	if !s.Simulated() {
+		copyXattrs(s.RealPath(path), name)
+		err = os.Chtimes(name, state.Accessed, state.Modified)
+	}
+	return name, err
+}

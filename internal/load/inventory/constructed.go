@@ -1,0 +1,143 @@
+package inventory
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
+)
+
+// A construction is the settings of the constructed plugin, which derives variables and groups
+// from the hosts read so far.
+type construction struct {
+	Plugin           string        `arg:"plugin"`
+	Strict           bool          `arg:"strict"`
+	Compose          *value.Dict   `arg:"compose"`
+	Groups           *value.Dict   `arg:"groups"`
+	KeyedGroups      []*value.Dict `arg:"keyed_groups"`
+	LeadingSeparator bool          `arg:"leading_separator" default:"true"`
+	UseVarsPlugins   bool          `arg:"use_vars_plugins"`
+	UseExtraVars     bool          `arg:"use_extra_vars"`
+}
+
+func (inv *Inventory) construct(settings *value.Dict) error {
+	var c construction
+	if err := argspec.Decode(settings, &c); err != nil {
+		return err
+	}
+	for _, host := range inv.hostOrder {
+		if err := inv.constructHost(&c, host); err != nil {
+			return fmt.Errorf("host %s: %w", host.Name, err)
+		}
+	}
+	return nil
+}
+
+func (inv *Inventory) constructHost(c *construction, host *Host) error {
+	vars, err := inv.visibleVars(c, host)
+	if err != nil {
+		return err
+	}
+	// Without strict, an expression that fails is passed over.
+	evaluate := func(expression value.Value) (result value.Value, ok bool) {
+		result, failure := inv.options.Evaluate(expression, vars)
+		if failure != nil && c.Strict && err == nil {
+			err = failure
+		}
+		return result, failure == nil
+	}
+	for name, expression := range c.Compose.All() {
+		if result, ok := evaluate(expression); ok {
+			host.vars = inv.combine(host.vars, value.NewDict(name, result))
+			vars.Set(name, result)
+		}
+	}
+	for name, condition := range c.Groups.Named() {
+		if result, ok := evaluate(condition); ok && value.Truth(result) {
+			inv.group(safeName(name)).add(host)
+		}
+	}
+	for _, keyed := range c.KeyedGroups {
+		key, ok := evaluate(keyed.Get("key"))
+		parent := keyed.Get("parent_group")
+		if _, templated := parent.(*value.Template); ok && templated {
+			parent, ok = evaluate(parent)
+		}
+		if ok {
+			err = errors.Join(err, inv.joinKeyed(c, keyed, host, key, parent))
+		}
+	}
+	return err
+}
+
+func (inv *Inventory) visibleVars(c *construction, host *Host) (*value.Dict, error) {
+	vars := value.NewDict()
+	var groups []string
+	for _, group := range inv.ancestry(host) {
+		vars, groups = inv.combine(vars, group.Vars), append(groups, group.Name)
+	}
+	vars = inv.combine(vars, host.vars)
+	short, _, _ := strings.Cut(host.Name, ".")
+	vars.Update(value.NewDict("inventory_hostname", host.Name, "inventory_hostname_short", short,
+		"group_names", value.ListOf(slices.Sorted(slices.Values(groups[1:])))))
+	extra, err := inv.options.Extra(host.Name, groups, inv.Dirs(), c.UseVarsPlugins)
+	vars = inv.combine(vars, extra)
+	if c.UseExtraVars {
+		vars.Update(inv.options.ExtraVars)
+	}
+	return vars, err
+}
+
+func (inv *Inventory) joinKeyed(c *construction, keyed *value.Dict, host *Host, key, parent value.Value) error {
+	separator, prefix := "_", keyed.Text("prefix")
+	if keyed.Has("separator") {
+		separator = keyed.Text("separator")
+	}
+	if prefix != "" || c.LeadingSeparator {
+		prefix += separator
+	}
+	names := keyedNames(keyed, key, separator)
+	if len(names) == 0 && c.Strict && value.TypeName(key) != "list" && value.TypeName(key) != "dict" {
+		return fmt.Errorf("the key %s is empty", keyed.Text("key"))
+	}
+	for _, name := range names {
+		group := inv.group(safeName(prefix + name))
+		group.add(host)
+		if value.Truth(parent) {
+			if err := inv.adopt(inv.group(safeName(value.Str(parent))), group); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func keyedNames(keyed *value.Dict, key value.Value, separator string) (names []string) {
+	orDefault := func(v value.Value) string {
+		if (v == "" || v == nil) && keyed.Has("default_value") {
+			return keyed.Text("default_value")
+		}
+		return value.Str(v)
+	}
+	switch key := key.(type) {
+	case *value.List:
+		for _, item := range key.All() {
+			names = append(names, orDefault(item))
+		}
+	case *value.Dict:
+		for name, item := range key.Named() {
+			if item != "" || keyed.Get("trailing_separator") != false {
+				name += separator + orDefault(item)
+			}
+			names = append(names, name)
+		}
+	default:
+		if value.Truth(key) || keyed.Has("default_value") {
+			names = append(names, orDefault(key))
+		}
+	}
+	return names
+}

@@ -1,0 +1,59 @@
+package resolve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"fixpoint/internal/action"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/python"
+)
+
+// script makes a module that is not native into an action.
+func script(found *python.Module) *Module {
+	finish := func(result *value.Dict) (*value.Dict, error) {
+		for _, message := range found.Deprecations {
+			result.Set("deprecations", value.NewList(append(result.List("deprecations").Items(), value.NewDict("msg", message))...))
+		}
+		return result, nil
+	}
+	run := func(_ context.Context, call *action.Call) (action.Outcome, error) {
+		if remote, _ := value.Bool(call.Args.Get("remote_src")); found.FQCN == "ansible.builtin.uri" && call.Args.Has("src") && !remote {
+			return action.Outcome{}, errors.New("uri cannot send a file of the controller when it runs through Python")
+		}
+		request, err := found.Request(call.Args, call.HostVar)
+		return action.Outcome{Request: request, Finish: finish}, err
+	}
+	return &Module{Name: found.Name(), FQCN: found.FQCN, Kind: Python, Action: &action.Declaration{FQCN: found.FQCN, Run: run}}
+}
+
+// ThroughPython returns Ansible's own version of a module, whether or not it is native.
+func (r *Resolver) ThroughPython(name string) (*python.Module, error) {
+	found, err := r.Finder.Find(name, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	if found == nil {
+		return nil, fmt.Errorf("the Python module %s was not found: install Ansible with that module's collection", name)
+	}
+	// The action plugins of these only choose a module or pass the arguments on.
+	if slices.Contains([]string{"ansible.builtin.command", "ansible.builtin.dnf", "ansible.builtin.service", "ansible.builtin.uri"}, found.FQCN) {
+		found.ActionPlugin = ""
+	}
+	return found, found.Check()
+}
+
+// nativeUnlessSetAside honours the setting that names native modules to run through Python instead.
+func (r *Resolver) nativeUnlessSetAside(module *Module) (*Module, error) {
+	named := func(name string) bool { other := native(name); return other != nil && other.FQCN == module.FQCN }
+	if !slices.ContainsFunc(r.config.List("FIXPOINT_PYTHON_MODULES"), named) {
+		return module, nil
+	}
+	found, err := r.ThroughPython(module.FQCN)
+	if err != nil {
+		return nil, fmt.Errorf("python_modules names %s, but %w", module.Name, err)
+	}
+	return script(found), nil
+}

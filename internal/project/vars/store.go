@@ -1,0 +1,224 @@
+// Package vars answers what a variable is for a host and a task. Variables are layers that are
+// searched on demand, strongest first; nothing is merged or copied beforehand.
+package vars
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/config"
+	"fixpoint/internal/load/inventory"
+	"fixpoint/internal/load/source"
+	"fixpoint/internal/project/playbook"
+)
+
+// A Store holds the variables of a run that belong to no play. It is safe for concurrent use.
+type Store struct {
+	Config    *config.Config
+	Files     *source.Loader
+	Inventory *inventory.Inventory
+	Extra     *value.Dict
+	Run       *value.Dict // magic variables that describe the command line
+	Cache     *FactCache  // nil when facts last only for the run
+	// NoPlaybook leaves out the group_vars and host_vars of the working folder.
+	NoPlaybook bool
+	// Python finds the value of ansible_playbook_python.
+	Python func() string
+	// Plugins, if set, returns what vars plugins have for a host or group in a folder.
+	Plugins func(dir, name string, isHost bool) (*value.Dict, error)
+	// HasPlugins reports quickly whether there is any.
+	HasPlugins func() bool
+
+	dir   atomic.Pointer[string]
+	hosts sync.Map // name to *Host
+	files sync.Map // folder and name to *value.Dict
+	dirs  sync.Map // folder to whether it exists
+
+	sourceDirs     sync.Once
+	inventoryRoots []string
+}
+
+// SetDir sets the folder of the playbook being run.
+func (s *Store) SetDir(dir string) {
+	if old := s.dir.Load(); old == nil || *old != dir {
+		s.dir.Store(&dir)
+	}
+}
+
+// Dir is the folder of the playbook being run.
+func (s *Store) Dir() string {
+	if dir := s.dir.Load(); dir != nil {
+		return *dir
+	}
+	return s.Config.WorkDir
+}
+
+// PlayDirs holds Dir, unless there is no playbook.
+func (s *Store) PlayDirs() []string {
+	if s.NoPlaybook {
+		return nil
+	}
+	return []string{s.Dir()}
+}
+
+// Forget drops what was read from group_vars and host_vars.
+func (s *Store) Forget() {
+	s.files.Clear()
+	s.dirs.Clear()
+}
+
+// Host returns the variables of a host. One that is not in the inventory gets those of all.
+func (s *Store) Host(name string) *Host {
+	if host, ok := s.hosts.Load(name); ok {
+		return host.(*Host)
+	}
+	if known := s.Inventory.Host(name); known != nil && known.Name != name {
+		return s.Host(known.Name)
+	}
+	host, _ := s.hosts.LoadOrStore(name, &Host{Name: name, store: s})
+	return host.(*Host)
+}
+
+// FilesOf returns the variables in group_vars/name or host_vars/name under dir.
+func (s *Store) FilesOf(dir, name string, isHost bool) (*value.Dict, error) {
+	folder := filepath.Join(dir, "group_vars")
+	if isHost {
+		folder = filepath.Join(dir, "host_vars")
+	}
+	exists, known := s.dirs.Load(folder)
+	if !known {
+		info, err := os.Stat(folder)
+		exists = err == nil && info.IsDir() && slices.ContainsFunc(s.Config.VarsPlugins, func(plugin string) bool {
+			return strings.TrimPrefix(plugin, "ansible.builtin.") == "host_group_vars"
+		})
+		s.dirs.Store(folder, exists)
+	}
+	if exists == false && (s.HasPlugins == nil || !s.HasPlugins()) || strings.HasPrefix(name, "/") {
+		return nil, nil
+	}
+	key := [2]string{folder, name}
+	if vars, ok := s.files.Load(key); ok {
+		return vars.(*value.Dict), nil
+	}
+	vars, err := s.readFiles(folder, name, exists == true)
+	if err == nil && s.Plugins != nil {
+		var more *value.Dict
+		more, err = s.Plugins(dir, name, isHost)
+		vars = s.Combine(vars, more)
+	}
+	if err == nil {
+		s.files.Store(key, vars)
+	}
+	return vars, err
+}
+
+func (s *Store) readFiles(folder, name string, exists bool) (all *value.Dict, err error) {
+	if !exists {
+		return nil, nil
+	}
+	paths, err := source.VarsFiles(folder, name, s.Config.YAMLExtensions)
+	for _, path := range paths {
+		vars, err := s.Files.LoadVars(path)
+		if err != nil {
+			return nil, err
+		}
+		all = s.Combine(all, vars)
+	}
+	return all, err
+}
+
+// Combine lays over on base, as hash_behaviour says, and changes neither.
+func (s *Store) Combine(base, over *value.Dict) *value.Dict {
+	switch {
+	case base.Len() == 0:
+		return over
+	case over.Len() == 0:
+		return base
+	case s.merges():
+		return value.Merge(base, over)
+	}
+	base = base.Copy()
+	base.Update(over)
+	return base
+}
+
+func (s *Store) merges() bool { return s.Config.HashBehaviour == "merge" }
+
+// inventoryVars is all that the inventory and the files beside it say about one host.
+type inventoryVars struct {
+	generation int
+	dir        *string
+	layers     *playbook.Layer
+	groupNames *value.List
+}
+
+func (s *Store) readInventory(name string) (*inventoryVars, error) {
+	s.sourceDirs.Do(func() { s.inventoryRoots = s.Inventory.Dirs() })
+	found := &inventoryVars{generation: s.Inventory.Generation(), dir: s.dir.Load()}
+	host := s.Inventory.Host(name)
+	if host == nil {
+		host = &inventory.Host{Name: name}
+	}
+	own, groups := s.Inventory.Ancestry(host)
+	var err error
+	addFiles := func(dirs []string, name, label string, isHost bool) {
+		for _, dir := range dirs {
+			if vars, failure := s.FilesOf(dir, name, isHost); failure != nil {
+				err = failure
+			} else if vars.Len() > 0 {
+				found.layers = found.layers.With(label+name, vars)
+			}
+		}
+	}
+	playDirs := s.PlayDirs()
+	for _, level := range s.Config.Precedence {
+		which, from, _ := strings.Cut(level, "_")
+		chosen := groups[1:]
+		if which == "all" {
+			chosen = groups[:1]
+		}
+		for _, group := range chosen {
+			switch from {
+			case "inventory":
+				found.layers = found.layers.With("inventory group "+group.Name, group.Vars)
+			case "plugins_inventory":
+				addFiles(s.inventoryRoots, group.Name, "inventory group_vars/", false)
+			case "plugins_play":
+				addFiles(playDirs, group.Name, "playbook group_vars/", false)
+			}
+		}
+	}
+	found.layers = found.layers.With("inventory host", own)
+	addFiles(s.inventoryRoots, name, "inventory host_vars/", true)
+	addFiles(playDirs, name, "playbook host_vars/", true)
+
+	names := make([]string, 0, len(groups)-1)
+	for _, group := range groups[1:] {
+		names = append(names, group.Name)
+	}
+	slices.Sort(names)
+	found.groupNames = value.ListOf(names)
+	return found, err
+}
+
+// hostVars is the variable hostvars.
+type hostVars struct{ store *Store }
+
+func (h hostVars) Lookup(name string) (value.Value, bool) {
+	if h.store.Inventory.Host(name) == nil {
+		return nil, false
+	}
+	scope, err := h.store.Scope(h.store.Host(name), nil, nil)
+	if err != nil {
+		// A Mapping cannot fail, but a value that is opened on use can.
+		return &value.Encrypted{Open: func() (string, error) { return "", err }}, true
+	}
+	return value.Scope{Mapping: scope}, true
+}
+
+func (h hostVars) Names() []string { return inventory.Names(h.store.Inventory.Hosts()) }

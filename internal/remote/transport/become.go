@@ -1,0 +1,121 @@
+package transport
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/lib/shlex"
+)
+
+// Become says how to act as another user. The zero value stays the login user.
+type Become struct {
+	Method   string // sudo, su or doas, also fully qualified
+	User     string // by default root
+	Password string
+	Exe      string
+	Flags    string
+}
+
+func (b Become) method() string {
+	for _, collection := range []string{"ansible.builtin.", "ansible.legacy.", "community.general."} {
+		if name, ok := strings.CutPrefix(b.Method, collection); ok {
+			return name
+		}
+	}
+	return cmp.Or(b.Method, "sudo")
+}
+
+// Check reports a method that cannot be used.
+func (b Become) Check() error {
+	_, err := b.wrap("", "", "")
+	return err
+}
+
+// wrap returns a line that runs script in shell as the user. sudo asks for the password with prompt.
+func (b Become) wrap(shell, script, prompt string) (string, error) {
+	line := shlex.Quote(shell) + " -c " + shlex.Quote(script)
+	if b == (Become{}) {
+		return line, nil
+	}
+	exe, user := cmp.Or(b.Exe, b.method()), shlex.Quote(cmp.Or(b.User, "root"))
+	switch b.method() {
+	case "sudo":
+		flags := cmp.Or(b.Flags, "-H -S -n")
+		words, err := shlex.Split(flags)
+		if err != nil {
+			return "", fmt.Errorf("become_flags: %w", err)
+		}
+		if slices.ContainsFunc(words, startsShell) {
+			line = shlex.Quote(shell) + " -c " + shlex.Quote(withoutDollars(script))
+		}
+		if b.Password != "" {
+			flags = shlex.Join(interactive(words)) + " -p " + shlex.Quote(prompt)
+		}
+		return fmt.Sprintf("%s %s -u %s %s", exe, flags, user, line), nil
+	case "su":
+		return fmt.Sprintf("%s %s %s -c %s", exe, b.Flags, user, shlex.Quote(line)), nil
+	case "doas":
+		if b.Password == "" {
+			exe += " -n"
+		}
+		return fmt.Sprintf("%s %s -u %s %s", exe, b.Flags, user, line), nil
+	}
+	return "", fmt.Errorf("become method %q is not supported: use sudo, su or doas", b.Method)
+}
+
+// startsShell reports whether a flag makes sudo pass the command through the user's shell.
+func startsShell(flag string) bool {
+	if strings.HasPrefix(flag, "--") {
+		return flag == "--login" || flag == "--shell"
+	}
+	return strings.HasPrefix(flag, "-") && strings.ContainsAny(flag, "is")
+}
+
+// withoutDollars rewrites a script for that shell, from which sudo protects neither $ nor a newline.
+func withoutDollars(script string) string {
+	octal := strings.NewReplacer("$", `\044`, "\n", `\012`, `\`, `\134`, "%", `\045`, "'", `\047`, "`", `\140`, `"`, `\042`)
+	return "eval \"`printf '" + octal.Replace(script) + "'`\""
+}
+
+// interactive drops sudo's flag that forbids asking for a password.
+func interactive(flags []string) []string {
+	for i, flag := range flags {
+		if strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "--") {
+			flags[i] = strings.Replace(flag, "n", "", 1)
+		}
+	}
+	return slices.DeleteFunc(flags, func(flag string) bool { return flag == "-" || flag == "--non-interactive" })
+}
+
+// needsTerminal reports whether the method reads its password only from a terminal.
+func (b Become) needsTerminal() bool { return b.Password != "" && b.method() != "sudo" }
+
+// asks reports whether the unfinished last line of an output is a request for the password.
+func (b Become) asks(line, prompt string) bool {
+	switch {
+	case b == (Become{}):
+		return false
+	case strings.Contains(line, prompt):
+		return true
+	}
+	line = strings.ToLower(strings.TrimRight(line, " "))
+	if !strings.HasSuffix(line, ":") && !strings.HasSuffix(line, "：") {
+		return false
+	}
+	// su and doas word their own prompt, in the host's language, and so may PAM under sudo.
+	words := []string{
+		"password", "passwort", "mot de passe", "contraseña", "contrasenya", "senha", "palavra-passe", "wachtwoord",
+		"lösenord", "passord", "adgangskode", "salasana", "hasło", "heslo", "geslo", "lozinka", "jelszó", "parol",
+		"пароль", "парола", "лозинка", "κωδικός", "密码", "密碼", "口令", "パスワード", "암호", "mật khẩu", "sandi", "ססמה",
+	}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(line, word) })
+}
+
+// wantsTerminal reports whether an attempt without a terminal failed for that reason.
+func wantsTerminal(said string) bool {
+	return slices.ContainsFunc(
+		[]string{"must have a tty", "no tty present", "a terminal is required", "must be run from a terminal", "a tty is required"},
+		func(phrase string) bool { return strings.Contains(said, phrase) })
+}

@@ -1,0 +1,323 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/url"
+	"os/user"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"fixpoint/internal/lib/shlex"
+	"fixpoint/internal/remote/transport/sshconfig"
+)
+
+// An SSHTarget is a host and how to log in to it.
+type SSHTarget struct {
+	Host                                             string
+	Port                                             int
+	User, Password                                   string
+	PrivateKeyFile, PrivateKey, PrivateKeyPassphrase string
+	Args, CommonArgs, ExtraArgs                      string // as for ssh
+	Executable                                       string
+	HostKeyChecking                                  bool
+	Timeout                                          time.Duration
+	Retries                                          int
+	// Extra algorithms are offered after the usual ones, for old devices.
+	Extra ssh.Algorithms
+}
+
+// args are the options that Ansible would give ssh, in its order.
+func (t *SSHTarget) args() ([]string, error) {
+	var own []string
+	option := func(when bool, text string) {
+		if when {
+			own = append(own, "-o", text)
+		}
+	}
+	option(!t.HostKeyChecking, "StrictHostKeyChecking=no")
+	option(t.Port != 0, "Port="+strconv.Itoa(t.Port))
+	option(t.PrivateKeyFile != "", "IdentityFile="+strconv.Quote(t.PrivateKeyFile))
+	option(t.Password == "", "KbdInteractiveAuthentication=no")
+	option(t.Password == "", "PasswordAuthentication=no")
+	option(t.User != "", "User="+strconv.Quote(t.User))
+	option(true, fmt.Sprintf("ConnectTimeout=%d", (cmp.Or(t.Timeout, DefaultTimeout)+time.Second-1)/time.Second))
+	args, err := shlex.Split(strings.Join([]string{t.Args, shlex.Join(own), t.CommonArgs, t.ExtraArgs}, " "))
+	if err != nil {
+		return nil, fmt.Errorf("the arguments for ssh cannot be read: %w", err)
+	}
+	return args, nil
+}
+
+// A Dialer makes the SSH connections of a run. They share its keys, files and jump hosts.
+type Dialer struct {
+	world    World
+	config   func() *sshconfig.Reader
+	keys     *keyring
+	hostKeys *hostKeys
+
+	mu    sync.Mutex
+	jumps map[string]*jump
+	gates map[string]gate
+}
+
+// A jump is the shared connection to a jump host.
+type jump struct {
+	mu     sync.Mutex
+	client *SSHClient
+	err    error
+	failed time.Time
+}
+
+// NewDialer returns a dialer. askPassphrase and warn may be nil.
+func NewDialer(world World, askPassphrase func(prompt string) (string, error), warn func(string)) *Dialer {
+	if warn == nil {
+		warn = func(string) {}
+	}
+	return &Dialer{
+		world: world,
+		config: sync.OnceValue(func() *sshconfig.Reader {
+			reader := &sshconfig.Reader{Home: world.Getenv("HOME"), LocalUser: world.Getenv("USER"), Getenv: world.Getenv}
+			if account, err := user.Current(); err == nil {
+				reader.Home, reader.LocalUser = cmp.Or(reader.Home, account.HomeDir), account.Username
+			}
+			return reader
+		}),
+		keys:     &keyring{world: world, ask: askPassphrase},
+		hostKeys: &hostKeys{warn: warn},
+		jumps:    map[string]*jump{},
+		gates:    map[string]gate{},
+	}
+}
+
+// Close ends the connections to jump hosts and to ssh-agent.
+func (d *Dialer) Close() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, j := range d.jumps {
+		go func() { // one may still be connecting
+			j.mu.Lock()
+			defer j.mu.Unlock()
+			if j.client != nil {
+				j.client.Close()
+			}
+		}()
+	}
+	d.keys.close()
+}
+
+// A BeyondError means that only the system's ssh can make the connection.
+type BeyondError struct{ Setting string }
+
+func (e *BeyondError) Error() string { return "the built-in SSH client does not support " + e.Setting }
+
+// Connect logs in with the built-in client, or else arranges for the system's ssh to.
+func (d *Dialer) Connect(ctx context.Context, target SSHTarget, trace func(string)) (Conn, error) {
+	client, err := d.Dial(ctx, target)
+	if beyond, ok := errors.AsType[*BeyondError](err); ok {
+		trace("using the system's ssh for " + beyond.Setting)
+		return newSystemSSH(d.world, target, d.systemGate(&target), beyond)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return overflowing{client, func(ctx context.Context) (*SSHClient, error) {
+		trace("the host allows no more sessions, so connecting once more")
+		return d.Dial(ctx, target)
+	}}, nil
+}
+
+// Dial logs in with the built-in client. Its error is a *BeyondError or an *UnreachableError.
+func (d *Dialer) Dial(ctx context.Context, target SSHTarget) (*SSHClient, error) {
+	client, err := d.dialTarget(ctx, &target)
+	if _, beyond := errors.AsType[*BeyondError](err); err != nil && !beyond {
+		return nil, unreachable("Failed to connect to the host via ssh: %w", err)
+	}
+	return client, err
+}
+
+func (d *Dialer) dialTarget(ctx context.Context, target *SSHTarget) (*SSHClient, error) {
+	args, err := target.args()
+	if err != nil {
+		return nil, err
+	}
+	// A name may be put into a ProxyCommand, and may have come from a cloud's inventory.
+	for _, name := range []string{target.Host, strings.ReplaceAll(target.User, `\`, "")} {
+		if strings.HasPrefix(name, "-") || strings.ContainsAny(name, "'`\"$\\;&<>|(){}\n\r\t") || strings.Contains(target.Host, " ") {
+			return nil, fmt.Errorf("%q contains invalid characters", name)
+		}
+	}
+	if target.Executable != "" && target.Executable != "ssh" {
+		return nil, &BeyondError{"ssh_executable"}
+	}
+	return d.dial(ctx, target, args, 0)
+}
+
+const (
+	maxJumps       = 16
+	turnedAwayMost = 4
+)
+
+func (d *Dialer) dial(ctx context.Context, target *SSHTarget, args []string, depth int) (*SSHClient, error) {
+	settings, err := d.config().Resolve(target.Host, args)
+	switch {
+	case err != nil:
+		return nil, err
+	case settings.Beyond != "":
+		return nil, &BeyondError{settings.Beyond}
+	case depth > maxJumps:
+		return nil, errors.New("the jump hosts form a loop")
+	}
+	retries := max(target.Retries, settings.Int("connectionattempts", 1)-1)
+	for try := 0; ; try++ {
+		client, err := d.dialOnce(ctx, target, settings, depth)
+		_, network := errors.AsType[*net.OpError](err)
+		turnedAway := errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+		var pause time.Duration
+		switch {
+		case turnedAway && depth == 0 && try < turnedAwayMost:
+			pause = rand.N(100 * time.Millisecond << try)
+		case (network || turnedAway || errors.Is(err, errTimedOut)) && try < retries:
+			pause = min(time.Second<<min(try, 5)-time.Second, 30*time.Second)
+		default:
+			return client, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, err
+		}
+	}
+}
+
+var errTimedOut = errors.New("Connection timed out") //nolint:staticcheck // ssh's words
+
+func (d *Dialer) dialOnce(ctx context.Context, target *SSHTarget, settings *sshconfig.Settings, depth int) (*SSHClient, error) {
+	login := &login{dialer: d, target: target, settings: settings}
+	config, err := login.config()
+	if err != nil {
+		return nil, err
+	}
+	var via *SSHClient
+	if hops := settings.Get("proxyjump"); hops != "" && hops != "none" {
+		if via, err = d.jumpHost(ctx, settings.Expand(hops), settings, depth); err != nil {
+			return nil, err
+		}
+	}
+	address := net.JoinHostPort(settings.HostName(), settings.Port())
+	proxy := settings.Get("proxycommand")
+	if proxy == "none" {
+		proxy = ""
+	}
+	leave, err := d.gate(cmp.Or(proxy, settings.Get("proxyjump")+" "+address)).admit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	login.timeout = settings.Duration("connecttimeout", DefaultTimeout)
+	login.watchdog = time.AfterFunc(login.timeout, func() { cancel(errTimedOut) })
+	defer login.watchdog.Stop()
+	var conn net.Conn
+	switch {
+	case via != nil:
+		if conn, err = via.DialContext(ctx, "tcp", address); err == nil {
+			conn = detachable(conn)
+		}
+	case proxy != "":
+		conn, err = startProxy(d.world, settings.Expand(proxy))
+	default:
+		network := map[string]string{"inet": "tcp4", "inet6": "tcp6"}[settings.Get("addressfamily")]
+		conn, err = new(net.Dialer).DialContext(ctx, cmp.Or(network, "tcp"), address)
+	}
+	var client *SSHClient
+	if err == nil {
+		client, err = login.handshake(ctx, conn, config)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("connect to host %s port %s: %w", settings.HostName(), settings.Port(), cmp.Or(context.Cause(ctx), err))
+	}
+	return client, nil
+}
+
+// jumpHost returns the connection to the last of hops. As in ssh, only the configuration file
+// carries over to it.
+func (d *Dialer) jumpHost(ctx context.Context, hops string, settings *sshconfig.Settings, depth int) (*SSHClient, error) {
+	key := fmt.Sprint(depth, settings.File, " ", hops) // with the depth, a loop cannot wait for itself
+	d.mu.Lock()
+	if d.jumps[key] == nil {
+		d.jumps[key] = &jump{}
+	}
+	j := d.jumps[key]
+	d.mu.Unlock()
+
+	asked := time.Now()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.client != nil && j.client.Alive(ctx) {
+		return j.client, nil
+	}
+	if j.failed.After(asked) {
+		return nil, j.err
+	}
+	chain := strings.Split(hops, ",")
+	last, err := url.Parse("ssh://" + strings.TrimPrefix(chain[len(chain)-1], "ssh://"))
+	if err != nil {
+		return nil, fmt.Errorf("ProxyJump %s: %w", hops, err)
+	}
+	var args []string
+	for flag, argument := range map[string]string{
+		"-F": settings.File, "-l": last.User.Username(), "-p": last.Port(), "-J": strings.Join(chain[:len(chain)-1], ","),
+		"-o": "ConnectTimeout=" + cmp.Or(settings.Get("connecttimeout"), "10"),
+	} {
+		if argument != "" {
+			args = append(args, flag, argument)
+		}
+	}
+	if j.client, err = d.dial(ctx, &SSHTarget{Host: last.Hostname(), Retries: 1}, args, depth+1); err != nil {
+		j.err, j.failed = fmt.Errorf("jump host %s: %w", last.Hostname(), err), time.Now()
+		return nil, j.err
+	}
+	return j.client, nil
+}
+
+// algorithms returns what to offer, cheapest of the sound choices first.
+func algorithms(settings *sshconfig.Settings, extra ssh.Algorithms) (ssh.Algorithms, error) {
+	sound, weak := ssh.SupportedAlgorithms(), ssh.InsecureAlgorithms()
+	sound.KeyExchanges = prefer(sound.KeyExchanges, ssh.KeyExchangeMLKEM768X25519, ssh.KeyExchangeCurve25519, ssh.KeyExchangeECDHP256)
+	sound.HostKeys = prefer(sound.HostKeys, ssh.CertAlgoED25519v01, ssh.CertAlgoECDSA256v01, ssh.KeyAlgoED25519, ssh.KeyAlgoECDSA256)
+	var err error
+	choose := func(keyword string, sound, weak, extra []string) []string {
+		chosen := settings.Algorithms(keyword, slices.Concat(sound, extra), slices.Concat(sound, weak))
+		if len(chosen) == 0 {
+			err = &BeyondError{keyword + " " + settings.Get(keyword)}
+		}
+		return chosen
+	}
+	chosen := ssh.Algorithms{
+		KeyExchanges: choose("kexalgorithms", sound.KeyExchanges, weak.KeyExchanges, extra.KeyExchanges),
+		Ciphers:      choose("ciphers", sound.Ciphers, weak.Ciphers, extra.Ciphers),
+		MACs:         choose("macs", sound.MACs, weak.MACs, extra.MACs),
+		HostKeys:     choose("hostkeyalgorithms", sound.HostKeys, weak.HostKeys, extra.HostKeys),
+	}
+	return chosen, err
+}
+
+// prefer moves those of first that are in names to its front.
+func prefer(names []string, first ...string) []string {
+	rank := func(name string) uint { return uint(slices.Index(first, name)) } // -1 sorts last
+	return slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+}

@@ -1,0 +1,206 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/fnmatch"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/vars"
+)
+
+// An ending stops a batch early.
+type ending int
+
+const (
+	running ending = iota
+	endBatch
+	endPlay
+	tooManyFailed
+)
+
+// A batch is a play on some of its hosts. It walks the play's tree with a set of hosts: all of
+// them under the linear strategy, and each alone in a goroutine of its own under the others.
+type batch struct {
+	*Run
+	ctx      context.Context
+	play     *playbook.Play
+	settings *Settings
+	vars     *vars.Play
+	members  []*member
+	revived  []*member // by clear_host_errors
+
+	// mu is held by whoever walks, except while a task runs.
+	mu           sync.Mutex
+	slots        chan struct{} // for forks, outside the linear strategy
+	throttles    map[fault.Pos]chan struct{}
+	handlers     []playbook.HandlerGroup
+	handlerNames map[*playbook.Task]string
+	answers      map[string][]*playbook.Task // by notification; nil when the handlers have changed
+	departed     []string                    // the members that were lost, in order
+	added        []string                    // by add_host
+	stale        bool                        // the lists of hosts must be made again
+	ending       ending
+	err          error
+}
+
+// A member is a host within one batch.
+type member struct {
+	*host
+	name string
+
+	failing    bool // it skips tasks until a rescue or an always takes it up
+	lost       bool // it has left ansible_play_hosts
+	doomed     bool // it counts as failed after this batch, even if it is rescued
+	ended      bool
+	failsTwice bool           // after run_once failed elsewhere, it misses the next rescue or always, as in Ansible
+	counted    bool           // towards max_fail_percentage
+	stoppedAt  *playbook.Task // where it became unreachable; nil is before the first task
+	wasOut     bool           // it had failed before this batch
+	leftRole   *playbook.Role // by end_role
+
+	notifications []notification
+	notified      map[*playbook.Task]string // to its doubt, if it has one
+	roles         map[string]roleProgress
+}
+
+type roleProgress struct{ ranTask, completed bool }
+
+func (m *member) active() bool { return !m.failing && !m.ended && !m.unreachable && m.leftRole == nil }
+
+func only(hosts []*member, keep func(*member) bool) []*member {
+	if !slices.ContainsFunc(hosts, func(m *member) bool { return !keep(m) }) {
+		return hosts
+	}
+	return slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return !keep(m) })
+}
+
+func (r *Run) newBatch(ctx context.Context, play *playbook.Play, settings *Settings, names []string) (*batch, error) {
+	b := &batch{
+		Run: r, ctx: ctx, play: play, settings: settings, vars: r.project.PlayVars(ctx, play, play.Roles),
+		handlers: slices.Clip(play.Handlers), handlerNames: map[*playbook.Task]string{}, throttles: map[fault.Pos]chan struct{}{},
+	}
+	for _, name := range names {
+		host := r.host(name)
+		out := host.failed || host.unreachable
+		b.members = append(b.members, &member{host: host, name: name, wasOut: out, ended: out, lost: out})
+		if _, err := host.vars.InventoryLayers(); err != nil {
+			return nil, err
+		}
+	}
+	return b, b.rematch()
+}
+
+func (b *batch) stopped() bool { return b.ending != running || b.err != nil || b.ctx.Err() != nil }
+
+func (b *batch) abort(err error) {
+	if b.err == nil {
+		b.err = err
+	}
+}
+
+func (b *batch) run() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.options.StartAt != "" && !b.hasStart() {
+		return
+	}
+	if b.settings.strategy == "linear" {
+		b.sections(b.members)
+		return
+	}
+	b.slots = make(chan struct{}, max(b.project.Config.Forks, 1))
+	startAt := b.options.StartAt
+	b.options.StartAt = ""
+	var group sync.WaitGroup
+	for _, m := range b.members {
+		if b.settings.strategy == "host_pinned" {
+			b.unlocked(func() { b.slots <- struct{}{} })
+		}
+		group.Go(func() {
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			(&walk{batch: b, startAt: startAt}).sections([]*member{m})
+			if b.settings.strategy == "host_pinned" {
+				<-b.slots
+			}
+		})
+	}
+	b.unlocked(group.Wait)
+}
+
+func (b *batch) sections(hosts []*member) {
+	w := &walk{batch: b, startAt: b.options.StartAt}
+	b.options.StartAt = ""
+	w.sections(hosts)
+	for len(b.revived) > 0 && !b.stopped() {
+		after := b.revived[0].stoppedAt
+		hosts = slices.Clone(only(b.revived, func(m *member) bool { return m.stoppedAt == after }))
+		b.revived = only(b.revived, func(m *member) bool { return m.stoppedAt != after })
+		for _, m := range hosts {
+			m.ended = false
+		}
+		(&walk{batch: b, after: after}).sections(hosts)
+		for _, m := range hosts {
+			m.doomed = m.doomed || m.wasOut // in Ansible, one that an earlier play lost is back for this play only
+		}
+	}
+}
+
+func (b *batch) unlocked(work func()) {
+	b.mu.Unlock()
+	defer b.mu.Lock()
+	work()
+}
+
+func (b *batch) hasStart() bool {
+	for _, section := range b.play.Sections {
+		for task := range playbook.Tasks(section, false) {
+			if isStart(task, b.options.StartAt) && b.selected(task) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isStart(task *playbook.Task, startAt string) bool {
+	name, _ := value.Text(task.Name)
+	return slices.ContainsFunc([]string{name, task.Title(name)}, func(name string) bool {
+		return name == startAt || name != "" && fnmatch.Match(startAt, name)
+	})
+}
+
+// settle carries the batch's failures over to the run, and reports whether it lost every host.
+func (b *batch) settle() (lostAll bool) {
+	for _, m := range b.members {
+		b.carryOver(m, m.failing)
+	}
+	b.status = StatusOK
+	for _, host := range b.down {
+		if b.status = StatusFailed; host.unreachable {
+			b.status = StatusUnreachable
+			break
+		}
+	}
+	if b.ending == tooManyFailed {
+		b.status = StatusFailed
+	}
+	lostAll = true
+	for _, m := range b.members {
+		b.carryOver(m, m.doomed)
+		lostAll = lostAll && !m.wasOut && (m.failed || m.unreachable)
+	}
+	return lostAll
+}
+
+func (b *batch) carryOver(m *member, fails bool) {
+	if m.failed = m.failed || fails; m.failed || m.unreachable {
+		b.down[m.name] = m.host
+	} else {
+		delete(b.down, m.name)
+	}
+}

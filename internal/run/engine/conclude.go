@@ -1,0 +1,211 @@
+package engine
+
+import (
+	"fmt"
+
+	"fixpoint/internal/action/control"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/vars"
+	"fixpoint/internal/run/task"
+)
+
+// conclude takes a job's outcome into the host's state, and reports it.
+func (r *round) conclude(done finished) {
+	if r.abort(done.err); r.err != nil || r.ctx.Err() != nil {
+		return
+	}
+	for _, e := range done.held {
+		r.project.Emit(e)
+	}
+	m, outcome := r.hosts[done.index], done.outcome
+	report, totals := outcome.Event, &m.totals
+	changed := report.Data.Is("changed")
+	switch report.Status {
+	case event.Skipped:
+		totals.Skipped++
+	case event.Unreachable, event.Failed:
+		if report.Status == event.Failed {
+			m.ranTaskOf(r.task.Role)
+		}
+		if report.Ignored {
+			totals.OK++
+			totals.Ignored++
+			totals.Changed += count(changed)
+		} else {
+			r.suffer(m, outcome)
+		}
+	case event.Unknown, event.HeldBack:
+		totals.Unknown++
+		r.keep(m, outcome)
+	default:
+		m.ranTaskOf(r.task.Role)
+		if r.keep(m, outcome); r.err != nil {
+			return
+		}
+		if !r.includes.add(r, m, outcome) {
+			totals.OK++
+			totals.Changed += count(changed)
+		}
+	}
+	if name := r.task.Register(); name != "" {
+		for _, host := range r.audience(m) {
+			host.Set(name, outcome.Result)
+		}
+	}
+	r.project.Emit(report)
+}
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+// audience is the hosts that get a job's facts and result: all of the batch after run_once.
+func (r *round) audience(m *member) []*vars.Host {
+	if !r.runOnce {
+		return []*vars.Host{m.vars}
+	}
+	var hosts []*vars.Host
+	for _, other := range r.members {
+		if !other.unreachable {
+			hosts = append(hosts, other.vars)
+		}
+	}
+	return hosts
+}
+
+func (r *round) suffer(m *member, outcome *task.Outcome) {
+	r.casualties = append(r.casualties, m)
+	switch {
+	case outcome.Event.Status == event.Unreachable:
+		m.unreachable, m.stoppedAt = true, r.outermost
+		m.totals.Unreachable++
+		r.lose(m)
+	case r.rescuers > 0:
+		m.failing, outcome.Event.Rescued = true, true
+		m.totals.Rescued++
+		m.vars.Set("ansible_failed_task", r.describeTask(outcome.Items[0]))
+		m.vars.Set("ansible_failed_result", outcome.Result)
+	default:
+		// Ansible does not count a failure that an always section follows.
+		m.failing, m.counted = true, r.cleaners == 0
+		m.totals.Failed++
+		r.lose(m)
+	}
+}
+
+// describeTask is the variable ansible_failed_task.
+func (r *round) describeTask(item task.ItemResult) *value.Dict {
+	name, _ := value.Text(r.task.Name)
+	when := value.NewList()
+	for condition := range r.task.Keyword(playbook.When).OutermostFirst() {
+		if text, isText := value.Text(condition); isText {
+			condition = text
+		}
+		when.Append(condition)
+	}
+	described := value.NewDict("name", name, "action", r.task.Action, "_resolved_action", r.info.Module,
+		"args", item.Args.Copy(), "tags", value.ListOf(r.info.Tags), "when", when, "register", nonZero(r.task.Register()))
+	for _, k := range []playbook.Keyword{playbook.DelegateTo, playbook.Become, playbook.BecomeUser, playbook.IgnoreErrors, playbook.RunOnce, playbook.NoLog, playbook.Retries} {
+		described.Set(k.String(), nil)
+		if setting := r.task.Keyword(k); setting != nil {
+			described.Set(k.String(), setting.Value)
+		}
+	}
+	return described
+}
+
+// keep records the facts, figures and notifications of a job that succeeded.
+func (r *round) keep(m *member, outcome *task.Outcome) {
+	for _, item := range outcome.Items {
+		if facts := item.Result.Dict("ansible_facts"); facts != nil {
+			hosts := []*vars.Host{item.FactsFor}
+			if item.FactsFor == nil {
+				hosts = r.audience(m)
+			}
+			for _, host := range hosts {
+				r.keepFacts(host, facts, item.Result.Is(control.CacheableKey))
+			}
+		}
+		if item.AddedHost != "" {
+			r.enlist(item.AddedHost)
+		}
+		if stats := item.Result.Dict("ansible_stats"); stats != nil {
+			r.keepStats(m, stats)
+		}
+		for _, name := range item.Notify {
+			if item.Status == event.Unknown || item.Status == event.HeldBack {
+				r.notify(m, notification{name, item.Result.Text("unknown")}, r.task.Pos)
+			} else if outcome.Event.Status == event.Changed {
+				r.notify(m, notification{name: name}, r.task.Pos)
+			}
+		}
+	}
+}
+
+func (r *round) keepFacts(host *vars.Host, facts *value.Dict, cacheable bool) {
+	if r.task.Is("include_vars") {
+		host.Include(facts)
+		return
+	}
+	if r.task.Is("set_fact") {
+		for name, v := range facts.Named() {
+			host.Set(name, v)
+		}
+		if !cacheable {
+			return
+		}
+	}
+	if err := host.AddFacts(facts); err != nil {
+		r.project.Warn(fmt.Sprintf("Could not write the fact cache of %s: %v", host.Name, err), r.task.Pos)
+	}
+}
+
+func (r *round) keepStats(m *member, stats *value.Dict) {
+	figures := []**value.Dict{&r.custom}
+	if perHost, given := stats.Lookup("per_host"); !given || value.Truth(perHost) {
+		figures = nil
+		for _, host := range r.audience(m) {
+			figures = append(figures, &r.host(host.Name).totals.Custom)
+		}
+	}
+	for _, kept := range figures {
+		*kept = (*kept).Copy()
+		for name, v := range stats.Dict("data").Named() {
+			if old, ok := (*kept).Lookup(name); ok && stats.Get("aggregate") != false {
+				v = aggregate(old, v)
+			}
+			(*kept).Set(name, v)
+		}
+	}
+}
+
+// aggregate adds a figure to an earlier one. As in Ansible, one of another type is dropped.
+func aggregate(old, added value.Value) value.Value {
+	if value.TypeName(old) != value.TypeName(added) {
+		return old
+	}
+	switch old := old.(type) {
+	case int:
+		n, _ := added.(int)
+		return old + n
+	case float64:
+		return old + added.(float64)
+	case bool:
+		return count(old) + count(added.(bool))
+	case string:
+		return old + value.Str(added)
+	case *value.List:
+		sum := value.NewList()
+		sum.Append(old.Items()...)
+		sum.Append(added.(*value.List).Items()...)
+		return sum
+	case *value.Dict:
+		return value.Merge(old, added.(*value.Dict))
+	}
+	return added
+}

@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/project/playbook"
+)
+
+// A notification asks for handlers. In a plan, doubt names the task on which it depends.
+type notification struct{ name, doubt string }
+
+// notify queues a notification. It is matched to handlers only when they are flushed, since an
+// include may yet bring a better match; but it must have one now.
+func (w *walk) notify(m *member, n notification, pos fault.Pos) {
+	name := n.name
+	handlers := w.answering(name)
+	switch {
+	case len(handlers) == 0:
+		msg := fmt.Sprintf("The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", name)
+		if !w.project.Config.ErrorOnMissingHandler {
+			w.project.Warn(msg, fault.Pos{})
+			return
+		}
+		var known []string
+		for _, name := range w.handlerNames {
+			known = append(known, name)
+		}
+		w.abort(fault.At(pos, "%s", msg).WithHint(fault.DidYouMean(name, known)))
+	case w.flushing:
+		m.mark(handlers, n.doubt)
+	case !slices.Contains(m.notifications, n):
+		m.notifications = append(m.notifications, n)
+	}
+}
+
+func (m *member) mark(handlers []*playbook.Task, doubt string) {
+	if m.notified == nil {
+		m.notified = map[*playbook.Task]string{}
+	}
+	for _, handler := range handlers {
+		if _, marked := m.notified[handler]; !marked || doubt == "" {
+			m.notified[handler] = doubt
+		}
+	}
+}
+
+// answering returns the one handler of that name and, of those that listen for it, one of each name.
+func (b *batch) answering(notification string) []*playbook.Task {
+	if b.answers == nil {
+		b.indexHandlers()
+	}
+	return b.answers[notification]
+}
+
+func (b *batch) indexHandlers() {
+	type listener struct{ topic, name string }
+	named, listening := map[string]bool{}, map[listener]bool{}
+	b.answers = map[string][]*playbook.Task{}
+	for _, group := range slices.Backward(b.handlers) {
+		for _, handler := range group {
+			name := b.handlerName(handler)
+			spellings := []string{name}
+			if handler.Role != nil {
+				spellings = append(spellings, handler.Title(name), handler.Role.Name+" : "+name)
+			}
+			for _, spelling := range spellings {
+				if name != "" && !named[spelling] {
+					named[spelling], b.answers[spelling] = true, append(b.answers[spelling], handler)
+				}
+			}
+			for _, topic := range handler.Listen {
+				if l := (listener{value.Str(topic), name}); name == "" || !listening[l] {
+					listening[l], b.answers[l.topic] = true, append(b.answers[l.topic], handler)
+				}
+			}
+		}
+	}
+}
+
+func (b *batch) handlerName(handler *playbook.Task) string {
+	name, known := b.handlerNames[handler]
+	if known || handler.Name == nil {
+		return name
+	}
+	rendered, err := b.project.RenderStatic(b.ctx, handler.Name, b.play, b.vars.Roles(), &handler.Scope)
+	if err == nil {
+		name = value.Str(rendered)
+	} else if len(handler.Listen) == 0 {
+		b.project.Warn(fmt.Sprintf("This handler is unusable, because it has no listen topics and its name cannot be rendered without a host: %v", err), handler.Pos)
+	}
+	b.handlerNames[handler] = name
+	return name
+}
+
+// flush runs the notified handlers in the order that they are written.
+func (w *walk) flush(hosts []*member) {
+	hosts = only(hosts, func(m *member) bool { return m.active() && len(m.notifications)+len(m.notified) > 0 })
+	if len(hosts) == 0 {
+		return
+	}
+	for _, m := range hosts {
+		for _, n := range m.notifications {
+			m.mark(w.answering(n.name), n.doubt)
+		}
+		m.notifications = nil
+	}
+	w.flushing = true
+	defer func() { w.flushing = false }()
+	for _, handler := range slices.Concat(w.handlers...) {
+		notified := only(hosts, func(m *member) bool {
+			_, marked := m.notified[handler]
+			return marked && m.active()
+		})
+		if len(notified) == 0 || w.stopped() {
+			continue
+		}
+		w.task(handler, notified)
+		for _, m := range notified {
+			delete(m.notified, handler)
+		}
+	}
+}

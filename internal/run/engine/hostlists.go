@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"sync"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/inventory"
+)
+
+func (b *batch) lose(m *member) {
+	if !m.lost {
+		m.lost, b.departed, b.stale = true, append(b.departed, m.name), true
+	}
+}
+
+// enlist puts a host of add_host into the play's lists. Ansible does so whether or not the play is for it.
+func (b *batch) enlist(name string) { b.added, b.stale = append(b.added, name), true }
+
+// rematch makes the play's lists follow the inventory. Its batches stay as they are.
+func (b *batch) rematch() (err error) {
+	if generation := b.project.Inventory.Generation(); generation != b.settings.matchedAt {
+		b.settings.Hosts, err = b.project.Inventory.Match(b.settings.Patterns...)
+		b.settings.matchedAt = generation
+	}
+	b.added, b.stale = nil, true
+	return err
+}
+
+// refreshLists brings ansible_play_hosts and its kin up to date. They are made only when read:
+// under serial or free there are as many versions of them as there are hosts.
+func (b *batch) refreshLists() {
+	if b.stale {
+		matched, added, departed := b.settings.Hosts, b.added, b.departed
+		b.vars.SetMagic(sync.OnceValue(func() *value.Dict {
+			return b.hostLists(append(inventory.Names(matched), added...), departed)
+		}))
+		b.stale = false
+	}
+}
+
+// hostLists is called without the batch's lock, so it reads nothing that a batch changes.
+func (b *batch) hostLists(names, departed []string) *value.Dict {
+	gone := make(map[string]bool, len(b.members))
+	for _, m := range b.members {
+		gone[m.name] = m.wasOut
+	}
+	for _, name := range departed {
+		gone[name] = true
+	}
+	inBatch, all, alive := value.NewList(), value.NewList(), value.NewList()
+	for _, m := range b.members {
+		if !gone[m.name] {
+			inBatch.Append(m.name)
+		}
+	}
+	listed := make(map[string]bool, len(names))
+	for _, name := range names {
+		if listed[name] {
+			continue
+		}
+		listed[name] = true
+		all.Append(name)
+		if isGone, isMember := gone[name]; !isGone && (isMember || b.down[name] == nil) {
+			alive.Append(name)
+		}
+	}
+	return value.NewDict("ansible_play_name", b.settings.Name, "ansible_play_hosts_all", all,
+		"ansible_play_hosts", alive, "ansible_play_batch", inBatch, "play_hosts", inBatch)
+}

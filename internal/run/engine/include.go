@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/source"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/run/task"
+)
+
+// includes are the files or roles that one include task leads to. Hosts that ask for the same
+// thing with the same loop variables go through it together.
+type includes struct {
+	ordered []*include
+	byKey   map[string][]*include
+}
+
+type include struct {
+	name  string // the file's path, or the role
+	item  task.ItemResult
+	hosts []*member
+	steps []playbook.Step
+}
+
+// add notes what a job includes, and reports whether the task is an include at all.
+func (all *includes) add(r *round, m *member, outcome *task.Outcome) bool {
+	if !r.task.Is("include_tasks") && !r.task.Is("include_role") {
+		return false
+	}
+	if all.byKey == nil {
+		all.byKey = map[string][]*include{}
+	}
+	for _, item := range outcome.Items {
+		if item.Status != event.OK {
+			continue
+		}
+		name := item.Args.Text("name")
+		if r.task.Is("include_tasks") {
+			name = r.project.Playbooks.FindTasks(r.play, r.task, value.Str(item.Args.Get("file")))
+		}
+		key := value.Repr(value.Tuple{name, item.Args, item.LoopVars})
+		same := all.byKey[key]
+		i := slices.IndexFunc(same, func(in *include) bool { return in.hosts[len(in.hosts)-1] != m })
+		if i >= 0 {
+			same[i].hosts = append(same[i].hosts, m)
+			continue
+		}
+		fresh := &include{name: name, item: item, hosts: []*member{m}}
+		all.ordered, all.byKey[key] = append(all.ordered, fresh), append(same, fresh)
+	}
+	return true
+}
+
+func (all *includes) load(r *round) {
+	for _, in := range all.ordered {
+		loaded, err := r.loadInclude(in)
+		if _, malformed := errors.AsType[*source.SyntaxError](err); malformed {
+			r.abort(err)
+			return
+		} else if err != nil {
+			r.failInclude(in, err)
+			continue
+		}
+		in.steps = loaded.Steps
+		r.vars.SetRoles(loaded.Roles)
+		if len(loaded.Handlers) > 0 {
+			r.handlers, r.answers = append(r.handlers, loaded.Handlers...), nil
+		}
+		included := event.Included{Task: r.info, Name: in.name, Label: in.item.Label, Looped: in.item.LoopVars != nil}
+		if text := value.Str(in.item.Label); r.executor.Mask(text) != text {
+			included.Label = r.executor.Mask(text)
+		}
+		if in.item.NoLog {
+			included.Label = "(censored due to no_log)"
+		}
+		for _, m := range in.hosts {
+			m.totals.OK++
+			included.Hosts = append(included.Hosts, m.name)
+		}
+		r.project.Emit(included)
+	}
+}
+
+func (r *round) loadInclude(in *include) (*playbook.Inclusion, error) {
+	if r.task.Is("include_tasks") {
+		return r.project.Playbooks.IncludeTasks(r.play, r.vars.Roles(), r.task, in.name, in.item.LoopVars)
+	}
+	args := in.item.Args.Copy()
+	args.Delete("apply")
+	return r.project.Playbooks.IncludeRole(r.play, r.vars.Roles(), r.task, args, in.item.LoopVars)
+}
+
+// failInclude fails the hosts of an include that cannot be loaded. As in Ansible, ignore_errors
+// does not apply, and a rescue does not take them beyond this play.
+func (r *round) failInclude(in *include, err error) {
+	for _, m := range in.hosts {
+		m.failing, m.doomed = true, true
+		m.totals.Failed++
+		r.lose(m)
+		r.casualties = append(r.casualties, m)
+		data := value.NewDict("changed", false, "failed", true, "reason", err.Error())
+		r.project.Emit(&event.Result{Task: r.info, Host: m.name, Machine: m.name, Status: event.Failed, Data: data, Err: err})
+	}
+}
+
+func (all *includes) run(w *walk) {
+	for _, in := range all.ordered {
+		w.steps(in.steps, in.hosts)
+	}
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/run/task"
+	"fixpoint/internal/template"
+)
+
+// meta carries out a meta task. Most are decided by the first host, for all.
+func (r *round) meta() {
+	var flushing []*member
+	for _, m := range r.hosts {
+		item, err := r.executor.Bind(r.ctx, r.job(m))
+		if r.abort(err); err != nil {
+			return
+		}
+		rendered, err := item.Render(r.task.Args.Get(playbook.RawParams))
+		name := strings.TrimSpace(value.Str(rendered))
+		holds := true
+		if !slices.Contains([]string{"noop", "refresh_inventory", "reset_connection"}, name) && err == nil {
+			holds, _, err = item.When()
+		} else if r.task.Keyword(playbook.When) != nil {
+			r.project.Warn(name+" task does not support when conditional", r.task.Pos)
+		}
+		unknown, isUnknown := errors.AsType[*template.UnknownError](err)
+		if err != nil && !isUnknown {
+			r.abort(fault.Locate(r.task.Pos, err))
+			return
+		}
+		r.project.Emit(r.info)
+		switch {
+		case isUnknown:
+			m.totals.Unknown++
+			r.project.Emit(&event.Result{Task: r.info, Host: m.name, Machine: m.name, Status: event.Unknown, Data: value.NewDict("unknown", unknown.Task)})
+		case !holds:
+			reason := fmt.Sprintf("%s conditional evaluated to False, continuing execution for %s", name, m.name)
+			data := value.NewDict("msg", reason, "skip_reason", reason, "skipped", true)
+			r.project.Emit(&event.Result{Task: r.info, Host: m.name, Machine: m.name, Status: event.Skipped, Data: data})
+		case name == "flush_handlers":
+			flushing = append(flushing, m)
+		default:
+			r.abort(fault.Locate(r.task.Pos, r.carryOut(name, m, item)))
+		}
+		if !slices.Contains([]string{"noop", "reset_connection", "end_host", "end_role", "flush_handlers"}, name) {
+			break
+		}
+	}
+	r.flush(flushing)
+}
+
+func (r *round) carryOut(name string, m *member, item *task.Item) error {
+	switch name {
+	case "noop":
+	case "end_host":
+		m.ended = true
+		r.lose(m)
+	case "end_role":
+		m.leftRole = r.task.Role
+	case "end_batch":
+		r.ending = endBatch
+	case "end_play":
+		r.ending = endPlay
+	case "reset_connection":
+		return item.ResetConnection()
+	case "refresh_inventory":
+		r.project.Vars.Forget()
+		if err := r.project.Inventory.Refresh(r.ctx); err != nil {
+			return err
+		}
+		return r.rematch()
+	case "clear_facts":
+		for _, other := range r.members {
+			if err := other.vars.ClearFacts(); err != nil {
+				return err
+			}
+		}
+	case "clear_host_errors":
+		for _, other := range r.members {
+			// Failed hosts are back for later plays. Unreachable ones catch up at the end of this one.
+			if other.unreachable {
+				r.revived = append(r.revived, other)
+			}
+			other.ended = other.ended || other.unreachable || other.failing && other.lost
+			other.failing = other.failing && !other.lost
+			other.failed, other.unreachable, other.doomed, other.counted = false, false, false, false
+		}
+	default:
+		return fmt.Errorf("invalid meta action %q", name)
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/project"
+	"fixpoint/internal/project/playbook"
+)
+
+// withAnswers returns the play with the answers to its vars_prompt among its variables.
+func (r *Run) withAnswers(ctx context.Context, play *playbook.Play) (*playbook.Play, error) {
+	if len(play.Prompts) == 0 {
+		return play, nil
+	}
+	answered := *play
+	answered.PlayVars = play.PlayVars.Copy()
+	for _, prompt := range play.Prompts {
+		if r.project.Vars.Extra.Has(prompt.Name) {
+			continue
+		}
+		answer, err := r.answer(ctx, prompt)
+		if err == nil && prompt.Encrypt != "" {
+			known := value.NewDict("answer", answer, "scheme", prompt.Encrypt, "salt", nonZero(prompt.Salt), "size", nonZero(prompt.SaltSize))
+			answer, err = r.project.Templates.Bind(ctx, known, project.PlaySite(play)).Evaluate("answer | password_hash(scheme, salt, size)", play.Pos)
+		} else if !prompt.Unsafe {
+			answer = r.project.Files.Trust(answer, play.Pos)
+		}
+		if err != nil {
+			return nil, fault.Locate(play.Own.Origin("vars_prompt").Key, err)
+		}
+		answered.PlayVars.Set(prompt.Name, answer)
+	}
+	return &answered, nil
+}
+
+func nonZero(v value.Value) value.Value {
+	if !value.Truth(v) {
+		return nil
+	}
+	return v
+}
+
+func (r *Run) answer(ctx context.Context, prompt playbook.Prompt) (value.Value, error) {
+	terminal := r.options.Terminal
+	if terminal == nil {
+		r.project.Warn("Not prompting as we are not in interactive mode", fault.Pos{})
+		return value.Str(prompt.Default), nil
+	}
+	question := cmp.Or(prompt.Prompt, prompt.Name)
+	if prompt.Default != nil {
+		question += " [" + value.Str(prompt.Default) + "]"
+	}
+	for {
+		answer, err := terminal.Ask(ctx, question+": ", !prompt.Private)
+		again := answer
+		if err == nil && prompt.Confirm {
+			again, err = terminal.Ask(ctx, "confirm "+question+": ", !prompt.Private)
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case again != answer:
+			r.project.Emit(event.Notice{Text: "***** VALUES ENTERED DO NOT MATCH ****"})
+		case answer == "" && prompt.Default != nil:
+			return value.Str(prompt.Default), nil
+		default:
+			return answer, nil
+		}
+	}
+}
+
+// confirm asks whether to run a task, under --step.
+func (b *batch) confirm(title string) bool {
+	if !b.options.Step {
+		return true
+	}
+	if b.options.Terminal == nil {
+		b.abort(errors.New("--step needs a terminal to ask at"))
+		return false
+	}
+	answer, err := b.options.Terminal.Ask(b.ctx, "Perform task: TASK: "+title+" (N)o/(y)es/(c)ontinue: ", true)
+	b.abort(err)
+	switch strings.ToLower(strings.TrimSpace(answer)) {
+	case "c", "continue":
+		b.options.Step = false
+		return true
+	case "y", "yes":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/config"
+	"fixpoint/internal/project"
+	"fixpoint/internal/project/playbook"
+)
+
+// Tags returns the tags that a scope has and inherits, sorted.
+func Tags(ctx context.Context, p *project.Project, play *playbook.Play, roles []*playbook.Role, scope *playbook.Scope) ([]string, error) {
+	var tags []string
+	for setting := scope.Keyword(playbook.Tags); setting != nil; setting = setting.Outer {
+		if text, plain := setting.Value.(string); plain {
+			for tag := range strings.SplitSeq(text, ",") {
+				tags = append(tags, strings.TrimSpace(tag))
+			}
+			continue
+		}
+		for written, pos := range setting.Items() {
+			rendered, err := p.RenderStatic(ctx, written, play, roles, scope)
+			if err != nil {
+				return nil, fault.Locate(pos, err)
+			}
+			for _, tag := range flatten(nil, rendered) {
+				tags = append(tags, value.Str(tag))
+			}
+		}
+	}
+	slices.Sort(tags)
+	return slices.Compact(tags), nil
+}
+
+// Selects reports whether --tags and --skip-tags let a task with these tags run.
+func Selects(cfg *config.Config, tags []string) bool {
+	tagged := len(tags) > 0 && !slices.Equal(tags, []string{"untagged"})
+	if !tagged {
+		tags = []string{"untagged"}
+	}
+	has := func(tag string) bool { return slices.Contains(tags, tag) }
+	wanted := has("always") || slices.ContainsFunc(cfg.RunTags, has) || !has("never") &&
+		(len(cfg.RunTags) == 0 || slices.Contains(cfg.RunTags, "all") || tagged && slices.Contains(cfg.RunTags, "tagged"))
+	if slices.Contains(cfg.SkipTags, "all") {
+		return wanted && has("always") && !slices.Contains(cfg.SkipTags, "always")
+	}
+	return wanted && !slices.ContainsFunc(cfg.SkipTags, has) && (!tagged || !slices.Contains(cfg.SkipTags, "tagged"))
+}
+
+func (b *batch) tags(task *playbook.Task) []string {
+	tags, err := Tags(b.ctx, b.project, b.play, b.vars.Roles(), &task.Scope)
+	b.abort(err)
+	return tags
+}
+
+func (b *batch) selected(task *playbook.Task) bool {
+	return Selects(b.project.Config, b.tags(task)) && b.err == nil
+}

@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"slices"
+
+	"fixpoint/internal/project/playbook"
+)
+
+// A walk goes through a play's tree with a set of hosts.
+type walk struct {
+	*batch
+	startAt   string         // tasks are passed over until one has this name
+	rescuers  int            // how many blocks around the current task would rescue a failure
+	cleaners  int            // how many would run an always after it
+	after     *playbook.Task // tasks are passed over, up to and including this one
+	outermost *playbook.Task // the task of the play's own tree that is running
+	flushing  bool           // handlers are running
+}
+
+func (w *walk) sections(hosts []*member) {
+	if gatherers := only(hosts, w.needsFacts); len(gatherers) > 0 && w.after == nil && w.selected(w.play.Gather) {
+		w.task(w.play.Gather, gatherers)
+	} else if w.after == w.play.Gather {
+		w.after = nil
+	}
+	w.cleaners = count(w.settings.forceHandlers)
+	for _, section := range w.play.Sections {
+		present := only(hosts, (*member).active)
+		w.steps(section, present)
+		if !w.flushesItself() {
+			continue
+		}
+		if w.settings.forceHandlers {
+			w.evenIfFailing(present, func() { w.flush(present) })
+		} else {
+			w.flush(present)
+		}
+	}
+}
+
+// flushesItself reports whether handlers run after each section. In Ansible that is a hidden task
+// tagged always, which --skip-tags can take away.
+func (w *walk) flushesItself() bool {
+	return !slices.Contains(w.project.Config.SkipTags, "always")
+}
+
+func (w *walk) needsFacts(m *member) bool {
+	asked := w.settings.gatherFacts
+	switch {
+	case !m.active() || asked != nil && !*asked:
+		return false
+	case w.project.Config.Gathering == "explicit":
+		return asked != nil
+	case w.project.Config.Gathering == "smart":
+		return !m.vars.Facts().Is("_ansible_facts_gathered")
+	}
+	return true
+}
+
+func (w *walk) steps(steps []playbook.Step, hosts []*member) {
+	for _, step := range steps {
+		present := only(hosts, (*member).active)
+		if len(present) == 0 || w.stopped() {
+			return
+		}
+		switch step := step.(type) {
+		case *playbook.Task:
+			if !step.Handler && !w.selected(step) || w.startAt != "" && !isStart(step, w.startAt) {
+				continue
+			}
+			if w.startAt = ""; w.after != nil {
+				if step == w.after {
+					w.after = nil
+				}
+				continue
+			}
+			w.task(step, present)
+		case *playbook.Block:
+			if step.Role != nil {
+				w.role(step, present)
+			} else {
+				w.block(step, present)
+			}
+		}
+	}
+}
+
+func (w *walk) block(block *playbook.Block, hosts []*member) {
+	rescues, cleans := count(len(block.Rescue) > 0), count(len(block.Always) > 0)
+	w.rescuers, w.cleaners = w.rescuers+rescues, w.cleaners+cleans
+	w.steps(block.Body, hosts)
+	if w.rescuers -= rescues; rescues > 0 {
+		w.steps(block.Rescue, takeUp(hosts))
+	}
+	if w.cleaners -= cleans; cleans > 0 {
+		w.evenIfFailing(hosts, func() { w.steps(block.Always, hosts) })
+	}
+}
+
+// takeUp returns the failing hosts, which from now on are not.
+func takeUp(hosts []*member) (failing []*member) {
+	for _, m := range hosts {
+		if m.failing && !m.failsTwice {
+			m.failing, failing = false, append(failing, m)
+		}
+		m.failsTwice = false
+	}
+	return failing
+}
+
+// evenIfFailing lets failing hosts take part in work, after which they are failing again.
+func (w *walk) evenIfFailing(hosts []*member, work func()) {
+	failing := takeUp(hosts)
+	work()
+	for _, m := range failing {
+		m.failing = true
+	}
+}
+
+// role runs a role's own tasks, for the hosts on which the same use of it has not run yet.
+func (w *walk) role(block *playbook.Block, hosts []*member) {
+	role := block.Role
+	hosts = only(hosts, func(m *member) bool { return role.AllowDuplicates || !m.roles[role.Key].completed })
+	w.steps(block.Body, hosts)
+	for _, m := range hosts {
+		if m.leftRole == role {
+			m.leftRole = nil
+		}
+		if m.roles[role.Key].ranTask && !m.failing {
+			m.roles[role.Key] = roleProgress{ranTask: true, completed: true}
+		}
+	}
+}
+
+func (m *member) ranTaskOf(role *playbook.Role) {
+	if role == nil || m.roles[role.Key].ranTask {
+		return
+	}
+	if m.roles == nil {
+		m.roles = map[string]roleProgress{}
+	}
+	m.roles[role.Key] = roleProgress{ranTask: true}
+}

@@ -1,0 +1,135 @@
+package task
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/resolve"
+)
+
+func (it *Item) resolveModule() error {
+	task := it.job.Task
+	if it.module = task.Module; it.module != nil {
+		return nil
+	}
+	name, err := it.Render(task.ActionTemplate)
+	if err != nil {
+		return err
+	}
+	if it.module, err = it.x.project.Modules.Find(value.Str(name), task.Collections); err == nil && it.module.Kind == resolve.Directive {
+		err = fmt.Errorf("%s cannot be named by a template", it.module.Name)
+	}
+	return fault.Locate(task.Pos, err)
+}
+
+// renderArgs lays the task's arguments over its module_defaults. An omitted one takes the
+// default away with it.
+func (it *Item) renderArgs() error {
+	task := it.job.Task
+	sources, err := it.defaults()
+	if err != nil {
+		return err
+	}
+	it.Args = value.NewDict()
+	for _, source := range append(append(sources, task.ArgSources...), task.Args) {
+		args, written := source.(*value.Dict)
+		if !written {
+			if source, err = it.Render(source); err != nil {
+				return err
+			}
+			if args, written = source.(*value.Dict); !written && source != (value.Omit{}) && source != nil && !it.isUnknown(source) {
+				return fault.At(task.Pos, "the arguments of %s must be a mapping, not a %s", task.Action, value.TypeName(source))
+			}
+			it.Args.Update(args)
+		} else if err := it.renderEach(args); err != nil {
+			return err
+		}
+	}
+	if it.Args.Has(playbook.RawParams) && !it.module.TakesText() && it.module.Kind != resolve.Python {
+		return fault.At(task.Pos, "%s takes key=value arguments, and this is none: %s", task.Action, value.Repr(it.Args.Get(playbook.RawParams)))
+	}
+	if !it.module.Is("set_fact") && !it.module.Is("debug") {
+		it.isUnknown(it.Args)
+	}
+	return nil
+}
+
+func (it *Item) renderEach(args *value.Dict) error {
+	for key, v := range args.All() {
+		name := value.Str(key)
+		if half := it.module.Action; half != nil && slices.Contains(half.Unrendered, name) || name == "apply" && it.module.Kind == resolve.Directive {
+			it.Args.Set(key, v)
+			continue
+		}
+		rendered, err := it.Render(v)
+		if err != nil {
+			return fault.Locate(it.job.Task.Pos, fmt.Errorf("Error while resolving value for '%s': %w", name, err)) //nolint:staticcheck // Ansible's words
+		}
+		if it.Args.Set(key, rendered); rendered == (value.Omit{}) {
+			it.Args.Delete(key)
+		}
+	}
+	return nil
+}
+
+// defaults returns the module_defaults that apply, weakest first: those of groups, then the module's
+// own. An inner entry replaces an outer one whole.
+func (it *Item) defaults() ([]value.Value, error) {
+	task, modules := it.job.Task, it.x.project.Modules
+	if task.Keyword(playbook.ModuleDefaults) == nil || it.module.Kind == resolve.Directive {
+		return nil, nil
+	}
+	groups, standsFor := value.NewDict(), it.standsFor()
+	var own, inherited value.Value
+	for level, pos := range task.Keyword(playbook.ModuleDefaults).OutermostFirst() {
+		entries, _ := level.(*value.Dict)
+		for name, args := range entries.Named() {
+			var err error
+			if group, isGroup := strings.CutPrefix(name, "group/"); isGroup {
+				var member bool
+				if member, err = modules.InGroup(it.module, group); member {
+					groups.Set(name, args)
+				}
+			} else if module, failure := modules.Find(name, task.Collections); failure != nil {
+				err = failure
+			} else if module.FQCN == it.module.FQCN {
+				own = args
+			} else if module.FQCN == standsFor {
+				inherited = args
+			}
+			if err != nil {
+				return nil, fault.At(pos, "module_defaults: %w", err)
+			}
+		}
+	}
+	var sources []value.Value
+	for _, args := range groups.All() {
+		sources = append(sources, args)
+	}
+	return append(sources, inherited, own), nil
+}
+
+// standsFor names the module that this one hands its work to, whose defaults apply as well.
+func (it *Item) standsFor() string {
+	var manager string
+	switch {
+	case it.module.Is("gather_facts"):
+		manager = "setup"
+	case it.module.Is("package"):
+		manager = it.job.Host.Facts().Text("ansible_pkg_mgr")
+	case it.module.Is("service"):
+		manager = it.job.Host.Facts().Text("ansible_service_mgr")
+	}
+	if manager == "" {
+		return ""
+	}
+	module, err := it.x.project.Modules.Find(manager, nil)
+	if err != nil {
+		return ""
+	}
+	return module.FQCN
+}

@@ -1,0 +1,67 @@
+package template
+
+import (
+	"math"
+	"strings"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/yamlout"
+	"fixpoint/internal/template/jinja"
+)
+
+func defineYAMLFilters(fs jinja.Funcs) {
+	fs.Def("to_yaml", "* **", func(c *jinja.Call) value.Value { return toYAML(c, 2, nil) })
+	fs.Def("to_nice_yaml", "indent? * **", func(c *jinja.Call) value.Value { return toYAML(c, 4, false) })
+}
+
+func toYAML(c *jinja.Call, indent int, flow value.Value) value.Value {
+	onlyKeywords(c, "indent width default_flow_style default_style sort_keys explicit_start explicit_end canonical line_break encoding")
+	style := yamlout.Style{
+		Indent: c.Int("indent", indent), Width: int(math.Min(jinja.AsFloat(orElse(c.Arg("width"), 0)), math.MaxInt32)),
+		SortKeys: jinja.Truth(c.Or("sort_keys", true)), ExplicitStart: c.Is("explicit_start"), ExplicitEnd: c.Is("explicit_end"),
+		Canonical: c.Is("canonical"), LineBreak: c.Text("line_break", ""), Aliases: true,
+	}
+	if scalars := c.Text("default_style", ""); len(scalars) == 1 && strings.ContainsAny(scalars, `'"|>`) {
+		style.Scalars = scalars[0]
+	}
+	if flow = c.Or("default_flow_style", flow); flow == nil {
+		style.Flow = yamlout.FlowLeaves
+	} else if jinja.Truth(flow) {
+		style.Flow = yamlout.FlowAll
+	}
+	return jinja.Must(style.Encode(aliasing{c.Run.Budget, map[value.Value]value.Value{}}.plain(c.In, 0)))
+}
+
+// aliasing makes data in which a container is shared only where Ansible writes an alias: where
+// the template uses one variable, or one member of it, twice.
+type aliasing struct {
+	budget *jinja.Budget
+	seen   map[value.Value]value.Value
+}
+
+func (a aliasing) plain(v value.Value, depth int) (data value.Value) {
+	if !isA[*jinja.Dict](v) && (!jinja.IsList(v) || isA[jinja.Range](v)) {
+		return jinja.Plain(v)
+	}
+	checkDepth(depth)
+	a.budget.Spend(jinja.Len(v))
+	d, isDict := v.(*jinja.Dict)
+	if isDict || isA[*jinja.List](v) {
+		if earlier, ok := a.seen[v]; ok {
+			return earlier
+		}
+		defer func() { a.seen[v] = data }()
+	}
+	if isDict {
+		dict := value.NewDict()
+		for key, member := range d.All() {
+			dict.Set(key, a.plain(member, depth+1))
+		}
+		return dict
+	}
+	list := value.NewList()
+	for _, item := range jinja.Items(v) {
+		list.Append(a.plain(item, depth+1))
+	}
+	return list
+}

@@ -1,0 +1,171 @@
+package jinja
+
+import (
+	"errors"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"sync"
+
+	"fixpoint/internal/core/value"
+)
+
+// withoutUnderscores removes those that stand between digits, and refuses any other.
+func withoutUnderscores(text string) (string, bool) {
+	for part := range strings.SplitSeq(text, "_") {
+		if part == "" || strings.ContainsAny(part[len(part)-1:], "+-") {
+			return "", false
+		}
+	}
+	return strings.ReplaceAll(text, "_", ""), true
+}
+
+// ParseInt is Python's int(text, base).
+func ParseInt(text string, base int) (Value, bool) {
+	digits, sign := strings.ToLower(strings.TrimSpace(text)), ""
+	if digits != "" && (digits[0] == '-' || digits[0] == '+') {
+		sign, digits = digits[:1], digits[1:]
+	}
+	if len(digits) > 2 && digits[0] == '0' {
+		if i := strings.IndexByte("box", digits[1]); i >= 0 && (base == 0 || base == [...]int{2, 8, 16}[i]) {
+			base, digits = [...]int{2, 8, 16}[i], strings.TrimPrefix(digits[2:], "_")
+		}
+	}
+	if base == 0 {
+		base = 10
+	}
+	digits, ok := withoutUnderscores(digits)
+	if !ok || base < 2 || base > 36 || strings.ContainsAny(digits, "+-") {
+		return nil, false
+	}
+	n, err := value.ParseInt(sign+digits, base)
+	return n, err == nil
+}
+
+// ToFloat is Python's float(v).
+func ToFloat(v Value) (float64, bool) {
+	if IsNumber(v) {
+		return AsFloat(v), true
+	}
+	text, _ := Text(v)
+	text, ok := withoutUnderscores(strings.TrimSpace(text))
+	f, err := strconv.ParseFloat(text, 64)
+	return f, ok && !strings.ContainsAny(text, "xX") && (err == nil || errors.Is(err, strconv.ErrRange))
+}
+
+// Truncate is Python's int(f).
+func Truncate(f float64) Value {
+	if !isFinite(f) {
+		Fail("cannot convert float %s to integer", value.FormatFloat(f))
+	}
+	n, _ := big.NewFloat(f).Int(nil)
+	return value.Int(n)
+}
+
+func filterInt(c *Call) Value {
+	if text, ok := Text(c.In); ok {
+		if n, ok := ParseInt(text, c.Int("base", 10)); ok {
+			return n
+		}
+	}
+	switch n := number(c.In).(type) {
+	case int, *big.Int:
+		return n
+	}
+	if f, ok := ToFloat(c.In); ok && isFinite(f) {
+		return Truncate(f)
+	}
+	return c.Or("default", 0)
+}
+
+// Round is Python's round(v, digits).
+func Round(v Value, digits int) Value {
+	f, isFloat := v.(float64)
+	switch {
+	case !IsNumber(v):
+		Fail("type %s doesn't define __round__ method", value.TypeName(v))
+	case isFloat && (!isFinite(f) || digits > 400), !isFloat && digits >= 0:
+		return number(v)
+	case digits >= 0:
+		return Must(strconv.ParseFloat(strconv.FormatFloat(f, 'f', digits, 64), 64))
+	}
+	unit := Operate("**", 10, -digits)
+	whole, rest := Operate("//", v, unit), Operate("%", v, unit)
+	if half := Order(Operate("*", rest, 2), unit); half > 0 || half == 0 && Truth(Operate("%", whole, 2)) {
+		whole = Operate("+", whole, 1)
+	}
+	return Operate("*", whole, unit)
+}
+
+func filterRound(c *Call) Value {
+	digits, direction := c.Int("precision", 0), math.Floor
+	switch c.Text("method", "common") {
+	case "common":
+		return Round(c.In, digits)
+	case "ceil":
+		direction = math.Ceil
+	case "floor":
+	default:
+		Fail("method must be common, ceil or floor")
+	}
+	scale := Operate("**", 10, digits)
+	return Operate("/", Truncate(direction(AsFloat(Operate("*", c.In, scale)))), scale)
+}
+
+func filterAbs(c *Call) Value {
+	if f, ok := c.In.(float64); ok {
+		return math.Abs(f)
+	}
+	if delta, ok := c.In.(TimeDelta); ok {
+		return max(delta, -delta)
+	}
+	if AsFloat(c.In) < 0 {
+		return unary("-", c.In)
+	}
+	return number(c.In)
+}
+
+func fileSize(c *Call) Value {
+	size, ok := ToFloat(c.In)
+	if !ok {
+		Fail("could not convert %s to float", Repr(c.In))
+	}
+	base, units := 1000.0, "kB MB GB TB PB EB ZB YB"
+	if c.Is("binary") {
+		base, units = 1024, "KiB MiB GiB TiB PiB EiB ZiB YiB"
+	}
+	switch {
+	case size == 1:
+		return "1 Byte"
+	case size < base:
+		return Str(Truncate(size)) + " Bytes"
+	}
+	limit, name := base, ""
+	for name = range strings.FieldsSeq(units) {
+		if limit *= base; size < limit {
+			break
+		}
+	}
+	return strconv.FormatFloat(base*size/limit, 'f', 1, 64) + " " + name
+}
+
+var numberMethods = sync.OnceValue(func() Funcs {
+	fs := Funcs{}
+	fs.Def("is_integer", "", func(c *Call) Value { return isFinite(AsFloat(c.In)) && AsFloat(c.In) == math.Trunc(AsFloat(c.In)) })
+	fs.Def("bit_length", "", func(c *Call) Value { return BigInt(c.In).BitLen() })
+	fs.Def("bit_count", "", func(c *Call) Value { return strings.Count(BigInt(c.In).Text(2), "1") })
+	return fs
+})
+
+func numberAttribute(v Value, name string) (Value, bool) {
+	switch {
+	case !IsNumber(v):
+		return nil, false
+	case name == "real":
+		return number(v), true
+	case numberMethods()[name] != nil:
+		return method{numberMethods()[name], v}, true
+	}
+	return nil, false
+}

@@ -1,0 +1,158 @@
+package syntax
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"fixpoint/internal/core/value"
+)
+
+// word reads one name, number, string or operator.
+func (l *lexer) word(literalBackslashes bool) {
+	rest := l.rest()
+	first, _ := utf8.DecodeRuneInString(rest)
+	switch {
+	case first == '"' || first == '\'':
+		l.quoted(literalBackslashes)
+	case first >= '0' && first <= '9':
+		l.number()
+	case first == '_' || unicode.IsLetter(first):
+		after := strings.TrimLeftFunc(rest, func(r rune) bool {
+			return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+		})
+		l.emitNext(nameToken, len(rest)-len(after))
+	case len(rest) > 1 && isLongOperator(rest[:2]):
+		l.emitNext(operatorToken, 2)
+	case strings.ContainsRune("+-/*%~[](){}><=.:|,;", first):
+		l.emitNext(operatorToken, 1)
+	default:
+		failAt(l.line, "unexpected char %s at %d", value.Repr(string(first)), l.at)
+	}
+}
+
+func isLongOperator(text string) bool {
+	return text == "//" || text == "**" || text == "==" || text == "!=" || text == ">=" || text == "<="
+}
+
+func (l *lexer) emitNext(k kind, n int) {
+	l.emit(k, l.rest()[:n])
+	l.advance(n)
+}
+
+// digitsEnd returns where a run of digits from i ends; single underscores may divide them.
+func digitsEnd(text string, i int, digits string) int {
+	isDigit := func(i int) bool { return i < len(text) && strings.IndexByte(digits, text[i]) >= 0 }
+	for start := i; isDigit(i) || i > start && isDigit(i+1) && text[i] == '_'; {
+		i++
+	}
+	return i
+}
+
+func (l *lexer) number() {
+	const decimal = "0123456789"
+	text := l.rest()
+	whole := digitsEnd(text, 0, decimal)
+	end := whole
+	if l.at == 0 || l.source[l.at-1] != '.' { // a.0.1 is two indexes
+		end = floatEnd(text, whole)
+	}
+	var number any
+	if end > whole {
+		number, _ = strconv.ParseFloat(strings.ReplaceAll(text[:end], "_", ""), 64) // too large is infinity
+	} else {
+		if text[0] == '0' {
+			end = zeroEnd(text)
+		}
+		var err error
+		if number, err = value.ParseInt(text[:end], 0); err != nil {
+			failAt(l.line, "%v", err)
+		}
+	}
+	l.emitNext(numberToken, end)
+	l.tokens[len(l.tokens)-1].number = number
+}
+
+func floatEnd(text string, end int) int {
+	const decimal = "0123456789"
+	if strings.HasPrefix(text[end:], ".") && digitsEnd(text, end+1, decimal) > end+1 {
+		end = digitsEnd(text, end+1, decimal)
+	}
+	if end < len(text) && text[end]|0x20 == 'e' {
+		exponent := len(text) - len(withoutSign(text[end+1:]))
+		if after := digitsEnd(text, exponent, decimal); after > exponent {
+			return after
+		}
+	}
+	return end
+}
+
+// zeroEnd returns where an integer that starts with 0 ends. 0644 is not one number in Jinja.
+func zeroEnd(text string) int {
+	if len(text) > 2 {
+		if i := strings.IndexByte("box", text[1]|0x20); i >= 0 {
+			if end := digitsEnd(text, 2, [...]string{"01", "01234567", "0123456789abcdefABCDEF"}[i]); end > 2 {
+				return end
+			}
+		}
+	}
+	return digitsEnd(text, 0, "0")
+}
+
+func (l *lexer) quoted(literalBackslashes bool) {
+	rest := l.rest()
+	for i := 1; i < len(rest); i++ {
+		switch rest[i] {
+		case '\\':
+			i++
+		case rest[0]:
+			text := l.newlines(rest[1:i])
+			if !literalBackslashes {
+				text = l.unescape(text)
+			}
+			l.emit(stringToken, text)
+			l.advance(i + 1)
+			return
+		}
+	}
+	failAt(l.line, "unexpected char %s at %d", value.Repr(rest[:1]), l.at)
+}
+
+// unescape applies Python's string escapes; one that Python does not know keeps its backslash.
+func (l *lexer) unescape(text string) string {
+	const letters, meanings = `\'"abfnrtv`, "\\'\"\a\b\f\n\r\t\v"
+	var out strings.Builder
+	for {
+		plain, rest, found := strings.Cut(text, `\`)
+		out.WriteString(plain)
+		if !found || rest == "" {
+			return out.String()
+		}
+		letter := rest[0]
+		text = rest[1:]
+		switch {
+		case letter == '\n':
+		case strings.IndexByte(letters, letter) >= 0:
+			out.WriteByte(meanings[strings.IndexByte(letters, letter)])
+		case letter >= '0' && letter <= '7':
+			n := min(3, len(rest)-len(strings.TrimLeft(rest, "01234567")))
+			code, _ := strconv.ParseInt(rest[:n], 8, 32)
+			out.WriteRune(rune(code))
+			text = rest[n:]
+		case letter == 'x' || letter == 'u' || letter == 'U':
+			n := 2 << strings.IndexByte("xuU", letter)
+			code, err := strconv.ParseUint(text[:min(n, len(text))], 16, 21)
+			if err != nil || len(text) < n {
+				failAt(l.line, `truncated \%c escape`, letter)
+			}
+			out.WriteRune(rune(code))
+			text = text[n:]
+		case letter == 'N':
+			failAt(l.line, `\N escapes are not supported; write the character itself`)
+		default:
+			out.WriteByte('\\')
+			text = rest
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package template
+
+import (
+	"cmp"
+	"errors"
+	"os/exec"
+	"strings"
+	"time"
+	"unicode"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/template/jinja"
+)
+
+func defineOutsideLookups(fs jinja.Funcs) {
+	fs.Def("pipe", "* **", func(c *jinja.Call) value.Value {
+		items := jinja.NewList()
+		for _, term := range c.Args {
+			items.Append(strings.TrimRightFunc(shell(c, jinja.Str(term)), unicode.IsSpace))
+		}
+		return items
+	})
+	fs.Def("url", "* **", urlLookup)
+	fs.Def("lines", "* **", func(c *jinja.Call) value.Value {
+		var lines []string
+		for _, term := range c.Args {
+			lines = append(lines, jinja.SplitLines(shell(c, jinja.Str(term)), false)...)
+		}
+		return jinja.Strings(lines)
+	})
+}
+
+// HeldCommand stands in place of a task's name in the UnknownError of a command that was not run.
+const HeldCommand = "a lookup that runs a command"
+
+// shell runs a command in the playbook's folder and returns its output.
+func shell(c *jinja.Call, command string) string {
+	r := world(c)
+	if r.engine.options.NoCommands {
+		jinja.Throw(&UnknownError{Task: HeldCommand})
+	}
+	cmd := exec.CommandContext(r.budget.Context, "/bin/sh")
+	// Not with -c, since the command may hold a secret and argument lists are public.
+	cmd.Args = append(cmd.Args, "-c", `eval "unset FIXPOINT_COMMAND; $FIXPOINT_COMMAND"`)
+	cmd.Env = append([]string{"FIXPOINT_COMMAND=" + command}, r.engine.options.Environ...)
+	cmd.Dir, cmd.WaitDelay = cmp.Or(r.site.BaseDir, r.engine.options.WorkDir), time.Second
+	var out, complaints limitedText
+	cmd.Stdout, cmd.Stderr = &out, &complaints
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && !out.full {
+		jinja.Fail("%s", strings.TrimSpace("the command "+value.Repr(command)+" returned "+value.Str(exit.ExitCode())+". "+complaints.text.String()))
+	}
+	if out.full {
+		jinja.CheckText(-1)
+	}
+	if !errors.Is(err, exec.ErrWaitDelay) { // a daemon that it started may keep the pipe open
+		jinja.Throw(err)
+	}
+	return out.text.String()
+}
+
+// limitedText is a writer that refuses more than a template may hold.
+type limitedText struct {
+	text strings.Builder
+	full bool
+}
+
+func (t *limitedText) Write(data []byte) (int, error) {
+	if t.full = t.text.Len()+len(data) > jinja.MaxText; t.full {
+		return 0, jinja.ErrLimit
+	}
+	return t.text.Write(data)
+}

@@ -1,0 +1,62 @@
+package template
+
+import (
+	"context"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/template/jinja"
+)
+
+// A Kind is a kind of plugin, by Ansible's name for it.
+type Kind string
+
+// The kinds of plugin that templates use.
+const (
+	FilterPlugin Kind = "filter"
+	TestPlugin   Kind = "test"
+	LookupPlugin Kind = "lookup"
+)
+
+// Plugins finds the filters, tests and lookups that are not native. Its methods return a nil
+// Plugin when there is none, and are called from many goroutines.
+type Plugins interface {
+	// Local finds one of the project's own, which hides a native one. It is asked on every use of
+	// a short name, so it must be quick.
+	Local(kind Kind, name string, site Site) (Plugin, error)
+	// Installed finds one that is neither local nor native, by the name as it was written.
+	Installed(kind Kind, name string, site Site) (Plugin, error)
+}
+
+// A Plugin runs a filter, a test or a lookup. A lookup returns a list.
+type Plugin func(ctx context.Context, call PluginCall) (value.Value, error)
+
+// A PluginCall holds plain data: no template, and nothing undefined or unknown.
+type PluginCall struct {
+	Args     []value.Value // for a filter or a test, the subject first; for a lookup, the terms
+	Keywords *value.Dict
+	Site     Site
+	Renderer *Renderer // for the variables; usable until the plugin returns, by one goroutine
+}
+
+// Names returns the names of the variables.
+func (r *Renderer) Names() []string {
+	if r.vars == nil {
+		return nil
+	}
+	return r.vars.Names()
+}
+
+func wrapPlugin(kind Kind, name string, plugin Plugin) *jinja.Func {
+	return jinja.NewFunc(name, "* **", func(c *jinja.Call) value.Value {
+		r, args := world(c), c.Args
+		if kind != LookupPlugin {
+			args = append([]value.Value{c.In}, args...)
+		}
+		return jinja.Must(plugin(r.budget.Context, PluginCall{
+			Args:     jinja.Plain(value.Tuple(args)).(value.Tuple),
+			Keywords: jinja.Plain(c.Keywords()).(*value.Dict),
+			Site:     r.site,
+			Renderer: r,
+		}))
+	})
+}

@@ -1,0 +1,97 @@
+package template
+
+import (
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A NotFoundError lists where a file was looked for.
+type NotFoundError struct {
+	Name     string
+	Searched []string
+}
+
+func (e *NotFoundError) Error() string {
+	if len(e.Searched) == 0 {
+		return "Could not find or access '" + e.Name + "' on the Ansible Controller."
+	}
+	return "Could not find or access '" + e.Name + "'\nSearched in:\n\t" + strings.Join(e.Searched, "\n\t") + " on the Ansible Controller."
+}
+
+// FindFile finds a file or folder that a task names, in Ansible's order: under folder (files,
+// templates or vars) and then directly in each place of the search path, and last in the base
+// folder. The error is a *NotFoundError. For a name that starts with ~, see Engine.ExpandUser.
+func FindFile(site Site, folder, name string) (string, error) {
+	if strings.HasPrefix(name, "~") {
+		name = (&Engine{}).ExpandUser(name)
+	}
+	if filepath.IsAbs(name) || name == "" {
+		if !exists(name) {
+			return "", &NotFoundError{Name: name}
+		}
+		return filepath.Clean(name), nil
+	}
+	first, _, _ := strings.Cut(name, "/")
+	var candidates []string
+	for _, place := range append(slices.Clone(site.SearchPath), site.BaseDir) {
+		if first != folder {
+			candidates = append(candidates, filepath.Join(place, folder, name))
+		}
+		candidates = append(candidates, filepath.Join(place, name))
+		if parent := filepath.Dir(place); filepath.Base(parent) == "tasks" { // a subfolder of a role's tasks
+			candidates = append(candidates, filepath.Join(parent, name))
+		}
+	}
+	if i := slices.IndexFunc(candidates, exists); i >= 0 {
+		return candidates[i], nil
+	}
+	return "", &NotFoundError{name, candidates}
+}
+
+func (r *Renderer) findFile(folder, name string) (string, error) {
+	return FindFile(r.site, folder, r.engine.ExpandUser(name))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// absolute resolves path against the run's working folder, without cleaning it.
+func (e *Engine) absolute(path string) string {
+	if filepath.IsAbs(path) || e.options.WorkDir == "" {
+		return path
+	}
+	return joinPath(e.options.WorkDir, path)
+}
+
+// ExpandUser is Python's os.path.expanduser, with the run's own HOME.
+func (e *Engine) ExpandUser(path string) string {
+	if !strings.HasPrefix(path, "~") {
+		return path
+	}
+	name, _, _ := strings.Cut(path[1:], "/")
+	home, found := e.getenv("HOME")
+	if name != "" || !found {
+		account, err := user.Current()
+		if name != "" {
+			account, err = user.Lookup(name)
+		}
+		if err != nil {
+			return path
+		}
+		home = account.HomeDir
+	}
+	if expanded := strings.TrimRight(home, "/") + path[1+len(name):]; expanded != "" {
+		return expanded
+	}
+	return "/"
+}
