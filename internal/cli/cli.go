@@ -86,7 +86,8 @@ func (a *app) start() error {
 	if err != nil {
 		return err
 	}
-	if a.config, err = config.Load(config.World{Environ: os.Environ(), WorkDir: workDir}); err != nil {
+	a.config, err = config.Load(config.World{Environ: os.Environ(), WorkDir: workDir})
+	if err != nil {
 		return err
 	}
 	a.screen = &report.Screen{Config: a.config, Out: os.Stdout, Err: os.Stderr}

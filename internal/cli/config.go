@@ -42,7 +42,8 @@ func (a *app) configCommand() *cobra.Command {
 		sub := &cobra.Command{Use: name, Short: summary, Args: arguments(0, 0), RunE: func(*cobra.Command, []string) (err error) {
 			cfg := a.config
 			if f.file != "" {
-				if cfg, err = config.LoadFile(cfg.World, cfg.Abs(f.file)); err != nil {
+				cfg, err = config.LoadFile(cfg.World, cfg.Abs(f.file))
+				if err != nil {
 					return optionsError("%w", err)
 				}
 			}

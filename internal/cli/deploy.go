@@ -124,7 +124,8 @@ func (c *deployCall) carryOut(ctx context.Context, id string, isNew, detach bool
 		}
 		return errors.Join(err, c.printReport(ctx, id))
 	}
-	if d, err = c.follow(ctx, id, needsWorker, slog.LevelWarn); ctx.Err() != nil && d == nil {
+	d, err = c.follow(ctx, id, needsWorker, slog.LevelWarn)
+	if ctx.Err() != nil && d == nil {
 		fate := "is paused: run the same command or `fixpoint worker` to resume it"
 		if c.Settings.IsShared() {
 			fate = "goes on in the workers"

@@ -108,7 +108,8 @@ Exit status: 0 all in sync, 1 error, 2 a host is drifted, missing or unknown.`,
 		for _, host := range answer.Hosts {
 			rows = append(rows, []string{host.Host, host.State, host.Detail})
 		}
-		if c.table(rows); c.json {
+		c.table(rows)
+		if c.json {
 			err = printDeployJSON(answer)
 		}
 		if err != nil || answer.InSync {
@@ -139,12 +140,14 @@ func (a *app) auditCommand() *cobra.Command {
 		records, rows := make([]json.RawMessage, len(lines)), [][]string{{"TIME", "ACTOR", "ACTION", "OUTCOME", "DEPLOYMENT", "NOTE"}}
 		for i, line := range lines {
 			var r audit.Record
-			if records[i] = json.RawMessage(line); json.Unmarshal(records[i], &r) != nil {
+			records[i] = json.RawMessage(line)
+			if json.Unmarshal(records[i], &r) != nil {
 				return fmt.Errorf("audit record %d is damaged; --lines shows it", i+1)
 			}
 			rows = append(rows, []string{r.Time.Local().Format(time.DateTime), r.Actor, r.Action, r.Outcome, r.Deployment, strings.TrimSpace(r.Reason + " " + r.Comment)})
 		}
-		if c.table(rows); c.json {
+		c.table(rows)
+		if c.json {
 			return printDeployJSON(map[string][]json.RawMessage{"records": records})
 		}
 		return nil
@@ -156,7 +159,8 @@ func (c *deployCall) verifyAudit(lines []string) error {
 	if err != nil {
 		return err
 	}
-	if c.say(report.OK, fmt.Sprintf("The chain of %d records is whole. Last hash: %s", len(lines), last)); !c.json {
+	c.say(report.OK, fmt.Sprintf("The chain of %d records is whole. Last hash: %s", len(lines), last))
+	if !c.json {
 		return nil
 	}
 	return printDeployJSON(struct {

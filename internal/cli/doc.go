@@ -52,7 +52,8 @@ func (a *app) doc(f *docFlags, names []string) error {
 	if f.list {
 		summaries := manual.List(modules, names)
 		for _, name := range slices.Sorted(maps.Keys(summaries)) {
-			if data.Set(name, summaries[name]); !f.json {
+			data.Set(name, summaries[name])
+			if !f.json {
 				a.screen.Print(report.Plain, fmt.Sprintf("%-44s %s", name, summaries[name]))
 			}
 		}

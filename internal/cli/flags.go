@@ -135,14 +135,16 @@ func (a *app) hostOptions(ctx context.Context, f *hostFlags, contact bool) (opti
 	}
 	a.addModulePaths(f.modulePaths)
 	if contact {
-		if cfg.Connection.Password, err = a.password(ctx, f.askPassword, "SSH password: ", f.passwordFile); err != nil {
+		cfg.Connection.Password, err = a.password(ctx, f.askPassword, "SSH password: ", f.passwordFile)
+		if err != nil {
 			return options, err
 		}
 		prompt := "BECOME password: "
 		if f.askPassword {
 			prompt = "BECOME password[defaults to SSH password]: "
 		}
-		if cfg.Become.Password, err = a.password(ctx, f.askBecome, prompt, f.becomeFile); err != nil {
+		cfg.Become.Password, err = a.password(ctx, f.askBecome, prompt, f.becomeFile)
+		if err != nil {
 			return options, err
 		}
 		if f.askBecome && f.askPassword && cfg.Become.Password == "" {

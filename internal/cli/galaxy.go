@@ -154,7 +154,8 @@ func (a *app) listCollections(f *galaxyFlags, names []string) error {
 			versions.Set(c.Name, value.NewDict("version", c.Version))
 			width = max(width, len(c.Name))
 		}
-		if all.Set(dir, versions); f.format != "human" {
+		all.Set(dir, versions)
+		if f.format != "human" {
 			continue
 		}
 		f.Say(fmt.Sprintf("\n# %s\n%-*s Version\n%s -------", dir, width, "Collection", strings.Repeat("-", width)))

@@ -99,7 +99,8 @@ func listPlay(ctx context.Context, f *playFlags, p *project.Project, play *playb
 		if !engine.Selects(p.Config, tags) && (f.listTasks || len(f.tags)+len(f.skipTags) > 0) {
 			continue
 		}
-		if allTags = append(allTags, tags...); f.listTasks {
+		allTags = append(allTags, tags...)
+		if f.listTasks {
 			title := task.Action
 			if name, named := value.Text(task.Name); named {
 				title = task.Title(name)
@@ -107,7 +108,8 @@ func listPlay(ctx context.Context, f *playFlags, p *project.Project, play *playb
 			fmt.Fprintf(&out, "      %s\tTAGS: [%s]\n", title, strings.Join(tags, ", "))
 		}
 	}
-	if slices.Sort(allTags); f.listTags {
+	slices.Sort(allTags)
+	if f.listTags {
 		fmt.Fprintf(&out, "      TASK TAGS: [%s]\n", strings.Join(slices.Compact(allTags), ", "))
 	}
 	return out.String(), nil

@@ -80,12 +80,14 @@ func askVaultPassword(ctx context.Context, id string, isNew bool) (string, error
 		what += " (" + id + ")"
 	}
 	password, err := askSecret(ctx, what+": ")
-	if password = strings.TrimSpace(password); err == nil && password == "" {
+	password = strings.TrimSpace(password)
+	if err == nil && password == "" {
 		return "", errors.New("the vault password is empty")
 	}
 	if err == nil && isNew {
 		var again string
-		if again, err = askSecret(ctx, "Confirm "+what+": "); err == nil && strings.TrimSpace(again) != password {
+		again, err = askSecret(ctx, "Confirm "+what+": ")
+		if err == nil && strings.TrimSpace(again) != password {
 			err = errors.New("passwords do not match")
 		}
 	}

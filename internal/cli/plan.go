@@ -56,7 +56,8 @@ func (a *app) plan(ctx context.Context, f *planFlags, books []string) (int, erro
 	collector := &plan.Collector{Rehearsed: f.engine.Rehearse, Diffs: f.diff, DiffContext: a.config.Display.DiffContext}
 	reports, done := a.reports(&f.playFlags)
 	status, err := a.play(ctx, &f.playFlags, options, books, append(reports, collector))
-	if done(); err != nil || f.listsOnly() {
+	done()
+	if err != nil || f.listsOnly() {
 		return status, err
 	}
 	answer := collector.Plan()

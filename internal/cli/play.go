@@ -49,7 +49,8 @@ func (f *playFlags) listsOnly() bool {
 func splitTags(known, given []string) []string {
 	for _, list := range given {
 		for tag := range strings.SplitSeq(list, ",") {
-			if tag = strings.TrimSpace(tag); !slices.Contains(known, tag) {
+			tag = strings.TrimSpace(tag)
+			if !slices.Contains(known, tag) {
 				known = append(known, tag)
 			}
 		}
@@ -147,7 +148,8 @@ func (a *app) play(ctx context.Context, f *playFlags, options project.Options, n
 	p.Playbooks.Surveying = f.syntaxCheck && a.config.Verbosity > 0
 	books := make([]*playbook.Playbook, len(names))
 	for i, name := range names {
-		if books[i], err = p.Playbooks.Load(name); err != nil {
+		books[i], err = p.Playbooks.Load(name)
+		if err != nil {
 			if located, ok := errors.AsType[*fault.Error](err); ok && located.Hint == "" && looksLikeInventory(name) {
 				located.Hint = "if " + name + " is the inventory, put -i before it"
 			}

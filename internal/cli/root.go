@@ -30,7 +30,8 @@ func Describe(name string) (*cobra.Command, error) {
 func (a *app) root() *cobra.Command {
 	root := a.fixpointCommand()
 	for _, command := range root.Commands() {
-		if command.Version = "-"; command.Name() == Links()[a.name] {
+		command.Version = "-"
+		if command.Name() == Links()[a.name] {
 			root.RemoveCommand(command)
 			root = renamed(command, a.name)
 			break

@@ -52,7 +52,8 @@ and exit statuses are those of ansible.`,
 func (a *app) runReports(f *runFlags) event.Sinks {
 	stdout, callbacks := "minimal", []string(nil)
 	if a.config.Bool("DEFAULT_LOAD_CALLBACK_PLUGINS") {
-		if callbacks = a.config.Display.Callbacks; a.config.Display.StdoutCallback != "default" {
+		callbacks = a.config.Display.Callbacks
+		if a.config.Display.StdoutCallback != "default" {
 			stdout = a.config.Display.StdoutCallback
 		}
 	}

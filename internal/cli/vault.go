@@ -49,7 +49,8 @@ func (a *app) vaultCommand() *cobra.Command {
 				sources = []string{"prompt"}
 			}
 			v.ctx = sub.Context()
-			if v.ring, err = a.keyring(v.ctx, sources, encrypts); err != nil {
+			v.ring, err = a.keyring(v.ctx, sources, encrypts)
+			if err != nil {
 				return err
 			}
 			a.warn(a.config.Warnings...)
@@ -200,7 +201,8 @@ func (v *vaultRun) create(files []string) error {
 
 func (v *vaultRun) edit(name string, sealed []byte) ([]byte, error) {
 	plain, secret, err := v.ring.Open(sealed)
-	if secret.ID = vault.IDOf(sealed); err == nil && v.encryptID != "" {
+	secret.ID = vault.IDOf(sealed)
+	if err == nil && v.encryptID != "" {
 		secret, err = v.secretToEncrypt()
 	}
 	if err != nil {

@@ -168,7 +168,8 @@ func confirmVerify(ctx context.Context, f *verifyFlags, p *project.Project, book
 	answer, err := f.engine.Terminal.Ask(ctx, fmt.Sprintf("verify will really run the playbook up to %d times on: %s\n"+
 		"A task that is not idempotent repeats its harm; --rehearse would leave the hosts unchanged.\nGo on? [y/N] ",
 		f.verify.Runs, strings.Join(slices.Compact(names), ", ")), true)
-	if answer = strings.ToLower(strings.TrimSpace(answer)); err == nil && answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if err == nil && answer != "y" && answer != "yes" {
 		return errors.New("nothing was run")
 	}
 	return err

@@ -80,7 +80,8 @@ PostgreSQL, any number of workers share the deploys and their parallel passes.`,
 			return err
 		}
 		defer worker.Stop()
-		if c.say(report.Plain, "The worker "+worker.ID+" is ready."); c.json {
+		c.say(report.Plain, "The worker "+worker.ID+" is ready.")
+		if c.json {
 			err = printDeployJSON(map[string]string{"worker": worker.ID})
 		}
 		<-ctx.Done()

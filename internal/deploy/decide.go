@@ -28,7 +28,8 @@ func (s *Service) Decide(ctx context.Context, id string, approve bool, comment s
 		if approve {
 			act.Action, text = "approve", "approved by "+s.Actor
 		}
-		if refusal = s.mayDecide(d, gate, approve); refusal != nil {
+		refusal = s.mayDecide(d, gate, approve)
+		if refusal != nil {
 			act.Outcome, act.Reason = "denied", refusal.Error()
 			return t.Audit(ctx, d, act)
 		}
@@ -77,11 +78,13 @@ func (s *Service) Cancel(ctx context.Context, id, comment string) error {
 		} else if d.Ended() {
 			return fmt.Errorf("%s has ended already: it is %s", id, d.Status)
 		}
-		if ids, err = t.Unfinished(ctx, id); err != nil {
+		ids, err = t.Unfinished(ctx, id)
+		if err != nil {
 			return err
 		}
 		for _, id := range ids {
-			if d, err = t.Get(ctx, id); err != nil {
+			d, err = t.Get(ctx, id)
+			if err != nil {
 				return err
 			}
 			d.CancelledBy = s.Actor
@@ -94,7 +97,8 @@ func (s *Service) Cancel(ctx context.Context, id, comment string) error {
 	for _, id := range slices.Backward(ids) { // members before their release
 		for busy := true; busy && err == nil; {
 			err = s.Store.Update(ctx, id, func(t *store.Tx, d *store.Deployment) (err error) {
-				if busy, err = t.IsBusy(ctx, id); busy || err != nil {
+				busy, err = t.IsBusy(ctx, id)
+				if busy || err != nil {
 					return err
 				}
 				return t.Finish(ctx, d, store.Cancelled, "by "+s.Actor)

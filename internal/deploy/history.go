@@ -50,7 +50,8 @@ func (s *Service) Rollback(ctx context.Context, place Place, options Options) (i
 	var last *store.Deployment
 	for _, d := range history {
 		if last == nil {
-			if last, err = s.ifOnHosts(ctx, d); err != nil {
+			last, err = s.ifOnHosts(ctx, d)
+			if err != nil {
 				return "", err
 			}
 		} else if d.Status == store.Succeeded && (d.Artifact.Version != last.Artifact.Version || d.Artifact.SHA256 != last.Artifact.SHA256) {
@@ -173,7 +174,8 @@ func compareMarkers(ctx context.Context, runs *runner.Runner, job *spec.Job, sta
 	readings, err := runs.ReadMarkers(ctx, job)
 	for host, state := range states {
 		reading, asked := readings[host]
-		switch state.Marker = reading.Marker; {
+		state.Marker = reading.Marker
+		switch {
 		case !asked || reading.Problem != "":
 			state.State, state.Detail = Unknown, reading.Problem
 		case reading.Marker == nil:

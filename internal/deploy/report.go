@@ -43,7 +43,8 @@ func (s *Service) describe(ctx context.Context, id string) (*Report, error) {
 	}
 	report := &Report{Deployment: d, Deploys: make([]*Report, len(d.Members))}
 	for i, member := range d.Members {
-		if report.Deploys[i], err = s.describe(ctx, member); err != nil {
+		report.Deploys[i], err = s.describe(ctx, member)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -108,7 +109,8 @@ func (s *Service) Follow(ctx context.Context, id string, follower Follower) (*st
 			return d, nil
 		}
 		if reason := s.whyStalled(ctx, d, err, quiet); reason != stalled && ctx.Err() == nil {
-			if stalled = reason; reason != "" {
+			stalled = reason
+			if reason != "" {
 				follower.Stalled(reason)
 			}
 		}

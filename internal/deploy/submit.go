@@ -67,8 +67,10 @@ func newID(job *spec.Job, kind string) string {
 // name applies the options, and settles every id.
 func (sub *submission) name(options Options) error {
 	isDry := func(job *spec.Job) bool { return job.DryRun }
-	if options.DryRun = options.DryRun || options.Plan; !options.DryRun && slices.ContainsFunc(sub.jobs, isDry) {
-		if options.DryRun = true; slices.ContainsFunc(sub.jobs, func(job *spec.Job) bool { return !job.DryRun }) {
+	options.DryRun = options.DryRun || options.Plan
+	if !options.DryRun && slices.ContainsFunc(sub.jobs, isDry) {
+		options.DryRun = true
+		if slices.ContainsFunc(sub.jobs, func(job *spec.Job) bool { return !job.DryRun }) {
 			return errors.New("only some members of the release have dryRun: set it on all or none, or pass --dry-run")
 		}
 	}
@@ -80,7 +82,8 @@ func (sub *submission) name(options Options) error {
 	}
 	members := map[string]bool{}
 	for _, job := range sub.jobs {
-		if members[job.ID] = true; job.ID == "" {
+		members[job.ID] = true
+		if job.ID == "" {
 			job.ID = newID(job, "")
 		}
 	}
@@ -204,7 +207,8 @@ func (s *Service) add(ctx context.Context, sub *submission) (isNew bool, err err
 		if len(refusals) > 0 {
 			return nil
 		}
-		if isNew = len(fresh) > 0; sub.release != nil {
+		isNew = len(fresh) > 0
+		if sub.release != nil {
 			if known, err := s.isKnown(ctx, t.Reader, sub.id, nil); known || err != nil {
 				return err
 			}

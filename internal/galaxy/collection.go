@@ -92,7 +92,8 @@ func describe(dir string) (*manifest, error) {
 			m.Info.Dependencies[name] = value.Str(versions)
 		}
 	}
-	if m.Info.Version = cmp.Or(m.Info.Version, "*"); !isCollectionName(m.name()) {
+	m.Info.Version = cmp.Or(m.Info.Version, "*")
+	if !isCollectionName(m.name()) {
 		return nil, fmt.Errorf("%q is no name for a collection", m.name())
 	}
 	return m, nil

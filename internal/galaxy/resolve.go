@@ -81,7 +81,8 @@ func (r *resolution) choose(wanted []requirement, next int, chosen map[string]*c
 			continue
 		}
 		needs, err := r.needs(c)
-		if r.tries++; err != nil || r.tries > maxTries {
+		r.tries++
+		if err != nil || r.tries > maxTries {
 			return cmp.Or(err, errors.New("no versions were found that suit each other"))
 		}
 		chosen[name] = c

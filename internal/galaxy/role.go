@@ -87,10 +87,12 @@ func (in *Installer) installRole(ctx context.Context, role Role) ([]Role, error)
 	}
 	defer remove()
 	content := filepath.Join(scratch, "content")
-	if role.Version, err = in.fetchRole(ctx, role, content); err != nil {
+	role.Version, err = in.fetchRole(ctx, role, content)
+	if err != nil {
 		return nil, err
 	}
-	if content, err = roleRoot(content); err != nil {
+	content, err = roleRoot(content)
+	if err != nil {
 		return nil, err
 	}
 	info, _ := yamlout.Style{}.Encode(value.NewDict("install_date", time.Now().UTC().Format(time.ANSIC), "version", role.Version))
@@ -115,7 +117,8 @@ func (in *Installer) fetchRole(ctx context.Context, role Role, dir string) (vers
 	servers, err := in.serversFor("")
 	for _, s := range servers {
 		var address string
-		if address, version, err = s.findRole(ctx, role); err == nil {
+		address, version, err = s.findRole(ctx, role)
+		if err == nil {
 			in.Say("- downloading role from " + address)
 			return version, in.unpack(ctx, s, address, "", dir)
 		} else if !errors.Is(err, errNotFound) {
@@ -136,7 +139,8 @@ func (s *server) findRole(ctx context.Context, role Role) (address, version stri
 		return "", "", fmt.Errorf("a role from Galaxy is named owner.name, not %q", role.Source)
 	}
 	query := url.Values{"owner__username": {role.Source[:dot]}, "name": {role.Source[dot+1:]}}
-	if address, err = s.endpoint(ctx, "v1", "roles/?"+query.Encode()); err != nil {
+	address, err = s.endpoint(ctx, "v1", "roles/?"+query.Encode())
+	if err != nil {
 		return "", "", err
 	}
 	found, err := pages[struct {

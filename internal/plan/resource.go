@@ -48,7 +48,8 @@ func (h *Host) note(c change.Change, task string) {
 		s = &step{}
 		h.index[key], h.steps = s, append(h.steps, s)
 	}
-	if s.changes = append(s.changes, c); !slices.Contains(s.tasks, task) {
+	s.changes = append(s.changes, c)
+	if !slices.Contains(s.tasks, task) {
 		s.tasks = append(s.tasks, task)
 	}
 }
@@ -96,7 +97,8 @@ func (s *step) resource(diffs bool, context int) (Resource, bool) {
 		r.Action, d = Change, details{"entries"}
 		diff = value.NewDict("before", first.Crontab.Before, "after", last.Crontab.After)
 	default:
-		if r.Kind, r.Action = "command", Run; r.Name == "" {
+		r.Kind, r.Action = "command", Run
+		if r.Name == "" {
 			r.Kind, r.Name = "task", s.tasks[0]
 		}
 	}

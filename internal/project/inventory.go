@@ -23,7 +23,8 @@ func (p *Project) loadInventory(ctx context.Context, limit string) (err error) {
 			return templates.Render(expression)
 		},
 	})
-	if p.Vars.Inventory = p.Inventory; err != nil || limit == "" {
+	p.Vars.Inventory = p.Inventory
+	if err != nil || limit == "" {
 		return err
 	}
 	return p.Inventory.Limit(limit)

@@ -95,12 +95,14 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 			return p.RenderStatic(ctx, v, play, roles, task)
 		}}
 	var err error
-	if p.Vars.Cache, err = vars.OpenCache(cfg, func(msg string) { p.Warn(msg, fault.Pos{}) }); err != nil {
+	p.Vars.Cache, err = vars.OpenCache(cfg, func(msg string) { p.Warn(msg, fault.Pos{}) })
+	if err != nil {
 		return nil, err
 	} else if p.Vars.Cache != nil {
 		p.Vars.Cache.ReadOnly = o.ReadOnly
 	}
-	if p.Vars.Extra, err = p.extraVars(o.ExtraVars); err != nil {
+	p.Vars.Extra, err = p.extraVars(o.ExtraVars)
+	if err != nil {
 		return nil, err
 	}
 	p.Vars.Extra.Update(o.ExtraData)

@@ -163,7 +163,8 @@ func (f *Finder) fragmentFile(fqcn string) string {
 		if err != nil {
 			return ""
 		}
-		if fqcn = routes.route("doc_fragments", name).redirect; fqcn == "" {
+		fqcn = routes.route("doc_fragments", name).redirect
+		if fqcn == "" {
 			return ""
 		}
 	}

@@ -235,7 +235,8 @@ func (f *Finder) follow(fqcn string, native func(string) bool) (*Module, error) 
 		}
 		if collection == legacy {
 			m.Path = f.own("library", "DEFAULT_MODULE_PATH", name)
-			if m.ActionPlugin = f.own("action_plugins", "DEFAULT_ACTION_PLUGIN_PATH", name); !m.Native() {
+			m.ActionPlugin = f.own("action_plugins", "DEFAULT_ACTION_PLUGIN_PATH", name)
+			if !m.Native() {
 				return m, nil
 			}
 			collection, m.FQCN = builtin, builtin+"."+name

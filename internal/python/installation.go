@@ -95,7 +95,8 @@ func besideProgram(program, interpreter string) *Installation {
 	for i, match := range matches {
 		matches[i], _ = filepath.EvalSymlinks(filepath.Dir(match))
 	}
-	if matches = slices.Compact(matches); len(matches) != 1 {
+	matches = slices.Compact(matches)
+	if len(matches) != 1 {
 		return nil
 	}
 	return &Installation{Package: matches[0], Python: interpreter}

@@ -107,8 +107,10 @@ func (f *Finder) interpreter(line []string, vars Vars) ([]string, error) {
 	name := filepath.Base(line[0])
 	chosen := vars.text("ansible_" + name + "_interpreter")
 	if name == "python" {
-		if chosen = cmp.Or(chosen, f.config.Text("INTERPRETER_PYTHON")); strings.HasPrefix(chosen, "auto") {
-			if chosen = vars.text(pyworker.DiscoveredFact); chosen == "" {
+		chosen = cmp.Or(chosen, f.config.Text("INTERPRETER_PYTHON"))
+		if strings.HasPrefix(chosen, "auto") {
+			chosen = vars.text(pyworker.DiscoveredFact)
+			if chosen == "" {
 				return nil, nil
 			}
 		}
@@ -131,7 +133,8 @@ func (m *Module) Request(args *value.Dict, vars Vars) (*wire.Request, error) {
 	}
 	script, cfg := b.script, m.finder.config
 	if script.Style != wire.Binary {
-		if script.Interpreter, err = m.finder.interpreter(b.shebang, vars); err != nil {
+		script.Interpreter, err = m.finder.interpreter(b.shebang, vars)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -73,7 +73,8 @@ func (f *Finder) Group(name string) ([]string, error) {
 			}
 			extended := about.Dict("metadata").Get("extend_group")
 			for _, other := range names(extended) {
-				if other = qualify(other, collection); !slices.Contains(groups, other) {
+				other = qualify(other, collection)
+				if !slices.Contains(groups, other) {
 					groups = append(groups, other)
 				}
 			}

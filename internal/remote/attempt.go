@@ -56,7 +56,8 @@ func (a *attempt[T]) then(use func(T)) {
 		use(a.opened)
 	case a.usable():
 		go func() {
-			if <-a.done; a.err == nil {
+			<-a.done
+			if a.err == nil {
 				use(a.opened)
 			}
 		}()
@@ -71,7 +72,8 @@ type lease struct {
 }
 
 func (l *lease) release() {
-	if l.users--; l.retired && l.users == 0 {
+	l.users--
+	if l.retired && l.users == 0 {
 		l.close()
 	}
 }

@@ -155,7 +155,8 @@ func (b *bootstrap) converse(s *startedAgent) error {
 			return err
 		}
 		var greeted bool
-		if s.login, greeted, err = wire.ParseGreeting(line); greeted {
+		s.login, greeted, err = wire.ParseGreeting(line)
+		if greeted {
 			return err
 		}
 		switch words := append(strings.Fields(line), "", "", "", ""); {
@@ -203,7 +204,8 @@ func (s *startedAgent) readLine(limit time.Duration) (string, error) {
 // A failed write to the script is left for the next read to explain.
 
 func (b *bootstrap) name(s *startedAgent, system, machine string) (err error) {
-	if b.chosen, err = b.machine.pool.agents.For(system, machine); err != nil {
+	b.chosen, err = b.machine.pool.agents.For(system, machine)
+	if err != nil {
 		return err
 	}
 	answer := fileName(b.chosen)
@@ -218,7 +220,8 @@ func (b *bootstrap) send(s *startedAgent, packed bool) (err error) {
 	var content io.Reader = strings.NewReader(b.chosen.Gzip())
 	size := int64(len(b.chosen.Gzip()))
 	if !packed {
-		if content, err = b.chosen.Unpacked(); err != nil {
+		content, err = b.chosen.Unpacked()
+		if err != nil {
 			return err
 		}
 		size = b.chosen.Size

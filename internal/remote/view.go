@@ -37,7 +37,8 @@ func (p *Pool) BuildView(ctx context.Context, target Target, become Become, limi
 	}
 	began := time.Now()
 	_, err = keeper.Run(ctx, &wire.Request{View: &limits})
-	if asking.Wait(); cmp.Or(err, loginErr) != nil {
+	asking.Wait()
+	if cmp.Or(err, loginErr) != nil {
 		keeper.Close()
 		return nil, cmp.Or(err, loginErr)
 	}

@@ -160,7 +160,8 @@ func (d *Default) result(e *event.Result) {
 		if !cfg.Display.SkippedHosts {
 			return
 		}
-		if color, line = Skip, "skipping: ["+e.Host+"]"+item; e.IsItem {
+		color, line = Skip, "skipping: ["+e.Host+"]"+item
+		if e.IsItem {
 			line += " "
 		}
 	case event.Unknown:
@@ -237,7 +238,8 @@ func (d *Default) explain(e *event.Result, show func(Color, string)) {
 	}
 	text := strings.TrimPrefix(first, "Task failed: ") + origin(e.Task.Pos)
 	if e.Err != nil {
-		if text = Describe(e.Err); !strings.Contains(text, "\nOrigin: ") {
+		text = Describe(e.Err)
+		if !strings.Contains(text, "\nOrigin: ") {
 			text += origin(e.Task.Pos)
 		}
 	}

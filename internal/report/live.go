@@ -36,7 +36,8 @@ func (l *LiveLine) Handle(e event.Event) {
 		}
 	case *event.Result:
 		if e.Task == l.task && !e.IsItem {
-			if l.done++; l.done == e.Task.Hosts {
+			l.done++
+			if l.done == e.Task.Hosts {
 				l.stop()
 			}
 		}

@@ -132,7 +132,8 @@ func (s *Screen) Banner(title string) {
 func (s *Screen) Live(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.clearLive(); s.Columns == 0 || text == "" {
+	s.clearLive()
+	if s.Columns == 0 || text == "" {
 		return
 	}
 	if runes := []rune(text); len(runes) >= s.Columns {

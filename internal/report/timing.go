@@ -58,7 +58,8 @@ func (p *Profile) lap() string {
 		p.start, p.last = now, now
 	}
 	took := now.Sub(p.last)
-	if p.last = now; len(p.timings) > 0 {
+	p.last = now
+	if len(p.timings) > 0 {
 		p.timings[len(p.timings)-1].took = took
 	}
 	line := fmt.Sprintf("%s (%s)       %s ", now.Format("Monday 02 January 2006  15:04:05 -0700"), clock(took), clock(now.Sub(p.start)))

@@ -82,7 +82,8 @@ func TestFileLookups(t *testing.T) {
 		"{{ lookup('pipe', 'echo oh >&2; exit 3') }}":                                                        "…returned 3. oh",
 		"{{ 'files/b.txt' is file }}":                                                                        "True",
 	}
-	if expect(t, r, cases); effects < len(cases) {
+	expect(t, r, cases)
+	if effects < len(cases) {
 		t.Errorf("%d effects were announced by %d cases", effects, len(cases))
 	}
 	terms := load(t, "terms: [{files: ['{{ nope }}.yml', a.txt], skip: true}]").Get("terms")
@@ -103,7 +104,8 @@ func TestPasswordLookup(t *testing.T) {
 				passwords[i] = outcome(engine.Bind(t.Context(), nil, site).Render(task("{{ lookup('password', 'new/pw length=9') }}")))
 			})
 		}
-		if hosts.Wait(); strings.Join(passwords, "") != strings.Repeat(passwords[0], 8) || len(passwords[0]) != len("''")+9 {
+		hosts.Wait()
+		if strings.Join(passwords, "") != strings.Repeat(passwords[0], 8) || len(passwords[0]) != len("''")+9 {
 			t.Errorf("hosts got %q", passwords)
 		}
 		stored, err := os.ReadFile(dir + "/new/pw")

@@ -136,7 +136,8 @@ func arrangements(c *jinja.Call, ordered bool) (rows []value.Value) {
 			return
 		}
 		for i := from; i < len(items); i++ {
-			if c.Run.Budget.Spend(1); used[i] {
+			c.Run.Budget.Spend(1)
+			if used[i] {
 				continue
 			}
 			used[i] = true

@@ -73,7 +73,8 @@ func humanToBytes(c *jinja.Call) value.Value {
 		short, long = "b", "bit"
 	}
 	long = strings.Split(",kilo,mega,giga,tera,peta,exa,zetta,yotta", ",")[power] + long
-	if short = sizeUnits[power:power+1] + short; len(unit) > 1 && (power == 0 || unit != short) && strings.ToLower(unit) != long {
+	short = sizeUnits[power:power+1] + short
+	if len(unit) > 1 && (power == 0 || unit != short) && strings.ToLower(unit) != long {
 		jinja.Fail("human_to_bytes() failed to convert %s. Value is not a valid string (expect %s or %s)", jinja.Str(c.In), short, long)
 	}
 	return jinja.Truncate(math.RoundToEven(math.Ldexp(size, 10*power)))

@@ -81,7 +81,8 @@ func splitURL(text string) *jinja.Dict {
 	const letters = "abcdefghijklmnopqrstuvwxyz"
 	text = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(strings.TrimLeft(text, " "))
 	scheme, rest, found := strings.Cut(text, ":")
-	if scheme = strings.ToLower(scheme); !found || strings.IndexAny(scheme, letters) != 0 || strings.Trim(scheme, letters+"0123456789+-.") != "" {
+	scheme = strings.ToLower(scheme)
+	if !found || strings.IndexAny(scheme, letters) != 0 || strings.Trim(scheme, letters+"0123456789+-.") != "" {
 		scheme, rest = "", text
 	}
 	netloc := ""
@@ -95,7 +96,8 @@ func splitURL(text string) *jinja.Dict {
 	at := strings.LastIndexByte(netloc, '@')
 	if at >= 0 {
 		name, secret, hasPassword := strings.Cut(netloc[:at], ":")
-		if username = name; hasPassword {
+		username = name
+		if hasPassword {
 			password = secret
 		}
 	}
@@ -107,7 +109,8 @@ func splitURL(text string) *jinja.Dict {
 func splitHost(text string) (hostname, port value.Value) {
 	name, digits, _ := strings.Cut(text, ":")
 	if _, bracketed, ok := strings.Cut(text, "["); ok {
-		if name, digits, ok = strings.Cut(bracketed, "]"); !ok {
+		name, digits, ok = strings.Cut(bracketed, "]")
+		if !ok {
 			jinja.Fail("Invalid IPv6 URL")
 		}
 		_, digits, _ = strings.Cut(digits, ":")
@@ -117,7 +120,8 @@ func splitHost(text string) (hostname, port value.Value) {
 	}
 	if digits != "" {
 		n, err := strconv.ParseUint(digits, 10, 16)
-		if port = int(n); err != nil {
+		port = int(n)
+		if err != nil {
 			jinja.Fail("%s is not a port", value.Repr(digits))
 		}
 	}

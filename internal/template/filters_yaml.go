@@ -24,7 +24,8 @@ func toYAML(c *jinja.Call, indent int, flow value.Value) value.Value {
 	if scalars := c.Text("default_style", ""); len(scalars) == 1 && strings.ContainsAny(scalars, `'"|>`) {
 		style.Scalars = scalars[0]
 	}
-	if flow = c.Or("default_flow_style", flow); flow == nil {
+	flow = c.Or("default_flow_style", flow)
+	if flow == nil {
 		style.Flow = yamlout.FlowLeaves
 	} else if jinja.Truth(flow) {
 		style.Flow = yamlout.FlowAll

@@ -68,7 +68,8 @@ func callLookup(c *jinja.Call, wantList bool) value.Value {
 		if onError == "warn" {
 			r.engine.warn(fmt.Sprintf("An error occurred while running the lookup plugin '%s': %v", name, err), c.Run.Pos())
 		}
-		if result = nil; wantList {
+		result = nil
+		if wantList {
 			result = jinja.NewList()
 		}
 	}

@@ -190,7 +190,8 @@ func firstFound(c *jinja.Call) value.Value {
 	} else {
 		jinja.Plain(value.Tuple(slices.Concat(c.Args, c.Named))) // only a loop passes over what is undefined
 	}
-	if s.add(c.Args, 0); len(c.Args) == 0 {
+	s.add(c.Args, 0)
+	if len(c.Args) == 0 {
 		s.addFiles(c.Arg("files"))
 	}
 	for _, name := range s.candidates {

@@ -66,7 +66,8 @@ type limitedText struct {
 }
 
 func (t *limitedText) Write(data []byte) (int, error) {
-	if t.full = t.text.Len()+len(data) > jinja.MaxText; t.full {
+	t.full = t.text.Len()+len(data) > jinja.MaxText
+	if t.full {
 		return 0, jinja.ErrLimit
 	}
 	return t.text.Write(data)

@@ -131,7 +131,8 @@ func (f iniFile) section(text, wanted string) *value.Dict {
 			jinja.Fail("line %d is neither a section nor, within one, a name and a value", n+1)
 		default:
 			var v value.Value
-			if key = f.key(line); separator > 0 {
+			key = f.key(line)
+			if separator > 0 {
 				key, v = f.key(strings.TrimSpace(line[:separator])), strings.TrimSpace(line[separator+1:])
 			}
 			if current.Has(key) {

@@ -132,7 +132,8 @@ func setOption(o *syntax.Options, name string, v value.Value) error {
 		*field, ok = v.(string)
 		ok = ok || v == nil
 	case *bool:
-		if *field, ok = v.(bool); !ok {
+		*field, ok = v.(bool)
+		if !ok {
 			return fmt.Errorf("%s must be True or False, without quotes", name)
 		}
 	default:

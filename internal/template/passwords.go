@@ -152,7 +152,8 @@ func passwordLookup(c *jinja.Call, term string) value.Value {
 	} else {
 		path = term
 	}
-	if path = r.engine.ExpandUser(path); !filepath.IsAbs(path) {
+	path = r.engine.ExpandUser(path)
+	if !filepath.IsAbs(path) {
 		path = r.engine.absolute(filepath.Join(r.site.BaseDir, path))
 	}
 	h := hashing{scheme: jinja.Str(orElse(options.Field("encrypt"), ""))}
@@ -211,7 +212,8 @@ func (e *Engine) keepPassword(path string, complete func(s storedPassword, found
 	before, found := e.unsaved[path]
 	if !found {
 		data, err := os.ReadFile(path)
-		if found = !errors.Is(err, fs.ErrNotExist); found {
+		found = !errors.Is(err, fs.ErrNotExist)
+		if found {
 			before = parsePassword(string(jinja.Must(data, err)))
 		}
 	}

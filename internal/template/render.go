@@ -170,7 +170,8 @@ func (r *Renderer) Var(name string) (v value.Value, found bool, err error) {
 	if r.vars == nil {
 		return nil, false, nil
 	}
-	if v, found = r.vars.Lookup(name); found {
+	v, found = r.vars.Lookup(name)
+	if found {
 		v, err = r.Render(v)
 	}
 	return v, found, err

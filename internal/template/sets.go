@@ -127,13 +127,15 @@ func (t *hashTable) find(n int) *slot {
 func (t *hashTable) add(n int) {
 	s := t.find(n)
 	before := s.state
-	if *s = (slot{taken, n}); before != taken {
+	*s = (slot{taken, n})
+	if before != taken {
 		t.used++
 	}
 	if before != empty {
 		return
 	}
-	if t.filled++; t.filled*5 >= (len(t.slots)-1)*3 {
+	t.filled++
+	if t.filled*5 >= (len(t.slots)-1)*3 {
 		t.resize(t.used * (4 - 2*jinja.AsInt(t.used > 50000)))
 	}
 }

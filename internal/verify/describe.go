@@ -53,7 +53,8 @@ func describe(c change.Change) Alteration {
 	before, after := facetsOf(c)
 	var details []string
 	if c.Kind == change.Unit {
-		if a.Kind = "service"; c.Unit.After.Bounced != "" {
+		a.Kind = "service"
+		if c.Unit.After.Bounced != "" {
 			details = append(details, c.Unit.After.Bounced+"ed")
 		}
 	}
@@ -67,7 +68,8 @@ func describe(c change.Change) Alteration {
 			details = append(details, fmt.Sprintf("%s %s → %s", name, before[name], after[name]))
 		}
 	}
-	if a.Detail = cmp.Or(strings.Join(details, ", "), "written"); before["exists"] != after["exists"] {
+	a.Detail = cmp.Or(strings.Join(details, ", "), "written")
+	if before["exists"] != after["exists"] {
 		a.Detail = map[string]string{"true": "created", "false": "removed"}[after["exists"]]
 	}
 	if old, next, ok := sides(c); ok {

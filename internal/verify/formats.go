@@ -56,7 +56,8 @@ func (f *Finding) details() string {
 	for _, a := range f.Evidence.Changes {
 		lines = append(append(lines, fmt.Sprintf("%s %s: %s", a.Kind, a.Name, a.Detail)), a.Diff...)
 	}
-	if lines = append(lines, f.Remedy.Text); f.Remedy.YAML != "" {
+	lines = append(lines, f.Remedy.Text)
+	if f.Remedy.YAML != "" {
 		lines = append(lines, f.Remedy.Lead(), f.Remedy.YAML)
 	}
 	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")

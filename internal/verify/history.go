@@ -92,7 +92,8 @@ func (r *run) Handle(e event.Event) {
 		o = &outcome{run: r, order: len(r.outcomes), task: result.Task, host: result.Host, status: event.Skipped}
 		r.index[key], r.outcomes = o, append(r.outcomes, o)
 	}
-	if o.module = cmp.Or(result.Module, o.module, result.Task.Module); severity(result.Status) > severity(o.status) {
+	o.module = cmp.Or(result.Module, o.module, result.Task.Module)
+	if severity(result.Status) > severity(o.status) {
 		o.status = result.Status
 	}
 	if result.Looped { // only now is it known whether its items' failures are rescued
@@ -105,7 +106,8 @@ func (r *run) Handle(e event.Event) {
 		status: result.Status, handled: result.Ignored || result.Rescued, real: result.Real,
 		args: result.Args, data: result.Data, observation: result.Observation,
 	}
-	if o.items = append(o.items, it); result.IsItem {
+	o.items = append(o.items, it)
+	if result.IsItem {
 		it.label = value.Str(result.Label)
 	}
 	if it.data.Has("ansible_facts") && o.task.Register == "" {

@@ -107,7 +107,8 @@ func (r *Report) judge(h *history, o *outcome, found map[taskID]*Finding) {
 	f := found[o.id()]
 	if f == nil {
 		f = h.finding(o, effect)
-		if found[o.id()] = f; o.accepted() && effect != Error {
+		found[o.id()] = f
+		if o.accepted() && effect != Error {
 			r.Accepted = append(r.Accepted, f)
 		} else {
 			r.Findings = append(r.Findings, f)
@@ -115,7 +116,8 @@ func (r *Report) judge(h *history, o *outcome, found map[taskID]*Finding) {
 	} else if effect.rank() < f.Effect.rank() {
 		hosts := f.Evidence.Hosts
 		*f = *h.finding(o, effect)
-		if f.Evidence.Hosts = hosts; effect == Error && slices.Contains(r.Accepted, f) {
+		f.Evidence.Hosts = hosts
+		if effect == Error && slices.Contains(r.Accepted, f) {
 			r.Accepted, r.Findings = slices.DeleteFunc(r.Accepted, func(other *Finding) bool { return other == f }), append(r.Findings, f)
 		}
 	}

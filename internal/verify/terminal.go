@@ -31,7 +31,8 @@ func (r *Report) Headline() string {
 	high := len(slices.DeleteFunc(slices.Clone(r.Findings), func(f *Finding) bool { return f.Priority != "high" }))
 	verdict := fmt.Sprintf("Not idempotent: %s (%d high, %d low)", count(len(r.Findings), "finding"), high, len(r.Findings)-high)
 	if len(r.Findings) == 0 {
-		if verdict = "Idempotent: no findings"; len(r.Unwatched)+len(r.Lost) > 0 {
+		verdict = "Idempotent: no findings"
+		if len(r.Unwatched)+len(r.Lost) > 0 {
 			verdict = "No findings, but not proved"
 		}
 	}

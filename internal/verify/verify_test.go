@@ -66,7 +66,8 @@ func TestAChangeSeenOnceIsNotBlamedOnTheTask(t *testing.T) {
 		runs := 0
 		report, _, _ := Verify(Options{Runs: 3, NoCheckMode: true}, func(_ Pass, sink event.Sink) (int, error) {
 			result := &event.Result{Task: &event.Task{}, Host: "h", Status: event.OK, Args: value.NewDict("cmd", command), Observation: &event.Observation{}}
-			if runs++; runs == 2 {
+			runs++
+			if runs == 2 {
 				step := &change.Step[change.FileState]{After: change.FileState{Type: change.Regular}}
 				result.Changes = []change.Change{{Kind: change.File, Name: "/srv/data/x", Observed: true, File: step}}
 			}

@@ -83,7 +83,8 @@ func TestAllMistakesAtOnce(t *testing.T) {
 	s.run("deploy "+id, 1, "prod.yml:1:10: the param forks", "prod.yml:2:1: traffic is not supported", "prod.yml:3:11: a is in no wave", "prod.yml:4:19: the wave none",
 		"shop-prod-1:5:", "wrong checksum", "shop-prod-1:6:1: tenants is not supported", `shop-prod-1:7:1: unknown field rolout (did you mean "rollout"?)`)
 	var answer struct{ Mistakes []struct{ Line int } }
-	if s.json("deploy "+id, 1, &answer); len(answer.Mistakes) != 7 {
+	s.json("deploy "+id, 1, &answer)
+	if len(answer.Mistakes) != 7 {
 		t.Errorf("%v", answer)
 	}
 	s.run("status "+id, 1, "not found")

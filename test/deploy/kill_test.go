@@ -76,11 +76,13 @@ func (s *site) checkRuns(ids []string) (interrupted int, spread bool) {
 					finished, workers[e.Worker] = append(finished, e.Time), true
 				}
 			}
-			if interrupted += starts - 1; len(finished) != 1 || len(runs) == 0 || len(runs) > starts || runs[len(runs)-1].After(finished[0]) {
+			interrupted += starts - 1
+			if len(finished) != 1 || len(runs) == 0 || len(runs) > starts || runs[len(runs)-1].After(finished[0]) {
 				s.Errorf("%s %s: claimed %d times, ran at %v, finished at %v", id, batch.Name, starts, runs, finished)
 			}
 		}
-		if spread = spread || len(workers) > 1; len(answer.Batches) != 5 {
+		spread = spread || len(workers) > 1
+		if len(answer.Batches) != 5 {
 			s.Errorf("%s has %d batches", id, len(answer.Batches))
 		}
 	}
@@ -92,7 +94,8 @@ func (s *site) checkRuns(ids []string) (interrupted int, spread bool) {
 func (s *site) checkKilledRuns(ids []string) {
 	s.Helper()
 	interrupted, _ := s.checkRuns(ids)
-	if s.Logf("%d kills interrupted %d batches of %d deploys", kills, interrupted, len(ids)); interrupted == 0 {
+	s.Logf("%d kills interrupted %d batches of %d deploys", kills, interrupted, len(ids))
+	if interrupted == 0 {
 		s.Error("no kill hit a batch")
 	}
 }
@@ -105,7 +108,8 @@ func TestKilledOnSQLite(t *testing.T) {
 		ids = append(ids, s.descriptor("shop", "prod", fmt.Sprint(len(ids)), ""))
 		p := s.start("deploy", ids[len(ids)-1])
 		for ; killed < kills; killed++ {
-			if s.randomMoment(p.ended); !p.kill() {
+			s.randomMoment(p.ended)
+			if !p.kill() {
 				break
 			}
 			p = s.start("deploy", ids[len(ids)-1])

@@ -57,7 +57,8 @@ func TestOnFailure(t *testing.T) {
 			s.run("deploy shop-prod-2", 2, "is not repeated")
 			s.same("status", s.status("shop-prod-2").Status, want.status)
 			s.same("runs", s.read("log"), want.log)
-			if s.write("log", ""); policy == "stop" {
+			s.write("log", "")
+			if policy == "stop" {
 				s.run("rollback shop prod", 0)
 				s.same("a manual rollback", s.read("log"), "a=1 b=1 c=1")
 			}

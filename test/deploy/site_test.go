@@ -195,7 +195,8 @@ func (s *site) status(id string) (answer status) {
 
 func (s *site) same(what, got, want string) {
 	s.Helper()
-	if got = strings.Join(strings.Fields(got), " "); got != want {
+	got = strings.Join(strings.Fields(got), " ")
+	if got != want {
 		s.Errorf("%s:\n got %s\nwant %s", what, got, want)
 	}
 }

@@ -302,7 +302,8 @@ func (t *trial) play(run int, shell string, strike func(*trial)) (string, int) {
 	}
 	ended := make(chan struct{})
 	go func() { _ = command.Wait(); close(ended) }()
-	if t.controller = command.Process; strike != nil {
+	t.controller = command.Process
+	if strike != nil {
 		if !t.midway(ended) {
 			t.Fatalf("the run ended before the fault\n%.5000s", &output)
 		}
@@ -311,7 +312,8 @@ func (t *trial) play(run int, shell string, strike func(*trial)) (string, int) {
 		}
 		strike(t)
 	}
-	if <-ended; ctx.Err() != nil {
+	<-ended
+	if ctx.Err() != nil {
 		t.Fatalf("run %d hangs\n%.5000s", run, &output)
 	}
 	if status := command.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {

@@ -66,7 +66,8 @@ func (r *relay) carry(from, to net.Conn) {
 // admit waits until n more bytes may pass.
 func (r *relay) admit(n int) {
 	r.mu.Lock()
-	if r.passed += int64(n); r.stopAt > 0 && r.passed > r.stopAt {
+	r.passed += int64(n)
+	if r.stopAt > 0 && r.passed > r.stopAt {
 		r.stopAt, r.flowing = 0, make(chan struct{})
 		close(r.stopped)
 	}

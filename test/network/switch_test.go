@@ -113,11 +113,13 @@ func (s *testSwitch) serve(terminal io.ReadWriter) {
 	for {
 		fmt.Fprint(terminal, reply, "\r\n", prompt)
 		line, err := in.ReadString('\r')
-		if line = strings.TrimSpace(line); err != nil {
+		line = strings.TrimSpace(line)
+		if err != nil {
 			return
 		}
 		s.mu.Lock()
-		switch reply = line + "\r\n"; {
+		reply = line + "\r\n"
+		switch {
 		case strings.Contains(line, "nonsense"):
 			reply += "% Invalid input detected at '^' marker."
 		case line == "show silence":

@@ -131,7 +131,8 @@ func TestEnding(t *testing.T) {
 				t.Fatal(err)
 			}
 			await(t, hosts, "pgrep -x sleep | tail -n +3", false)
-			if kill(command); command.Wait() == nil {
+			kill(command)
+			if command.Wait() == nil {
 				t.Error("the plan succeeded")
 			}
 			await(t, hosts, traces+"; ls /etc/mark /dev/shm/* 2>/dev/null; grep /dev/shm/ /proc/1/mountinfo", true)

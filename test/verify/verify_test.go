@@ -127,7 +127,8 @@ func TestRehearsed(t *testing.T) {
 			t.Fatal(out)
 		}
 		fixed := apply(t, "testdata/check.yml", map[string]verify.Remedy{"probe": c.Skipped[0].Remedy, "needs the file": c.Failures[0].Remedy})
-		if report, out = run(t, hosts, 0, fixed, "--rehearse", "--fail-on", "check_mode"); len(report.CheckMode.Skipped) > 0 {
+		report, out = run(t, hosts, 0, fixed, "--rehearse", "--fail-on", "check_mode")
+		if len(report.CheckMode.Skipped) > 0 {
 			t.Error(out)
 		}
 	})

@@ -31,7 +31,8 @@ func (d Debug) Run(_ context.Context, call *action.Call) (action.Outcome, error)
 	}
 	if rendered, _ := call.Controller.Render(d.Var); value.Truth(d.Var) && rendered != (value.Omit{}) {
 		var err error
-		if name, shown, err = call.Controller.Show(d.Var); err != nil {
+		name, shown, err = call.Controller.Show(d.Var)
+		if err != nil {
 			return action.Outcome{}, err
 		}
 	}

@@ -35,7 +35,8 @@ func (v IncludeVars) Run(_ context.Context, call *action.Call) (action.Outcome, 
 	paths, err := v.paths(call)
 	for i := 0; i < len(paths) && err == nil; i++ {
 		var more *value.Dict
-		if more, err = call.Controller.LoadVars(paths[i]); v.HashBehaviour == "merge" {
+		more, err = call.Controller.LoadVars(paths[i])
+		if v.HashBehaviour == "merge" {
 			vars = value.Merge(vars, more)
 		} else {
 			vars.Update(more)

@@ -49,7 +49,8 @@ func (p Pause) Run(ctx context.Context, call *action.Call) (action.Outcome, erro
 	if call.Mode != wire.Plan || wait == 0 { // a plan has nothing to wait for
 		var interactive bool
 		var err error
-		if answer, interactive, err = call.Controller.Ask(ctx, p.Echo, wait); err != nil {
+		answer, interactive, err = call.Controller.Ask(ctx, p.Echo, wait)
+		if err != nil {
 			return action.Outcome{}, err
 		}
 		if !interactive && wait == 0 {

@@ -50,7 +50,8 @@ func (a Raw) Run(ctx context.Context, call *action.Call) (action.Outcome, error)
 		return action.Outcome{}, err
 	}
 	result := value.NewDict("changed", true, "rc", output.Status, "stdout", output.Stdout, "stderr", output.Stderr)
-	if catalog.AddLines(result); output.Status != 0 {
+	catalog.AddLines(result)
+	if output.Status != 0 {
 		result.Update(value.NewDict("failed", true, "msg", "non-zero return code"))
 	}
 	return action.Outcome{Result: result}, nil
@@ -103,7 +104,8 @@ func retry(ctx context.Context, call *action.Call, limit, each, pause time.Durat
 		if attempt.Err() != nil {
 			each += each / 2
 		}
-		if cancel(); err == nil || time.Until(deadline) < pause {
+		cancel()
+		if err == nil || time.Until(deadline) < pause {
 			return err
 		}
 		if err := clock.Sleep(ctx, max(pause, 100*time.Millisecond)); err != nil {

@@ -136,7 +136,8 @@ func (c IOSCommand) await(ctx context.Context, shell *device.Shell, commands []d
 	for try := 0; ; try++ {
 		replies, lines := make([]string, len(commands)), value.NewList()
 		for i, command := range commands {
-			if replies[i], err = shell.Run(ctx, command); err != nil {
+			replies[i], err = shell.Run(ctx, command)
+			if err != nil {
 				return err
 			}
 			lines.Append(value.ListOf(strings.Split(replies[i], "\n")))

@@ -87,11 +87,13 @@ func (c IOSConfig) Run(ctx context.Context, call *action.Call) (outcome action.O
 		if err != nil {
 			return outcome, err
 		}
-		if text, err = call.Project.RenderFile(path, template.FileOptions{}); err != nil {
+		text, err = call.Project.RenderFile(path, template.FileOptions{})
+		if err != nil {
 			return outcome, err
 		}
 	}
-	if outcome, err = c.apply(ctx, call, text); err == nil && outcome.Result.Has("commands") {
+	outcome, err = c.apply(ctx, call, text)
+	if err == nil && outcome.Result.Has("commands") {
 		outcome.Result.Set("updates", outcome.Result.Get("commands"))
 	}
 	return outcome, err
@@ -115,7 +117,8 @@ func (c IOSConfig) apply(ctx context.Context, call *action.Call, text string) (o
 		}
 		e.ignore = append(e.ignore, compiled)
 	}
-	if e.shell, err = call.Device.Shell(ctx); err != nil {
+	e.shell, err = call.Device.Shell(ctx)
+	if err != nil {
 		return outcome, err
 	}
 	before, err := e.read(ctx)
@@ -271,7 +274,8 @@ func (e *edit) backUp(running string) error {
 	if old, readErr := os.ReadFile(path); err != nil || readErr == nil && string(old) == running {
 		return err
 	}
-	if e.result.Set("changed", true); e.call.Mode == wire.Plan {
+	e.result.Set("changed", true)
+	if e.call.Mode == wire.Plan {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

@@ -70,7 +70,8 @@ func (m resourceModule) commands(state string, config value.Value, running strin
 	}
 	commands, err := m.Model.Commands(state, config, running)
 	for _, command := range commands {
-		if all = append(all, command.Text); command.Beyond {
+		all = append(all, command.Text)
+		if command.Beyond {
 			beyond = append(beyond, command.Text)
 		}
 	}

@@ -67,7 +67,8 @@ func fetchTarget(call *action.Call, expanded string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if dest, err = inside(dest, value.Str(name)); err != nil {
+	dest, err = inside(dest, value.Str(name))
+	if err != nil {
 		return "", err
 	}
 	return inside(dest, source)

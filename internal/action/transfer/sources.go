@@ -54,7 +54,8 @@ func readerOf(call *action.Call) *reader {
 
 // findSource finds one of the project's files or folders.
 func findSource(call *action.Call, source string) (path string, info os.FileInfo, err error) {
-	if path, err = call.Project.Find("files", source); err == nil {
+	path, err = call.Project.Find("files", source)
+	if err == nil {
 		info, err = os.Stat(path)
 	}
 	return path, info, err

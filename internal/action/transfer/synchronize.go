@@ -29,7 +29,8 @@ func Synchronize(_ context.Context, call *action.Call) (action.Outcome, error) {
 		args.Set("_local_rsync_path", path)
 	}
 	outcome := ownRequest(call)
-	if outcome.OnController = !delegated && runner.Connection != "local"; outcome.OnController || runner.Connection == "local" {
+	outcome.OnController = !delegated && runner.Connection != "local"
+	if outcome.OnController || runner.Connection == "local" {
 		anchor(call, near)
 	}
 	switch sameMachine := host.Host == runner.Host && host.Port == runner.Port; {
@@ -61,7 +62,8 @@ func anchor(call *action.Call, option string) {
 	if err != nil || option == "dest" {
 		path = call.Project.Abs(given)
 	}
-	if path = strings.TrimSuffix(path, "/"); strings.HasSuffix(given, "/") {
+	path = strings.TrimSuffix(path, "/")
+	if strings.HasSuffix(given, "/") {
 		path += "/"
 	}
 	call.Args.Set(option, path)

@@ -118,7 +118,8 @@ func (w *lister) entry(group inventory.GroupInfo, hosts, children value.Value) *
 func (w *lister) hosts(group inventory.GroupInfo) *value.Dict {
 	hosts := value.NewDict()
 	for _, host := range group.Hosts {
-		if hosts.Set(host.Name, value.NewDict()); w.first(" " + host.Name) {
+		hosts.Set(host.Name, value.NewDict())
+		if w.first(" " + host.Name) {
 			hosts.Set(host.Name, w.keep(w.HostVars(host)))
 		}
 	}
@@ -207,7 +208,8 @@ func (l Inventory) Graph(root string, withVars bool) (string, error) {
 			draw(child, depth+1)
 		}
 		for _, host := range group.Hosts {
-			if line(depth+1, host.Name); withVars {
+			line(depth+1, host.Name)
+			if withVars {
 				showVars(depth+2, w.keep(l.HostVars(host)))
 			}
 		}

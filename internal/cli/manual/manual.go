@@ -75,7 +75,8 @@ func natives() map[string]declared {
 	}
 	for _, half := range builtin.All() {
 		known := all[half.FQCN]
-		if known.summary = cmp.Or(half.Summary, known.summary); half.Spec != nil {
+		known.summary = cmp.Or(half.Summary, known.summary)
+		if half.Spec != nil {
 			known.spec = half.Spec
 		}
 		all[half.FQCN] = known

@@ -142,7 +142,8 @@ func writeRows(out *strings.Builder, options *value.Dict) {
 	cell := strings.NewReplacer("|", `\|`, "\n", " ", "<", "&lt;").Replace
 	for name := range options.Named() {
 		entry := options.Dict(name)
-		if name = "`" + name + "`"; entry.Is("required") {
+		name = "`" + name + "`"
+		if entry.Is("required") {
 			name = "**" + name + "**"
 		}
 		fmt.Fprintf(out, "| %s | %s | %s |\n", name, cell(strings.Join(prose(entry.Get("description")), " ")), cell(strings.Join(facts(entry), "; ")))

@@ -154,7 +154,8 @@ func literalToJSON(text string) string {
 			case text[i] == '"':
 				out.WriteByte('\\')
 			case text[i] == '\\' && i+1 < len(text):
-				if i++; text[i] != '\'' {
+				i++
+				if text[i] != '\'' {
 					out.WriteByte('\\')
 				}
 			}
@@ -213,7 +214,8 @@ func toSize(v value.Value, t Type) (value.Value, error) {
 	unit := strings.TrimLeft(text, "0123456789.")
 	number, err := strconv.ParseFloat(text[:len(text)-len(unit)], 64)
 	power, suffix := 0, ""
-	if unit = strings.TrimSpace(unit); unit != "" {
+	unit = strings.TrimSpace(unit)
+	if unit != "" {
 		power, suffix = strings.Index("BKMGTPEZY", strings.ToUpper(unit[:1])), unit[1:]
 	}
 	symbol, word := "B", "byte"

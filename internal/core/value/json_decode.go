@@ -26,7 +26,8 @@ func ParseJSON(text string) (Value, error) {
 // ParseJSONPrefix reads one value from the start of text and returns what follows it.
 func ParseJSONPrefix(text string) (v Value, rest string, err error) {
 	p := jsonParser{rest: text}
-	if v, err = p.value(0); err != nil {
+	v, err = p.value(0)
+	if err != nil {
 		return nil, "", jsonErrorAt(text, len(text)-len(p.rest), err)
 	}
 	return v, p.rest, nil

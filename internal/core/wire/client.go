@@ -47,7 +47,8 @@ func NewClient(in io.Reader, out io.Writer, explain func(error) error) *Client {
 		var err error
 		for err == nil {
 			var f frame
-			if f, err = readFrame(in); err == nil {
+			f, err = readFrame(in)
+			if err == nil {
 				err = c.receive(f)
 			}
 		}
@@ -86,7 +87,8 @@ func (c *Client) Send(request *Request, after *Call) (*Call, error) {
 		message.After = after.id
 	}
 	var err error
-	if message.Request.Files, err = inline(request.Files); err != nil {
+	message.Request.Files, err = inline(request.Files)
+	if err != nil {
 		return nil, err
 	}
 	body, err := Marshal(&message)
@@ -236,7 +238,8 @@ func (c *Call) take(f frame) error {
 	case f.kind == kindOutput && c.output != nil:
 		c.output(f.body)
 	case f.kind == kindDownload && c.download != nil:
-		if _, c.err = c.download.Write(f.body); c.err != nil {
+		_, c.err = c.download.Write(f.body)
+		if c.err != nil {
 			c.abandon()
 		}
 	default:

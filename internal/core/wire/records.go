@@ -85,7 +85,8 @@ func (e *encoder) record(v reflect.Value) {
 
 // changes packs them one by one, so that the reader's count bounds what gob allocates.
 func (e *encoder) changes(all []change.Change) {
-	if e.members(len(all)); len(all) == 0 {
+	e.members(len(all))
+	if len(all) == 0 {
 		return
 	}
 	var packed bytes.Buffer

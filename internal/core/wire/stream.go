@@ -28,7 +28,8 @@ func (r *readAhead) open(i int) (file io.ReadCloser, err error) {
 	if i < r.next {
 		return r.ask(i)
 	}
-	if r.run++; i > r.next {
+	r.run++
+	if i > r.next {
 		r.run = 0
 	}
 	for ; r.next <= i && len(r.asked) > 0; r.next, r.asked = r.next+1, r.asked[1:] {
@@ -38,7 +39,8 @@ func (r *readAhead) open(i int) (file io.ReadCloser, err error) {
 			r.asked[0].Close()
 		}
 	}
-	if r.next = i + 1; file == nil {
+	r.next = i + 1
+	if file == nil {
 		file, err = r.ask(i)
 	}
 	for err == nil && len(r.asked) < min(4*(r.run-1), maxFilesAhead, len(r.files)-r.next) {

@@ -71,7 +71,8 @@ func (e *encoder) bytes(b []byte)  { e.count(len(b)); e.out = append(e.out, b...
 
 // members starts a list or a dictionary.
 func (e *encoder) members(n int) {
-	if e.held += n; e.held > maxMembers {
+	e.held += n
+	if e.held > maxMembers {
 		e.fail(errTooMany)
 	}
 	e.count(n)
@@ -205,7 +206,8 @@ func (d *decoder) count() int {
 
 func (d *decoder) members() int {
 	n := d.count()
-	if d.held += n; d.held > maxMembers {
+	d.held += n
+	if d.held > maxMembers {
 		d.fail(errTooMany.Error())
 		return 0
 	}

@@ -81,7 +81,8 @@ func TestTooManyItemsAreRefused(t *testing.T) {
 		t.Errorf("sending: %v", err)
 	}
 	d := decoder{in: append(binary.AppendUvarint([]byte{tagList}, maxMembers+1), make([]byte, maxMembers+1)...)}
-	if d.value(0); !errors.Is(d.err, ErrMalformed) {
+	d.value(0)
+	if !errors.Is(d.err, ErrMalformed) {
 		t.Errorf("receiving: %v", d.err)
 	}
 }
@@ -190,7 +191,8 @@ func TestReadingAhead(t *testing.T) {
 	} {
 		var wanted, waits, asked int
 		lazy := &readAhead{files: slices.Repeat([]File{{Lazy: true, Size: 10}}, 1000), ask: func(i int) (io.ReadCloser, error) {
-			if asked++; i == wanted {
+			asked++
+			if i == wanted {
 				waits++
 			}
 			return io.NopCloser(strings.NewReader(strconv.Itoa(i))), nil

@@ -49,7 +49,8 @@ func (c Cache) Fetch(ctx context.Context, source, wanted string) (sum string, er
 	if err = errors.Join(read(ctx, source, &limited{Writer: io.MultiWriter(file, hash)}), file.Close()); err != nil {
 		return "", err
 	}
-	if sum = hex.EncodeToString(hash.Sum(nil)); wanted != "" && sum != wanted {
+	sum = hex.EncodeToString(hash.Sum(nil))
+	if wanted != "" && sum != wanted {
 		return "", fmt.Errorf("wrong checksum: %s has the sha256 %s, not %s", source, sum, wanted)
 	}
 	return sum, os.Rename(file.Name(), c.path(sum))
@@ -100,7 +101,8 @@ type limited struct {
 }
 
 func (l *limited) Write(data []byte) (int, error) {
-	if l.written += len(data); l.written > maxBytes {
+	l.written += len(data)
+	if l.written > maxBytes {
 		return 0, errTooLarge
 	}
 	return l.Writer.Write(data)

@@ -43,11 +43,13 @@ func Pack(to io.Writer, dir, without string) error {
 		case !info.Mode().IsRegular():
 			return fmt.Errorf("%s is a link or a special file, which an artifact may not hold", filepath.Join(dir, name))
 		default:
-			if header.Typeflag, header.Size = tar.TypeReg, info.Size(); info.Mode()&0o100 == 0 {
+			header.Typeflag, header.Size = tar.TypeReg, info.Size()
+			if info.Mode()&0o100 == 0 {
 				header.Mode = 0o644
 			}
 		}
-		if entries, size = entries+1, size+header.Size; size > maxBytes {
+		entries, size = entries+1, size+header.Size
+		if size > maxBytes {
 			return errTooLarge
 		} else if entries > maxEntries {
 			return fmt.Errorf("an artifact may have up to %d entries", maxEntries)

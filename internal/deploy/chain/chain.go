@@ -28,7 +28,8 @@ func Exports(job *spec.Job, batches []map[string]Output) (map[string]string, err
 	var problems []error
 	for _, name := range slices.Sorted(maps.Keys(job.Exports)) {
 		text, err := export(job.Exports[name], batches)
-		if exports[name] = text; err != nil {
+		exports[name] = text
+		if err != nil {
 			problems = append(problems, fmt.Errorf("the export %s: %w", name, err))
 		}
 	}

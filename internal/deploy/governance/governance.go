@@ -76,7 +76,8 @@ func (r *Rule) Gate() Approvals {
 	if r != nil {
 		gate = r.Approvals
 	}
-	if gate.Required = max(gate.Required, 1); gate.Timeout == 0 {
+	gate.Required = max(gate.Required, 1)
+	if gate.Timeout == 0 {
 		gate.Timeout = 72 * time.Hour
 	}
 	return gate
@@ -147,7 +148,8 @@ func (f *Freeze) active(now time.Time) (bool, error) {
 
 func parseTime(text string, zone *time.Location) (moment time.Time, err error) {
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if moment, err = time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), zone); err == nil {
+		moment, err = time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), zone)
+		if err == nil {
 			break
 		}
 	}

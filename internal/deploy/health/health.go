@@ -54,7 +54,8 @@ func (c Checker) Read(ctx context.Context, job *spec.Job, stage rollout.Stage) e
 	for _, place := range places {
 		fill := strings.NewReplacer("{application}", job.Application, "{environment}", job.Environment, "{region}", quote(place[0]), "{az}", quote(place[1]))
 		for _, metric := range checks.Metrics {
-			if metric.Query = fill.Replace(metric.Query); asked[metric] {
+			metric.Query = fill.Replace(metric.Query)
+			if asked[metric] {
 				continue
 			}
 			asked[metric] = true

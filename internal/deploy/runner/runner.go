@@ -106,7 +106,8 @@ func (r *Runner) Run(ctx context.Context, request Request) Result {
 
 func (s *session) converge(ctx context.Context, name string) error {
 	err := s.play(ctx, name)
-	if s.result.Outputs = s.outputs(); s.watcher.tasks == 0 && err == nil {
+	s.result.Outputs = s.outputs()
+	if s.watcher.tasks == 0 && err == nil {
 		s.watcher.warn(fmt.Sprintf("%s ran no task on %s: no play matches these hosts, or the tags leave nothing", name, strings.Join(spec.Hosts(s.Targets), ", ")))
 	}
 	if s.Job.Plan {
@@ -127,7 +128,8 @@ func (r *Runner) within(ctx context.Context, request Request, work func(context.
 	}
 	if err != nil {
 		result.Permanent = !errors.Is(err, errPassing) && !errors.Is(err, artifact.ErrPassing) && !secrets.IsPassing(err)
-		if result.Error = s.mask(err.Error()); limited.Err() != nil {
+		result.Error = s.mask(err.Error())
+		if limited.Err() != nil {
 			result.Error, result.Permanent = fmt.Sprintf("the run took longer than its timeout of %s", s.params.Timeout), false
 		}
 	}
@@ -139,7 +141,8 @@ func (r *Runner) within(ctx context.Context, request Request, work func(context.
 }
 
 func (s *session) guard(ctx context.Context, work func(context.Context, *session) error) (err error) {
-	if s.dir, err = os.MkdirTemp(s.scratch.Dir, ""); err != nil {
+	s.dir, err = os.MkdirTemp(s.scratch.Dir, "")
+	if err != nil {
 		return err
 	}
 	defer filelock.RemoveAll(s.dir)

@@ -49,10 +49,12 @@ func (s *session) open(ctx context.Context) (err error) {
 	if err := s.cache.Unpack(ctx, s.Job.Artifact.Source, s.Job.Artifact.SHA256, unpacked); err != nil {
 		return err
 	}
-	if s.root, err = artifact.Root(unpacked, s.params.Playbook); err != nil {
+	s.root, err = artifact.Root(unpacked, s.params.Playbook)
+	if err != nil {
 		return err
 	}
-	if s.secrets, err = resolveSecrets(ctx, s.settings.Secrets(), s.Job, s.params); err != nil {
+	s.secrets, err = resolveSecrets(ctx, s.settings.Secrets(), s.Job, s.params)
+	if err != nil {
 		return err
 	}
 	s.hidden = secrets.Spellings(slices.Collect(maps.Values(s.secrets)))
@@ -105,7 +107,8 @@ func (s *session) closeProject() {
 func resolveSecrets(ctx context.Context, resolver *secrets.Resolver, job *spec.Job, params spec.Params) (values map[string]string, err error) {
 	values = map[string]string{}
 	for _, name := range params.SecretNames() {
-		if values[name], err = resolver.Resolve(ctx, job.Secrets[name]); err != nil {
+		values[name], err = resolver.Resolve(ctx, job.Secrets[name])
+		if err != nil {
 			return nil, fmt.Errorf("the secret %s: %w", name, err)
 		}
 	}

@@ -101,7 +101,8 @@ func (s *session) hosts() (hosts []Host) {
 	for _, t := range s.watcher.recap.Hosts {
 		host := Host{Host: s.mask(t.Host), OK: t.OK, Changed: t.Changed, Unreachable: t.Unreachable, Failed: t.Failed, Skipped: t.Skipped, Rescued: t.Rescued, Ignored: t.Ignored}
 		if t.Failed+t.Unreachable > 0 {
-			if host.Failure = s.mask(s.watcher.failures[t.Host]); len(host.Failure) > maxFailureLength {
+			host.Failure = s.mask(s.watcher.failures[t.Host])
+			if len(host.Failure) > maxFailureLength {
 				host.Failure = host.Failure[:maxFailureLength] + "..."
 			}
 		}

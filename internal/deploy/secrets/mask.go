@@ -33,7 +33,8 @@ func Spellings(secrets []string) (spellings []string) {
 // Lines returns the lines of texts that are long enough to hide.
 func Lines(texts ...string) (lines []string) {
 	for line := range strings.Lines(strings.Join(texts, "\n")) {
-		if line = strings.TrimSpace(line); len(line) >= minLineLength {
+		line = strings.TrimSpace(line)
+		if len(line) >= minLineLength {
 			lines = append(lines, line)
 		}
 	}

@@ -40,7 +40,8 @@ func IsPassing(err error) bool {
 
 func (r *Resolver) login(ctx context.Context) (*api.Client, error) {
 	settings := api.DefaultConfig()
-	if settings.Address = cmp.Or(r.Vault.Address, r.Getenv("VAULT_ADDR")); settings.Address == "" {
+	settings.Address = cmp.Or(r.Vault.Address, r.Getenv("VAULT_ADDR"))
+	if settings.Address == "" {
 		return nil, errors.New("set vault.address in fixpoint.yml, or VAULT_ADDR")
 	}
 	settings.AgentAddress = ""
@@ -78,7 +79,8 @@ func (r *Resolver) login(ctx context.Context) (*api.Client, error) {
 
 func (r *Resolver) fromVault(ctx context.Context, ref string) (text string, err error) {
 	if r.client == nil {
-		if r.client, err = r.login(ctx); err != nil {
+		r.client, err = r.login(ctx)
+		if err != nil {
 			return "", err
 		}
 	}

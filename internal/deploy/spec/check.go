@@ -61,7 +61,8 @@ func (d *descriptor) check(doc *strict.Doc) {
 	d.Artifact.check(doc)
 	for i, id := range d.After {
 		path := fmt.Sprintf("after[%d]", i)
-		if checkName(doc, path, id); id == d.ID && id != "" {
+		checkName(doc, path, id)
+		if id == d.ID && id != "" {
 			doc.Refuse(path, "a deploy cannot come after itself")
 		}
 	}

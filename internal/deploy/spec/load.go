@@ -95,7 +95,8 @@ func (l *Loader) Load(path string) (*Job, *Release) {
 		Kind    string     `json:"kind"`
 		Deploys []struct{} `json:"deploys"`
 	}
-	if strict.Parse(text, path, &head, &strict.Mistakes{}); head.Kind != "" || head.Deploys != nil {
+	strict.Parse(text, path, &head, &strict.Mistakes{})
+	if head.Kind != "" || head.Deploys != nil {
 		return nil, l.release(text, path)
 	}
 	job := l.job(text, path)

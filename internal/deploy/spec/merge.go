@@ -35,7 +35,8 @@ func (m *merger) environment(d *descriptor) (missing string, readable bool) {
 		return "", false
 	}
 	var env environment
-	if m.doc = strict.Parse(text, path, &env, m.Mistakes); m.doc == nil {
+	m.doc = strict.Parse(text, path, &env, m.Mistakes)
+	if m.doc == nil {
 		return "", false
 	}
 	for name, source := range env.Imports {
@@ -132,7 +133,8 @@ func (m *merger) addFrom(targets []From, targetsPath string, params map[string]F
 
 func (m *merger) decideOnFailure() {
 	job := m.job
-	switch job.OnFailure = Stop; {
+	job.OnFailure = Stop
+	switch {
 	case job.Rollout != nil:
 		job.OnFailure = cmp.Or(job.Rollout.OnFailure, Stop)
 		if job.OnFailure != Stop && m.rollback != nil && !*m.rollback {

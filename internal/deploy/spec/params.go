@@ -110,19 +110,23 @@ func (p *Params) set(j *Job, name, text string) (err error) {
 	case "skip_tags":
 		p.SkipTags = tags
 	case "forks":
-		if p.Forks, _ = strconv.Atoi(text); p.Forks < 1 || p.Forks > 500 {
+		p.Forks, _ = strconv.Atoi(text)
+		if p.Forks < 1 || p.Forks > 500 {
 			err = errors.New("must be between 1 and 500")
 		}
 	case "timeout":
-		if p.Timeout, _ = time.ParseDuration(text); p.Timeout <= 0 {
+		p.Timeout, _ = time.ParseDuration(text)
+		if p.Timeout <= 0 {
 			err = errors.New("must be a length of time such as 30m")
 		}
 	case "galaxy":
-		if p.Galaxy = text == "install"; !p.Galaxy {
+		p.Galaxy = text == "install"
+		if !p.Galaxy {
 			err = errors.New("must be install, or left out")
 		}
 	case "release_marker_dir":
-		if p.MarkerDir = text; !path.IsAbs(text) {
+		p.MarkerDir = text
+		if !path.IsAbs(text) {
 			err = errors.New("must be an absolute path")
 		}
 	case "secret_var":

@@ -48,7 +48,8 @@ func (l *Loader) release(text []byte, path string) *Release {
 	for i, member := range f.Deploys {
 		at, id := fmt.Sprintf("deploys[%d]", i), f.ID+"."+member.Name
 		checkName(doc, at+".name", member.Name)
-		if jobs[i] = l.member(doc, at, member.File); jobs[i] != nil {
+		jobs[i] = l.member(doc, at, member.File)
+		if jobs[i] != nil {
 			id = cmp.Or(jobs[i].ID, id)
 			jobs[i].ID = id
 		}

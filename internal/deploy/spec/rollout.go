@@ -80,7 +80,8 @@ func (r *Rollout) check(doc *strict.Doc) {
 	names := map[string]bool{}
 	for i, wave := range r.Waves {
 		path := fmt.Sprintf("rollout.waves[%d]", i)
-		if checkName(doc, path+".name", wave.Name); names[wave.Name] {
+		checkName(doc, path+".name", wave.Name)
+		if names[wave.Name] {
 			doc.Refuse(path+".name", "two waves are called %q", wave.Name)
 		}
 		names[wave.Name] = true

@@ -31,7 +31,8 @@ func ParseSelector(text string) (Selector, error) {
 		}
 		c := condition{label: match[1], negated: match[2] == "!=" || match[4] == "notin"}
 		for item := range strings.SplitSeq(match[3]+match[5], ",") {
-			if item = strings.Trim(strings.TrimSpace(item), `"'`); item == "" {
+			item = strings.Trim(strings.TrimSpace(item), `"'`)
+			if item == "" {
 				return nil, fmt.Errorf("the condition on %s lacks a value", c.label)
 			}
 			c.values = append(c.values, item)

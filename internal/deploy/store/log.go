@@ -25,10 +25,12 @@ type Event struct {
 
 // Log adds an event. One with a name is added only once, however often its step is repeated.
 func (t *Tx) Log(ctx context.Context, name string, e Event) (err error) {
-	if e.Seq, err = one[int](ctx, t.Reader, `SELECT COALESCE(MAX(seq), 0) + 1 FROM fixpoint_events`); err != nil {
+	e.Seq, err = one[int](ctx, t.Reader, `SELECT COALESCE(MAX(seq), 0) + 1 FROM fixpoint_events`)
+	if err != nil {
 		return err
 	}
-	if e.Time = time.Now().UTC(); name == "" {
+	e.Time = time.Now().UTC()
+	if name == "" {
 		name = fmt.Sprint(e.Seq)
 	}
 	return t.exec(ctx, `INSERT INTO fixpoint_events VALUES ($1, $2, $3, $4) ON CONFLICT (deployment, name) DO NOTHING`,

@@ -59,7 +59,8 @@ func Open(ctx context.Context, s *settings.Settings) (_ *Store, err error) {
 		}
 		store.auditKey = []byte(key)
 	}
-	if store.db, err = Connect(s); err != nil {
+	store.db, err = Connect(s)
+	if err != nil {
 		return nil, err
 	}
 	store.sql = store.db

@@ -127,7 +127,8 @@ func followAlias(node *yaml.Node) *yaml.Node {
 
 func (d *Doc) decode(node *yaml.Node, into reflect.Value, path string) {
 	node = followAlias(node)
-	if d.values++; isNull(node) || d.values > maxValues {
+	d.values++
+	if isNull(node) || d.values > maxValues {
 		return
 	}
 	if into.Kind() == reflect.Pointer {
@@ -203,7 +204,8 @@ func (d *Doc) mapping(node *yaml.Node, into reflect.Value, path string, taken ma
 	var merged []*yaml.Node
 	for i := 0; i+1 < len(node.Content) && d.values <= maxValues; i += 2 {
 		key, content := followAlias(node.Content[i]), followAlias(node.Content[i+1])
-		switch d.values++; {
+		d.values++
+		switch {
 		case key.Value == "<<" && content.Kind == yaml.SequenceNode:
 			merged = append(merged, content.Content...)
 		case key.Value == "<<":
@@ -218,7 +220,8 @@ func (d *Doc) mapping(node *yaml.Node, into reflect.Value, path string, taken ma
 		}
 	}
 	for _, other := range merged {
-		if other = followAlias(other); other.Kind != yaml.MappingNode || depth >= maxMerges {
+		other = followAlias(other)
+		if other.Kind != yaml.MappingNode || depth >= maxMerges {
 			d.mistakes.At(d.pos(other), "<< must name a mapping that does not hold itself")
 			return
 		}

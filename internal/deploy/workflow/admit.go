@@ -64,7 +64,8 @@ func (f *flow) admit(work *store.Work) (*governance.Rule, halt) {
 	}
 	return rule, f.check("start", func(ctx context.Context) (h halt, err error) {
 		err = f.store.Update(ctx, f.id, func(t *store.Tx, d *store.Deployment) (err error) {
-			if h = interruption(d); !h.stops() && d.StartedAt.IsZero() {
+			h = interruption(d)
+			if !h.stops() && d.StartedAt.IsZero() {
 				h, err = f.start(ctx, t, d)
 			}
 			return err
@@ -154,7 +155,8 @@ func (f *flow) start(ctx context.Context, t *store.Tx, d *store.Deployment) (hal
 		return h, err
 	}
 	var mistakes strict.Mistakes
-	if chain.Apply(job, sources, &mistakes); mistakes.Err() == nil {
+	chain.Apply(job, sources, &mistakes)
+	if mistakes.Err() == nil {
 		work.Stages = rollout.Lay(job, &mistakes)
 	}
 	if err := mistakes.Err(); err != nil {
@@ -191,7 +193,8 @@ func importSources(ctx context.Context, state store.Reader, job *spec.Job) (map[
 			from, err = state.Current(ctx, c.Application, cmp.Or(c.Environment, job.Environment), c.Artifact)
 		} else if from, err = state.Get(ctx, source.Deployment); err == nil && from.DryRun {
 			// A dry run exports nothing, so the release in service stands in for it.
-			if from, err = state.Current(ctx, from.Application, from.Environment, from.Artifact.Name); from == nil && err == nil {
+			from, err = state.Current(ctx, from.Application, from.Environment, from.Artifact.Name)
+			if from == nil && err == nil {
 				return nil, halt{store.Skipped, fmt.Sprintf("the import %s is only known once its deploy has really run", name)}, nil
 			}
 		}

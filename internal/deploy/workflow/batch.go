@@ -120,7 +120,8 @@ func (f *flow) runClaimed(ctx context.Context, b *store.Batch, request runner.Re
 	result := f.attempt(guarded, b, request)
 	interrupted := result.Error != "" && guarded.Err() != nil
 	stop()
-	if b.Stopped = interrupted; !interrupted {
+	b.Stopped = interrupted
+	if !interrupted {
 		b.Result = &result
 	}
 	// The result outlives a lost database, and a worker that is told to stop just now.
@@ -200,7 +201,8 @@ func (f *flow) attempt(ctx context.Context, b *store.Batch, request runner.Reque
 	for attempt := 0; ; attempt++ {
 		result := f.runner.Run(ctx, request)
 		touched = touched || result.Touched
-		if result.Touched = touched; result.Error == "" || result.Permanent || attempt >= f.settings.Retries.Deploy || ctx.Err() != nil {
+		result.Touched = touched
+		if result.Error == "" || result.Permanent || attempt >= f.settings.Retries.Deploy || ctx.Err() != nil {
 			return result
 		}
 		delay := f.settings.RetryDelay(attempt)

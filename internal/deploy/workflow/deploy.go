@@ -32,7 +32,8 @@ func (w *Worker) deployWorkflow(ctx dbos.Context, id string) (bool, error) {
 
 func (f *flow) deploy(work *store.Work) {
 	rule, h := f.admit(work)
-	if work = f.loadWork(f.id); h.stops() || work == nil {
+	work = f.loadWork(f.id)
+	if h.stops() || work == nil {
 		f.finish(h, nil)
 		return
 	}
@@ -41,8 +42,10 @@ func (f *flow) deploy(work *store.Work) {
 	for reached < len(stages) && !h.stops() {
 		stage := stages[reached]
 		from, reached = reached, reached+1
-		if h = f.stage(work, from); !h.stops() && stage.Approval && !job.DryRun {
-			if h = f.awaitApproval(stage.Wave, rule); h.stops() {
+		h = f.stage(work, from)
+		if !h.stops() && stage.Approval && !job.DryRun {
+			h = f.awaitApproval(stage.Wave, rule)
+			if h.stops() {
 				from = slices.IndexFunc(stages, func(other rollout.Stage) bool { return other.Wave == stage.Wave })
 			}
 		}
@@ -59,7 +62,8 @@ func (f *flow) deploy(work *store.Work) {
 		h.Status = store.Succeeded
 	case h.Status != store.Cancelled && job.OnFailure != spec.Stop && !job.DryRun:
 		outcome := f.rollBack(work, stages[from:reached])
-		if h.Detail += "; " + outcome.Detail; outcome.Status == store.Cancelled || outcome.Status == store.RolledBack && from == 0 {
+		h.Detail += "; " + outcome.Detail
+		if outcome.Status == store.Cancelled || outcome.Status == store.RolledBack && from == 0 {
 			h.Status = outcome.Status
 		}
 	}
@@ -228,7 +232,8 @@ func (f *flow) conclude(work *store.Work) (map[string]string, halt) {
 			}
 			outputs = append(outputs, done[batch.Name].Result.Outputs)
 		}
-		if g.Exports, err = chain.Exports(job, outputs); err != nil {
+		g.Exports, err = chain.Exports(job, outputs)
+		if err != nil {
 			return gathered{Halt: failure("%v", err)}, nil
 		}
 		return g, nil

@@ -18,7 +18,8 @@ func membersOf(ctx context.Context, state store.Reader, release *store.Deploymen
 	members := make([]*store.Deployment, len(release.Members))
 	for i, id := range release.Members {
 		var err error
-		if members[i], err = state.Get(ctx, id); err != nil {
+		members[i], err = state.Get(ctx, id)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -54,7 +55,8 @@ func (f *flow) release() {
 		for _, id := range slices.Backward(undone) {
 			outcome := f.undoMember(id)
 			h.Detail += fmt.Sprintf("; %s: %s", id, outcome.Detail)
-			if complete = complete && outcome.Status == store.RolledBack; outcome.Status == store.Cancelled {
+			complete = complete && outcome.Status == store.RolledBack
+			if outcome.Status == store.Cancelled {
 				h.Status = store.Cancelled
 				break
 			}

@@ -60,7 +60,8 @@ func (f *flow) rollBack(work *store.Work, stages []rollout.Stage) halt {
 			if d.Rollback != "" {
 				return nil
 			}
-			if d.Rollback = outcome.Detail; d.Status == store.Succeeded && outcome.Status == store.RolledBack {
+			d.Rollback = outcome.Detail
+			if d.Status == store.Succeeded && outcome.Status == store.RolledBack {
 				d.Status, d.Detail = store.RolledBack, outcome.Detail+", with the release "+f.id
 			}
 			return t.Audit(ctx, d, store.Act{Actor: d.SubmittedBy, Action: "automatic-rollback", Outcome: string(outcome.Status), Reason: outcome.Detail})

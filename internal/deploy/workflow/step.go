@@ -124,7 +124,8 @@ func (f *flow) await(name string, ask func(context.Context, *store.Deployment) (
 				}
 			}
 			pause := min(pollInterval+waited/100, time.Second) // a wait of days need not be as keen
-			if waited += pause; clock.Sleep(ctx, pause) != nil {
+			waited += pause
+			if clock.Sleep(ctx, pause) != nil {
 				return halt{}, ctx.Err()
 			}
 		}

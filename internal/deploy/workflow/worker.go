@@ -66,7 +66,8 @@ func Start(ctx context.Context, s *settings.Settings, state *store.Store, only s
 	}()
 	// Cancelling the context of DBOS would cancel its workflows for good.
 	lasting := context.WithoutCancel(ctx)
-	if w.runner, err = runner.New(s, w.ID); err != nil {
+	w.runner, err = runner.New(s, w.ID)
+	if err != nil {
 		return nil, err
 	}
 	w.undo = append(w.undo, w.runner.Close)
@@ -129,7 +130,8 @@ func (w *Worker) connect(ctx context.Context) (err error) {
 	} else if config.SQLiteSystemDB, err = store.Connect(w.settings); err != nil {
 		return err
 	}
-	if w.dbos, err = dbos.NewContext(ctx, config); err != nil {
+	w.dbos, err = dbos.NewContext(ctx, config)
+	if err != nil {
 		return fmt.Errorf("opening the deploy state: %w", err)
 	}
 	if dbos.GetExecutorID(w.dbos) != w.ID || dbos.GetApplicationVersion(w.dbos) != stepsVersion {
@@ -167,7 +169,8 @@ func (w *Worker) scan(ctx context.Context) error {
 	begun := map[string]bool{}
 	for _, flow := range flows {
 		holder := flow.ExecutorID
-		if begun[flow.ID] = true; flow.Status == dbos.WorkflowStatusEnqueued {
+		begun[flow.ID] = true
+		if flow.Status == dbos.WorkflowStatusEnqueued {
 			holder = strings.TrimPrefix(flow.QueueName, queuePrefix)
 		}
 		if holder == w.ID || slices.Contains(alive, holder) || !w.lease.mayTakeOver() {

@@ -74,7 +74,8 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 		}
 		return a.Scripts.Run(ctx, request)
 	}
-	if reply = a.Native(ctx, request); reply == nil || reply.Result == nil {
+	reply = a.Native(ctx, request)
+	if reply == nil || reply.Result == nil {
 		return wire.Failure(errors.New("the module returned no result"))
 	}
 	return reply

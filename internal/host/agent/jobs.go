@@ -91,7 +91,8 @@ func (a *Agent) spawn(j *job) (err error) {
 	}
 	for i := range j.Request.Files {
 		file := &j.Request.Files[i]
-		if file.Content, err = file.Bytes(); err != nil {
+		file.Content, err = file.Bytes()
+		if err != nil {
 			return err
 		}
 	}

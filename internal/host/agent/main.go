@@ -61,7 +61,8 @@ func run(args []string) error {
 	case args[2] != "serve":
 		return fmt.Errorf("unknown role %q", args[2])
 	case len(args) > 3:
-		if agent.Scripts.Cache, err = filepath.Abs(args[3]); err != nil {
+		agent.Scripts.Cache, err = filepath.Abs(args[3])
+		if err != nil {
 			return err
 		}
 		if err := checkWhole(executable); err != nil {

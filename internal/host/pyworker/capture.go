@@ -31,7 +31,8 @@ func capture(ctx context.Context, start func(stdout, stderr *os.File) (*child, e
 	var readers, writers [2]*os.File
 	for i := range readers {
 		var err error
-		if readers[i], writers[i], err = os.Pipe(); err != nil {
+		readers[i], writers[i], err = os.Pipe()
+		if err != nil {
 			return Outcome{}, err
 		}
 		defer readers[i].Close()

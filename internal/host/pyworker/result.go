@@ -96,7 +96,8 @@ func tidy(result *value.Dict) {
 			}
 			plain.Append(item)
 		}
-		if result.Delete(name); plain.Len() > 0 {
+		result.Delete(name)
+		if plain.Len() > 0 {
 			result.Set(name, plain)
 		}
 	}

@@ -75,7 +75,8 @@ func (r *Runner) run(ctx context.Context, request *wire.Request) (*value.Dict, e
 	script := request.Script
 	interpreter, discovered := slices.Clone(script.Interpreter), ""
 	if len(interpreter) == 0 && script.Style != wire.Binary {
-		if discovered = discover(ctx); discovered == "" {
+		discovered = discover(ctx)
+		if discovered == "" {
 			return nil, fmt.Errorf("the module %s needs Python on the host, and none was found: install python3 or set ansible_python_interpreter", request.Module)
 		}
 		interpreter = []string{discovered}

@@ -34,7 +34,8 @@ func (r row) number(i int) int {
 func parseRows(text string) []row {
 	var rows []row
 	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, "\r\n"); line != "" && !strings.ContainsAny(line[:1], "#+-") {
+		line = strings.TrimRight(line, "\r\n")
+		if line != "" && !strings.ContainsAny(line[:1], "#+-") {
 			rows = append(rows, strings.Split(line, ":"))
 		}
 	}
@@ -88,7 +89,8 @@ func (s *System) findRow(database string, column int, key string) (row, error) {
 	filesFirst := len(first) > 0 && (first[0] == "files" || first[0] == "compat")
 	if err == nil && (local < 0 || !filesFirst) && !slices.Equal(sources, []string{"files"}) && key != "" {
 		var remote []row
-		if remote, err = s.getent(database, key); len(remote) > 0 && (column > 0 || strings.Trim(key, "0123456789") != "") {
+		remote, err = s.getent(database, key)
+		if len(remote) > 0 && (column > 0 || strings.Trim(key, "0123456789") != "") {
 			return remote[0], nil
 		}
 	}
@@ -215,7 +217,8 @@ func (s *System) Account(name string) (change.UserState, error) {
 		user.Password, user.Locked = PasswordDigest(shadow.text(1)), strings.HasPrefix(shadow.text(1), "!")
 		user.MinAge, user.MaxAge, user.Warn = shadow.number(3), shadow.number(4), shadow.number(5)
 		user.Inactive, user.Expires = shadow.number(6), shadow.number(7)
-		if user.Groups, err = s.memberships(name); err != nil {
+		user.Groups, err = s.memberships(name)
+		if err != nil {
 			return user, err
 		}
 	}

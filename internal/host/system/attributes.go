@@ -78,13 +78,15 @@ func (s *System) withAttributes(path string, state change.FileState, attributes 
 	}
 	if (uid != state.UID || gid != state.GID) && !state.IsDir() {
 		// The kernel takes these away with a change of owner.
-		if state.Mode &^= setUID; state.Mode&0o010 != 0 {
+		state.Mode &^= setUID
+		if state.Mode&0o010 != 0 {
 			state.Mode &^= setGID
 		}
 	}
 	state.UID, state.GID = uid, gid
 	if attributes.Mode != nil && !state.IsLink() {
-		if state.Mode, err = ParseMode(attributes.Mode, state.Mode, state.IsDir()); err != nil {
+		state.Mode, err = ParseMode(attributes.Mode, state.Mode, state.IsDir())
+		if err != nil {
 			return state, err
 		}
 	}

@@ -53,7 +53,8 @@ func (s *System) expandVariables(text string) string {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(text, "$")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		length := len(rest) - len(strings.TrimLeftFunc(rest, func(c rune) bool {

@@ -31,7 +31,8 @@ func ParseMode(mode value.Value, current uint32, isDir bool) (uint32, error) {
 		return uint32(number), nil
 	}
 	for clause := range strings.SplitSeq(text, ",") {
-		if current, ok = applyClause(clause, current, isDir); !ok {
+		current, ok = applyClause(clause, current, isDir)
+		if !ok {
 			return 0, fmt.Errorf("mode must be in octal or symbolic form, not %q", text)
 		}
 	}

@@ -103,7 +103,8 @@ func (s *System) Perform(command Command, changes ...change.Change) (Output, err
 	output := Output{Simulated: true}
 	if !s.Simulated() {
 		var err error
-		if output, err = s.MustQuery(command); err != nil {
+		output, err = s.MustQuery(command)
+		if err != nil {
 			return output, err
 		}
 	}

@@ -79,7 +79,8 @@ func (s *System) resolve(path string, follow bool) (string, error) {
 	}
 	for len(rest) > 0 {
 		next := filepath.Join(done, rest[0])
-		if rest = rest[1:]; len(rest) == 0 && !follow {
+		rest = rest[1:]
+		if len(rest) == 0 && !follow {
 			return next, nil
 		}
 		state, err := lstat(next)
@@ -90,7 +91,8 @@ func (s *System) resolve(path string, follow bool) (string, error) {
 			done = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", pathError("stat", path, unix.ELOOP)
 		}
 		if filepath.IsAbs(state.Target) {
@@ -223,8 +225,10 @@ func (s *System) ReadDir(path string) ([]string, error) {
 		return nil, pathError("open", path, unix.ENOTDIR)
 	}
 	var names []string
-	if path = s.RealPath(path); !s.pending.hides(path) {
-		if names, err = realNames(path); err != nil {
+	path = s.RealPath(path)
+	if !s.pending.hides(path) {
+		names, err = realNames(path)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -31,7 +31,8 @@ func (s *System) ScratchDir() (string, error) {
 			sweepScratch(parent)
 		}
 		var err error
-		if s.scratch, err = claimScratch(parent); err == nil {
+		s.scratch, err = claimScratch(parent)
+		if err == nil {
 			return s.scratch.Name(), nil
 		}
 		first = cmp.Or(first, err)

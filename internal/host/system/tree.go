@@ -44,7 +44,8 @@ func (s *System) newState(path string, kind change.FileType, mode uint32) change
 		state.Mode &^= processUmask()
 	}
 	if parent, _ := s.Stat(folderOf(path)); parent.Mode&setGID != 0 {
-		if state.GID = parent.GID; kind == change.Directory {
+		state.GID = parent.GID
+		if kind == change.Directory {
 			state.Mode |= setGID
 		}
 	}
@@ -96,7 +97,8 @@ func (s *System) commit(op, path string, before, after change.FileState, perform
 // MakeDirs makes a folder and its missing parents, gives attributes to those that it made, and
 // returns them, outermost first.
 func (s *System) MakeDirs(path string, attributes Attributes) ([]FileStep, error) {
-	if path = strings.TrimRight(path, "/"); path == "" || s.IsDir(path) {
+	path = strings.TrimRight(path, "/")
+	if path == "" || s.IsDir(path) {
 		return nil, nil
 	}
 	parent, _ := filepath.Split(path)

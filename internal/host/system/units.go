@@ -163,7 +163,8 @@ func (m Systemd) overlay(unit *Unit) {
 	if !pending {
 		return
 	}
-	if state.Bounced = ""; state.Active != unit.State.Active {
+	state.Bounced = ""
+	if state.Active != unit.State.Active {
 		unit.setProperty("ActiveState", map[bool]string{true: "active", false: "inactive"}[state.Active])
 		unit.setProperty("SubState", map[bool]string{true: "running", false: "dead"}[state.Active])
 	}

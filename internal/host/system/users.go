@@ -100,7 +100,8 @@ func (s *System) PutUser(wanted change.UserState, options AccountOptions) (Outpu
 		}
 		wanted.Password = PasswordDigest(*options.PasswordHash)
 	}
-	if wanted.Groups = slices.Compact(slices.Sorted(slices.Values(wanted.Groups))); slices.Equal(wanted.Groups, before.Groups) {
+	wanted.Groups = slices.Compact(slices.Sorted(slices.Values(wanted.Groups)))
+	if slices.Equal(wanted.Groups, before.Groups) {
 		wanted.Groups = before.Groups
 	}
 	if reflect.DeepEqual(before, wanted) {
@@ -223,7 +224,8 @@ func (s *System) simulateUser(before, after change.UserState, options AccountOpt
 	if after.GID == Choose && options.NoOwnGroup {
 		after.GID = s.setting(userDefaults, "GROUP", 100)
 	} else if after.GID == Choose {
-		if after.GID = after.UID; s.GroupName(after.GID) != "" {
+		after.GID = after.UID
+		if s.GroupName(after.GID) != "" {
 			after.GID = s.freeID("group", AccountOptions{System: options.System})
 		}
 		s.Record(groupChange(change.GroupState{}, change.GroupState{Name: after.Name, GID: after.GID}))
@@ -300,7 +302,8 @@ func (s *System) MakeHome(user change.UserState, options AccountOptions) error {
 	}
 	return s.Walk(skeleton, func(path string, state change.FileState) (err error) {
 		target := user.Home + strings.TrimPrefix(path, skeleton)
-		switch owned.Mode = int(state.Mode); state.Type {
+		owned.Mode = int(state.Mode)
+		switch state.Type {
 		case change.Directory:
 			_, err = s.MakeDirs(target, owned)
 		case change.Symlink:
@@ -309,7 +312,8 @@ func (s *System) MakeHome(user change.UserState, options AccountOptions) error {
 			}
 		case change.Regular:
 			var content Content
-			if content, err = s.ContentOf(path); err == nil {
+			content, err = s.ContentOf(path)
+			if err == nil {
 				_, err = s.WriteFile(target, content, WriteOptions{Attributes: owned})
 			}
 		}

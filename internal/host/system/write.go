@@ -142,16 +142,19 @@ func (s *System) WriteFile(path string, content Content, options WriteOptions) (
 		return written, err
 	}
 	after.Size, after.SHA1 = content.Size, content.SHA1
-	if content, err = s.remember(content, &after); err != nil {
+	content, err = s.remember(content, &after)
+	if err != nil {
 		return written, err
 	}
 	if options.Validate != "" && !s.Simulated() {
-		if content, err = s.validate(path, content, after, options.Validate); err != nil {
+		content, err = s.validate(path, content, after, options.Validate)
+		if err != nil {
 			return written, err
 		}
 	}
 	if options.Backup && s.Exists(path) && !s.CheckMode() {
-		if written.Backup, err = s.Backup(path); err != nil {
+		written.Backup, err = s.Backup(path)
+		if err != nil {
 			return written, err
 		}
 	}

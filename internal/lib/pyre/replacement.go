@@ -95,7 +95,8 @@ func numericEscape(s string) (number, length int, octal bool) {
 		}
 		return n
 	}
-	if length = count(3, '7'); s[0] == '0' || length == 3 {
+	length = count(3, '7')
+	if s[0] == '0' || length == 3 {
 		n, _ := strconv.ParseInt(s[:length], 8, 32)
 		return int(n), length, true
 	}

@@ -213,7 +213,8 @@ func (t *translator) inlineFlags() error {
 		switch {
 		case i >= 0:
 			flag := [...]Flags{IgnoreCase, Multiline, DotAll, Verbose, ASCII, 0, 0}[i]
-			if flags |= flag; off {
+			flags |= flag
+			if off {
 				flags &^= flag
 			}
 			if i < 3 && off {

@@ -36,7 +36,8 @@ func split(text string, comments bool) ([]string, error) {
 		case quote != 0 && c == quote:
 			quote = 0
 		case c == '\\' && quote != '\'':
-			if i++; i == len(text) {
+			i++
+			if i == len(text) {
 				return nil, ErrLoneBackslash
 			}
 			if quote != 0 && text[i] != quote && text[i] != '\\' {

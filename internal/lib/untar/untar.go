@@ -26,9 +26,11 @@ type Options struct {
 // Extract unpacks a tar, gzipped or not, into dir. After an error, what is in dir should be removed.
 func Extract(r io.Reader, dir string, options Options) error {
 	buffered := bufio.NewReader(r)
-	if r = buffered; isGzip(buffered) {
+	r = buffered
+	if isGzip(buffered) {
 		var err error
-		if r, err = gzip.NewReader(buffered); err != nil {
+		r, err = gzip.NewReader(buffered)
+		if err != nil {
 			return err
 		}
 	}

@@ -98,7 +98,8 @@ func (e *emitter) lead(text string) {
 // deeper indents one level and returns the level to go back to.
 func (e *emitter) deeper(flow bool) (outer int) {
 	outer = e.indent
-	if e.indent = max(outer, 0); outer >= 0 || flow {
+	e.indent = max(outer, 0)
+	if outer >= 0 || flow {
 		e.indent += e.Indent
 	}
 	return outer
@@ -122,7 +123,8 @@ func (e *emitter) node(n *node, as role) {
 	case n.anchor != "":
 		e.indicator("&"+n.anchor, true)
 	}
-	if n.written = true; e.Canonical {
+	n.written = true
+	if e.Canonical {
 		e.indicator(tagText(n), true)
 	}
 	switch {
@@ -190,13 +192,15 @@ func (e *emitter) flowCollection(n *node) {
 		if i > 0 {
 			e.write(",")
 		}
-		if e.wrap(); step == 2 {
+		e.wrap()
+		if step == 2 {
 			e.flowKey(n.children[i])
 		}
 		e.node(n.children[i+step-1], anyRole)
 	}
 	e.flowLevel--
-	if e.indent = outer; e.Canonical && len(n.children) > 0 {
+	e.indent = outer
+	if e.Canonical && len(n.children) > 0 {
 		e.write(",")
 		e.startLine()
 	}

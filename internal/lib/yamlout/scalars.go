@@ -126,7 +126,8 @@ func (e *emitter) folding(t text, mayBreak, quoted bool) {
 			if r == '\n' && !isBreak(t.at(i-1)) {
 				e.breakLine()
 			}
-			if e.writeBreak(r); !isBreak(t.at(i + 1)) {
+			e.writeBreak(r)
+			if !isBreak(t.at(i + 1)) {
 				e.startLine()
 			}
 		case r == '\'' && quoted:
@@ -145,7 +146,8 @@ func (e *emitter) doubleQuoted(t text, mayBreak bool) {
 		case known >= 0:
 			e.write(`\` + letters[known:known+1])
 		case r == ' ' && mayBreak && e.canFold(t, i):
-			if e.startLine(); t[i+1] == ' ' {
+			e.startLine()
+			if t[i+1] == ' ' {
 				e.write(`\`)
 			}
 		case isPrintable(r):
@@ -167,7 +169,8 @@ func (e *emitter) blockHeader(t text, style byte) {
 		e.write(strconv.Itoa(e.Indent))
 	}
 	last := len(t) - 1
-	if e.openEnded = isBreak(t[last]) && (last == 0 || isBreak(t[last-1])); e.openEnded {
+	e.openEnded = isBreak(t[last]) && (last == 0 || isBreak(t[last-1]))
+	if e.openEnded {
 		e.write("+")
 	} else if !isBreak(t[last]) {
 		e.write("-")

@@ -56,7 +56,8 @@ func (c *Config) read() error {
 		if err != nil {
 			return err
 		}
-		if c.ini, err = parseINI(source.Text(text), c.File); err != nil {
+		c.ini, err = parseINI(source.Text(text), c.File)
+		if err != nil {
 			return err
 		}
 	}
@@ -100,11 +101,13 @@ func (c *Config) resolve(columns []string) (*Setting, error) {
 			text, pos, dir, s.Origin = v, fault.Pos{}, c.WorkDir, "env: "+name
 		}
 	}
-	if s.Value = s.Default; !s.IsSet() {
+	s.Value = s.Default
+	if !s.IsSet() {
 		return s, nil
 	}
 	var err error
-	if s.Value, err = c.convert(s.Type, text, dir, pos.File != ""); err != nil {
+	s.Value, err = c.convert(s.Type, text, dir, pos.File != "")
+	if err != nil {
 		return nil, fault.At(pos, "the setting %s (%s) %w", s.Name, s.Origin, err)
 	}
 	// Quotes or a # comment around a true would otherwise turn it off unnoticed.
@@ -124,7 +127,8 @@ func (c *Config) convert(kind, text, dir string, quotable bool) (value.Value, er
 	split := func(separator string, each func(string) value.Value) *value.List {
 		list := value.NewList()
 		for item := range strings.SplitSeq(text, separator) {
-			if item = strings.TrimSpace(item); item != "" && text != "[]" {
+			item = strings.TrimSpace(item)
+			if item != "" && text != "[]" {
 				list.Append(each(item))
 			}
 		}

@@ -68,7 +68,8 @@ func (w World) Abs(path string) string { return w.AbsFrom(w.WorkDir, path) }
 
 // AbsFrom expands path and resolves it against dir.
 func (w World) AbsFrom(dir, path string) string {
-	if path = w.Expand(path); filepath.IsAbs(path) {
+	path = w.Expand(path)
+	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)

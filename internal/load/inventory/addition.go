@@ -18,7 +18,8 @@ type Addition struct {
 func (inv *Inventory) Add(addition Addition) (changed bool, err error) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	if changed, err = inv.add(addition); changed {
+	changed, err = inv.add(addition)
+	if changed {
 		inv.additions = append(inv.additions, addition)
 	}
 	return changed, err
@@ -47,7 +48,8 @@ func (inv *Inventory) add(addition Addition) (changed bool, err error) {
 		}
 		changed = group.add(host) || changed
 	}
-	if changed = changed || len(inv.groupOrder) > groupCount; changed {
+	changed = changed || len(inv.groupOrder) > groupCount
+	if changed {
 		inv.reconcileHost(host, inv.groupOrder[groupCount:])
 	}
 	return changed, nil
@@ -67,7 +69,8 @@ func (inv *Inventory) reconcileHost(host *Host, newGroups []*Group) {
 		host.groups = slices.Delete(host.groups, i, i+1)
 		ungrouped.hosts = slices.DeleteFunc(ungrouped.hosts, func(h *Host) bool { return h == host })
 	}
-	if inv.generation++; !inv.held {
+	inv.generation++
+	if !inv.held {
 		inv.members = nil
 	}
 }

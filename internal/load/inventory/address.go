@@ -23,7 +23,8 @@ func SplitPort(address string) (name string, port int) {
 		return address, 0
 	}
 	if inner, ok := strings.CutPrefix(name, "["); ok && strings.HasSuffix(inner, "]") {
-		if inner = inner[:len(inner)-1]; isIP(inner) || !strings.ContainsAny(inner, ":[") {
+		inner = inner[:len(inner)-1]
+		if isIP(inner) || !strings.ContainsAny(inner, ":[") {
 			return inner, port
 		}
 	}
@@ -101,7 +102,8 @@ func expandRange(bounds string) ([]string, error) {
 	}
 	width := 0
 	if len(parts[0]) > 1 && parts[0][0] == '0' {
-		if width = len(parts[0]); width != len(parts[1]) {
+		width = len(parts[0])
+		if width != len(parts[1]) {
 			return nil, fmt.Errorf("a padded host range must begin and end with the same number of digits")
 		}
 	}

@@ -72,7 +72,8 @@ func (r *iniReader) header(header string) error {
 	if name == "" || strings.ContainsAny(header, " \t") {
 		return fmt.Errorf("invalid section [%s]: it must have a name and no spaces", header)
 	}
-	if r.kind = kind; kind == "" {
+	r.kind = kind
+	if kind == "" {
 		r.kind = "hosts"
 	}
 	if r.kind != "hosts" && kind != "vars" && kind != "children" {
@@ -96,7 +97,8 @@ func (r *iniReader) header(header string) error {
 
 func (r *iniReader) childLine(line string) error {
 	name, _, _ := strings.Cut(line, "#")
-	if name = strings.TrimSpace(name); strings.ContainsAny(name, " \t:]") {
+	name = strings.TrimSpace(name)
+	if strings.ContainsAny(name, " \t:]") {
 		return fmt.Errorf("expected a group's name, got: %s", line)
 	}
 	name = r.groupName(name)

@@ -155,7 +155,8 @@ func (inv *Inventory) setGroupVars(group *Group, vars *value.Dict) error {
 	vars = vars.Copy()
 	if priority, ok := vars.Delete("ansible_group_priority"); ok {
 		var err error
-		if group.priority, err = strconv.Atoi(value.Str(priority)); err != nil {
+		group.priority, err = strconv.Atoi(value.Str(priority))
+		if err != nil {
 			return fmt.Errorf("the ansible_group_priority of %q must be a whole number", group.Name)
 		}
 	}

@@ -102,7 +102,8 @@ func (inv *Inventory) readSource(ctx context.Context, path string, depth int) (p
 		err = errors.New("there is no such file or folder (a list of hosts needs a comma, as in -i web1,)")
 	case err != nil:
 	case info.IsDir() && depth < 40:
-		if parsed, err = inv.readFolder(ctx, path, depth); parsed || err != nil {
+		parsed, err = inv.readFolder(ctx, path, depth)
+		if parsed || err != nil {
 			return parsed, err
 		}
 		err = errors.New("it holds no inventory")
@@ -169,7 +170,8 @@ func (inv *Inventory) readHostList(list string) error {
 		names := []string{name}
 		if inv.enabled("advanced_host_list") {
 			var err error
-			if names, err = expandRanges(name); err != nil {
+			names, err = expandRanges(name)
+			if err != nil {
 				return err
 			}
 		}

@@ -45,7 +45,8 @@ func (inv *Inventory) Limit(pattern string) error {
 		}
 		before := len(limit)
 		for line := range strings.Lines(source.Text(text)) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				limit = append(limit, line)
 			}
 		}
@@ -163,7 +164,8 @@ func cutSubscript(term string) (name string, first, last int, ok bool) {
 	}
 	from, to, _ := strings.Cut(strings.Replace(inner, "-", ":", 1), ":")
 	first, err := strconv.Atoi(from)
-	if last = -1; err == nil && to != "" {
+	last = -1
+	if err == nil && to != "" {
 		last, err = strconv.Atoi(to)
 	}
 	if err != nil {

@@ -64,7 +64,8 @@ func (inv *Inventory) readListing(listing *value.Dict, askHost func(string) (*va
 		vars := known.Dict(host.Name)
 		if known == nil && askHost != nil {
 			var err error
-			if vars, err = askHost(host.Name); err != nil {
+			vars, err = askHost(host.Name)
+			if err != nil {
 				return err
 			}
 		}

@@ -18,7 +18,8 @@ func Text(content []byte) string {
 // Line returns line n of text, counting from 1.
 func Line(text string, n int) string {
 	for line := range strings.Lines(text) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return strings.TrimRight(line, "\r\n")
 		}
 	}

@@ -133,7 +133,8 @@ func (c *composer) alias(node *yaml.Node) (value.Value, error) {
 		return nil, fault.At(c.pos(node), "the alias *%s is inside what it refers to", node.Value)
 	}
 	c.values += target.size
-	if c.aliased += target.size; c.aliased > maxAliasedValues {
+	c.aliased += target.size
+	if c.aliased > maxAliasedValues {
 		return nil, fault.At(c.pos(node), "YAML aliases expand to more than %d values", maxAliasedValues)
 	}
 	return target.value, nil
@@ -264,13 +265,15 @@ func (c *composer) dict(node *yaml.Node, depth int) (*value.Dict, error) {
 			return nil, err
 		}
 		if key == "<<" && keyNode.Style == 0 {
-			if merged, err = merge(merged, v); err != nil {
+			merged, err = merge(merged, v)
+			if err != nil {
 				return nil, fault.Locate(origins[i].Value, err)
 			}
 			continue
 		}
 		size := own.Len()
-		if own.SetAt(key, v, &origins[i]); own.Len() == size && c.duplicate != nil {
+		own.SetAt(key, v, &origins[i])
+		if own.Len() == size && c.duplicate != nil {
 			if err := c.duplicate(key, origins[i].Key); err != nil {
 				return nil, err
 			}

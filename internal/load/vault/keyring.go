@@ -66,16 +66,20 @@ func (k Keyring) ReadPassword(path, id string, prepare func(*exec.Cmd)) (string,
 			script.Args = append(script.Args, "--vault-id", id)
 		}
 		prepare(script)
-		if password, err = script.Output(); err != nil {
+		password, err = script.Output()
+		if err != nil {
 			return "", fmt.Errorf("the password script %s failed (if it is no script, remove its executable bit): %w", path, err)
 		}
 		password = bytes.Trim(password, "\r\n")
 	} else {
-		if password, err = os.ReadFile(path); err != nil {
+		password, err = os.ReadFile(path)
+		if err != nil {
 			return "", err
 		}
-		if password = bytes.TrimSpace(password); IsVault(password) {
-			if password, _, err = k.Open(password); err != nil {
+		password = bytes.TrimSpace(password)
+		if IsVault(password) {
+			password, _, err = k.Open(password)
+			if err != nil {
 				return "", fmt.Errorf("%s: %w", path, err)
 			}
 			password = bytes.Trim(password, "\r\n")

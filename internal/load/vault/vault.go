@@ -92,7 +92,8 @@ func parse(data []byte) (*envelope, error) {
 		return nil, errors.New("the vault's text is damaged")
 	}
 	for i, part := range parts {
-		if parts[i], err = hex.AppendDecode(nil, part); err != nil {
+		parts[i], err = hex.AppendDecode(nil, part)
+		if err != nil {
 			return nil, errors.New("the vault's text is damaged")
 		}
 	}

@@ -109,7 +109,8 @@ func Spellings(want, before, after *Node) (spellings []Spelling) {
 	for _, line := range want.Children {
 		found := after.Child(line.Text)
 		if found == nil && !strings.HasPrefix(line.Text, "no ") {
-			if found = after.likeliest(line.Text, before); found != nil {
+			found = after.likeliest(line.Text, before)
+			if found != nil {
 				spellings = append(spellings, Spelling{line.Text, found.Text})
 			}
 		}

@@ -65,7 +65,8 @@ func (s *Shell) await(ctx context.Context, command Command) (output string, err 
 	for {
 		select {
 		case chunk, open := <-s.chunks:
-			if raw = append(raw, chunk...); !open || len(raw) > maxReplySize {
+			raw = append(raw, chunk...)
+			if !open || len(raw) > maxReplySize {
 				return "", fmt.Errorf("the device hung up, or went on without end, after %s", lastOutput(raw))
 			}
 		case <-settled:
@@ -78,11 +79,13 @@ func (s *Shell) await(ctx context.Context, command Command) (output string, err 
 		recent := raw[max(answered, len(raw)-512):]
 		answer, asked, err := s.answer(string(recent), &unasked, command.NoNewline)
 		line, atLineStart := lastLine(raw)
-		switch settled = nil; {
+		settled = nil
+		switch {
 		case err != nil:
 			return "", err
 		case asked:
-			if answered = len(raw); s.write(answer) != nil {
+			answered = len(raw)
+			if s.write(answer) != nil {
 				return "", errors.New("the device hung up")
 			}
 		case !matchesAny(s.prompts, line):

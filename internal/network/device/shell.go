@@ -143,7 +143,8 @@ func isRejection(err error) bool {
 func (s *Shell) setUp(ctx context.Context) (err error) {
 	for _, choices := range s.Platform.Setup {
 		for _, choice := range choices {
-			if _, err = s.Show(ctx, choice); !isRejection(err) {
+			_, err = s.Show(ctx, choice)
+			if !isRejection(err) {
 				break
 			}
 		}

@@ -77,7 +77,8 @@ func normalizeEntry(data *value.Dict) *value.Dict {
 		if protocol == "protocol_number" {
 			protocol = value.Str(options)
 		}
-		if data.Set("protocol", cmp.Or(data.Text("protocol"), protocol)); value.TypeName(options) != "dict" {
+		data.Set("protocol", cmp.Or(data.Text("protocol"), protocol))
+		if value.TypeName(options) != "dict" {
 			data.Delete("protocol_options")
 		}
 	}

@@ -122,7 +122,8 @@ func (m routes) Commands(state string, config value.Value, text string) (command
 		}
 		var shown resource.Line
 		if i := slices.IndexFunc(present, want.is); i >= 0 {
-			if shown, _ = m.line.Render(present[i].hop, present[i].place); state == resource.Merged {
+			shown, _ = m.line.Render(present[i].hop, present[i].place)
+			if state == resource.Merged {
 				want.hop = value.Merge(present[i].hop, want.hop)
 			}
 		}

@@ -152,7 +152,8 @@ func readVLANs(text string) (all []*value.Dict) {
 		case err != nil || id < 0:
 		case table == "Name" && status > 1:
 			byID[id] = value.NewDict("name", strings.Join(words[1:status], " "), "vlan_id", id, "state", "active", "shutdown", "disabled")
-			if all = append(all, byID[id]); strings.HasPrefix(words[status], "sus") {
+			all = append(all, byID[id])
+			if strings.HasPrefix(words[status], "sus") {
 				byID[id].Set("state", "suspend")
 			}
 			if strings.Contains(words[status], "/") {

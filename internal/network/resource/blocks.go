@@ -81,7 +81,8 @@ func (b *Blocks) Declare(spec *argspec.Spec) {
 		for _, list := range setting.Each {
 			inner, outer = ListOption(inner, list.Path), inner
 		}
-		if setting.Line.Declare(inner, outer); setting.Custom != nil {
+		setting.Line.Declare(inner, outer)
+		if setting.Custom != nil {
 			setting.Custom.Declare(block)
 		}
 	}

@@ -45,7 +45,8 @@ func compileChoices(tokens []string) (choices []Pattern, rest []string) {
 	var current Pattern
 	for len(tokens) > 0 {
 		token := tokens[0]
-		switch tokens = tokens[1:]; token[0] {
+		tokens = tokens[1:]
+		switch token[0] {
 		case ']', ')':
 			return append(choices, current), tokens
 		case '|':

@@ -46,7 +46,8 @@ func (c *compiler) compilePlay() error {
 	sections := [3]string{"pre_tasks", "tasks", "post_tasks"}
 	// Ansible loads tasks last, which decides whose variables and handlers win among imported roles.
 	for _, i := range []int{0, 2, 1} {
-		if play.Sections[i], err = c.steps(play.Own.Get(sections[i]), play.Own.Origin(sections[i]).Key, play.Scope); err != nil {
+		play.Sections[i], err = c.steps(play.Own.Get(sections[i]), play.Own.Origin(sections[i]).Key, play.Scope)
+		if err != nil {
 			return err
 		}
 	}
@@ -122,7 +123,8 @@ func entries(data value.Value, pos fault.Pos) ([]*value.Dict, []fault.Pos, error
 	mappings, positions := make([]*value.Dict, list.Len()), make([]fault.Pos, list.Len())
 	for i, item := range list.All() {
 		positions[i] = posOr(list.Pos(i), pos)
-		if mappings[i], ok = item.(*value.Dict); !ok {
+		mappings[i], ok = item.(*value.Dict)
+		if !ok {
 			return nil, nil, syntaxError(positions[i], "a task must be a mapping, not a %s", value.TypeName(item))
 		}
 	}
@@ -177,7 +179,8 @@ func (c *compiler) block(entry *value.Dict, pos fault.Pos, outer Scope) (*Block,
 	}
 	var sections [3][]Step
 	for i, key := range []string{"block", "rescue", "always"} {
-		if sections[i], err = c.steps(entry.Get(key), entry.Origin(key).Key, scope); err != nil {
+		sections[i], err = c.steps(entry.Get(key), entry.Origin(key).Key, scope)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -189,7 +192,8 @@ func (c *compiler) addHandlers(data value.Value, pos fault.Pos, scope Scope) err
 	mappings, positions, err := entries(data, pos)
 	for i := 0; i < len(mappings) && err == nil; i++ {
 		var step Step
-		if step, err = c.step(mappings[i], positions[i], scope); err != nil {
+		step, err = c.step(mappings[i], positions[i], scope)
+		if err != nil {
 			break
 		}
 		if i == 0 || isBlock(mappings[i]) || isBlock(mappings[i-1]) {
@@ -239,7 +243,8 @@ func (c *compiler) importTasks(task *Task) (Step, error) {
 // FindTasks returns the path of the file that an import or include names. It looks beside each
 // file that led here, then in the role, then beside the playbook.
 func (l *Loader) FindTasks(play *Play, task *Task, name string) string {
-	if name = l.Config.Expand(name); filepath.IsAbs(name) {
+	name = l.Config.Expand(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	dirs := slices.Clone(task.dirs[:len(task.dirs)-1])
@@ -272,7 +277,8 @@ func (s Scope) beside(path string) Scope {
 }
 
 func (c *compiler) taskFile(path string, from fault.Pos, scope Scope) ([]Step, error) {
-	if scope.depth++; scope.depth > maxNesting {
+	scope.depth++
+	if scope.depth > maxNesting {
 		return nil, fault.At(from, "imports and includes are nested more than %d deep: does %s include itself without end?", maxNesting, path)
 	}
 	data, err := c.Files.Load(path)

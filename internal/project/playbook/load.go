@@ -162,7 +162,8 @@ func (l *Loader) Play(entry *value.Dict, pos fault.Pos, outer Scope, importVars 
 	}
 	play.PlayVars = vars.Copy()
 	play.PlayVars.Update(importVars)
-	if play.Scope, err = outer.within(entry, playLevel); err != nil {
+	play.Scope, err = outer.within(entry, playLevel)
+	if err != nil {
 		return nil, err
 	}
 	play.dirs = []string{play.Dir}

@@ -202,7 +202,8 @@ func walk(steps []Step, withRescue bool, yield func(*Task) bool) bool {
 // Title is what reports call the task, given its rendered name.
 func (t *Task) Title(name string) string {
 	if t.Name == nil || name == "" {
-		if name = t.Action; t.Is("include_role") {
+		name = t.Action
+		if t.Is("include_role") {
 			name += " : " + t.Args.Text("name")
 		}
 	}

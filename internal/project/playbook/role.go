@@ -61,14 +61,16 @@ func (c *compiler) roleList(owner *value.Dict, key string, scope Scope, parent *
 	for i, item := range list.All() {
 		request := roleRequest{pos: posOr(list.Pos(i), owner.Origin(key).Key), collections: scope.Collections, beside: beside}
 		request.Validate = true
-		if request.entry, _ = item.(*value.Dict); request.entry != nil {
+		request.entry, _ = item.(*value.Dict)
+		if request.entry != nil {
 			item = cmp.Or(request.entry.Get("role"), request.entry.Get("name"), nameFromSource(request.entry.Text("src")))
 		}
 		name, err := c.Render(item, c.play, c.roles, nil)
 		if err != nil {
 			return nil, fault.Locate(request.pos, err)
 		}
-		if request.Name = value.Str(name); name == nil || name == "" || value.TypeName(name) == "list" {
+		request.Name = value.Str(name)
+		if name == nil || name == "" || value.TypeName(name) == "list" {
 			return nil, syntaxError(request.pos, "a role needs a name")
 		}
 		role, err := c.loadRole(request, parent)
@@ -156,10 +158,12 @@ func (c *compiler) loadRole(request roleRequest, parent *Role) (*Role, error) {
 		role.Name, role.Path, sorted(role.parameters), sorted(request.entry.Dict("vars")), request.entry.Get("when"), request.entry.Get("tags"),
 		request.TasksFrom, request.VarsFrom, request.DefaultsFrom, request.HandlersFrom, request.included,
 	})
-	if role.defaults, err = c.roleVars(role, "defaults", request.DefaultsFrom); err != nil {
+	role.defaults, err = c.roleVars(role, "defaults", request.DefaultsFrom)
+	if err != nil {
 		return nil, err
 	}
-	if role.vars, err = c.roleVars(role, "vars", request.VarsFrom); err != nil {
+	role.vars, err = c.roleVars(role, "vars", request.VarsFrom)
+	if err != nil {
 		return nil, err
 	}
 	if err := c.roleMeta(role); err != nil {
@@ -182,7 +186,8 @@ func (c *compiler) roleMeta(role *Role) error {
 	if err != nil || len(files) == 0 {
 		return err
 	}
-	if role.meta, err = c.Files.LoadVars(files[0]); err != nil {
+	role.meta, err = c.Files.LoadVars(files[0])
+	if err != nil {
 		return err
 	}
 	known := level{"role's meta/main.yml", DelegateFacts, []string{"allow_duplicates", "argument_specs", "collections", "dependencies", "galaxy_info", "name", "vars"}}
@@ -302,7 +307,8 @@ func (c *compiler) compileRole(role *Role, outer Scope) ([]Step, error) {
 		return nil, err
 	}
 	own := &Block{Role: role}
-	if own.Body, err = c.roleValidation(role, scope); err != nil {
+	own.Body, err = c.roleValidation(role, scope)
+	if err != nil {
 		return nil, err
 	}
 	files, err := c.roleFiles(role, "tasks", request.TasksFrom, false)

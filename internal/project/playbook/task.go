@@ -24,11 +24,13 @@ func (c *compiler) task(entry *value.Dict, pos fault.Pos, outer Scope) (*Task, e
 	if err != nil {
 		return nil, err
 	}
-	if task.Scope, err = outer.within(entry, taskLevel); err != nil {
+	task.Scope, err = outer.within(entry, taskLevel)
+	if err != nil {
 		return nil, err
 	}
 	task.Vars = task.Vars.With("task vars", vars)
-	if task.Loop, err = loopOf(entry); err != nil {
+	task.Loop, err = loopOf(entry)
+	if err != nil {
 		return nil, err
 	}
 	key, err := c.actionKey(entry, task)
@@ -102,7 +104,8 @@ func (c *compiler) action(task *Task, entry *value.Dict, key string) error {
 	name, written := value.Value(key), entry.Get(key)
 	var beside *value.Dict
 	if key == "action" || key == "local_action" {
-		if name, written, beside = splitAction(written, origin.Value); name == nil {
+		name, written, beside = splitAction(written, origin.Value)
+		if name == nil {
 			return syntaxError(origin.Key, "%s needs the name of a module", key)
 		}
 	}

@@ -184,7 +184,8 @@ func (r *Resolver) InGroup(module *Module, group string) (bool, error) {
 	r.mu.Unlock()
 	if !known {
 		var err error
-		if members, err = r.Finder.Group(group); err != nil {
+		members, err = r.Finder.Group(group)
+		if err != nil {
 			return false, err
 		}
 		for _, name := range members {
@@ -201,7 +202,8 @@ func (r *Resolver) InGroup(module *Module, group string) (bool, error) {
 
 // inCollection splits namespace.collection.rest and finds the collection.
 func (r *Resolver) inCollection(name string) (dir, collection, rest string, ok bool) {
-	if collection, rest = python.Split(name); collection != "" {
+	collection, rest = python.Split(name)
+	if collection != "" {
 		dir, ok = r.Finder.CollectionDir(collection)
 	}
 	return dir, collection, rest, ok

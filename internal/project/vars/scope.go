@@ -36,7 +36,8 @@ func (s *Store) Scope(host *Host, play *Play, task *playbook.Scope) (*Scope, err
 	scope := &Scope{store: s, host: host, play: play, task: task}
 	if host != nil {
 		var err error
-		if scope.inventory, err = host.inventoryVars(); err != nil {
+		scope.inventory, err = host.inventoryVars()
+		if err != nil {
 			return nil, err
 		}
 		host.loadCache()
@@ -85,7 +86,8 @@ func (s *Scope) walk(in search) bool {
 	var learnt [3]value.Value
 	var has [3]bool
 	if s.task != nil {
-		if task = s.task; task.Role != nil {
+		task = s.task
+		if task.Role != nil {
 			role = task.Role
 		}
 	}
@@ -226,7 +228,8 @@ func (s *Scope) Names() []string {
 	}
 	task, role := &playbook.Scope{}, &playbook.Role{}
 	if s.task != nil {
-		if task = s.task; task.Role != nil {
+		task = s.task
+		if task.Role != nil {
 			role = task.Role
 		}
 	}

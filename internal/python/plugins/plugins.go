@@ -50,7 +50,8 @@ func New(cfg *config.Config, finder *python.Finder, warn func(string)) *Helper {
 func (h *Helper) Close() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.closed = true; h.process != nil {
+	h.closed = true
+	if h.process != nil {
 		h.process.stop()
 	}
 }

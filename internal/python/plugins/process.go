@@ -87,7 +87,8 @@ func start(cfg *config.Config, finder *python.Finder, warn func(string)) (_ *pro
 		command.Env = append(command.Env, "ANSIBLE_CONFIG="+cfg.File)
 	}
 	p := &process{command: command, ended: make(chan struct{}), calls: map[int]chan *value.Dict{}}
-	if p.input, err = command.StdinPipe(); err != nil {
+	p.input, err = command.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	output, err := command.StdoutPipe()

@@ -49,7 +49,8 @@ func (w World) Spawn(argv []string, terminal bool) (*Process, error) {
 	var ours, theirs [3]*os.File
 	defer func() { closeAll(theirs[:]) }()
 	for i := range ours {
-		if ours[i], theirs[i], err = os.Pipe(); err != nil {
+		ours[i], theirs[i], err = os.Pipe()
+		if err != nil {
 			closeAll(ours[:])
 			return nil, err
 		}

@@ -32,7 +32,8 @@ func Run(ctx context.Context, conn Conn, command Command) (Result, error) {
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		if result.Stdout, err = collect(process.Stdout); err == nil {
+		result.Stdout, err = collect(process.Stdout)
+		if err == nil {
 			result.Status, err = process.Wait()
 			result.Stderr = errorText()
 		}

@@ -85,7 +85,8 @@ func (c *SSHClient) keepAlive(interval time.Duration, count int) {
 			unanswered = 0
 			continue
 		}
-		if unanswered++; unanswered > count {
+		unanswered++
+		if unanswered > count {
 			c.silent.Store(true)
 			c.Close()
 			return
@@ -197,7 +198,8 @@ func (c *SSHClient) start(command string, terminal bool) (*Process, error) {
 	return &Process{
 		Stdin: channelInput{channel}, Stdout: channel, Stderr: channel.Stderr(),
 		Wait: func() (int, error) {
-			if <-exited; status < 0 {
+			<-exited
+			if status < 0 {
 				return 0, c.lost()
 			}
 			return status, nil
@@ -222,7 +224,8 @@ func (o overflowing) Start(ctx context.Context, command string, terminal bool) (
 	if err != nil {
 		return nil, err
 	}
-	if process, err = spare.Start(ctx, command, terminal); err != nil {
+	process, err = spare.Start(ctx, command, terminal)
+	if err != nil {
 		spare.Close()
 		return nil, err
 	}

@@ -211,7 +211,8 @@ func (d *Dialer) dialOnce(ctx context.Context, target *SSHTarget, settings *sshc
 	}
 	var via *SSHClient
 	if hops := settings.Get("proxyjump"); hops != "" && hops != "none" {
-		if via, err = d.jumpHost(ctx, settings.Expand(hops), settings, depth); err != nil {
+		via, err = d.jumpHost(ctx, settings.Expand(hops), settings, depth)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -234,7 +235,8 @@ func (d *Dialer) dialOnce(ctx context.Context, target *SSHTarget, settings *sshc
 	var conn net.Conn
 	switch {
 	case via != nil:
-		if conn, err = via.DialContext(ctx, "tcp", address); err == nil {
+		conn, err = via.DialContext(ctx, "tcp", address)
+		if err == nil {
 			conn = detachable(conn)
 		}
 	case proxy != "":
@@ -287,7 +289,8 @@ func (d *Dialer) jumpHost(ctx context.Context, hops string, settings *sshconfig.
 			args = append(args, flag, argument)
 		}
 	}
-	if j.client, err = d.dial(ctx, &SSHTarget{Host: last.Hostname(), Retries: 1}, args, depth+1); err != nil {
+	j.client, err = d.dial(ctx, &SSHTarget{Host: last.Hostname(), Retries: 1}, args, depth+1)
+	if err != nil {
 		j.err, j.failed = fmt.Errorf("jump host %s: %w", last.Hostname(), err), time.Now()
 		return nil, j.err
 	}

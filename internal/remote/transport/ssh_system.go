@@ -40,7 +40,8 @@ func newSystemSSH(world World, target SSHTarget, logins gate, reason error) (Con
 	if target.Password == "" {
 		return conn, nil
 	}
-	if conn.scratch, err = os.MkdirTemp(world.Getenv("TMPDIR"), "fixpoint-"); err != nil {
+	conn.scratch, err = os.MkdirTemp(world.Getenv("TMPDIR"), "fixpoint-")
+	if err != nil {
 		return nil, err
 	}
 	askpass := filepath.Join(conn.scratch, "askpass")

@@ -181,7 +181,8 @@ func (b *batch) settle() (lostAll bool) {
 	}
 	b.status = StatusOK
 	for _, host := range b.down {
-		if b.status = StatusFailed; host.unreachable {
+		b.status = StatusFailed
+		if host.unreachable {
 			b.status = StatusUnreachable
 			break
 		}
@@ -198,7 +199,8 @@ func (b *batch) settle() (lostAll bool) {
 }
 
 func (b *batch) carryOver(m *member, fails bool) {
-	if m.failed = m.failed || fails; m.failed || m.unreachable {
+	m.failed = m.failed || fails
+	if m.failed || m.unreachable {
 		b.down[m.name] = m.host
 	} else {
 		delete(b.down, m.name)

@@ -13,7 +13,8 @@ import (
 
 // conclude takes a job's outcome into the host's state, and reports it.
 func (r *round) conclude(done finished) {
-	if r.abort(done.err); r.err != nil || r.ctx.Err() != nil {
+	r.abort(done.err)
+	if r.err != nil || r.ctx.Err() != nil {
 		return
 	}
 	for _, e := range done.held {
@@ -41,7 +42,8 @@ func (r *round) conclude(done finished) {
 		r.keep(m, outcome)
 	default:
 		m.ranTaskOf(r.task.Role)
-		if r.keep(m, outcome); r.err != nil {
+		r.keep(m, outcome)
+		if r.err != nil {
 			return
 		}
 		if !r.includes.add(r, m, outcome) {

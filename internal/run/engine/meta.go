@@ -19,7 +19,8 @@ func (r *round) meta() {
 	var flushing []*member
 	for _, m := range r.hosts {
 		item, err := r.executor.Bind(r.ctx, r.job(m))
-		if r.abort(err); err != nil {
+		r.abort(err)
+		if err != nil {
 			return
 		}
 		rendered, err := item.Render(r.task.Args.Get(playbook.RawParams))

@@ -38,7 +38,8 @@ type Settings struct {
 // play runs a play's batches, and reports whether the playbook goes on.
 func (r *Run) play(ctx context.Context, play *playbook.Play) (goOn bool, err error) {
 	r.project.Vars.SetDir(play.Dir)
-	if play, err = r.withAnswers(ctx, play); err != nil {
+	play, err = r.withAnswers(ctx, play)
+	if err != nil {
 		return false, err
 	}
 	settings, err := ReadSettings(ctx, r.project, play)
@@ -62,7 +63,8 @@ func (r *Run) play(ctx context.Context, play *playbook.Play) (goOn bool, err err
 			return false, err
 		}
 		r.project.Emit(start)
-		if b.run(); b.err != nil || ctx.Err() != nil {
+		b.run()
+		if b.err != nil || ctx.Err() != nil {
 			return false, cmp.Or(ctx.Err(), b.err)
 		}
 		if lostAll := b.settle(); lostAll || b.ending == tooManyFailed {
@@ -94,7 +96,8 @@ func ReadSettings(ctx context.Context, p *project.Project, play *playbook.Play) 
 	for _, pattern := range reader.list("hosts") {
 		s.Patterns = append(s.Patterns, value.Str(pattern))
 	}
-	if s.Name = strings.Join(s.Patterns, ","); play.Own.Is("name") {
+	s.Name = strings.Join(s.Patterns, ",")
+	if play.Own.Is("name") {
 		s.Name = value.Str(reader.templates.RenderLenient(play.Own.Get("name")))
 	}
 	s.forceHandlers = *cmp.Or(reader.flag("force_handlers"), &p.Config.ForceHandlers)
@@ -131,7 +134,8 @@ func (k *keywordReader) note(name string, err error) {
 
 func (k *keywordReader) value(name string) value.Value {
 	v, err := k.templates.Render(k.play.Own.Get(name))
-	if k.note(name, err); v == (value.Omit{}) {
+	k.note(name, err)
+	if v == (value.Omit{}) {
 		return nil
 	}
 	return v

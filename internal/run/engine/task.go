@@ -35,7 +35,8 @@ func (r *round) job(m *member) *task.Job {
 }
 
 func (w *walk) task(task *playbook.Task, hosts []*member) {
-	if w.refreshLists(); w.outermost == nil {
+	w.refreshLists()
+	if w.outermost == nil {
 		w.outermost = task
 		defer func() { w.outermost = nil }()
 	}
@@ -65,18 +66,21 @@ func (w *walk) task(task *playbook.Task, hosts []*member) {
 func (r *round) readKeywords() bool {
 	task, cfg := r.task, r.project.Config
 	first, err := r.executor.Bind(r.ctx, r.job(r.hosts[0]))
-	if r.abort(err); err != nil {
+	r.abort(err)
+	if err != nil {
 		return false
 	}
 	r.runOnce, r.throttle = first.Flag(playbook.RunOnce, false), first.Number(playbook.Throttle, 0)
 	r.fatal = first.Flag(playbook.AnyErrorsFatal, cfg.AnyErrorsFatal)
 	if setting := task.Keyword(playbook.AnyErrorsFatal); setting != nil && !r.fatal {
 		// Ansible does not evaluate this keyword, so it stops whatever the text says.
-		if _, r.fatal = value.Text(setting.Value); r.fatal {
+		_, r.fatal = value.Text(setting.Value)
+		if r.fatal {
 			r.project.Warn("any_errors_fatal is text here, which counts as true, as in Ansible. Write false to turn it off.", setting.Pos)
 		}
 	}
-	if r.abort(first.Err()); r.err != nil {
+	r.abort(first.Err())
+	if r.err != nil {
 		return false
 	}
 	once := task.Module != nil && task.Module.Action != nil && task.Module.Action.Once

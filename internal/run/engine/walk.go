@@ -68,7 +68,8 @@ func (w *walk) steps(steps []playbook.Step, hosts []*member) {
 			if !step.Handler && !w.selected(step) || w.startAt != "" && !isStart(step, w.startAt) {
 				continue
 			}
-			if w.startAt = ""; w.after != nil {
+			w.startAt = ""
+			if w.after != nil {
 				if step == w.after {
 					w.after = nil
 				}
@@ -89,10 +90,12 @@ func (w *walk) block(block *playbook.Block, hosts []*member) {
 	rescues, cleans := count(len(block.Rescue) > 0), count(len(block.Always) > 0)
 	w.rescuers, w.cleaners = w.rescuers+rescues, w.cleaners+cleans
 	w.steps(block.Body, hosts)
-	if w.rescuers -= rescues; rescues > 0 {
+	w.rescuers -= rescues
+	if rescues > 0 {
 		w.steps(block.Rescue, takeUp(hosts))
 	}
-	if w.cleaners -= cleans; cleans > 0 {
+	w.cleaners -= cleans
+	if cleans > 0 {
 		w.evenIfFailing(hosts, func() { w.steps(block.Always, hosts) })
 	}
 }

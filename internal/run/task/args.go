@@ -13,14 +13,16 @@ import (
 
 func (it *Item) resolveModule() error {
 	task := it.job.Task
-	if it.module = task.Module; it.module != nil {
+	it.module = task.Module
+	if it.module != nil {
 		return nil
 	}
 	name, err := it.Render(task.ActionTemplate)
 	if err != nil {
 		return err
 	}
-	if it.module, err = it.x.project.Modules.Find(value.Str(name), task.Collections); err == nil && it.module.Kind == resolve.Directive {
+	it.module, err = it.x.project.Modules.Find(value.Str(name), task.Collections)
+	if err == nil && it.module.Kind == resolve.Directive {
 		err = fmt.Errorf("%s cannot be named by a template", it.module.Name)
 	}
 	return fault.Locate(task.Pos, err)
@@ -38,10 +40,12 @@ func (it *Item) renderArgs() error {
 	for _, source := range append(append(sources, task.ArgSources...), task.Args) {
 		args, written := source.(*value.Dict)
 		if !written {
-			if source, err = it.Render(source); err != nil {
+			source, err = it.Render(source)
+			if err != nil {
 				return err
 			}
-			if args, written = source.(*value.Dict); !written && source != (value.Omit{}) && source != nil && !it.isUnknown(source) {
+			args, written = source.(*value.Dict)
+			if !written && source != (value.Omit{}) && source != nil && !it.isUnknown(source) {
 				return fault.At(task.Pos, "the arguments of %s must be a mapping, not a %s", task.Action, value.TypeName(source))
 			}
 			it.Args.Update(args)
@@ -69,7 +73,8 @@ func (it *Item) renderEach(args *value.Dict) error {
 		if err != nil {
 			return fault.Locate(it.job.Task.Pos, fmt.Errorf("Error while resolving value for '%s': %w", name, err)) //nolint:staticcheck // Ansible's words
 		}
-		if it.Args.Set(key, rendered); rendered == (value.Omit{}) {
+		it.Args.Set(key, rendered)
+		if rendered == (value.Omit{}) {
 			it.Args.Delete(key)
 		}
 	}
@@ -91,7 +96,8 @@ func (it *Item) defaults() ([]value.Value, error) {
 			var err error
 			if group, isGroup := strings.CutPrefix(name, "group/"); isGroup {
 				var member bool
-				if member, err = modules.InGroup(it.module, group); member {
+				member, err = modules.InGroup(it.module, group)
+				if member {
 					groups.Set(name, args)
 				}
 			} else if module, failure := modules.Find(name, task.Collections); failure != nil {

@@ -82,7 +82,8 @@ func (it *Item) hostTexts(name string) (found []string) {
 	}
 	for _, item := range items {
 		if pattern, ok := item.(*value.Dict); ok {
-			if item = pattern.Text("pattern"); pattern.Has("flags") {
+			item = pattern.Text("pattern")
+			if pattern.Has("flags") {
 				item = "(?" + strings.ToLower(strings.TrimPrefix(pattern.Text("flags")+"i", "re.")[:1]) + ")" + pattern.Text("pattern")
 			}
 		}
@@ -123,12 +124,14 @@ func (d *deviceUse) Shell(ctx context.Context) (_ *device.Shell, err error) {
 	}
 	l, dialer := it.x.Connections.line(target), it.x.pool(target, "").Dialer()
 	l.Lock()
-	if d.line, it.onDevice = l, true; l.shell == nil || !l.shell.Alive() {
+	d.line, it.onDevice = l, true
+	if l.shell == nil || !l.shell.Alive() {
 		if l.shell != nil {
 			l.shell.Close()
 		}
 		l.raised = false
-		if l.shell, err = device.Dial(ctx, dialer, target.SSH(), options); err != nil {
+		l.shell, err = device.Dial(ctx, dialer, target.SSH(), options)
+		if err != nil {
 			return nil, errors.New(err.Error()) // as in Ansible, a device that cannot be reached fails the task
 		}
 	}
@@ -187,7 +190,8 @@ func (d *deviceUse) release(ctx context.Context) {
 		d.line.Unlock()
 	}
 	differs := c.Before != c.After && it.observation.Missed == ""
-	if c.Before, c.After = it.x.Mask(device.Mask(c.Before)), it.x.Mask(device.Mask(c.After)); it.NoLog && (differs || len(c.Commands) > 0) {
+	c.Before, c.After = it.x.Mask(device.Mask(c.Before)), it.x.Mask(device.Mask(c.After))
+	if it.NoLog && (differs || len(c.Commands) > 0) {
 		c = &change.DeviceChange{Commands: []string{"(hidden by no_log)"}}
 	}
 	if differs || len(c.Commands) > 0 {
@@ -198,7 +202,8 @@ func (d *deviceUse) release(ctx context.Context) {
 // deviceFacts stands in for gather_facts on a device.
 func deviceFacts(ctx context.Context, call *action.Call) (action.Outcome, error) {
 	subset := call.Args.Get("gather_subset")
-	if call.Args = value.NewDict(); value.Truth(subset) {
+	call.Args = value.NewDict()
+	if value.Truth(subset) {
 		call.Args.Set("gather_subset", subset)
 	}
 	outcome, err := builtin.Find("cisco.ios.ios_facts").Run(ctx, call)

@@ -87,7 +87,8 @@ func (it *Item) perform() {
 func (it *Item) prepare() bool {
 	task := it.job.Task
 	if task.Keyword(playbook.DelegateTo) != nil && (task.Module == nil || task.Module.Kind != resolve.Directive) {
-		if it.findDelegate(); it.err != nil {
+		it.findDelegate()
+		if it.err != nil {
 			it.badDelegate = value.Str(plain(task.Keyword(playbook.DelegateTo).Value))
 			return it.fail(it.err)
 		}
@@ -117,7 +118,8 @@ func (it *Item) prepare() bool {
 	}
 	it.mode, it.diff = wire.Live, it.Flag(playbook.Diff, it.x.project.Diff)
 	if it.Flag(playbook.CheckMode, it.x.project.Check) {
-		if it.mode = wire.Check; it.x.Plan {
+		it.mode = wire.Check
+		if it.x.Plan {
 			it.mode = wire.Plan
 		}
 	}
@@ -136,7 +138,8 @@ func (it *Item) includeResult() *value.Dict {
 		file, _ := args.Delete("file")
 		result.Set("include", file)
 	}
-	if result.Set("include_args", args); it.LoopVars == nil {
+	result.Set("include_args", args)
+	if it.LoopVars == nil {
 		result.Set("changed", false)
 	}
 	return result
@@ -176,7 +179,8 @@ func (it *Item) attempts() {
 		if limit > 1 {
 			it.Result.Set("attempts", attempt)
 		}
-		if it.judge(); limit == 1 {
+		it.judge()
+		if limit == 1 {
 			return
 		}
 		done, err := !it.Result.Is("failed"), error(nil)
@@ -233,7 +237,8 @@ func (it *Item) start(ctx context.Context, behindOthers bool) error {
 		return it.err
 	}
 	outcome, err := it.act(ctx)
-	if it.Result, it.verbose = outcome.Result, outcome.Verbose; err != nil || outcome.Request == nil {
+	it.Result, it.verbose = outcome.Result, outcome.Verbose
+	if err != nil || outcome.Request == nil {
 		return err
 	}
 	outcome.Request.After = behindOthers

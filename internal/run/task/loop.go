@@ -222,7 +222,8 @@ func (l *loop) lastSent() *Item {
 func (l *loop) drain(keep int) {
 	for len(l.window) > keep || len(l.window) > 0 && l.window[0].outstanding == nil {
 		item := l.window[0]
-		if l.window = l.window[1:]; item.outstanding != nil {
+		l.window = l.window[1:]
+		if item.outstanding != nil {
 			if err := item.await(item.ctx); err != nil {
 				item.fail(err)
 			} else {
@@ -245,14 +246,16 @@ func (l *loop) report(item *Item) {
 	item.Label = item.LoopVars.Get(l.loopVar)
 	if label := control.Get("label"); label != nil {
 		var err error
-		if item.Label, err = item.Render(label); err != nil {
+		item.Label, err = item.Render(label)
+		if err != nil {
 			item.fail(err)
 			item.conclude()
 		}
 	}
 	if control.Is("break_when") {
 		stop, err := item.allHold(&playbook.Setting{Value: control.Get("break_when"), Pos: control.Origin("break_when").Value})
-		if l.stopped = stop || err != nil; err != nil {
+		l.stopped = stop || err != nil
+		if err != nil {
 			item.fail(err)
 			item.conclude()
 		}
@@ -288,11 +291,13 @@ func (l *loop) outcome() *Outcome {
 	} else if count[event.Failed] > 0 {
 		result.Update(value.NewDict("failed", true, "msg", "One or more items failed"))
 	}
-	if summary.Status = statusOf(result); summary.Status == event.OK && count[event.Unknown]+count[event.HeldBack] > 0 {
+	summary.Status = statusOf(result)
+	if summary.Status == event.OK && count[event.Unknown]+count[event.HeldBack] > 0 {
 		summary.Status = event.Unknown
 	}
 	summary.Ignored = summary.Ignored && count[event.Failed]+count[event.Unreachable] > 0
-	if summary.Data = result.Copy(); summary.NoLog {
+	summary.Data = result.Copy()
+	if summary.NoLog {
 		summary.Data = censor(result)
 	}
 	summary.Data.Set("results", shown)

@@ -33,7 +33,8 @@ func (x *Executor) secretReplacer() *strings.Replacer {
 	var pieces []string
 	for _, secret := range slices.Concat(secrets, x.Secrets) {
 		for line := range strings.Lines(secret) {
-			if line = strings.TrimSpace(line); len(line) >= minSecretLength {
+			line = strings.TrimSpace(line)
+			if len(line) >= minSecretLength {
 				pieces = append(pieces, line)
 			}
 		}

@@ -103,7 +103,8 @@ func (it *Item) addPending(ctx context.Context, request *wire.Request) (agent ui
 	if request.Mode != wire.Plan {
 		return 0, nil
 	}
-	if agent, err = it.route.session.Connect(ctx); err == nil {
+	agent, err = it.route.session.Connect(ctx)
+	if err == nil {
 		request.Forget = it.leavesNoTrace()
 		request.Journal = it.journal().lacking(agent, request.Forget)
 	}
@@ -183,7 +184,8 @@ func (it *Item) causeOfDoubt(err error) string {
 func (it *Item) becomeUnknown(cause string) {
 	task, name := it.job.Task, it.job.Info.Name
 	it.unknown, it.Result = cause, value.NewDict("changed", false, "unknown", cause)
-	if it.module = cmp.Or(it.module, task.Module); it.module == nil {
+	it.module = cmp.Or(it.module, task.Module)
+	if it.module == nil {
 		return
 	}
 	if task.Is("set_fact") {

@@ -84,14 +84,16 @@ func (it *Item) enterView(pool *remote.Pool, target *remote.Target, become remot
 	m.building.Do(func() {
 		limit := func(name string) int { return max(0, it.asInt(name, it.hostVar(name), fault.Pos{}, 0)) }
 		limits := wire.View{MemoryMB: limit("fixpoint_rehearse_memory_mb"), SpaceMB: limit("fixpoint_rehearse_space_mb"), Processes: limit("fixpoint_rehearse_processes")}
-		if m.noView = it.err; it.err == nil {
+		m.noView = it.err
+		if it.err == nil {
 			m.noView = it.asRoot(*target, func(root remote.Become) (err error) {
 				m.view, err = pool.BuildView(it.ctx, *target, root, limits)
 				return err
 			})
 		}
 	})
-	if target.View = m.view; m.noView == nil {
+	target.View = m.view
+	if m.noView == nil {
 		return nil
 	}
 	if _, lost := errors.AsType[*remote.UnreachableError](m.noView); lost {

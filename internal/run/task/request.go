@@ -90,7 +90,8 @@ func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 	it.noteActivity(reply)
 	result := reply.Result
 	if name := result.Text(module.FallbackKey); name != "" {
-		if result, err = it.fallBack(ctx, name, sent.Request); err != nil {
+		result, err = it.fallBack(ctx, name, sent.Request)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -107,7 +108,8 @@ func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 		}
 	}
 	if sent.Request.Async != nil && !result.Is("failed") {
-		if result, err = it.poll(ctx, result, sent.Request.Async.Seconds); err != nil {
+		result, err = it.poll(ctx, result, sent.Request.Async.Seconds)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -29,7 +29,8 @@ func (it *Item) addToInventory() error {
 		return nil
 	}
 	changed, err := it.x.project.Inventory.Add(addition)
-	if it.Result.Set("changed", changed); changed && it.module.Is("add_host") {
+	it.Result.Set("changed", changed)
+	if changed && it.module.Is("add_host") {
 		it.AddedHost = addition.Host
 	}
 	return err
@@ -74,7 +75,8 @@ func (it *Item) judge() {
 		return
 	}
 	if failedWhen != nil && it.override(failedWhen, "failed") {
-		if result.Set("failed_when_result", result.Get("failed")); !result.Is("failed") {
+		result.Set("failed_when_result", result.Get("failed"))
+		if !result.Is("failed") {
 			if exception, had := result.Delete("exception"); had {
 				result.Set("failed_when_suppressed_exception", exception)
 			}
@@ -166,12 +168,14 @@ func (it *Item) conclude() {
 	it.doubtMissing()
 	it.Status = statusOf(it.Result)
 	if it.unknown != "" && it.Result.Has("unknown") {
-		if it.Status = event.Unknown; it.heldBack {
+		it.Status = event.Unknown
+		if it.heldBack {
 			it.Status = event.HeldBack
 		}
 	}
 	if it.Status == event.Changed || it.Status == event.OK || it.Status == event.Unknown || it.Status == event.HeldBack {
-		if it.Notify = it.notifications(); it.err != nil {
+		it.Notify = it.notifications()
+		if it.err != nil {
 			it.Status = event.Failed
 			it.fail(it.err)
 		}
@@ -244,11 +248,14 @@ func (it *Item) event() *event.Result {
 		Task: it.job.Info, Host: it.job.Host.Name, Machine: it.machine(), Status: it.Status, Data: it.shown(it.Result),
 		Ignored: it.ignored, NoLog: it.NoLog, Changes: it.changes, Observation: it.observation,
 	}
-	if e.Real, e.RanAhead = it.mode == wire.Live && (it.route != nil || it.onDevice), it.ranAhead; it.module != nil {
+	e.Real, e.RanAhead = it.mode == wire.Live && (it.route != nil || it.onDevice), it.ranAhead
+	if it.module != nil {
 		e.Module = it.module.FQCN
 	}
-	if e.Delegate = it.badDelegate; it.delegate != nil {
-		if e.Delegate = it.delegate.label; it.Status == event.Unreachable {
+	e.Delegate = it.badDelegate
+	if it.delegate != nil {
+		e.Delegate = it.delegate.label
+		if it.Status == event.Unreachable {
 			e.Delegate, _, _ = strings.Cut(e.Delegate, "(") // Ansible shows no address here
 		}
 	}

@@ -69,7 +69,8 @@ func (it *Item) hostVar(names ...string) value.Value {
 			continue
 		}
 		v, found, err := templates.Var(name)
-		if it.note(err); found && v != nil && v != (value.Omit{}) && !it.isUnknown(v) {
+		it.note(err)
+		if found && v != nil && v != (value.Omit{}) && !it.isUnknown(v) {
 			return v
 		}
 	}
@@ -211,7 +212,8 @@ func (it *Item) targetOver(connection string) remote.Target {
 	if cfg.IsSet("sh.remote_tmp") {
 		target.RemoteTmp = cfg.Text("sh.remote_tmp")
 	}
-	if target.RemoteTmp = it.hostText(target.RemoteTmp, "ansible_remote_tmp"); connection == "local" {
+	target.RemoteTmp = it.hostText(target.RemoteTmp, "ansible_remote_tmp")
+	if connection == "local" {
 		return target
 	}
 	target.User = cmp.Or(it.text(playbook.RemoteUser), defaults.User)
@@ -228,7 +230,8 @@ func (it *Item) targetOver(connection string) remote.Target {
 	target.Port = number(it.Number(playbook.Port, defaults.Port), "ansible_ssh_port", "ansible_port")
 	target.User = it.hostText(target.User, "ansible_ssh_user", "ansible_user")
 	target.Password = it.hostText(defaults.Password, "ansible_ssh_password", "ansible_ssh_pass", "ansible_password")
-	if target.PrivateKeyFile = it.hostText(defaults.PrivateKeyFile, "ansible_ssh_private_key_file", "ansible_private_key_file"); target.PrivateKeyFile != "" {
+	target.PrivateKeyFile = it.hostText(defaults.PrivateKeyFile, "ansible_ssh_private_key_file", "ansible_private_key_file")
+	if target.PrivateKeyFile != "" {
 		target.PrivateKeyFile = cfg.Abs(target.PrivateKeyFile)
 	}
 	target.PrivateKey = it.hostText(defaults.PrivateKey, "ansible_ssh_private_key", "ansible_private_key")

@@ -139,7 +139,8 @@ func (it *Item) startWatcher(ctx context.Context, options wire.Observe) (keeper 
 		return route.target.View.Keeper, nil
 	}
 	err = it.asRoot(route.target, func(become remote.Become) (err error) {
-		if keeper, err = route.pool.Keeper(route.target, become); err != nil || become != (remote.Become{}) || route.target.User != "" {
+		keeper, err = route.pool.Keeper(route.target, become)
+		if err != nil || become != (remote.Become{}) || route.target.User != "" {
 			return err
 		}
 		reply, err := keeper.Run(ctx, &wire.Request{Observe: &wire.Observe{Ignore: options.Ignore}})

@@ -116,7 +116,8 @@ func merge(c *jinja.Call) value.Value {
 	span := prefixes[0]
 	for _, p := range prefixes[1:] {
 		for span = span.Masked(); span.Bits() > p.Bits() || !span.Contains(p.Addr()); {
-			if span = netip.PrefixFrom(span.Addr(), span.Bits()-1).Masked(); !span.IsValid() {
+			span = netip.PrefixFrom(span.Addr(), span.Bits()-1).Masked()
+			if !span.IsValid() {
 				jinja.Fail("IPv4 and IPv6 cannot be spanned together")
 			}
 		}

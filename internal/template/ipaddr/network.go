@@ -45,7 +45,8 @@ func parseAs(v value.Value, width int) (network, bool) {
 	a, err := netip.ParseAddr(address)
 	n, isNumber := new(big.Int).SetString(address, 10)
 	if isNumber {
-		if a, _ = fromInt(n, width); !a.IsValid() {
+		a, _ = fromInt(n, width)
+		if !a.IsValid() {
 			a, _ = fromInt(n, 128)
 		}
 	} else if err != nil || a.Zone() != "" {

@@ -112,7 +112,8 @@ func (n network) part(name string) (v value.Value, known bool) {
 	case "version":
 		v = n.version()
 	case "type":
-		if v = "address"; n.namesNetwork() {
+		v = "address"
+		if n.namesNetwork() {
 			v = "network"
 		}
 	default:
@@ -154,7 +155,8 @@ func (n network) neighbours(name string) (v value.Value, known bool) {
 		if n.hostBits() > 2 || !n.isUsable(n.Addr()) {
 			jinja.Fail("Not a point-to-point network")
 		}
-		if v = first.String(); n.Addr() == first {
+		v = first.String()
+		if n.Addr() == first {
 			v = last.String()
 		}
 	default:
@@ -176,7 +178,8 @@ func (n network) conversion(name string) (v value.Value, known bool) {
 	a, v := n.Addr(), n.given
 	switch name {
 	case "int":
-		if v = value.Int(toInt(a)); n.hasNetmask {
+		v = value.Int(toInt(a))
+		if n.hasNetmask {
 			v = fmt.Sprintf("%v/%d", v, n.Bits())
 		}
 	case "ipv4", "v4":
@@ -195,7 +198,8 @@ func (n network) conversion(name string) (v value.Value, known bool) {
 		}
 	case "wrap":
 		if a.Is6() {
-			if v = "[" + a.String() + "]"; n.hasNetmask {
+			v = "[" + a.String() + "]"
+			if n.hasNetmask {
 				v = fmt.Sprintf("%v/%d", v, n.Bits())
 			}
 		}
@@ -240,7 +244,8 @@ func subnet(c *jinja.Call) value.Value {
 	case n.hostBits() == 0: // the networks that hold an address, from the largest
 		if indexed {
 			picked, isBits := c.Run.Item(jinja.Range{Start: bits, Stop: n.Bits(), Step: 1}, value.Int(index)).(int)
-			if bits = picked; !isBits {
+			bits = picked
+			if !isBits {
 				return false
 			}
 		}

@@ -87,7 +87,8 @@ func Operate(op string, a, b Value) Value {
 	case "+":
 		result = add(a, b)
 	case "*":
-		if result = repeat(a, b); result == nil {
+		result = repeat(a, b)
+		if result == nil {
 			result = repeat(b, a)
 		}
 	case "%":
@@ -211,7 +212,8 @@ func bigArithmetic(op string, x, y *big.Int) Value {
 		checkBits(float64(x.BitLen()-1) * AsFloat(y))
 		z.Exp(x, y, nil)
 	default:
-		if z.Rem(x, y); z.Sign() != 0 && z.Sign() != y.Sign() {
+		z.Rem(x, y)
+		if z.Sign() != 0 && z.Sign() != y.Sign() {
 			z.Add(z, y)
 		}
 		if op == "//" {

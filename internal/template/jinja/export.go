@@ -24,7 +24,8 @@ func (e *exporter) count(depth int) {
 	if depth > value.MaxDepth {
 		Fail("%w: data holds itself, or is nested more than %d deep", ErrLimit, value.MaxDepth)
 	}
-	if e.size++; e.size > MaxSteps {
+	e.size++
+	if e.size > MaxSteps {
 		Fail("%w: data of more than %d items", ErrLimit, MaxSteps)
 	}
 }
@@ -84,7 +85,8 @@ func (e *exporter) export(v Value, depth int) Value {
 			return v
 		}
 	}
-	if Need(v); e.stored {
+	Need(v)
+	if e.stored {
 		Fail("Type '%s' is unsupported for variable storage.", value.TypeName(v))
 	}
 	return v

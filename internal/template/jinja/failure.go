@@ -83,7 +83,8 @@ func (b *Budget) Reset() { b.steps, b.depth = 0, 0 }
 // Spend counts n steps of work.
 func (b *Budget) Spend(n int) {
 	before := b.steps
-	if b.steps += n; b.steps > MaxSteps {
+	b.steps += n
+	if b.steps > MaxSteps {
 		Fail("%w: more than %d steps", ErrLimit, MaxSteps)
 	}
 	if before>>12 != b.steps>>12 && b.Context != nil {
@@ -93,7 +94,8 @@ func (b *Budget) Spend(n int) {
 
 func (b *Budget) enter() {
 	b.Spend(1)
-	if b.depth++; b.depth > MaxDepth {
+	b.depth++
+	if b.depth > MaxDepth {
 		Fail("%w: recursion more than %d deep", ErrLimit, MaxDepth)
 	}
 }

@@ -35,7 +35,8 @@ func defineAttributeFilters(fs Funcs) {
 	fs.Def("join", "d? attribute?", func(c *Call) Value {
 		get, items := getter(c, c.Arg("attribute"), nil), slices.Clone(Items(c.In))
 		for i, item := range items {
-			if item = get(item); !isA[string](item) {
+			item = get(item)
+			if !isA[string](item) {
 				item = Str(item)
 			}
 			items[i] = item
@@ -61,7 +62,8 @@ func getter(c *Call, path, fallback Value) func(Value) Value {
 	}
 	return func(v Value) Value {
 		for _, key := range keys {
-			if v = c.Run.Item(v, key); fallback != nil && isA[*Undefined](v) {
+			v = c.Run.Item(v, key)
+			if fallback != nil && isA[*Undefined](v) {
 				v = fallback
 			}
 		}

@@ -59,7 +59,8 @@ func parseSpec(text string, numeric bool) spec {
 	if s.oneOf(".") != 0 {
 		f.precision = s.digits()
 	}
-	if f.verb = s.oneOf("bcdeEfFgGnosxX%"); s.rest != "" {
+	f.verb = s.oneOf("bcdeEfFgGnosxX%")
+	if s.rest != "" {
 		Fail("Invalid format specifier '%s'", text)
 	}
 	return f
@@ -235,7 +236,8 @@ func (f *fields) expand(format string, depth int) string {
 
 func closingBrace(format string, open int) int {
 	for i, depth := open, 0; i < len(format) && format[open] == '{'; i++ {
-		if depth += AsInt(format[i] == '{') - AsInt(format[i] == '}'); depth == 0 {
+		depth += AsInt(format[i] == '{') - AsInt(format[i] == '}')
+		if depth == 0 {
 			return i
 		}
 	}
@@ -291,13 +293,15 @@ func (f *fields) value(field string) Value {
 	for ok && field != "" {
 		owner = Need(v)
 		opener := field[0]
-		if field = field[1:]; opener == '[' {
+		field = field[1:]
+		if opener == '[' {
 			key = numbered(cut("]"))
 			field = strings.TrimPrefix(field, "]")
 		} else {
 			key = cut(".[")
 		}
-		if v, ok = item(owner, key); !ok {
+		v, ok = item(owner, key)
+		if !ok {
 			v, ok = objectAttribute(owner, Str(key))
 		}
 	}

@@ -88,7 +88,8 @@ func (b *blockVersion) find() bool {
 }
 
 func (b blockVersion) super(r *Run) Value {
-	if b.index++; b.find() {
+	b.index++
+	if b.find() {
 		return b
 	}
 	return r.Undefined("there is no parent block called '" + b.name + "'.")

@@ -39,7 +39,8 @@ func titled(s string, inWord func(rune) bool) string {
 	within := false
 	return strings.Map(func(r rune) rune {
 		first := !within
-		if within = inWord(r); first {
+		within = inWord(r)
+		if first {
 			return unicode.ToTitle(r)
 		}
 		return unicode.ToLower(r)

@@ -143,7 +143,8 @@ func fileSize(c *Call) Value {
 	}
 	limit, name := base, ""
 	for name = range strings.FieldsSeq(units) {
-		if limit *= base; size < limit {
+		limit *= base
+		if size < limit {
 			break
 		}
 	}

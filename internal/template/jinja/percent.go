@@ -17,7 +17,8 @@ func Percent(format string, operand Value) string {
 	for {
 		plain, rest, found := strings.Cut(p.rest, "%")
 		out.WriteString(plain)
-		if p.rest = rest; !found {
+		p.rest = rest
+		if !found {
 			break
 		}
 		out.WriteString(p.conversion())
@@ -106,7 +107,8 @@ func (p *percent) spec() (f spec, zero bool) {
 		CheckText(f.precision)
 	}
 	p.oneOf("hlL")
-	if f.verb = p.oneOf("sracdiuoxXeEfFgG"); f.verb == 0 {
+	f.verb = p.oneOf("sracdiuoxXeEfFgG")
+	if f.verb == 0 {
 		Fail("unsupported format character, or an incomplete format, at '%%%.1s'", p.rest)
 	}
 	return f, strings.Contains(flags, "0")

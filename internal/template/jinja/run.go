@@ -212,7 +212,8 @@ func (o *output) write(v Value) {
 	if _, isOmit := v.(value.Omit); v == nil || o.muted || isOmit && o.count > 0 {
 		return
 	}
-	if o.count++; o.count == 1 {
+	o.count++
+	if o.count == 1 {
 		o.first = snapshot(Need(v))
 		return
 	}

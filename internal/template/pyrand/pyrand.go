@@ -59,7 +59,8 @@ func FromInt(seed *big.Int) *Random {
 	i := 1
 	mix := func(factor, addend uint32) {
 		s[i] = (s[i] ^ (s[i-1]^s[i-1]>>30)*factor) + addend
-		if i++; i == size {
+		i++
+		if i == size {
 			s[0], i = s[size-1], 1
 		}
 	}

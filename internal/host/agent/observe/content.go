@@ -86,7 +86,8 @@ func (w *walk) state(e *entry, withText bool) change.FileState {
 	case state.IsLink():
 		state.Target = e.detail.digest
 	case state.IsRegular():
-		if state.SHA1 = e.detail.digest; withText && e.detail.kept && w.sent < maxSent {
+		state.SHA1 = e.detail.digest
+		if withText && e.detail.kept && w.sent < maxSent {
 			state.Content, state.HasContent = e.detail.text, true
 			w.sent += len(state.Content)
 		}

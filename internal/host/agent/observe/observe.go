@@ -107,7 +107,8 @@ func (o *Observer) restless(ctx context.Context, changes []change.Change, elapse
 			name = folderOf(name)
 		}
 		if !o.still[name] {
-			if suspects[name], _ = stat(o.tree.Root + name); !strings.HasPrefix(name, "/etc/") {
+			suspects[name], _ = stat(o.tree.Root + name)
+			if !strings.HasPrefix(name, "/etc/") {
 				wait = min(max(elapsed, minStill), maxStill)
 			}
 		}

@@ -22,7 +22,8 @@ func (o *Observer) restarts(ctx context.Context) (changes []change.Change) {
 			now[unit], _ = os.Readlink(folder + link.Name())
 		}
 	}
-	if o.units = now; was == nil {
+	o.units = now
+	if was == nil {
 		return nil
 	}
 	all := maps.Clone(was)

@@ -54,7 +54,8 @@ func Build(limits wire.View) (*View, error) {
 		runtime.LockOSThread()
 		defer close(v.closed)
 		launcher, err := v.build()
-		if built <- err; err == nil {
+		built <- err
+		if err == nil {
 			v.guard()
 		}
 		v.demolish(launcher)
@@ -75,7 +76,8 @@ func (v *View) build() (*exec.Cmd, error) {
 		return nil, err
 	}
 	var err error
-	if v.proxy, err = startProxy(); err != nil {
+	v.proxy, err = startProxy()
+	if err != nil {
 		return nil, fmt.Errorf("starting the download proxy: %w", err)
 	}
 	host.Proxy = v.proxy.url

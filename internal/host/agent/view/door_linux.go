@@ -58,7 +58,8 @@ func login(ctx context.Context, entry *wire.Entry) (*exec.Cmd, error) {
 	home, shell := fields[5], cmp.Or(fields[6], "/bin/sh")
 	command := exec.CommandContext(ctx, shell, "-c", entry.Line)
 	command.Env = slices.Concat([]string{"PATH=" + defaultPath}, entry.Environ, []string{"HOME=" + home, "USER=" + entry.User, "LOGNAME=" + entry.User, "SHELL=" + shell})
-	if command.Dir = cmp.Or(entry.Dir, home); !exists(command.Dir) {
+	command.Dir = cmp.Or(entry.Dir, home)
+	if !exists(command.Dir) {
 		command.Dir = "/"
 	}
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: entry.Terminal, Credential: who}

@@ -54,7 +54,8 @@ func runLauncher(systemd, processes string) error {
 	var scope string
 	if systemd != "" {
 		var err error
-		if scope, err = ownGroup(); err != nil {
+		scope, err = ownGroup()
+		if err != nil {
 			return err
 		}
 		if err := joinGroup(scope + "/view"); err != nil {
@@ -103,7 +104,8 @@ func runInit(systemd, processes string) error {
 	if err := enterRoot(); err != nil {
 		return fmt.Errorf("entering the view: %w", err)
 	}
-	if forgetHostProcesses(); systemd != "" {
+	forgetHostProcesses()
+	if systemd != "" {
 		if err := prepareBoot(); err != nil {
 			return fmt.Errorf("preparing the view's systemd: %w", err)
 		}

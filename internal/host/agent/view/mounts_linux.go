@@ -59,7 +59,8 @@ func (v *View) mountAll() error {
 	if err := mount("tmpfs", scratch, "tmpfs", 0, fmt.Sprintf("mode=700,size=%dm", v.limits.SpaceMB+spareSpaceMB)); err != nil {
 		return err
 	}
-	if v.scratch, err = os.Open(scratch); err != nil {
+	v.scratch, err = os.Open(scratch)
+	if err != nil {
 		return err
 	}
 	unix.Umask(0o022) // this thread's alone, since it has a mount namespace of its own

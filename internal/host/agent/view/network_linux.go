@@ -64,7 +64,8 @@ func borrowNamespaces() error {
 			return err
 		}
 		err = unix.Setns(namespace, 0)
-		if unix.Close(namespace); err != nil {
+		unix.Close(namespace)
+		if err != nil {
 			return err
 		}
 	}

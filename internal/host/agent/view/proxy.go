@@ -37,7 +37,8 @@ type proxy struct {
 func startProxy() (*proxy, error) {
 	p := &proxy{}
 	var err error
-	if p.key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
+	p.key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
 		return nil, err
 	}
 	p.authority = certificateFor("fixpoint rehearsal")
@@ -46,7 +47,8 @@ func startProxy() (*proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.authority, err = x509.ParseCertificate(signed); err != nil {
+	p.authority, err = x509.ParseCertificate(signed)
+	if err != nil {
 		return nil, err
 	}
 	p.certificate = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})

@@ -85,12 +85,14 @@ func (a authorization) equals(b authorization) bool {
 func (m AuthorizedKey) wanted(c *module.Call) (keys []authorization, err error) {
 	text := []byte(m.Key)
 	if strings.HasPrefix(m.Key, "http") || strings.HasPrefix(m.Key, "file://") {
-		if text, err = web.Read(c, m.Key, m.ValidateCerts); err != nil {
+		text, err = web.Read(c, m.Key, m.ValidateCerts)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		key := parseAuthorization(line)

@@ -232,7 +232,8 @@ func (m Cron) editVariable(lines []string) ([]string, error) {
 	}
 	at := 0
 	if anchor := m.InsertAfter + m.InsertBefore; anchor != "" {
-		if at = slices.IndexFunc(lines, declares(anchor)); at < 0 {
+		at = slices.IndexFunc(lines, declares(anchor))
+		if at < 0 {
 			return nil, module.Failf("Variable named '%s' not found.", anchor)
 		}
 	}

@@ -68,7 +68,8 @@ func (m Getent) parse(text string) *value.Dict {
 			continue
 		}
 		name := fields[0]
-		if rows[name] = append(rows[name], value.ListOf(fields[1:])); len(rows[name]) == 1 {
+		rows[name] = append(rows[name], value.ListOf(fields[1:]))
+		if len(rows[name]) == 1 {
 			entries.Set(name, rows[name][0])
 		} else {
 			entries.Set(name, value.NewList(rows[name]...))

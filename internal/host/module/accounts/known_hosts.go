@@ -53,7 +53,8 @@ func (k hostKey) covers(name string) (covered bool) {
 	for pattern := range strings.SplitSeq(strings.ToLower(k.hosts), ",") {
 		pattern, negated := strings.CutPrefix(pattern, "!")
 		if pattern != "" && fnmatch.Match(strings.ReplaceAll(pattern, "[", "[[]"), name) {
-			if covered = true; negated {
+			covered = true
+			if negated {
 				return false
 			}
 		}
@@ -133,7 +134,8 @@ func (m KnownHosts) given(name string) (lines []string, err error) {
 		if key.kind == "" {
 			continue
 		}
-		if covered = covered || key.covers(name); m.HashHost && key.covers(name) {
+		covered = covered || key.covers(name)
+		if m.HashHost && key.covers(name) {
 			line = strings.Replace(line, key.hosts, hashHost(name, []byte(rand.Text()[:sha1.Size])), 1)
 		}
 		lines = append(lines, strings.TrimRight(line, "\r\n")+"\n")

@@ -111,10 +111,12 @@ func (m User) put(c *module.Call, user change.UserState, options system.AccountO
 			return output, err
 		}
 	}
-	if output, err = c.PutUser(user, options); err != nil {
+	output, err = c.PutUser(user, options)
+	if err != nil {
 		return output, err
 	}
-	if user, err = c.User(m.Name); err != nil {
+	user, err = c.User(m.Name)
+	if err != nil {
 		return output, err
 	}
 	if m.CreateHome && !c.Exists(user.Home) {
@@ -173,7 +175,8 @@ func (m User) joinGroups(c *module.Call, user *change.UserState) error {
 		user.Groups = nil
 	}
 	for name := range strings.SplitSeq(strings.Join(m.Groups, ","), ",") {
-		if name = strings.TrimSpace(name); name == "" {
+		name = strings.TrimSpace(name)
+		if name == "" {
 			continue
 		}
 		group, err := findGroup(c, name)

@@ -104,7 +104,8 @@ func (g *merge) attributes(staged change.FileState) (_ system.Attributes, err er
 	if g.Mode != nil && g.Mode != "preserve" {
 		mode, err = system.ParseMode(g.Mode, mode, staged.IsDir())
 	}
-	if attributes.Mode = int(mode); staged.IsLink() {
+	attributes.Mode = int(mode)
+	if staged.IsLink() {
 		attributes.Mode, attributes.Flags = nil, nil
 	}
 	if g.call.Identity().EffectiveUID == 0 {

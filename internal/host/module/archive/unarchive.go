@@ -211,7 +211,8 @@ func (m Unarchive) unzip(c *module.Call, archive, stage string) (members []strin
 		args = slices.Concat(args, []string{"-x"}, m.Exclude)
 	}
 	utf8 := []string{"LC_ALL=C.UTF-8"}
-	if output, err = c.MustQuery(system.Command{Args: append(args, "-d", stage), Env: utf8}); err != nil {
+	output, err = c.MustQuery(system.Command{Args: append(args, "-d", stage), Env: utf8})
+	if err != nil {
 		return nil, output, err
 	}
 	listed, err := c.MustQuery(system.Command{Args: []string{"unzip", "-Z1", archive}, Env: utf8})

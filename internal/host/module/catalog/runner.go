@@ -48,7 +48,8 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	case wire.Plan:
 		r.planning.Lock()
 		defer r.planning.Unlock()
-		if options.Pending, options.Record = r.plan, true; request.Forget {
+		options.Pending, options.Record = r.plan, true
+		if request.Forget {
 			options.Pending = system.NewOverlay()
 		}
 		for _, entry := range request.Journal {

@@ -67,7 +67,8 @@ func (m Command) Run(c *module.Call) (any, error) {
 	}
 	args := make([]string, len(words))
 	for i, word := range words {
-		if args[i] = word; m.ExpandVars {
+		args[i] = word
+		if m.ExpandVars {
 			args[i] = c.Expand(word)
 		}
 	}

@@ -72,7 +72,8 @@ func (m Script) commandLine(c *module.Call) (string, error) {
 	// Naming the interpreter, as the kernel would, lets a script run from a folder mounted noexec.
 	if named, ok := strings.CutPrefix(first, "#!"); ok && m.Executable == "" {
 		program, argument, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(named, "\t", " ")), " ")
-		if m.Executable = shlex.Quote(program); argument != "" {
+		m.Executable = shlex.Quote(program)
+		if argument != "" {
 			m.Executable += " " + shlex.Quote(strings.TrimSpace(argument))
 		}
 	} else if m.Executable == "" && !strings.ContainsRune(first, 0) {

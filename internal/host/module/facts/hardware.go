@@ -25,7 +25,8 @@ func processors(p *probe) {
 	count, cores, siblings := 0, 1, 1
 	for line := range strings.Lines(p.ReadText("/proc/cpuinfo")) {
 		key, text, _ := strings.Cut(line, ":")
-		switch key, text = strings.TrimSpace(key), strings.TrimSpace(text); key {
+		key, text = strings.TrimSpace(key), strings.TrimSpace(text)
+		switch key {
 		case "processor":
 			count++
 			described.Append(text)

@@ -23,7 +23,8 @@ func platform(p *probe) {
 	bits := strconv.Itoa(strconv.IntSize)
 	if shell, err := p.Open("/bin/sh"); err == nil {
 		var header [5]byte // of an ELF file, whose class comes last
-		if _, _ = shell.Read(header[:]); string(header[:]) == "\x7fELF\x01" {
+		_, _ = shell.Read(header[:])
+		if string(header[:]) == "\x7fELF\x01" {
 			bits = "32"
 		}
 		shell.Close()

@@ -111,10 +111,12 @@ func (m Assemble) join(to io.Writer, fragments []fragment) error {
 		}
 		var last lastByte
 		_, err = io.Copy(to, io.MultiReader(strings.NewReader(between), io.TeeReader(file, &last)))
-		if file.Close(); err != nil {
+		file.Close()
+		if err != nil {
 			return err
 		}
-		if between = delimiter; last != '\n' {
+		between = delimiter
+		if last != '\n' {
 			between = "\n" + delimiter
 		}
 	}

@@ -84,7 +84,8 @@ func (m BlockInFile) edit(text string) (string, error) {
 		lines = slices.Delete(lines, at, max(first, last)+1)
 	} else {
 		var err error
-		if at, err = m.insertionPoint(text, lines); err != nil {
+		at, err = m.insertionPoint(text, lines)
+		if err != nil {
 			return "", err
 		}
 	}

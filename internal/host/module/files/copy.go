@@ -115,7 +115,8 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 	if c.Holds(dest, content) {
 		step, err := c.SetAttributes(dest, m.Attributes)
 		before, after := value.NewDict("path", dest), value.NewDict("path", dest)
-		if module.CompareAttributes(before, after, step); before.Len() > 1 {
+		module.CompareAttributes(before, after, step)
+		if before.Len() > 1 {
 			c.AddDiff("before", before, "after", after)
 		}
 		result.Path = dest
@@ -188,7 +189,8 @@ func (m Copy) copyRemote(c *module.Call) (any, error) {
 	if err != nil {
 		return result, err
 	}
-	if result = cmp.Or(result, &copyResult{Dest: dest, Checksum: content.SHA1}); result.Checksum == "" {
+	result = cmp.Or(result, &copyResult{Dest: dest, Checksum: content.SHA1})
+	if result.Checksum == "" {
 		result.Message = "file already exists"
 		return result, nil
 	}

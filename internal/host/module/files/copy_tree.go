@@ -58,7 +58,8 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 			}
 			var placed *copyResult
 			placed, err = m.place(c, path, entry.Source, module.ContentOf(attached[0]), len(c.Files) == 1)
-			if attached = attached[1:]; len(c.Files) == 1 {
+			attached = attached[1:]
+			if len(c.Files) == 1 {
 				result = placed
 			}
 		}

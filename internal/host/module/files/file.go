@@ -123,7 +123,8 @@ func (t *fileTask) prepare() error {
 	}
 	if t.Follow && state.IsLink() && (t.State == "file" || t.State == "directory") {
 		t.Path = t.RealPath(t.Path)
-		if state, err = t.Lstat(t.Path); err != nil {
+		state, err = t.Lstat(t.Path)
+		if err != nil {
 			return err
 		}
 	}
@@ -133,7 +134,8 @@ func (t *fileTask) prepare() error {
 		t.note("state", t.found, t.State)
 	}
 	now := time.Now()
-	if t.accessed, err = t.parseTime(t.Accessed, t.AccessedFormat, now); err == nil {
+	t.accessed, err = t.parseTime(t.Accessed, t.AccessedFormat, now)
+	if err == nil {
 		t.modified, err = t.parseTime(t.Modified, t.ModifiedFormat, now)
 	}
 	return err
@@ -261,7 +263,8 @@ func (t *fileTask) adjustTree(folder string, seen map[change.FileID]bool) error 
 		if !target.Exists() || seen[target.ID] {
 			return nil
 		}
-		if seen[target.ID] = true; target.IsDir() {
+		seen[target.ID] = true
+		if target.IsDir() {
 			if err := t.adjustTree(t.RealPath(path), seen); err != nil {
 				return err
 			}

@@ -91,10 +91,12 @@ func (s *search) prepare() (err error) {
 	if s.Limit != nil && *s.Limit <= 0 {
 		return fmt.Errorf("limit cannot be %d (use None for unlimited)", *s.Limit)
 	}
-	if s.age, err = threshold("age", s.Age, map[byte]float64{'s': 1, 'm': 60, 'h': 3600, 'd': 86400, 'w': 604800}); err != nil {
+	s.age, err = threshold("age", s.Age, map[byte]float64{'s': 1, 'm': 60, 'h': 3600, 'd': 86400, 'w': 604800})
+	if err != nil {
 		return err
 	}
-	if s.size, err = threshold("size", s.Size, map[byte]float64{'b': 1, 'k': 1 << 10, 'm': 1 << 20, 'g': 1 << 30, 't': 1 << 40}); err != nil {
+	s.size, err = threshold("size", s.Size, map[byte]float64{'b': 1, 'k': 1 << 10, 'm': 1 << 20, 'g': 1 << 30, 't': 1 << 40})
+	if err != nil {
 		return err
 	}
 	if _, isText := s.Mode.(string); isText {
@@ -138,7 +140,8 @@ func (s *search) folder(path string, parents []change.FileID) error {
 		s.skip(path, err)
 		return nil
 	}
-	if s.examined += len(names); s.Depth > 0 && len(parents) >= s.Depth {
+	s.examined += len(names)
+	if s.Depth > 0 && len(parents) >= s.Depth {
 		return nil
 	}
 	var plain, folders []string
@@ -189,7 +192,8 @@ func (s *search) consider(path, name string) error {
 		}
 		described.Set("checksum", sum)
 	}
-	if s.found.Append(described); s.Limit != nil && s.found.Len() == *s.Limit {
+	s.found.Append(described)
+	if s.Limit != nil && s.found.Len() == *s.Limit {
 		return errEnough
 	}
 	return nil
@@ -202,7 +206,8 @@ func (s *search) wantsName(name string) (wanted bool, err error) {
 		}
 		var match *pyre.Match
 		var compiled *pyre.Regexp
-		if compiled, err = s.patterns.Compile(pattern, 0); err == nil {
+		compiled, err = s.patterns.Compile(pattern, 0)
+		if err == nil {
 			match, err = compiled.Match(name)
 		}
 		return match != nil || err != nil

@@ -95,7 +95,8 @@ func (m INIFile) Run(c *module.Call) (any, error) {
 // readOption returns the value that a line gives an option, even in a comment.
 func readOption(line, option string) (text string, active, ok bool) {
 	line = strings.TrimLeft(strings.TrimSuffix(line, "\n"), " \t")
-	if active = line == "" || line[0] != '#' && line[0] != ';' || strings.HasPrefix(line, option); !active {
+	active = line == "" || line[0] != '#' && line[0] != ';' || strings.HasPrefix(line, option)
+	if !active {
 		line = strings.TrimLeft(line[1:], " \t")
 	}
 	line, ok = strings.CutPrefix(line, option)
@@ -106,7 +107,8 @@ func readOption(line, option string) (text string, active, ok bool) {
 // locate returns the lines of the section, with its heading. start is -1 if there is none.
 func (m INIFile) locate(lines []string) (start, end int) {
 	for ; start <= len(lines); start = end {
-		if end = start; m.Section != "" {
+		end = start
+		if m.Section != "" {
 			end++
 		}
 		for end < len(lines) && !strings.HasPrefix(lines[end], "[") {
@@ -159,7 +161,8 @@ func (m INIFile) edit(lines []string) (_ []string, message string) {
 		})
 	} else {
 		var missing []string
-		if section, missing = m.reuse(section); len(missing) > 0 {
+		section, missing = m.reuse(section)
+		if len(missing) > 0 {
 			at := len(section)
 			for at > 0 && strings.ContainsAny(strings.TrimLeft(section[at-1], " \t")[:1], "#;\n") {
 				at--
@@ -219,7 +222,8 @@ func (m INIFile) reuse(section []string) (_, missing []string) {
 		return section, missing
 	}
 	for _, i := range spare {
-		if section[i] = ""; len(missing) > 0 {
+		section[i] = ""
+		if len(missing) > 0 {
 			section[i], missing = missing[0], missing[1:]
 		}
 	}

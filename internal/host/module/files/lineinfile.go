@@ -67,7 +67,8 @@ func (m LineInFile) Run(c *module.Call) (any, error) {
 	} else {
 		count := len(lines)
 		lines, err = m.without(lines)
-		if result.Set("found", count-len(lines)); count > len(lines) {
+		result.Set("found", count-len(lines))
+		if count > len(lines) {
 			message = fmt.Sprintf("%d line(s) removed", count-len(lines))
 		}
 	}
@@ -150,7 +151,8 @@ func (m LineInFile) ensure(lines []string) ([]string, string, error) {
 		return nil, "", err
 	}
 	if at >= 0 {
-		if text = strings.TrimSuffix(text, "\n") + "\n"; lines[at] == text {
+		text = strings.TrimSuffix(text, "\n") + "\n"
+		if lines[at] == text {
 			return lines, "", nil
 		}
 		lines[at] = text
@@ -159,7 +161,8 @@ func (m LineInFile) ensure(lines []string) ([]string, string, error) {
 	if m.Backrefs {
 		return lines, "", nil
 	}
-	if at, err = insertionPoint(lines, m.InsertAfter, m.InsertBefore, m.FirstMatch); err != nil {
+	at, err = insertionPoint(lines, m.InsertAfter, m.InsertBefore, m.FirstMatch)
+	if err != nil {
 		return nil, "", err
 	}
 	return insertLines(lines, at, text+"\n"), "line added", nil

@@ -55,7 +55,8 @@ func (m Replace) Run(c *module.Call) (any, error) {
 	if backup != "" {
 		result.Set("backup_file", backup)
 	}
-	if c.DropDiffs(); edited {
+	c.DropDiffs()
+	if edited {
 		c.AddDiff("before_header", m.Path, "before", text, "after_header", m.Path, "after", after)
 	}
 	if err != nil {

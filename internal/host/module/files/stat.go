@@ -162,7 +162,8 @@ func (m Slurp) Run(c *module.Call) (any, error) {
 		return nil, fmt.Errorf("%s is larger than %d MB; use fetch", m.Src, maxSize>>20)
 	}
 	data, readErr := c.ReadFile(m.Src)
-	switch err = cmp.Or(err, readErr); {
+	err = cmp.Or(err, readErr)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, system.Missing("File not found: %s", m.Src)
 	case errors.Is(err, fs.ErrPermission):

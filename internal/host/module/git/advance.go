@@ -65,7 +65,8 @@ func (k *checkout) advance(wanted target, fresh bool) {
 	} else if wanted.kind == branch && wanted.name != "HEAD" && !k.Bare {
 		revision = "refs/remotes/" + k.Remote + "/" + wanted.name
 	}
-	if k.verify(revision, wanted.kind); k.Bare || k.err != nil {
+	k.verify(revision, wanted.kind)
+	if k.Bare || k.err != nil {
 		return
 	}
 	switch {
@@ -100,7 +101,8 @@ func (k *checkout) clone(wanted target) {
 	add(k.Reference != "", "--reference", k.Reference)
 	add(k.SeparateGitDir != "", "--separate-git-dir", k.SeparateGitDir)
 	k.do(append(args, "--", k.Repo, k.Dest)...)
-	if k.note("clone"); k.Bare && k.Remote != "origin" {
+	k.note("clone")
+	if k.Bare && k.Remote != "origin" {
 		k.do("remote", "add", "--", k.Remote, k.Repo)
 	}
 }
@@ -171,7 +173,8 @@ func (k *checkout) updateSubmodules() {
 		args = append(args, "--force")
 	}
 	k.do("submodule", "sync")
-	if k.do(args...); k.ask("submodule", "status", "--recursive") != before {
+	k.do(args...)
+	if k.ask("submodule", "status", "--recursive") != before {
 		k.note("submodule update")
 		k.result.Set("submodules_changed", true)
 	}

@@ -97,7 +97,8 @@ func (m Git) Run(c *module.Call) (any, error) {
 	if ssh := m.sshCommand(c); ssh != "" {
 		k.base.Env = append(k.base.Env, "GIT_SSH_COMMAND="+ssh)
 	}
-	if k.base.Umask, k.err = system.ParseUmask(m.Umask); k.err == nil {
+	k.base.Umask, k.err = system.ParseUmask(m.Umask)
+	if k.err == nil {
 		k.run()
 	}
 	return k.result, k.err
@@ -128,7 +129,8 @@ func (k *checkout) exists() bool {
 
 func (k *checkout) command(args []string) system.Command {
 	command := k.base
-	if command.Args = append([]string{k.base.Args[0], "--no-optional-locks"}, args...); k.exists() {
+	command.Args = append([]string{k.base.Args[0], "--no-optional-locks"}, args...)
+	if k.exists() {
 		command.Dir = k.Dest
 	}
 	if strings.Contains(k.call.Version(k.base.Args[0], "--version"), "version 1.") {
@@ -175,7 +177,8 @@ func (k *checkout) run() {
 	if !fresh {
 		before = k.head()
 		k.result.Update(value.NewDict("before", before, "after", before))
-		if k.relocate(); !k.Update {
+		k.relocate()
+		if !k.Update {
 			k.writeArchive()
 			return
 		}
@@ -196,7 +199,8 @@ func (k *checkout) run() {
 	case !fresh && wanted.kind == other:
 		after = cmp.Or(k.try("rev-parse", "--verify", "--quiet", k.Version+"^{commit}"), after)
 	}
-	if k.result.Set("after", after); after != before {
+	k.result.Set("after", after)
+	if after != before {
 		k.note("checkout " + k.Version)
 		k.showDiff(before, after)
 	}
@@ -246,7 +250,8 @@ func (k *checkout) pointRemote() {
 	plain := func(address string) string { return strings.TrimPrefix(address, "file://") }
 	now := k.try("config", "--get", "remote."+k.Remote+".url")
 	moved := plain(now) != plain(k.Repo)
-	if k.result.Set("remote_url_changed", moved); moved {
+	k.result.Set("remote_url_changed", moved)
+	if moved {
 		verb := "set-url"
 		if now == "" {
 			verb = "add"
@@ -273,7 +278,8 @@ func (k *checkout) writeArchive() {
 	}
 	k.ask("archive", "--format="+format, "--prefix="+k.ArchivePrefix, "--output="+made, revision)
 	content, err := k.call.ContentOf(made)
-	if k.err = cmp.Or(k.err, err); k.err == nil {
+	k.err = cmp.Or(k.err, err)
+	if k.err == nil {
 		_, k.err = k.call.WriteFile(k.Archive, content, system.WriteOptions{})
 	}
 }

@@ -25,7 +25,8 @@ func (m Hostname) Run(c *module.Call) (any, error) {
 	if m.Use == "" && c.ServiceManager() == "systemd" {
 		m.Use = "systemd"
 	}
-	if m.Use = cmp.Or(m.Use, c.OSRelease()["ID"]); !slices.Contains([]string{"systemd", "debian", "alpine"}, m.Use) {
+	m.Use = cmp.Or(m.Use, c.OSRelease()["ID"])
+	if !slices.Contains([]string{"systemd", "debian", "alpine"}, m.Use) {
 		return module.Fallback("ansible.builtin.hostname")
 	}
 	if len(m.Name) > 64 {

@@ -100,7 +100,8 @@ func (t *mountTask) attach() (err error) {
 	}
 	before, edited := "", false
 	if t.State == "mounted" {
-		if before, edited, err = t.editFstab(); err != nil {
+		before, edited, err = t.editFstab()
+		if err != nil {
 			return err
 		}
 	}
@@ -137,7 +138,8 @@ func escapeField(text string) string {
 }
 
 func (t *mountTask) editFstab() (before string, edited bool, err error) {
-	if before, _, err = t.call.ReadIfThere(t.Fstab); err != nil {
+	before, _, err = t.call.ReadIfThere(t.Fstab)
+	if err != nil {
 		return "", false, err
 	}
 	wanted := []string{t.Src, t.Path, t.Type, t.Options, t.Dump, t.PassNo}
@@ -152,7 +154,8 @@ func (t *mountTask) editFstab() (before string, edited bool, err error) {
 		// Swap areas share the mount point none, and differ by source.
 		ours := len(fields) >= 4 && len(fields) <= 6 && fields[1] == wanted[1] &&
 			(t.Src == "" || fields[1] != "none" || fields[2] != "swap" || fields[0] == wanted[0])
-		switch found = found || ours; {
+		found = found || ours
+		switch {
 		case !ours || keep && slices.Equal(fields, wanted):
 			after.WriteString(strings.TrimSuffix(line, "\n") + "\n")
 		case keep:

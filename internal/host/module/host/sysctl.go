@@ -89,7 +89,8 @@ func (m Sysctl) edit(before string) (after string, edited bool) {
 		}
 		name, setting = strings.TrimSpace(name), strings.TrimSpace(setting)
 		_, repeated := seen[name]
-		if seen[name] = setting; name == m.Name {
+		seen[name] = setting
+		if name == m.Name {
 			setting = m.Value
 		}
 		if !repeated && (name != m.Name || m.State == "present") {

@@ -84,7 +84,8 @@ func (t *aptTask) run() error {
 	updated := false
 	if t.UpdateCache != nil && *t.UpdateCache || t.CacheValidTime > 0 {
 		var err error
-		if updated, err = t.refresh(); err != nil {
+		updated, err = t.refresh()
+		if err != nil {
 			return err
 		}
 		if idle { // as in Ansible, even autoremove is then left undone
@@ -208,7 +209,8 @@ func summary(output string) string {
 			lines = nil
 			continue
 		}
-		if lines = append(lines, line); strings.Contains(line, " upgraded, ") {
+		lines = append(lines, line)
+		if strings.Contains(line, " upgraded, ") {
 			break
 		}
 	}

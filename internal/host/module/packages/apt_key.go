@@ -42,7 +42,8 @@ func (m AptKey) Run(c *module.Call) (_ any, err error) {
 		if m.Keyserver != "" {
 			return nil, module.Failf("Missing key_id, required with keyserver.")
 		}
-		if offered, err = m.obtain(c, ""); err != nil {
+		offered, err = m.obtain(c, "")
+		if err != nil {
 			return nil, err
 		}
 		m.ID = pgp.ID(offered[0].Fingerprints[0])
@@ -148,7 +149,8 @@ func keyserverURL(server, id string) string {
 
 func (m AptKey) add(c *module.Call, id string, offered []pgp.Key) (err error) {
 	if offered == nil {
-		if offered, err = m.obtain(c, id); err != nil {
+		offered, err = m.obtain(c, id)
+		if err != nil {
 			return err
 		}
 	}

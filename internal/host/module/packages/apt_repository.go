@@ -115,13 +115,15 @@ func (m AptRepository) edits(c *module.Call, source, home string) (edits []listE
 	found := false
 	for _, path := range append([]string{mainSources}, c.Glob(sourcesFolder+"/*.list")...) {
 		edit := listEdit{path: path}
-		if edit.before, edit.existed, err = c.ReadIfThere(path); err != nil {
+		edit.before, edit.existed, err = c.ReadIfThere(path)
+		if err != nil {
 			return nil, err
 		}
 		var after strings.Builder
 		for line := range strings.Lines(edit.before) {
 			own, comment, enabled := parseSource(line)
-			switch found = found || own == source; {
+			found = found || own == source
+			switch {
 			case own != source || enabled == (m.State == "present"):
 				after.WriteString(line)
 			case !enabled && comment != "":
@@ -130,7 +132,8 @@ func (m AptRepository) edits(c *module.Call, source, home string) (edits []listE
 				after.WriteString(source + "\n")
 			}
 		}
-		if edit.after = after.String(); edit.after != edit.before {
+		edit.after = after.String()
+		if edit.after != edit.before {
 			edits = append(edits, edit)
 		}
 	}

@@ -142,7 +142,8 @@ func (m Deb822Repository) paragraph() string {
 			indent = "\n    "
 		}
 		for line := range strings.Lines(content) {
-			if line = strings.TrimSpace(line); line == "" {
+			line = strings.TrimSpace(line)
+			if line == "" {
 				line = "."
 			}
 			text.WriteString(indent + line)

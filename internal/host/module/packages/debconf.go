@@ -57,7 +57,8 @@ func (m Debconf) Run(c *module.Call) (any, error) {
 		}
 		recorded = system.PasswordDigest("=" + answer)
 	}
-	if old = c.Setting(setting, old); old == recorded || m.Type == "multiselect" && sortedChoices(strings.Split(old, ",")) == answer {
+	old = c.Setting(setting, old)
+	if old == recorded || m.Type == "multiselect" && sortedChoices(strings.Split(old, ",")) == answer {
 		return unchanged, nil
 	}
 	set := c.AptTool("debconf-set-selections")
@@ -123,7 +124,8 @@ func (m Selections) Run(c *module.Call) (any, error) {
 	if _, pending := c.PendingPackages()[m.Name]; pending && deb.Version != "" {
 		before = "install"
 	}
-	if before = c.Setting("selection "+m.Name, before); before == "" {
+	before = c.Setting("selection "+m.Name, before)
+	if before == "" {
 		return nil, system.Missing("Failed to find package '%s' to perform selection '%s'.", m.Name, m.Selection)
 	}
 	if before != m.Selection {
@@ -133,7 +135,8 @@ func (m Selections) Run(c *module.Call) (any, error) {
 			return nil, err
 		}
 		after := deb.PackageState
-		if after.Held = m.Selection == "hold"; after != deb.PackageState {
+		after.Held = m.Selection == "hold"
+		if after != deb.PackageState {
 			c.Record(system.PackageChange(m.Name, deb.PackageState, after))
 		}
 	}

@@ -109,12 +109,14 @@ func (t *dnfTask) run() (err error) {
 			return err
 		}
 	}
-	if t.installed, err = installedRPMs(t.call, t.Root); err != nil {
+	t.installed, err = installedRPMs(t.call, t.Root)
+	if err != nil {
 		return err
 	}
 	var install, upgrade, remove []string
 	for name := range strings.SplitSeq(strings.Join(t.Names, ","), ",") {
-		if name = strings.TrimSpace(name); name == "" {
+		name = strings.TrimSpace(name)
+		if name == "" {
 			continue
 		}
 		operand, spec, err := t.identify(name)
@@ -135,7 +137,8 @@ func (t *dnfTask) run() (err error) {
 		case t.State == "latest" && t.UpdateOnly:
 			t.results.Append("Packages providing " + name + " not installed due to update_only specified")
 		case have == nil && (t.AllowDowngrade || !t.hasNewer(spec)), have != nil && strings.Contains(name, "*") && !t.isVersioned(spec):
-			if install = append(install, operand); operand != spec {
+			install = append(install, operand)
+			if operand != spec {
 				t.results.Append("Installed " + operand)
 			}
 		}
@@ -171,11 +174,13 @@ func (t *dnfTask) upgradeOperands(spec string, have []string) (names []string) {
 
 // identify returns what to give dnf for a name, and the package that it stands for.
 func (t *dnfTask) identify(name string) (operand, spec string, err error) {
-	switch operand = name; {
+	operand = name
+	switch {
 	case strings.HasPrefix(name, "-"):
 		return "", "", fmt.Errorf("%q is not a package", name)
 	case strings.Contains(name, "://"):
-		if operand, err = web.Save(t.call, name, t.ValidateCerts); err != nil {
+		operand, err = web.Save(t.call, name, t.ValidateCerts)
+		if err != nil {
 			return "", "", err
 		}
 	case !strings.HasSuffix(name, ".rpm"):

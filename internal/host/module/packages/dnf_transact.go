@@ -39,7 +39,8 @@ func (t *dnfTask) transact(verb string, operands []string) error {
 		return err
 	case !t.call.Simulated():
 		output, runErr := t.call.Perform(command)
-		if after, err = installedRPMs(t.call, t.Root); err != nil {
+		after, err = installedRPMs(t.call, t.Root)
+		if err != nil {
 			return err
 		}
 		err = t.explain(output, runErr)
@@ -70,7 +71,8 @@ func (t *dnfTask) record(after []rpm) {
 		t.call.Record(system.PackageChange(p.name, version(removed, p.name), version(added, p.name)))
 	}
 	for _, p := range removed {
-		if t.results.Append("Removed: " + p.String()); version(added, p.name).Version == "" {
+		t.results.Append("Removed: " + p.String())
+		if version(added, p.name).Version == "" {
 			t.call.Record(system.PackageChange(p.name, version(removed, p.name), version(after, p.name)))
 		}
 	}
@@ -143,12 +145,14 @@ func applyTable(packages []rpm, output string) []rpm {
 		if row == nil && strings.HasPrefix(line, "  ") {
 			continue
 		}
-		if row = append(row, fields...); len(row) < 3 {
+		row = append(row, fields...)
+		if len(row) < 3 {
 			continue
 		}
 		p := rpm{name: row[0], arch: row[1]}.withEVR(row[2])
 		same := func(old rpm) bool { return old.name == p.name && old.arch == p.arch }
-		switch row = nil; strings.TrimSuffix(heading, ":") {
+		row = nil
+		switch strings.TrimSuffix(heading, ":") {
 		case "Installing":
 			packages = append(slices.DeleteFunc(packages, func(old rpm) bool { return old.String() == p.String() }), p)
 		case "Upgrading", "Updating", "Downgrading":

@@ -21,7 +21,8 @@ type Facts struct {
 func (m Facts) Run(c *module.Call) (any, error) {
 	var managers []string
 	for _, name := range m.Managers {
-		switch name = strings.ToLower(name); name {
+		name = strings.ToLower(name)
+		switch name {
 		case "auto":
 			managers = append(managers, "apt", "rpm")
 		case "apt":

@@ -72,7 +72,8 @@ func (t *pipTask) run() error {
 	if t.BreakSystem {
 		t.base.Env = append(t.base.Env, "PIP_BREAK_SYSTEM_PACKAGES=1")
 	}
-	if t.base.Umask, err = system.ParseUmask(t.Umask); err != nil {
+	t.base.Umask, err = system.ParseUmask(t.Umask)
+	if err != nil {
 		return err
 	}
 	if usable, err := t.findPip(); !usable {
@@ -128,7 +129,8 @@ func (t *pipTask) specs() (specs []string, err error) {
 	for _, name := range t.Names {
 		for part := range strings.SplitSeq(name, ",") {
 			last := len(specs) - 1
-			switch part = strings.TrimSpace(part); {
+			part = strings.TrimSpace(part)
+			switch {
 			case part == "":
 			case last >= 0 && (strings.ContainsAny(part[:1], "<>=!") || strings.HasPrefix(part, "~=") || strings.Count(specs[last], "[") > strings.Count(specs[last], "]")):
 				specs[last] += "," + part
@@ -179,7 +181,8 @@ func (t *pipTask) command(args ...string) system.Command {
 func (t *pipTask) findPip() (usable bool, err error) {
 	c := t.call
 	if t.Python == "" || strings.HasPrefix(t.Python, "auto") {
-		if t.Python = "/usr/bin/python3"; !c.Exists(t.Python) {
+		t.Python = "/usr/bin/python3"
+		if !c.Exists(t.Python) {
 			t.Python = "python3"
 		}
 	}
@@ -213,7 +216,8 @@ func (t *pipTask) makeEnv(folder string) error {
 		return fmt.Errorf("virtualenv_command %q is not a command", t.EnvCommand)
 	}
 	if !t.call.CheckMode() {
-		if args[0], err = t.call.FindProgram(args[0]); err != nil {
+		args[0], err = t.call.FindProgram(args[0])
+		if err != nil {
 			return err
 		}
 	}

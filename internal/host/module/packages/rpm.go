@@ -49,7 +49,8 @@ func installedRPMs(c *module.Call, root string) ([]rpm, error) {
 		if at := slices.IndexFunc(all, func(p rpm) bool { return p.name == name }); at >= 0 {
 			fresh.arch = all[at].arch
 		}
-		if all = slices.DeleteFunc(all, func(p rpm) bool { return p.name == name }); state.Version != "" {
+		all = slices.DeleteFunc(all, func(p rpm) bool { return p.name == name })
+		if state.Version != "" {
 			all = append(all, fresh.withEVR(state.Version))
 		}
 	}

@@ -27,7 +27,8 @@ func (m RPMKey) Run(c *module.Call) (any, error) {
 	id, keys := pgp.NormalID(m.Key), []pgp.Key(nil)
 	if id == "" {
 		var err error
-		if keys, err = m.obtain(c); err != nil {
+		keys, err = m.obtain(c)
+		if err != nil {
 			return nil, err
 		}
 		id = keys[0].Fingerprints[0]
@@ -43,7 +44,8 @@ func (m RPMKey) Run(c *module.Call) (any, error) {
 			version, _, _ = strings.Cut(entry, "\n")
 		}
 	}
-	switch version = c.Setting(setting, version); {
+	version = c.Setting(setting, version)
+	switch {
 	case (version != "") == (m.State == "present"):
 	case version != "":
 		_, err = c.Perform(c.Tool("rpm", "--erase", "--allmatches", "gpg-pubkey-"+version), system.SettingChange(setting, version, ""))
@@ -51,7 +53,8 @@ func (m RPMKey) Run(c *module.Call) (any, error) {
 		err = errors.New("when importing a key, a valid file must be given")
 	default:
 		var path string
-		if path, err = c.ScratchFile("key", 0o600, bytes.NewReader(armorEach(keys))); err == nil {
+		path, err = c.ScratchFile("key", 0o600, bytes.NewReader(armorEach(keys)))
+		if err == nil {
 			_, err = c.Perform(c.Tool("rpm", "--import", path), system.SettingChange(setting, "", strings.ToLower(id[len(id)-8:])))
 		}
 	}

@@ -102,7 +102,8 @@ func (m YumRepository) Run(c *module.Call) (any, error) {
 		return nil, fmt.Errorf("%s:%w", path, err)
 	}
 	before := describeRepos(repos)
-	if repos = slices.DeleteFunc(repos, func(r repo) bool { return r.name == m.Name }); m.State == "present" {
+	repos = slices.DeleteFunc(repos, func(r repo) bool { return r.name == m.Name })
+	if m.State == "present" {
 		repos = append(repos, m.repo())
 	}
 	after := describeRepos(repos)
@@ -148,7 +149,8 @@ func parseRepos(text string) (repos []repo, err error) {
 		default:
 			last := &repos[len(repos)-1]
 			key = strings.ToLower(strings.TrimSpace(plain[:split]))
-			if last.settings[key] = strings.TrimSpace(plain[split+1:]); !slices.Contains(last.keys, key) {
+			last.settings[key] = strings.TrimSpace(plain[split+1:])
+			if !slices.Contains(last.keys, key) {
 				last.keys = append(last.keys, key)
 			}
 		}

@@ -60,7 +60,8 @@ func IsArmored(data []byte) bool { return bytes.Contains(data, []byte(begin)) }
 // Parse reads a keyring, armored or binary.
 func Parse(data []byte) (keys []Key, err error) {
 	if IsArmored(data) {
-		if data, err = dearmor(string(data)); err != nil {
+		data, err = dearmor(string(data))
+		if err != nil {
 			return nil, errMalformed
 		}
 	}
@@ -118,7 +119,8 @@ func dearmor(text string) (data []byte, err error) {
 				encoded.WriteString(line)
 			}
 		}
-		if data, err = base64.StdEncoding.AppendDecode(data, []byte(encoded.String())); err != nil {
+		data, err = base64.StdEncoding.AppendDecode(data, []byte(encoded.String()))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -139,7 +141,8 @@ func Armor(data []byte) []byte {
 	for _, b := range data {
 		crc ^= uint32(b) << 16
 		for range 8 {
-			if crc <<= 1; crc&0x1000000 != 0 {
+			crc <<= 1
+			if crc&0x1000000 != 0 {
 				crc ^= 0x1864CFB
 			}
 		}

@@ -22,7 +22,8 @@ type Service struct {
 func (m Service) Run(c *module.Call) (any, error) {
 	manager := strings.ToLower(m.Use)
 	if manager == "auto" {
-		if manager = c.ServiceManager(); manager != "systemd" && manager != "sysvinit" {
+		manager = c.ServiceManager()
+		if manager != "systemd" && manager != "sysvinit" {
 			manager = "service"
 		}
 	}

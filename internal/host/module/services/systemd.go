@@ -100,7 +100,8 @@ func (m Systemd) converge(c *module.Call, manager system.Systemd, unit *system.U
 		return system.Missing("Could not find the requested service %s: host", m.Name)
 	}
 	if m.Enabled != nil {
-		if result.Set("enabled", *m.Enabled); *m.Enabled != unit.State.Enabled {
+		result.Set("enabled", *m.Enabled)
+		if *m.Enabled != unit.State.Enabled {
 			if err := control(*m.Enabled, "enable", "disable"); err != nil {
 				return err
 			}
@@ -109,7 +110,8 @@ func (m Systemd) converge(c *module.Call, manager system.Systemd, unit *system.U
 	if m.State == "" {
 		return nil
 	}
-	if result.Set("state", "started"); m.State == "stopped" {
+	result.Set("state", "started")
+	if m.State == "stopped" {
 		result.Set("state", m.State)
 	}
 	switch activity := unit.Property("ActiveState"); {

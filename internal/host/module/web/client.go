@@ -104,7 +104,8 @@ func (r request) send(c *module.Call) (*response, error) {
 	jar, _ := cookiejar.New(nil)
 	answer := &response{url: first}
 	for hop := 0; ; hop++ {
-		if answer.Response, err = r.exchange(c, answer.url, jar, hop > 0, sameServer(first, answer.url)); err != nil {
+		answer.Response, err = r.exchange(c, answer.url, jar, hop > 0, sameServer(first, answer.url))
+		if err != nil {
 			// A plan takes this for unknown while a command that may start the server is pending.
 			return nil, system.Missing("Request failed: <urlopen error %s>", asPython(err))
 		}
@@ -114,7 +115,8 @@ func (r request) send(c *module.Call) (*response, error) {
 			return answer, r.decode(answer)
 		}
 		answer.Body.Close()
-		if answer.url, answer.redirected = next, true; answer.StatusCode < 307 {
+		answer.url, answer.redirected = next, true
+		if answer.StatusCode < 307 {
 			r.body = nil
 			if r.method != "HEAD" && (answer.StatusCode != 301 || r.method == "POST") {
 				r.method = "GET"
@@ -167,7 +169,8 @@ func (r request) exchange(c *module.Call, address *url.URL, jar http.CookieJar, 
 		}
 		if r.body != nil && r.body.Size > 0 {
 			message.ContentLength = r.body.Size
-			if message.Body, err = r.body.Open(); err != nil {
+			message.Body, err = r.body.Open()
+			if err != nil {
 				return nil, err
 			}
 		}

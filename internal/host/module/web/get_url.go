@@ -51,8 +51,10 @@ func (m GetURL) Run(c *module.Call) (any, error) {
 		return result, err
 	}
 	if old, _ := c.Stat(m.Dest); old.IsRegular() {
-		if ask.since = old.Modified; wanted != nil && !m.Force {
-			if ask.Force = wanted.verify(c, m.Dest) != nil; !ask.Force {
+		ask.since = old.Modified
+		if wanted != nil && !m.Force {
+			ask.Force = wanted.verify(c, m.Dest) != nil
+			if !ask.Force {
 				return result, m.keep(c, result)
 			}
 		}
@@ -86,7 +88,8 @@ func (m GetURL) Run(c *module.Call) (any, error) {
 
 func (m GetURL) keep(c *module.Call, result *value.Dict) error {
 	_, err := c.SetAttributes(c.RealPath(m.Dest), m.Attributes)
-	if result.Set("msg", "file already exists"); c.Changed() {
+	result.Set("msg", "file already exists")
+	if c.Changed() {
 		result.Set("msg", "file already exists but file attributes changed")
 	}
 	return err
@@ -123,7 +126,8 @@ func (m GetURL) store(c *module.Call, answer *response, wanted *checksum, result
 	}
 	result.Update(value.NewDict("src", download, "checksum_src", content.SHA1))
 	if old, err := c.SHA1(dest); err == nil {
-		if result.Set("checksum_dest", old); old == content.SHA1 {
+		result.Set("checksum_dest", old)
+		if old == content.SHA1 {
 			dest = c.RealPath(dest)
 		}
 	}
@@ -134,7 +138,8 @@ func (m GetURL) store(c *module.Call, answer *response, wanted *checksum, result
 	}
 	written, err := c.WriteFile(dest, content, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup})
 	sum, _ := c.Hash(download, md5.New())
-	if result.Set("md5sum", sum); written.Backup != "" {
+	result.Set("md5sum", sum)
+	if written.Backup != "" {
 		result.Set("backup_file", written.Backup)
 	}
 	return err
@@ -165,14 +170,16 @@ func (m GetURL) expected(c *module.Call, ask request) (*checksum, error) {
 	if !ok {
 		return nil, fmt.Errorf("there is no checksum algorithm %q", algorithm)
 	}
-	if text = strings.TrimSpace(text); strings.Contains(text, "://") {
+	text = strings.TrimSpace(text)
+	if strings.Contains(text, "://") {
 		ask.URL = text
 		list, err := ask.read(c)
 		address, parseErr := url.Parse(strings.TrimSpace(m.URL))
 		if err := cmp.Or(err, parseErr); err != nil {
 			return nil, err
 		}
-		if text = listedDigest(string(list), baseName(address)); text == "" {
+		text = listedDigest(string(list), baseName(address))
+		if text == "" {
 			return nil, module.Failf("Unable to find a checksum for file '%s' in '%s'", baseName(address), withoutLogin(ask.URL))
 		}
 	}
@@ -194,7 +201,8 @@ func listedDigest(list, name string) string {
 		if tagged, sum, ok := strings.Cut(file, ") = "); ok {
 			digest, file = sum, strings.TrimPrefix(tagged, "(")
 		}
-		if file = strings.TrimPrefix(strings.TrimLeft(file, " *"), "./"); file == name || file == plain {
+		file = strings.TrimPrefix(strings.TrimLeft(file, " *"), "./")
+		if file == name || file == plain {
 			return digest
 		}
 	}

@@ -134,7 +134,8 @@ func (m URI) perform(c *module.Call, ask request) (*value.Dict, error) {
 		if err != nil {
 			return result, err
 		}
-		if answer.Body, err = c.Open(download); err != nil {
+		answer.Body, err = c.Open(download)
+		if err != nil {
 			return result, err
 		}
 		defer answer.Body.Close()
@@ -193,7 +194,8 @@ func (m URI) save(c *module.Call, answer *response, result *value.Dict) (downloa
 	if c.IsDir(dest) {
 		dest = filepath.Join(dest, answer.fileName())
 	}
-	if download, err = c.ScratchFile("download", 0o600, answer.Body); err != nil {
+	download, err = c.ScratchFile("download", 0o600, answer.Body)
+	if err != nil {
 		return "", fmt.Errorf("the download broke off: %w", err)
 	}
 	content, err := c.ContentOf(download)

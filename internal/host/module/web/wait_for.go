@@ -76,7 +76,8 @@ func (m WaitFor) Run(c *module.Call) (_ any, err error) {
 	began := time.Now()
 	w := &watch{WaitFor: m, call: c, deadline: began.Add(seconds(m.Timeout))}
 	if m.Regex != nil {
-		if w.pattern, err = pyre.Compile(*m.Regex, pyre.Multiline|pyre.ASCII); err != nil {
+		w.pattern, err = pyre.Compile(*m.Regex, pyre.Multiline|pyre.ASCII)
+		if err != nil {
 			return nil, module.Failf("Invalid regular expression: %w", err)
 		}
 	}
@@ -87,7 +88,8 @@ func (m WaitFor) Run(c *module.Call) (_ any, err error) {
 		if text, ok := w.match.Group(i); ok {
 			group = text
 		}
-		if groups.Append(group); w.pattern.Names()[i] != "" {
+		groups.Append(group)
+		if w.pattern.Names()[i] != "" {
 			named.Set(w.pattern.Names()[i], group)
 		}
 	}
@@ -128,10 +130,12 @@ func (w *watch) wait() error {
 		if met, err := w.met(); met || err != nil {
 			return err
 		}
-		if pause = gap; w.Port != nil {
+		pause = gap
+		if w.Port != nil {
 			pause = max(seconds(w.Sleep), 50*time.Millisecond)
 		}
-		if pause = min(pause, time.Until(w.deadline)); pause <= 0 {
+		pause = min(pause, time.Until(w.deadline))
+		if pause <= 0 {
 			return w.timedOut()
 		}
 	}
@@ -190,7 +194,8 @@ func (w *watch) portMet() (bool, error) {
 	for buffer := make([]byte, 64<<10); heard.Len() < maxSmall; {
 		n, readErr := conn.Read(buffer)
 		heard.Write(buffer[:n])
-		if w.match, err = w.pattern.Search(heard.String()); w.match != nil || err != nil || readErr != nil {
+		w.match, err = w.pattern.Search(heard.String())
+		if w.match != nil || err != nil || readErr != nil {
 			break
 		}
 	}

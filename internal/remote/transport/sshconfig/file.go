@@ -35,7 +35,8 @@ func parseDirective(line string) (directive, error) {
 	}
 	arguments, _, _ := strings.Cut(strings.ReplaceAll(d.text, "\t", " "), " #")
 	var err error
-	if d.words, err = shlex.Split(arguments); err == nil && len(d.words) == 0 {
+	d.words, err = shlex.Split(arguments)
+	if err == nil && len(d.words) == 0 {
 		err = fmt.Errorf("no argument after keyword %q", d.keyword)
 	}
 	return d, err
@@ -55,7 +56,8 @@ func (r *Reader) read(path string) ([]directive, error) {
 		content, err := os.ReadFile(path)
 		var directives []directive
 		for i, line := range strings.Split(string(content), "\n") {
-			if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			line = strings.TrimSpace(line)
+			if line == "" || line[0] == '#' {
 				continue
 			}
 			d, err := parseDirective(line)
@@ -101,7 +103,8 @@ func (r *Reader) apply(s *Settings, path, base string, depth int) error {
 
 func (r *Reader) include(s *Settings, patterns []string, base string, depth int) error {
 	for _, pattern := range patterns {
-		if pattern = s.Path(pattern); !filepath.IsAbs(pattern) {
+		pattern = s.Path(pattern)
+		if !filepath.IsAbs(pattern) {
 			pattern = filepath.Join(base, pattern)
 		}
 		paths, _ := filepath.Glob(pattern) // a bad pattern matches nothing, as in ssh

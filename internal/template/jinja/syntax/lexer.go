@@ -237,7 +237,8 @@ func (l *lexer) tag(end kind, closer string) {
 			return
 		}
 		before := l.at
-		if l.skipSpace(); l.at > before {
+		l.skipSpace()
+		if l.at > before {
 			continue
 		}
 		if l.at == len(l.source) {

@@ -109,7 +109,8 @@ func (p *parser) expectKind(k kind) string {
 }
 
 func (p *parser) enter() {
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.depth > MaxNesting {
 		p.fail("nested more than %d deep", MaxNesting)
 	}
 }
@@ -118,7 +119,8 @@ func (p *parser) leave() { p.depth-- }
 
 // link counts one more operator in the current tag.
 func (p *parser) link() {
-	if p.chain++; p.chain > maxChain {
+	p.chain++
+	if p.chain > maxChain {
 		p.fail("an expression has more than %d operators", maxChain)
 	}
 }

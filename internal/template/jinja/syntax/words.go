@@ -66,7 +66,8 @@ func (l *lexer) number() {
 			end = zeroEnd(text)
 		}
 		var err error
-		if number, err = value.ParseInt(text[:end], 0); err != nil {
+		number, err = value.ParseInt(text[:end], 0)
+		if err != nil {
 			failAt(l.line, "%v", err)
 		}
 	}
