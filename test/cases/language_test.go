@@ -20,3 +20,7 @@ func TestLanguage(t *testing.T) {
 func TestTemplating(t *testing.T) {
 	lab.Tool(t, "templating", filepath.Join(lab.Root(), "testdata/cases/templating.jsonl"))
 }
+
+func TestStoredVersion1Opens(t *testing.T) {
+	lab.Tool(t, "checks", filepath.Join(lab.Root(), "testdata/cases/stored-v1"))
+}
