@@ -71,7 +71,8 @@ func (a Reboot) Run(ctx context.Context, call *action.Call) (action.Outcome, err
 	awaited := "last boot time check"
 	err = retry(ctx, call, seconds(a.Timeout), each, time.Second, func(ctx context.Context) error {
 		now, err := ask(ctx, a.BootTimeCommand)
-		if err == nil && (now == boot || now == "") {
+		sameBoot := now == boot || now == ""
+		if err == nil && sameBoot {
 			err = errors.New("boot time has not changed")
 		}
 		return err
@@ -99,7 +100,8 @@ func (a Reboot) command(ctx context.Context, ask func(context.Context, string) (
 		choices = [][2]string{{name, arguments}}
 	}
 	for _, choice := range choices {
-		search := fmt.Sprintf(`for d in %s; do if [ -x "$d"/%s ]; then echo "$d"; break; fi; done`, shlex.Join(a.SearchPaths), shlex.Quote(choice[0]))
+		const script = `for d in %s; do if [ -x "$d"/%s ]; then echo "$d"; break; fi; done`
+		search := fmt.Sprintf(script, shlex.Join(a.SearchPaths), shlex.Quote(choice[0]))
 		if folder, err := ask(ctx, "/bin/sh -c "+shlex.Quote(search)); err != nil || folder != "" {
 			return shlex.Quote(folder+"/"+choice[0]) + " " + choice[1], err
 		}

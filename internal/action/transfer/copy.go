@@ -53,7 +53,8 @@ func text(args *value.Dict, name string) string {
 
 // Copy is the copy module.
 func Copy(_ context.Context, call *action.Call) (action.Outcome, error) {
-	args, source := call.Args, text(call.Args, "src")
+	args := call.Args
+	source := text(call.Args, "src")
 	content, _ := args.Delete("content")
 	switch {
 	case source == "" && content == nil:

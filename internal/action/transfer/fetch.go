@@ -22,7 +22,8 @@ import (
 // Fetch is the fetch module.
 func Fetch(ctx context.Context, call *action.Call) (action.Outcome, error) {
 	if call.Mode == wire.Check {
-		return action.Outcome{Result: value.NewDict("changed", false, "skipped", true, "msg", "check mode not (yet) supported for this module")}, nil
+		const message = "check mode not (yet) supported for this module"
+		return action.Outcome{Result: value.NewDict("changed", false, "skipped", true, "msg", message)}, nil
 	}
 	found, err := call.Host.Run(ctx, &wire.Request{Module: "fetch", Args: call.Args})
 	if err != nil || found.Is("failed") || !found.Has("checksum") {
@@ -46,8 +47,8 @@ func Fetch(ctx context.Context, call *action.Call) (action.Outcome, error) {
 	return action.Outcome{Result: result}, nil
 }
 
-// fetchTarget returns where a file goes. All that the host has a say in is what ~ stands for, and
-// then only inside its own folder.
+// fetchTarget returns where a file goes on the controller. The host only says what ~ stands for, and
+// that cannot lead out of the folder named after the host.
 func fetchTarget(call *action.Call, expanded string) (string, error) {
 	source, given := text(call.Args, "src"), text(call.Args, "dest")
 	dest := filepath.Clean(call.Project.Abs(given))
@@ -89,7 +90,8 @@ func digests(path string) (sha1sum, md5sum string) {
 		return "", ""
 	}
 	defer file.Close()
-	first, second := sha1.New(), md5.New()
+	first := sha1.New()
+	second := md5.New()
 	if _, err := io.Copy(io.MultiWriter(first, second), file); err != nil {
 		return "", ""
 	}
@@ -101,7 +103,8 @@ func download(ctx context.Context, call *action.Call, dest, wanted string) error
 	if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
 		return err
 	}
-	draft, mode := wholefile.Beside(dest), fs.FileMode(0o666)
+	draft := wholefile.Beside(dest)
+	mode := fs.FileMode(0o666)
 	old, missing := os.Stat(dest)
 	if missing == nil {
 		mode = old.Mode().Perm()
@@ -121,7 +124,8 @@ func download(ctx context.Context, call *action.Call, dest, wanted string) error
 }
 
 func receive(ctx context.Context, call *action.Call, file io.Writer, wanted string) error {
-	digest, args := sha1.New(), call.Args.Copy()
+	digest := sha1.New()
+	args := call.Args.Copy()
 	args.Set("fail_on_missing", true)
 	sent, err := call.Host.Run(ctx, &wire.Request{Module: "fetch", Args: args, Download: io.MultiWriter(file, digest)})
 	switch got := hex.EncodeToString(digest.Sum(nil)); {

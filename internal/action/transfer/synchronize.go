@@ -71,7 +71,8 @@ func anchor(call *action.Call, option string) {
 
 // addLogin puts the host into a path, and tells rsync how to log in there.
 func addLogin(args *value.Dict, option string, host remote.Target, fromController bool) {
-	path, address := text(args, option), host.Host
+	path := text(args, option)
+	address := host.Host
 	if path == "" || strings.HasPrefix(path, "rsync://") {
 		return
 	}

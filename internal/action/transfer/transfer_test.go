@@ -52,7 +52,8 @@ func expectFile(t *testing.T, path, want string) {
 }
 
 func TestCopyTree(t *testing.T) {
-	source, dest := t.TempDir()+"/site", t.TempDir()
+	source := t.TempDir() + "/site"
+	dest := t.TempDir()
 	if err := errors.Join(
 		os.MkdirAll(source+"/sub/empty", 0o755), os.WriteFile(source+"/sub/page", []byte("page"), 0o700),
 		os.WriteFile(source+"/key.vault", nil, 0o600), os.Symlink("sub/page", source+"/alias"), os.Symlink("..", source+"/sub/loop"),

@@ -176,12 +176,13 @@ func pairs(text string) (*value.Dict, error) {
 		case c == '\\' && i+1 < len(text):
 			i++
 			field = append(field, text[i])
-		case quote == 0 && (c == '\'' || c == '"'):
+		case quote == 0 && strings.IndexByte(`'"`, c) >= 0:
 			quote = c
 		case quote != 0 && c == quote:
 			quote = 0
-		case quote == 0 && (c == ',' || c == ' '):
-			fields, field = append(fields, string(field)), nil
+		case quote == 0 && strings.IndexByte(", ", c) >= 0:
+			fields = append(fields, string(field))
+			field = nil
 		default:
 			field = append(field, c)
 		}
@@ -216,13 +217,15 @@ func toSize(v value.Value, t Type) (value.Value, error) {
 	power, suffix := 0, ""
 	unit = strings.TrimSpace(unit)
 	if unit != "" {
-		power, suffix = strings.Index("BKMGTPEZY", strings.ToUpper(unit[:1])), unit[1:]
+		power = strings.Index("BKMGTPEZY", strings.ToUpper(unit[:1]))
+		suffix = unit[1:]
 	}
 	symbol, word := "B", "byte"
 	if t == Bits {
 		symbol, word = "b", "bit"
 	}
-	if err != nil || power < 0 || suffix != "" && suffix != symbol && !strings.Contains(strings.ToLower(unit), word) {
+	unitFits := suffix == "" || suffix == symbol || strings.Contains(strings.ToLower(unit), word)
+	if err != nil || power < 0 || !unitFits {
 		return nil, cannot(v, "a "+word+" value")
 	}
 	return value.ParseInt(strconv.FormatFloat(math.RoundToEven(math.Ldexp(number, 10*power)), 'f', 0, 64), 10)

@@ -177,7 +177,10 @@ func FromValue(options *value.Dict) Spec {
 	var spec Spec
 	for name, v := range options.Named() {
 		d, _ := v.(*value.Dict)
-		flag := func(key string) bool { b, _ := value.Bool(d.Get(key)); return b }
+		flag := func(key string) bool {
+			b, _ := value.Bool(d.Get(key))
+			return b
+		}
 		option := Option{
 			Name: name, Aliases: texts(d.Get("aliases")), Type: Type(d.Text("type")), Elements: Type(d.Text("elements")),
 			Required: flag("required"), NoLog: flag("no_log"), ApplyDefaults: flag("apply_defaults"),

@@ -35,7 +35,8 @@ type validator struct {
 
 func (v *validator) fail(parents []string, format string, args ...any) {
 	if len(parents) > 0 {
-		format, args = format+" found in %s", append(args, strings.Join(parents, " -> "))
+		format = format + " found in %s"
+		args = append(args, strings.Join(parents, " -> "))
 	}
 	v.errors = append(v.errors, fmt.Errorf(format, args...))
 }
@@ -64,7 +65,9 @@ func (v *validator) check(spec Spec, args *value.Dict, parents []string) *value.
 		v.fail(parents, "missing required arguments: %s", strings.Join(missing, ", "))
 	}
 	for _, option := range spec.Options {
-		if given, ok := valid.Lookup(option.Name); ok && (given != nil || option.Required || option.Default != nil) {
+		given, ok := valid.Lookup(option.Name)
+		staysNull := given == nil && !option.Required && option.Default == nil
+		if ok && !staysNull {
 			valid.Set(option.Name, v.convertOption(option, given, parents))
 		}
 	}
@@ -102,7 +105,8 @@ func (v *validator) resolveNames(spec Spec, args *value.Dict, parents []string) 
 func (s Spec) supported() string {
 	var names, aliases []string
 	for _, option := range s.Options {
-		names, aliases = append(names, option.Name), append(aliases, option.Aliases...)
+		names = append(names, option.Name)
+		aliases = append(aliases, option.Aliases...)
 	}
 	slices.Sort(names)
 	slices.Sort(aliases)
@@ -189,12 +193,15 @@ func (v *validator) checkRules(rules Rules, args *value.Dict, parents []string) 
 		}
 	}
 	for _, rule := range rules.RequiredIf {
-		missing, quantity := absent(args, rule.Needs), "all"
+		missing := absent(args, rule.Needs)
+		quantity := "all"
+		broken := len(missing) > 0
 		if rule.Any {
+			broken = broken && len(missing) == len(rule.Needs)
 			quantity = "any"
 		}
 		applies := args.Has(rule.Option) && value.Equal(args.Get(rule.Option), rule.Is)
-		if applies && len(missing) > 0 && (!rule.Any || len(missing) == len(rule.Needs)) {
+		if applies && broken {
 			v.fail(parents, "%s is %s but %s of the following are missing: %s",
 				rule.Option, value.Str(rule.Is), quantity, strings.Join(missing, ", "))
 			break

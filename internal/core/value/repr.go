@@ -108,7 +108,8 @@ func writeQuoted(out *strings.Builder, text string, asBytes bool) {
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
 		if asBytes {
-			r, size = rune(text[0]), 1
+			r = rune(text[0])
+			size = 1
 		} else if r == utf8.RuneError && size == 1 {
 			r = 0xdc00 + rune(text[0]) // Python's surrogateescape
 		}
@@ -123,7 +124,7 @@ func writeQuoted(out *strings.Builder, text string, asBytes bool) {
 			out.WriteString(`\r`)
 		case r == '\t':
 			out.WriteString(`\t`)
-		case unicode.IsPrint(r) && (!asBytes || r < utf8.RuneSelf):
+		case unicode.IsPrint(r) && !asBytes, unicode.IsPrint(r) && r < utf8.RuneSelf:
 			out.WriteRune(r)
 		case r <= 0xff:
 			fmt.Fprintf(out, `\x%02x`, r)
@@ -145,7 +146,7 @@ func FormatFloat(f float64) string {
 		return "inf"
 	case math.IsInf(f, -1):
 		return "-inf"
-	case f != 0 && (size < 1e-4 || size >= 1e16):
+	case f != 0 && size < 1e-4, size >= 1e16:
 		return strconv.FormatFloat(f, 'e', -1, 64)
 	case f == math.Trunc(f):
 		return strconv.FormatFloat(f, 'f', 1, 64)

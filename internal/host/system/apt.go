@@ -36,7 +36,8 @@ func (s *System) AptCache(args ...string) Command {
 // AptUpdate fetches the package lists. That alone does not make a task changed.
 func (s *System) AptUpdate() (Output, error) {
 	command := s.AptTool("apt-get", "update")
-	command.Description, command.Incidental = aptUpdate, true
+	command.Description = aptUpdate
+	command.Incidental = true
 	return s.MustEffect(command)
 }
 

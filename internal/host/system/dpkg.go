@@ -81,7 +81,8 @@ func (s *System) Debs() (map[string]Deb, error) {
 	debs = maps.Clone(debs)
 	for name, state := range s.pending.packages {
 		deb := debs[name]
-		deb.PackageState, deb.Unfinished = state, false
+		deb.PackageState = state
+		deb.Unfinished = false
 		debs[name] = deb
 	}
 	return debs, err
@@ -123,7 +124,7 @@ func CompareDebVersions(a, b string) int {
 func compareFragments(a, b string) int {
 	weight := func(s string) int {
 		switch {
-		case s == "" || s[0] >= '0' && s[0] <= '9':
+		case s == "", s[0] >= '0' && s[0] <= '9':
 			return 0
 		case s[0] == '~':
 			return -1
@@ -138,8 +139,10 @@ func compareFragments(a, b string) int {
 				return order
 			}
 		}
-		restA, restB := strings.TrimLeft(a, "0123456789"), strings.TrimLeft(b, "0123456789")
-		numberA, numberB := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
+		restA := strings.TrimLeft(a, "0123456789")
+		restB := strings.TrimLeft(b, "0123456789")
+		numberA := strings.TrimLeft(a[:len(a)-len(restA)], "0")
+		numberB := strings.TrimLeft(b[:len(b)-len(restB)], "0")
 		if order := cmp.Or(cmp.Compare(len(numberA), len(numberB)), strings.Compare(numberA, numberB)); order != 0 {
 			return order
 		}

@@ -18,8 +18,12 @@ func groupChange(before, after change.GroupState) change.Change {
 // PutGroup makes sure that there is a group with this id, which may be Choose.
 func (s *System) PutGroup(name string, gid int, options AccountOptions) (Output, error) {
 	before, err := s.Group(name)
-	if err != nil || before.Exists() && (gid == Choose || gid == before.GID) {
+	if err != nil {
 		return Output{}, err
+	}
+	keepsID := gid == Choose || gid == before.GID
+	if before.Exists() && keepsID {
+		return Output{}, nil
 	}
 	program := "groupmod"
 	var args arguments
@@ -31,7 +35,8 @@ func (s *System) PutGroup(name string, gid int, options AccountOptions) (Output,
 		args.addLimits("GID", options)
 	}
 	if s.Simulated() {
-		return Output{Simulated: true}, s.simulateGroup(program, before, change.GroupState{Name: name, GID: gid, Members: before.Members}, options)
+		wanted := change.GroupState{Name: name, GID: gid, Members: before.Members}
+		return Output{Simulated: true}, s.simulateGroup(program, before, wanted, options)
 	}
 	output, err := s.MustQuery(s.accountTool(program, args, name))
 	if err != nil {

@@ -48,7 +48,8 @@ func (s *System) IsChroot() bool {
 // Manage runs daemon-reload or daemon-reexec, which do not make a task changed.
 func (m Systemd) Manage(verb string) error {
 	command := m.command(verb)
-	command.Incidental, command.Description = true, "systemctl "+verb
+	command.Incidental = true
+	command.Description = "systemctl " + verb
 	_, err := m.sys.MustEffect(command)
 	return err
 }
@@ -117,22 +118,27 @@ func (m Systemd) Unit(name string, exact bool) (*Unit, error) {
 	load, fileState := unit.Property("LoadState"), unit.Property("UnitFileState")
 	script := strings.TrimSuffix(name, ".service")
 	hasScript := m.sys.Exists("/etc/init.d/" + script)
-	unit.Found = load != "" && load != "not-found" || hasScript
+	loaded := load != "" && load != "not-found"
+	unit.Found = loaded || hasScript
 	if exact || load == "" {
 		answer, err := m.sys.Query(m.command("is-enabled", "-l", "--", name))
 		if err != nil {
 			return nil, err
 		}
 		fileState, _, _ = strings.Cut(answer.Stdout, "\n")
-		unit.Found = unit.Found || load == "" && fileState != "" && fileState != "not-found"
+		if load == "" && fileState != "" && fileState != "not-found" {
+			unit.Found = true
+		}
 		if !unit.Found && shown.Code != 0 && strings.Contains(shown.Stderr, "connect to") {
 			return nil, &ExitError{"systemctl", shown}
 		}
 	}
 	unit.State.Active = slices.Contains([]string{"active", "activating", "reloading"}, unit.Property("ActiveState"))
 	unit.State.Masked = fileState == "masked"
-	unit.State.Enabled = slices.Contains([]string{"enabled", "static", "generated", "transient", "alias", "indirect"}, fileState) ||
-		fileState == "" && hasScript && m.scope == "system" && len(m.sys.Glob("/etc/rc?.d/S??"+script)) > 0
+	unit.State.Enabled = slices.Contains([]string{"enabled", "static", "generated", "transient", "alias", "indirect"}, fileState)
+	if fileState == "" && hasScript && m.scope == "system" {
+		unit.State.Enabled = len(m.sys.Glob("/etc/rc?.d/S??"+script)) > 0
+	}
 	if m.sys.pending != nil {
 		m.overlay(unit)
 	}
@@ -148,7 +154,10 @@ func (m Systemd) overlay(unit *Unit) {
 		if !unit.Found {
 			text := m.sys.ReadText(path)
 			unit.State.Enabled = !strings.Contains(text, "[Install]") // static
-			unit.setProperty("UnitFileState", map[bool]string{true: "static", false: "disabled"}[unit.State.Enabled])
+			unit.setProperty("UnitFileState", "disabled")
+			if unit.State.Enabled {
+				unit.setProperty("UnitFileState", "static")
+			}
 		}
 		unit.Found = true
 		unit.Properties = slices.DeleteFunc(unit.Properties, func(p [2]string) bool { return p[0] == "LoadError" })
@@ -164,12 +173,18 @@ func (m Systemd) overlay(unit *Unit) {
 		return
 	}
 	state.Bounced = ""
-	if state.Active != unit.State.Active {
-		unit.setProperty("ActiveState", map[bool]string{true: "active", false: "inactive"}[state.Active])
-		unit.setProperty("SubState", map[bool]string{true: "running", false: "dead"}[state.Active])
+	if state.Active && !unit.State.Active {
+		unit.setProperty("ActiveState", "active")
+		unit.setProperty("SubState", "running")
+	} else if !state.Active && unit.State.Active {
+		unit.setProperty("ActiveState", "inactive")
+		unit.setProperty("SubState", "dead")
 	}
 	if state.Enabled != unit.State.Enabled || state.Masked != unit.State.Masked {
-		unit.setProperty("UnitFileState", map[bool]string{true: "enabled", false: "disabled"}[state.Enabled])
+		unit.setProperty("UnitFileState", "disabled")
+		if state.Enabled {
+			unit.setProperty("UnitFileState", "enabled")
+		}
 	}
 	if state.Masked {
 		unit.setProperty("UnitFileState", "masked")
@@ -184,9 +199,11 @@ func (m Systemd) pendingFile(name string) (string, change.FileState) {
 	if prefix, _, instance := strings.Cut(name, "@"); instance {
 		names = append(names, prefix+"@"+filepath.Ext(name))
 	}
-	kind, folders := "system", []string{"/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib"}
+	kind := "system"
+	folders := []string{"/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib"}
 	if m.scope != "system" {
-		kind, folders = "user", append([]string{m.sys.ExpandUser("~/.config")}, folders...)
+		kind = "user"
+		folders = append([]string{m.sys.ExpandUser("~/.config")}, folders...)
 	}
 	for _, name := range names {
 		for _, folder := range folders {
@@ -207,14 +224,15 @@ func (m Systemd) Control(unit *Unit, verb string) error {
 	case "start", "stop":
 		after.Active = verb == "start"
 	case "restart", "reload":
-		after.Active, after.Bounced = true, verb
+		after.Active = true
+		after.Bounced = verb
 	case "enable", "disable":
 		after.Enabled = verb == "enable"
 	case "mask", "unmask":
 		after.Masked = verb == "mask"
 	}
 	if m.sys.Simulated() && !m.sys.CheckMode() {
-		if after.Masked && (verb == "start" || verb == "restart" || verb == "enable") {
+		if after.Masked && slices.Contains([]string{"start", "restart", "enable"}, verb) {
 			return fmt.Errorf("failed to %s %s: Unit %[2]s is masked", verb, unit.Name)
 		}
 		if err := m.sys.needRoot("systemctl"); err != nil && m.scope != "user" {

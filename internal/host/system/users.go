@@ -82,8 +82,10 @@ func (s *System) NewUser(name string, system bool) change.UserState {
 		Expires: -1, MinAge: -1, MaxAge: -1, Warn: -1, Inactive: -1,
 	}
 	if !system {
-		user.MinAge, user.MaxAge = s.setting(loginDefs, "PASS_MIN_DAYS", -1), s.setting(loginDefs, "PASS_MAX_DAYS", -1)
-		user.Warn, user.Inactive = s.setting(loginDefs, "PASS_WARN_AGE", -1), s.setting(userDefaults, "INACTIVE", -1)
+		user.MinAge = s.setting(loginDefs, "PASS_MIN_DAYS", -1)
+		user.MaxAge = s.setting(loginDefs, "PASS_MAX_DAYS", -1)
+		user.Warn = s.setting(loginDefs, "PASS_WARN_AGE", -1)
+		user.Inactive = s.setting(userDefaults, "INACTIVE", -1)
 	}
 	return user
 }
@@ -114,7 +116,8 @@ func (s *System) PutUser(wanted change.UserState, options AccountOptions) (Outpu
 	var output Output
 	for _, command := range s.userCommands(before, wanted, options) {
 		step, stepErr := s.MustQuery(command)
-		output.Stdout, output.Stderr = output.Stdout+step.Stdout, output.Stderr+step.Stderr
+		output.Stdout = output.Stdout + step.Stdout
+		output.Stderr = output.Stderr + step.Stderr
 		if err = stepErr; err != nil {
 			break
 		}
@@ -137,9 +140,11 @@ func userChange(before, after change.UserState) change.Change {
 
 func (s *System) userCommands(before, after change.UserState, options AccountOptions) []Command {
 	var args arguments
-	program, adding := "usermod", !before.Exists()
+	program := "usermod"
+	adding := !before.Exists()
 	if adding {
-		program, before = "useradd", s.NewUser(after.Name, options.System)
+		program = "useradd"
+		before = s.NewUser(after.Name, options.System)
 		args.addIf(options.System, "-r")
 		args.addIf(options.NoOwnGroup && after.GID == Choose, "-N")
 		args.addIf(options.CreateHome, "-m")
@@ -152,9 +157,9 @@ func (s *System) userCommands(before, after change.UserState, options AccountOpt
 	args.addIf(after.UID != before.UID, "-u", strconv.Itoa(after.UID))
 	args.addIf(after.UID != before.UID && options.NonUnique, "-o")
 	args.addIf(after.GID != before.GID, "-g", strconv.Itoa(after.GID))
-	if added := slices.DeleteFunc(slices.Clone(after.Groups), func(name string) bool {
-		return slices.Contains(before.Groups, name)
-	}); !adding && len(added) > 0 && len(after.Groups) == len(before.Groups)+len(added) {
+	added := slices.DeleteFunc(slices.Clone(after.Groups), func(name string) bool { return slices.Contains(before.Groups, name) })
+	onlyJoins := len(added) > 0 && len(after.Groups) == len(before.Groups)+len(added)
+	if onlyJoins && !adding {
 		args = append(args, "-a", "-G", strings.Join(added, ",")) // leaves groups of a directory service alone
 	} else {
 		args.addIf(!slices.Equal(after.Groups, before.Groups), "-G", strings.Join(after.Groups, ","))
@@ -162,10 +167,12 @@ func (s *System) userCommands(before, after change.UserState, options AccountOpt
 	args.addIf(after.Comment != before.Comment, "-c", after.Comment)
 	args.addIf(after.Home != before.Home, "-d", after.Home)
 	args.addIf(after.Home != before.Home && options.MoveHome && !adding, "-m")
-	args.addIf(after.Shell != before.Shell || adding && options.ShellGiven, "-s", after.Shell)
+	namesShell := adding && options.ShellGiven
+	args.addIf(after.Shell != before.Shell || namesShell, "-s", after.Shell)
 	args.addIf(after.Expires != before.Expires, "-e", expiryDate(after.Expires))
 	args.addIf(after.Inactive != before.Inactive, "-f", strconv.Itoa(after.Inactive))
-	newPassword := options.PasswordHash != nil && (after.Password != before.Password || adding)
+	passwordDiffers := adding || after.Password != before.Password
+	newPassword := options.PasswordHash != nil && passwordDiffers
 	args.addIf(!newPassword && !adding && after.Locked && !before.Locked, "-L")
 	args.addIf(!newPassword && !adding && !after.Locked && before.Locked, "-U")
 
@@ -180,7 +187,8 @@ func (s *System) userCommands(before, after change.UserState, options AccountOpt
 			hash = "!" + hash
 		}
 		command := s.Tool("chpasswd", "-e")
-		command.Stdin, command.Finish = strings.NewReader(after.Name+":"+hash+"\n"), true
+		command.Stdin = strings.NewReader(after.Name + ":" + hash + "\n")
+		command.Finish = true
 		commands = append(commands, command)
 	}
 	var ageing arguments
@@ -206,81 +214,6 @@ func (s *System) needRoot(program string) error {
 		return fmt.Errorf("%s: Permission denied", program)
 	}
 	return nil
-}
-
-func (s *System) simulateUser(before, after change.UserState, options AccountOptions) error {
-	if s.CheckMode() {
-		s.Record(userChange(before, after))
-		return nil
-	}
-	if err := s.needRoot("useradd"); err != nil {
-		return err
-	}
-	if after.UID == Choose {
-		after.UID = s.freeID("passwd", options)
-	} else if other := s.UserName(after.UID); other != "" && (after.UID != before.UID || !before.Exists()) && !options.NonUnique {
-		return fmt.Errorf("useradd: UID %d is not unique", after.UID)
-	}
-	if after.GID == Choose && options.NoOwnGroup {
-		after.GID = s.setting(userDefaults, "GROUP", 100)
-	} else if after.GID == Choose {
-		after.GID = after.UID
-		if s.GroupName(after.GID) != "" {
-			after.GID = s.freeID("group", AccountOptions{System: options.System})
-		}
-		s.Record(groupChange(change.GroupState{}, change.GroupState{Name: after.Name, GID: after.GID}))
-	}
-	s.Record(userChange(before, after))
-	switch {
-	case s.Exists(after.Home):
-	case !before.Exists() && options.CreateHome:
-		return s.MakeHome(after, options)
-	case options.MoveHome && before.Home != after.Home && s.IsDir(before.Home):
-		home, _ := s.Stat(before.Home)
-		attributes := Attributes{Owner: strconv.Itoa(after.UID), Group: strconv.Itoa(after.GID), Mode: int(home.Mode)}
-		if _, err := s.MakeDirs(after.Home, attributes); err != nil {
-			return err
-		}
-		return cmp.Or(s.mirror(before.Home, after.Home, func(*change.FileState) {}), s.Remove(before.Home))
-	}
-	return nil
-}
-
-// freeID predicts the id that useradd or groupadd would choose: one above the highest in use, or
-// for a system account one below the lowest.
-func (s *System) freeID(database string, options AccountOptions) int {
-	kind, taken := "UID", func(id int) bool { return s.UserName(id) != "" }
-	rows, _ := s.localRows(database)
-	var ids []int
-	for _, r := range rows {
-		ids = append(ids, r.number(2))
-	}
-	if database == "group" {
-		kind, taken = "GID", func(id int) bool { return s.GroupName(id) != "" }
-		for _, group := range s.pending.groups {
-			ids = append(ids, group.GID)
-		}
-	} else {
-		for _, user := range s.pending.users {
-			ids = append(ids, user.UID)
-		}
-	}
-	low := *cmp.Or(options.MinID, new(s.setting(loginDefs, kind+"_MIN", 1000)))
-	high := *cmp.Or(options.MaxID, new(s.setting(loginDefs, kind+"_MAX", 60000)))
-	if options.System {
-		low, high = s.setting(loginDefs, "SYS_"+kind+"_MIN", 101), s.setting(loginDefs, "SYS_"+kind+"_MAX", low-1)
-	}
-	ids = slices.DeleteFunc(ids, func(id int) bool { return id < low || id > high || !taken(id) })
-	id, first, step := slices.Max(append(ids, low-1))+1, low, 1
-	if options.System {
-		id, first, step = slices.Min(append(ids, high+1))-1, high, -1
-	}
-	if id < low || id > high {
-		for id = first; taken(id); {
-			id += step
-		}
-	}
-	return id
 }
 
 // MakeHome makes a user's home folder from the skeleton.
@@ -347,7 +280,9 @@ func (s *System) RemoveUser(name string, options AccountOptions) (Output, error)
 	if group.Exists() && gone {
 		s.Record(groupChange(group, change.GroupState{}))
 	}
-	if home, _ := s.Lstat(user.Home); s.Simulated() && options.RemoveHome && (home.UID == user.UID || options.Force) {
+	home, _ := s.Lstat(user.Home)
+	mayRemoveHome := home.UID == user.UID || options.Force
+	if s.Simulated() && options.RemoveHome && mayRemoveHome {
 		err = s.Remove(user.Home)
 	}
 	return output, err

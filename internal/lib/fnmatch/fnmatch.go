@@ -15,7 +15,8 @@ func Match(pattern, name string) bool {
 			at++
 			star, retry = at, i
 		} else if length, ok := matchOne(p[at:], n[i]); ok {
-			at, i = at+length, i+1
+			at = at + length
+			i = i + 1
 		} else if star >= 0 {
 			retry++
 			at, i = star, retry
@@ -47,7 +48,9 @@ func matchOne(p []rune, c rune) (length int, ok bool) {
 		if i+2 < end && p[i+1] == '-' {
 			i += 2
 		}
-		ok = ok || low <= c && c <= p[i]
+		if low <= c && c <= p[i] {
+			ok = true
+		}
 	}
 	return end + 1, ok != (start == 2)
 }

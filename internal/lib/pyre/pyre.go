@@ -176,7 +176,8 @@ func (r *Regexp) Split(text string, maxSplit int) ([]any, error) {
 	last := 0
 	err := r.each(text, maxSplit, func(m *Match) {
 		start, end := m.Span(0)
-		pieces, last = append(pieces, text[last:start]), end
+		pieces = append(pieces, text[last:start])
+		last = end
 		for i := 1; i <= r.Groups(); i++ {
 			if group, ok := m.Group(i); ok {
 				pieces = append(pieces, group)

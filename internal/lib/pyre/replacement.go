@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A part of a replacement is literal text, or a group when that is not negative.
@@ -46,7 +47,8 @@ func (r *Regexp) parseReplacement(replacement string) ([]part, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w at position %d", err, len(replacement)-len(escape)-1)
 		}
-		parts, rest = append(parts, p), escape[length:]
+		parts = append(parts, p)
+		rest = escape[length:]
 	}
 }
 
@@ -106,4 +108,4 @@ func numericEscape(s string) (number, length int, octal bool) {
 }
 
 func isDigit(c rune) bool  { return c >= '0' && c <= '9' }
-func isLetter(c rune) bool { return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' }
+func isLetter(c rune) bool { return c <= unicode.MaxASCII && unicode.IsLetter(c) }

@@ -54,12 +54,15 @@ func (t *translator) until(end rune) (string, bool) {
 }
 
 func (t *translator) emitAtom(text string) {
-	t.atom, t.repeated = len(t.out), false
+	t.atom = len(t.out)
+	t.repeated = false
 	t.out = append(t.out, text...)
 }
 
 func (t *translator) emit(text string) {
-	t.out, t.atom, t.repeated = append(t.out, text...), -1, false
+	t.out = append(t.out, text...)
+	t.atom = -1
+	t.repeated = false
 }
 
 func literal(c rune) string {
@@ -90,7 +93,9 @@ func (t *translator) translate() error {
 			}
 			group := t.open[len(t.open)-1]
 			t.emit(")")
-			t.open, t.atom, t.flags = t.open[:len(t.open)-1], group.start, group.outer
+			t.open = t.open[:len(t.open)-1]
+			t.atom = group.start
+			t.flags = group.outer
 		case c == '*' || c == '+' || c == '?':
 			err = t.repeat(string(c))
 		case c == '{':
@@ -119,7 +124,8 @@ func (t *translator) repeat(quantifier string) error {
 	if t.repeated {
 		return t.errorf("multiple repeat")
 	}
-	t.out, t.repeated = append(t.out, quantifier...), true
+	t.out = append(t.out, quantifier...)
+	t.repeated = true
 	if t.take("?") {
 		t.out = append(t.out, '?')
 	} else if t.take("+") {

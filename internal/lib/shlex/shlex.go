@@ -4,6 +4,7 @@ package shlex
 import (
 	"errors"
 	"strings"
+	"unicode"
 )
 
 // The texts are Python's, which playbooks may test for.
@@ -43,7 +44,8 @@ func split(text string, comments bool) ([]string, error) {
 			if quote != 0 && text[i] != quote && text[i] != '\\' {
 				word = append(word, '\\')
 			}
-			word, inWord = append(word, text[i]), true
+			word = append(word, text[i])
+			inWord = true
 		case quote != 0:
 			word = append(word, c)
 		case c == '\'' || c == '"':
@@ -56,7 +58,8 @@ func split(text string, comments bool) ([]string, error) {
 				i++
 			}
 		default:
-			word, inWord = append(word, c), true
+			word = append(word, c)
+			inWord = true
 		}
 	}
 	if quote != 0 {
@@ -69,7 +72,7 @@ func split(text string, comments bool) ([]string, error) {
 // Quote is shlex.quote.
 func Quote(word string) string {
 	unsafe := func(c rune) bool {
-		plain := c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9'
+		plain := c <= unicode.MaxASCII && unicode.In(c, unicode.Letter, unicode.Digit)
 		return !plain && !strings.ContainsRune("_@%+=:,./-", c)
 	}
 	if word != "" && !strings.ContainsFunc(word, unsafe) {

@@ -42,7 +42,8 @@ func Extract(r io.Reader, dir string, options Options) error {
 		return err
 	}
 	defer root.Close()
-	options.MaxBytes, options.MaxEntries = cmp.Or(options.MaxBytes, 2<<30), cmp.Or(options.MaxEntries, 200_000)
+	options.MaxBytes = cmp.Or(options.MaxBytes, 2<<30)
+	options.MaxEntries = cmp.Or(options.MaxEntries, 200_000)
 	x := extraction{Options: options, root: root, tar: tar.NewReader(r)}
 	return x.run()
 }

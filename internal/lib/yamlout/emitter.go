@@ -63,22 +63,27 @@ func (e *emitter) document(root *node) string {
 func (e *emitter) write(text string) {
 	e.out.WriteString(text)
 	e.column += utf8.RuneCountInString(text)
-	e.afterSpace, e.onlyIndent = false, false
+	e.afterSpace = false
+	e.onlyIndent = false
 }
 
 func (e *emitter) breakLine() {
 	e.out.WriteString(e.LineBreak)
-	e.column, e.afterSpace, e.onlyIndent = 0, true, true
+	e.column = 0
+	e.afterSpace = true
+	e.onlyIndent = true
 }
 
 // startLine moves to the current indentation, on a new line unless this one is still free.
 func (e *emitter) startLine() {
 	indent := max(e.indent, 0)
-	if !e.onlyIndent || e.column > indent || e.column == indent && !e.afterSpace {
+	touchesIndicator := e.column == indent && !e.afterSpace
+	if !e.onlyIndent || e.column > indent || touchesIndicator {
 		e.breakLine()
 	}
 	e.write(strings.Repeat(" ", indent-e.column))
-	e.afterSpace, e.onlyIndent = true, true
+	e.afterSpace = true
+	e.onlyIndent = true
 }
 
 func (e *emitter) indicator(text string, spaced bool) {

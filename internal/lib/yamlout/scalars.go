@@ -13,7 +13,11 @@ func isBlank(r rune) bool { return r == ' ' || r == '\t' }
 
 // isPrintable is libyaml's idea, which leaves out everything beyond the basic plane.
 func isPrintable(r rune) bool {
-	return r == '\n' || r >= ' ' && r <= '~' || r >= 0xa0 && r <= 0xd7ff || r >= 0xe000 && r <= 0xfffd && r != 0xfeff
+	switch {
+	case r == '\n', r >= ' ' && r <= '~', r >= 0xa0 && r <= 0xd7ff:
+		return true
+	}
+	return r >= 0xe000 && r <= 0xfffd && r != 0xfeff
 }
 
 type text []rune
@@ -42,8 +46,11 @@ func (t text) readsAsMarkup(inFlow bool) bool {
 	}
 	for i, r := range t {
 		beforeSpace := i == len(t)-1 || t[i+1] == ' '
-		if inFlow && strings.ContainsRune(",?[]{}:", r) || r == '#' && t.at(i-1) == ' ' ||
-			beforeSpace && (r == ':' || i == 0 && (r == '?' || r == '-')) {
+		flowIndicator := inFlow && strings.ContainsRune(",?[]{}:", r)
+		startsComment := r == '#' && t.at(i-1) == ' '
+		endsKey := beforeSpace && r == ':'
+		startsEntry := beforeSpace && i == 0 && strings.ContainsRune("?-", r)
+		if flowIndicator || startsComment || endsKey || startsEntry {
 			return true
 		}
 	}
@@ -54,7 +61,9 @@ func (t text) readsAsMarkup(inFlow bool) bool {
 func (e *emitter) chooseStyle(n *node, t text, isKey bool) byte {
 	isSpace := func(r rune) bool { return r == ' ' }
 	multiline := slices.ContainsFunc(t, isBreak)
-	if e.Canonical || isKey && multiline || t.hasPair(isSpace, isBreak) || slices.ContainsFunc(t, func(r rune) bool { return !isPrintable(r) }) {
+	multilineKey := isKey && multiline
+	needsEscapes := t.hasPair(isSpace, isBreak) || slices.ContainsFunc(t, func(r rune) bool { return !isPrintable(r) })
+	if e.Canonical || multilineKey || needsEscapes {
 		return '"'
 	}
 	switch n.style {
@@ -66,8 +75,9 @@ func (e *emitter) chooseStyle(n *node, t text, isKey bool) byte {
 		}
 		return n.style
 	case 0:
-		if len(t) > 0 && !multiline && t[0] != ' ' && t[len(t)-1] != ' ' && !t.readsAsMarkup(e.flowLevel > 0) &&
-			(n.tag != "str" || !notText().MatchString(n.text)) {
+		trimmed := len(t) > 0 && t[0] != ' ' && t[len(t)-1] != ' '
+		changesType := n.tag == "str" && notText().MatchString(n.text)
+		if trimmed && !multiline && !changesType && !t.readsAsMarkup(e.flowLevel > 0) {
 			return 0
 		}
 	}
@@ -107,7 +117,9 @@ func (e *emitter) writeBreak(r rune) {
 		e.breakLine()
 	} else {
 		e.write(string(r))
-		e.column, e.afterSpace, e.onlyIndent = 0, true, true
+		e.column = 0
+		e.afterSpace = true
+		e.onlyIndent = true
 	}
 }
 
@@ -169,7 +181,8 @@ func (e *emitter) blockHeader(t text, style byte) {
 		e.write(strconv.Itoa(e.Indent))
 	}
 	last := len(t) - 1
-	e.openEnded = isBreak(t[last]) && (last == 0 || isBreak(t[last-1]))
+	lastLineEmpty := last == 0 || isBreak(t[last-1])
+	e.openEnded = isBreak(t[last]) && lastLineEmpty
 	if e.openEnded {
 		e.write("+")
 	} else if !isBreak(t[last]) {
@@ -181,7 +194,8 @@ func (e *emitter) blockHeader(t text, style byte) {
 
 func (e *emitter) blockScalar(t text, style byte) {
 	e.blockHeader(t, style)
-	folded, indented := style == '>', true
+	folded := style == '>'
+	indented := true
 	for i, r := range t {
 		atLineStart := i == 0 || isBreak(t[i-1])
 		if isBreak(r) {

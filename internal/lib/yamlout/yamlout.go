@@ -134,7 +134,10 @@ func (b *builder) collection(tag string, identity value.Value, members []value.V
 	for _, member := range members {
 		child := b.node(member, depth+1)
 		n.children = append(n.children, child)
-		n.flow = n.flow && (b.Flow == FlowAll || child.isScalar() && child.style == 0)
+		plainScalar := child.isScalar() && child.style == 0
+		if b.Flow != FlowAll && !plainScalar {
+			n.flow = false
+		}
 	}
 	return n
 }

@@ -92,7 +92,8 @@ func wrap(v, question value.Value) value.Value {
 }
 
 func usableRange(c *jinja.Call) value.Value {
-	n, addresses := mustParse(c.In), jinja.NewList()
+	n := mustParse(c.In)
+	addresses := jinja.NewList()
 	jinja.CheckItems(1 << min(n.hostBits(), 32))
 	for a := n.first(); n.Contains(a); a = a.Next() {
 		addresses.Append(a.String())
@@ -150,7 +151,8 @@ func joinNeighbours(prefixes []netip.Prefix) value.Value {
 
 // parseMAC reads six bytes, in one, two, three or six groups.
 func parseMAC(text string) ([]byte, bool) {
-	groups, digits := strings.Split(strings.NewReplacer("-", ":", ".", ":").Replace(text), ":"), ""
+	groups := strings.Split(strings.NewReplacer("-", ":", ".", ":").Replace(text), ":")
+	digits := ""
 	for _, group := range groups {
 		if group != "" && len(groups) > 1 {
 			group = jinja.Repeat("0", 12/len(groups)-len(group)) + group
@@ -164,7 +166,8 @@ func parseMAC(text string) ([]byte, bool) {
 func hardwareAddress(c *jinja.Call) value.Value {
 	mac, ok := parseMAC(jinja.Str(c.In))
 	question := c.Text("query", "")
-	if !ok && (question == "" || question == "bool") {
+	onlyTests := question == "" || question == "bool"
+	if !ok && onlyTests {
 		return nil
 	} else if !ok {
 		jinja.Fail("not a hardware address: %s", jinja.Str(c.In))

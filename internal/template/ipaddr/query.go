@@ -38,8 +38,15 @@ func query(v, question value.Value, version int) value.Value {
 		}
 		return answers
 	}
-	n, ok := parseAs(v, map[int]int{0: 32, 4: 32, 6: 128}[version])
-	if !ok || version != 0 && n.version() != version {
+	width := 32
+	if version == 6 {
+		width = 128
+	}
+	n, ok := parseAs(v, width)
+	if !ok {
+		return false
+	}
+	if version != 0 && n.version() != version {
 		return false
 	}
 	name := jinja.Str(question)
@@ -73,12 +80,14 @@ func (n network) version() int {
 func (n network) namesNetwork() bool { return n.hostBits() > 0 && n.Addr() == n.first() }
 
 func (n network) part(name string) (v value.Value, known bool) {
-	a, isNetwork := n.Addr(), n.namesNetwork() && n.hasBroadcast()
+	a := n.Addr()
+	isNetwork := n.namesNetwork() && n.hasBroadcast()
 	switch name {
 	case "address", "ip":
 		v = when(!isNetwork || a.Is6(), a.String())
 	case "address/prefix", "host/prefix", "gateway", "gw", "hostnet", "router":
-		v = orFalse(!isNetwork && (!n.hasBroadcast() || a.Is6() || a != n.last()), n.String())
+		isBroadcast := n.hasBroadcast() && !a.Is6() && a == n.last()
+		v = orFalse(!isNetwork && !isBroadcast, n.String())
 	case "host":
 		v = when(!isNetwork, n.String())
 	case "ip/prefix":
@@ -175,7 +184,8 @@ func (n network) step(places int) value.Value {
 }
 
 func (n network) conversion(name string) (v value.Value, known bool) {
-	a, v := n.Addr(), n.given
+	a := n.Addr()
+	v = n.given
 	switch name {
 	case "int":
 		v = value.Int(toInt(a))
@@ -212,9 +222,11 @@ func (n network) conversion(name string) (v value.Value, known bool) {
 }
 
 func reverseName(a netip.Addr) string {
-	labels, zone := strings.Split(a.String(), "."), ".in-addr.arpa."
+	labels := strings.Split(a.String(), ".")
+	zone := ".in-addr.arpa."
 	if a.Is6() {
-		labels, zone = strings.Split(fmt.Sprintf("%x", a.AsSlice()), ""), ".ip6.arpa."
+		labels = strings.Split(fmt.Sprintf("%x", a.AsSlice()), "")
+		zone = ".ip6.arpa."
 	}
 	slices.Reverse(labels)
 	return strings.Join(labels, ".") + zone

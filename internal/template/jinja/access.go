@@ -161,7 +161,8 @@ func asSequence(v Value) sequence {
 	characters := make(fixed, 0, length(text))
 	for text != "" {
 		_, size := utf8.DecodeRuneInString(text)
-		characters, text = append(characters, text[:size]), text[size:]
+		characters = append(characters, text[:size])
+		text = text[size:]
 	}
 	return characters
 }
@@ -241,7 +242,9 @@ func Len(v Value) int {
 
 // sliceIndexes returns the indexes that start:stop:step picks from n items.
 func sliceIndexes(n int, start, stop, step Value) Range {
-	picked, low, high := Range{Start: 0, Stop: n, Step: 1}, 0, n
+	picked := Range{Start: 0, Stop: n, Step: 1}
+	low := 0
+	high := n
 	if step != nil {
 		picked.Step = AsInt(step)
 	}
@@ -249,7 +252,10 @@ func sliceIndexes(n int, start, stop, step Value) Range {
 		Fail("slice step cannot be zero")
 	}
 	if picked.Step < 0 {
-		picked.Start, picked.Stop, low, high = n-1, -1, -1, n-1
+		picked.Start = n - 1
+		picked.Stop = -1
+		low = -1
+		high = n - 1
 	}
 	clamp := func(v Value, fallback int) int {
 		if v == nil {

@@ -100,7 +100,8 @@ func Operate(op string, a, b Value) Value {
 		result = dateArithmetic(op, a, b)
 	}
 	if result == nil {
-		if _, isText := a.(string); op == "+" && (isText || IsList(a)) {
+		_, isText := a.(string)
+		if concatenates := isText || IsList(a); concatenates && op == "+" {
 			Fail(`can only concatenate %[1]s (not "%[2]s") to %[1]s`, value.TypeName(a), value.TypeName(b))
 		}
 		Fail("unsupported operand type(s) for %s: '%s' and '%s'", op, value.TypeName(a), value.TypeName(b))
@@ -171,12 +172,14 @@ func repeat(v, times Value) Value {
 }
 
 func arithmetic(op string, a, b Value) Value {
-	if (op == "/" || op == "//" || op == "%") && AsFloat(b) == 0 {
+	divides := op == "/" || op == "//" || op == "%"
+	if divides && AsFloat(b) == 0 {
 		Fail("division by zero")
 	}
 	_, aIsFloat := a.(float64)
 	_, bIsFloat := b.(float64)
-	if aIsFloat || bIsFloat || op == "/" || op == "**" && AsFloat(b) < 0 {
+	negativePower := op == "**" && AsFloat(b) < 0
+	if aIsFloat || bIsFloat || op == "/" || negativePower {
 		return floatArithmetic(op, AsFloat(a), AsFloat(b))
 	}
 	x, xFits := a.(int)

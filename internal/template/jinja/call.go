@@ -96,7 +96,9 @@ func (c *Call) check() {
 func (c *Call) stoppedBy() Value {
 	for _, group := range [...][]Value{{c.In}, c.Args, c.Named} {
 		for _, v := range group {
-			if _, isUnknown := v.(value.Unknown); isUnknown || !c.f.lenient && IsMarker(v) {
+			_, isUnknown := v.(value.Unknown)
+			refused := !c.f.lenient && IsMarker(v)
+			if isUnknown || refused {
 				return v
 			}
 		}
@@ -110,7 +112,7 @@ func (c *Call) Invoke(f *Func) (Value, error) {
 	if marker := c.stoppedBy(); marker != nil {
 		return marker, nil
 	}
-	return c.Run.soften(func() Value {
+	return c.Run.catchMarker(func() Value {
 		c.check()
 		c.Run.Budget.Spend(1)
 		return Adopt(f.body(c), nil)
@@ -217,7 +219,8 @@ func AsDict(v Value) *Dict {
 
 func (r *Run) arguments(in Value, args *syntax.Args) *Call {
 	c := &Call{Run: r, In: r.detach(in), Names: slices.Clip(args.Names)}
-	c.Args, c.Named = r.detachAll(r.evalAll(args.Positional)), r.detachAll(r.evalAll(args.Named))
+	c.Args = r.detachAll(r.evalAll(args.Positional))
+	c.Named = r.detachAll(r.evalAll(args.Named))
 	if args.Star != nil {
 		c.Args = append(c.Args, Members(r.eval(args.Star))...)
 	}
@@ -226,7 +229,8 @@ func (r *Run) arguments(in Value, args *syntax.Args) *Call {
 			if slices.Contains(c.Names, AsText(key)) {
 				Fail("got multiple values for keyword argument '%s'", key)
 			}
-			c.Names, c.Named = append(c.Names, AsText(key)), append(c.Named, v)
+			c.Names = append(c.Names, AsText(key))
+			c.Named = append(c.Named, v)
 		}
 	}
 	r.line = args.Line

@@ -23,7 +23,8 @@ func bare(v Value) Value {
 
 // Equal is Python's a == b.
 func Equal(a, b Value) bool {
-	a, b = bare(a), bare(b)
+	a = bare(a)
+	b = bare(b)
 	switch x := a.(type) {
 	case string:
 		y, ok := b.(string)
@@ -88,11 +89,16 @@ func Compare(op string, a, b Value) bool {
 	case "not in":
 		return !Contains(b, a)
 	}
-	if isNaN(a) && number(b) != nil || isNaN(b) && number(a) != nil {
+	if hasNaN := isNaN(a) || isNaN(b); hasNaN && number(a) != nil && number(b) != nil {
 		return false
 	}
-	n := order(op, a, b, 0)
-	return n < 0 && op[0] == '<' || n > 0 && op[0] == '>' || n == 0 && len(op) == 2
+	switch n := order(op, a, b, 0); {
+	case n < 0:
+		return op[0] == '<'
+	case n > 0:
+		return op[0] == '>'
+	}
+	return op == "<=" || op == ">="
 }
 
 func isNaN(v Value) bool {
@@ -104,7 +110,8 @@ func isNaN(v Value) bool {
 func Order(a, b Value) int { return order("<", a, b, 0) }
 
 func order(op string, a, b Value, depth int) int {
-	a, b = bare(a), bare(b)
+	a = bare(a)
+	b = bare(b)
 	if x, y := number(a), number(b); x != nil && y != nil {
 		return orderNumbers(x, y)
 	}

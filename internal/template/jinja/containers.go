@@ -107,7 +107,8 @@ func (l *List) own() {
 	for i, v := range l.reached {
 		l.items[i] = v
 	}
-	l.shared, l.reached = nil, nil
+	l.shared = nil
+	l.reached = nil
 }
 
 // all returns the items, which may be markers and which the caller must not change.
@@ -266,7 +267,9 @@ func (d *Dict) own() {
 		}
 	}
 	d.entries.Update(d.reached)
-	d.view, d.shared, d.reached = nil, false, nil
+	d.view = nil
+	d.shared = false
+	d.reached = nil
 }
 
 // Set adds or replaces an entry.

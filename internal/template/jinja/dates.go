@@ -3,6 +3,7 @@ package jinja
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -92,6 +93,7 @@ func dateArithmetic(op string, a, b Value) Value {
 	x, aIsDelta := a.(TimeDelta)
 	y, bIsDelta := b.(TimeDelta)
 	t, aIsDate := asDateTime(a)
+	opIs := func(operators ...string) bool { return slices.Contains(operators, op) }
 	switch {
 	case bIsDelta && op == "-":
 		return dateArithmetic("+", a, -y)
@@ -99,13 +101,13 @@ func dateArithmetic(op string, a, b Value) Value {
 		return between(a, b)
 	case aIsDate && bIsDelta && op == "+":
 		return like(a, time.UnixMicro(t.UnixMicro()+int64(y)).In(t.Location()))
-	case aIsDelta && bIsDelta && (op == "+" || op == "%"):
+	case aIsDelta && bIsDelta && opIs("+", "%"):
 		return TimeDelta(AsInt(arithmetic(op, int(x), int(y))))
-	case aIsDelta && bIsDelta && (op == "/" || op == "//"):
+	case aIsDelta && bIsDelta && opIs("/", "//"):
 		return arithmetic(op, int(x), int(y))
-	case aIsDelta && IsNumber(b) && (op == "*" || op == "/" || op == "//"):
+	case aIsDelta && IsNumber(b) && opIs("*", "/", "//"):
 		return TimeDelta(math.RoundToEven(AsFloat(arithmetic(op, int(x), number(b)))))
-	case aIsDelta != bIsDelta && !aIsDate && (op == "+" && aIsDelta || op == "*" && bIsDelta):
+	case aIsDelta && !bIsDelta && op == "+", bIsDelta && !aIsDelta && !aIsDate && op == "*":
 		if _, bIsDate := asDateTime(b); bIsDate || IsNumber(a) {
 			return dateArithmetic(op, b, a)
 		}
@@ -223,12 +225,14 @@ func Strptime(text, format string) value.DateTime {
 	t, err := timefmt.Parse(squeeze(text), squeeze(format))
 	if err == nil && strings.Contains(format, "%d") {
 		// The parser rolls February 30 over into March. Read as seconds, the day stays as written.
-		written, _ := timefmt.Parse(squeeze(text), strings.NewReplacer("%%", "%%", "%S", "%M", "%T", "%H:%M:%M", "%X", "%H:%M:%M", "%d", "%S").Replace(squeeze(format)))
+		dayAsSeconds := strings.NewReplacer("%%", "%%", "%S", "%M", "%T", "%H:%M:%M", "%X", "%H:%M:%M", "%d", "%S")
+		written, _ := timefmt.Parse(squeeze(text), dayAsSeconds.Replace(squeeze(format)))
 		if written.Second() != t.Day() {
 			Fail("day is out of range for month")
 		}
 	}
-	if err != nil || strings.TrimSpace(text) != text && strings.TrimSpace(format) == format {
+	straySpace := strings.TrimSpace(text) != text && strings.TrimSpace(format) == format
+	if err != nil || straySpace {
 		Fail("time data %s does not match format %s", Repr(text), Repr(format))
 	}
 	if strings.Contains(format, "%z") {

@@ -104,8 +104,9 @@ func (r *Run) logic(e *syntax.Logic) Value {
 	// The right side may never be reached, so its failure proves nothing. Nor does a value that
 	// is not a boolean, since "unknown or 'x'" may well be something other than 'x'.
 	before, depth := r.place, r.Budget.depth
-	right, _ := r.soften(func() Value { return r.eval(e.Right) })
-	r.place, r.Budget.depth = before, depth
+	right, _ := r.catchMarker(func() Value { return r.eval(e.Right) })
+	r.place = before
+	r.Budget.depth = depth
 	if decided, ok := right.(bool); ok && decided != e.And {
 		return decided
 	}

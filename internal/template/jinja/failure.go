@@ -78,7 +78,10 @@ type Budget struct {
 }
 
 // Reset starts a new rendering.
-func (b *Budget) Reset() { b.steps, b.depth = 0, 0 }
+func (b *Budget) Reset() {
+	b.steps = 0
+	b.depth = 0
+}
 
 // Spend counts n steps of work.
 func (b *Budget) Spend(n int) {

@@ -13,7 +13,10 @@ import (
 var Filters = sync.OnceValue(func() Funcs {
 	fs := Funcs{}
 	fs.Def("default d", "! default_value? boolean?", func(c *Call) Value {
-		if _, isUndefined := c.In.(*Undefined); isUndefined || c.Is("boolean") && !Truth(c.In) {
+		if _, isUndefined := c.In.(*Undefined); isUndefined {
+			return c.Or("default_value", "")
+		}
+		if c.Is("boolean") && !Truth(c.In) {
 			return c.Or("default_value", "")
 		}
 		return c.In
@@ -126,7 +129,8 @@ func defineSequenceFilters(fs Funcs) {
 }
 
 func batch(c *Call) Value {
-	size, rows := AsInt(c.Arg("linecount")), NewList()
+	size := AsInt(c.Arg("linecount"))
+	rows := NewList()
 	if size < 1 {
 		Fail("linecount must be at least 1")
 	}
@@ -141,11 +145,14 @@ func batch(c *Call) Value {
 }
 
 func columns(c *Call) Value {
-	items, count, result := Items(c.In), AsInt(c.Arg("slices")), NewList()
+	items := Items(c.In)
+	count := AsInt(c.Arg("slices"))
+	result := NewList()
 	if count == 0 {
 		Fail("division by zero")
 	}
-	size, longer := len(items)/count, len(items)%count
+	size := len(items) / count
+	longer := len(items) % count
 	for i := range count {
 		n := size + AsInt(i < longer)
 		column := NewList(slices.Clone(items[:n])...)

@@ -24,7 +24,8 @@ func defineAttributeFilters(fs Funcs) {
 			return NewList(Items(c.In)[0]) // with nothing to compare, its members are not needed
 		}
 		var seen Set
-		key, kept := sortKey(c, c.Arg("attribute")), NewList()
+		key := sortKey(c, c.Arg("attribute"))
+		kept := NewList()
 		for _, item := range Items(c.In) {
 			if seen.Add(key(item)) {
 				kept.Append(item)
@@ -33,7 +34,8 @@ func defineAttributeFilters(fs Funcs) {
 		return kept
 	})
 	fs.Def("join", "d? attribute?", func(c *Call) Value {
-		get, items := getter(c, c.Arg("attribute"), nil), slices.Clone(Items(c.In))
+		get := getter(c, c.Arg("attribute"), nil)
+		items := slices.Clone(Items(c.In))
 		for i, item := range items {
 			item = get(item)
 			if !isA[string](item) {
@@ -82,7 +84,8 @@ func caseFolder(c *Call) func(Value) Value {
 }
 
 func sortKey(c *Call, path Value) func(Value) Value {
-	get, fold := getter(c, path, c.Arg("default")), caseFolder(c)
+	get := getter(c, path, c.Arg("default"))
+	fold := caseFolder(c)
 	return func(v Value) Value { return fold(get(v)) }
 }
 
@@ -130,8 +133,10 @@ func mapItems(c *Call) Value {
 }
 
 func selectItems(c *Call, path Value, args []Value, wanted bool) Value {
-	items, kept := looseItems(c), NewList()
-	get, test := getter(c, path, nil), func(v Value) Value { return v }
+	items := looseItems(c)
+	kept := NewList()
+	get := getter(c, path, nil)
+	test := func(v Value) Value { return v }
 	if len(args) > 0 && len(items) > 0 {
 		test = each(c, args, true)
 	}
@@ -172,7 +177,8 @@ func (g group) Attr(name string) (Value, bool) {
 }
 
 func groupItems(c *Call) Value {
-	key, label := sortKey(c, c.Arg("attribute")), getter(c, c.Arg("attribute"), c.Arg("default"))
+	key := sortKey(c, c.Arg("attribute"))
+	label := getter(c, c.Arg("attribute"), c.Arg("default"))
 	groups := NewList()
 	var members *List
 	for _, item := range SortBy(Items(c.In), false, key) {
@@ -186,7 +192,8 @@ func groupItems(c *Call) Value {
 }
 
 func extreme(c *Call, direction int) Value {
-	items, key := Items(c.In), sortKey(c, c.Arg("attribute"))
+	items := Items(c.In)
+	key := sortKey(c, c.Arg("attribute"))
 	if len(items) == 0 {
 		return c.Run.Undefined("No aggregated item, sequence was empty.")
 	}
@@ -200,7 +207,8 @@ func extreme(c *Call, direction int) Value {
 }
 
 func sum(c *Call) Value {
-	total, get := c.Or("start", 0), getter(c, c.Arg("attribute"), nil)
+	total := c.Or("start", 0)
+	get := getter(c, c.Arg("attribute"), nil)
 	if isA[string](total) {
 		Fail("sum() can't sum strings")
 	}

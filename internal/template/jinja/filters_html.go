@@ -28,7 +28,8 @@ func defineHTMLFilters(fs Funcs) {
 	})
 	fs.Def("tojson", "indent?", func(c *Call) Value {
 		style := JSONIndent(c.Arg("indent"))
-		style.SortKeys, style.ASCII = true, true
+		style.SortKeys = true
+		style.ASCII = true
 		return Markup(strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(Must(style.Encode(Plain(c.In)))))
 	})
 	fs.Def("urlencode", "", urlencode)
@@ -112,7 +113,8 @@ func urlize(c *Call) Value {
 		middle, tail := parts[2], parts[3]
 		for strings.Count(middle, "(") > strings.Count(middle, ")") && strings.Contains(tail, ")") {
 			end := strings.Index(tail, ")") + 1
-			middle, tail = middle+tail[:end], tail[end:]
+			middle = middle + tail[:end]
+			tail = tail[end:]
 		}
 		return parts[1] + link(c, middle, attributes) + tail
 	})

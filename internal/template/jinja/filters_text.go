@@ -50,7 +50,11 @@ func indent(c *Call) Value {
 	lines := SplitLines(AsText(c.In)+"\n", false)
 	CheckText(len(lines) * len(margin))
 	for i, line := range lines {
-		if i == 0 && c.Is("first") || i > 0 && (line != "" || c.Is("blank")) {
+		indented := line != "" || c.Is("blank")
+		if i == 0 {
+			indented = c.Is("first")
+		}
+		if indented {
 			lines[i] = margin + line
 		}
 	}
@@ -58,7 +62,9 @@ func indent(c *Call) Value {
 }
 
 func truncate(c *Call) Value {
-	limit, end, leeway := c.Int("length", 255), c.Text("end", "..."), c.Int("leeway", 5)
+	limit := c.Int("length", 255)
+	end := c.Text("end", "...")
+	leeway := c.Int("leeway", 5)
 	if limit < length(end) || leeway < 0 {
 		Fail("expected length >= %d and leeway >= 0", length(end))
 	}
@@ -73,7 +79,11 @@ func truncate(c *Call) Value {
 }
 
 func wordwrap(c *Call) Value {
-	w := wrapper{width: c.Int("width", 79), breakWords: Truth(c.Or("break_long_words", true)), breakHyphens: Truth(c.Or("break_on_hyphens", true))}
+	w := wrapper{
+		width:        c.Int("width", 79),
+		breakWords:   Truth(c.Or("break_long_words", true)),
+		breakHyphens: Truth(c.Or("break_on_hyphens", true)),
+	}
 	if w.width < 1 {
 		Fail("invalid width %d (must be > 0)", w.width)
 	}
@@ -100,8 +110,10 @@ func isBlank(r rune) bool { return r == ' ' || r == '\t' }
 func (w wrapper) chunks(text []rune) (chunks [][]rune) {
 	start := 0
 	for i := 1; i <= len(text); i++ {
-		if i == len(text) || isBlank(text[i]) != isBlank(text[i-1]) || w.breakHyphens && breaksAtDash(text, i) {
-			chunks, start = append(chunks, text[start:i]), i
+		atDash := i < len(text) && w.breakHyphens && breaksAtDash(text, i)
+		if i == len(text) || isBlank(text[i]) != isBlank(text[i-1]) || atDash {
+			chunks = append(chunks, text[start:i])
+			start = i
 		}
 	}
 	return chunks
@@ -116,10 +128,15 @@ func breaksAtDash(text []rune, i int) bool {
 		return text[i]
 	}
 	letter := func(i int) bool { return isWordCharacter(at(i)) && !unicode.IsDigit(at(i)) }
-	if at(i-1) == '-' && letter(i-2) && (letter(i-3) || at(i-3) == '-' && letter(i-4)) {
-		if letter(i) && (letter(i+1) || at(i+1) == '-' && letter(i+2)) {
-			return true
+	// twoLetters reports whether two letters, perhaps with a hyphen between them, start at i and go in a direction.
+	twoLetters := func(i, step int) bool {
+		if at(i+step) == '-' {
+			return letter(i) && letter(i+2*step)
 		}
+		return letter(i) && letter(i+step)
+	}
+	if at(i-1) == '-' && twoLetters(i-2, -1) && twoLetters(i, 1) {
+		return true
 	}
 	if (at(i-1) == '-') == (at(i) == '-') {
 		return false
@@ -131,7 +148,8 @@ func breaksAtDash(text []rune, i int) bool {
 	for at(to) == '-' {
 		to++
 	}
-	return to-from > 1 && isWordCharacter(at(to)) && (isWordCharacter(at(from-1)) || strings.ContainsRune(`!"'&.,?`, at(from-1)))
+	followsWord := isWordCharacter(at(from-1)) || strings.ContainsRune(`!"'&.,?`, at(from-1))
+	return to-from > 1 && isWordCharacter(at(to)) && followsWord
 }
 
 func (w wrapper) wrap(chunks [][]rune) (lines []string) {
@@ -142,14 +160,18 @@ func (w wrapper) wrap(chunks [][]rune) (lines []string) {
 		var line []string
 		room := w.width
 		for len(chunks) > 0 && len(chunks[0]) <= room {
-			line, room, chunks = append(line, string(chunks[0])), room-len(chunks[0]), chunks[1:]
+			line = append(line, string(chunks[0]))
+			room = room - len(chunks[0])
+			chunks = chunks[1:]
 		}
 		if len(chunks) > 0 && len(chunks[0]) > w.width {
 			if w.breakWords {
 				end := w.breakPoint(chunks[0], room)
-				line, chunks[0] = append(line, string(chunks[0][:end])), chunks[0][end:]
+				line = append(line, string(chunks[0][:end]))
+				chunks[0] = chunks[0][end:]
 			} else if len(line) == 0 {
-				line, chunks = append(line, string(chunks[0])), chunks[1:]
+				line = append(line, string(chunks[0]))
+				chunks = chunks[1:]
 			}
 		}
 		if len(line) > 0 && every(line[len(line)-1], isSpace) {

@@ -29,7 +29,8 @@ type scanner struct{ rest string }
 // oneOf consumes and returns the next byte if it is in set, and is otherwise 0.
 func (s *scanner) oneOf(set string) (b byte) {
 	if s.rest != "" && strings.IndexByte(set, s.rest[0]) >= 0 {
-		b, s.rest = s.rest[0], s.rest[1:]
+		b = s.rest[0]
+		s.rest = s.rest[1:]
 	}
 	return b
 }
@@ -44,18 +45,23 @@ func (s *scanner) digits() int {
 }
 
 func parseSpec(text string, numeric bool) spec {
-	s, f := scanner{text}, spec{precision: -1}
+	s := scanner{text}
+	f := spec{precision: -1}
 	if _, size := utf8.DecodeRuneInString(text); size < len(text) && strings.IndexByte("<>^=", text[size]) >= 0 {
-		f.fill, s.rest = text[:size], text[size:]
+		f.fill = text[:size]
+		s.rest = text[size:]
 	}
-	f.align, f.sign, f.alternate = s.oneOf("<>^="), s.oneOf("+- "), s.oneOf("#") != 0
+	f.align = s.oneOf("<>^=")
+	f.sign = s.oneOf("+- ")
+	f.alternate = s.oneOf("#") != 0
 	if s.oneOf("0") != 0 {
 		f.fill = cmp.Or(f.fill, "0")
 		if numeric {
 			f.align = cmp.Or(f.align, '=')
 		}
 	}
-	f.width, f.grouping = s.digits(), s.oneOf(",_")
+	f.width = s.digits()
+	f.grouping = s.oneOf(",_")
 	if s.oneOf(".") != 0 {
 		f.precision = s.digits()
 	}
@@ -67,7 +73,8 @@ func parseSpec(text string, numeric bool) spec {
 }
 
 func (f spec) pad(prefix, body string, align byte) string {
-	fill, spare := cmp.Or(f.fill, " "), max(0, f.width-length(prefix)-length(body))
+	fill := cmp.Or(f.fill, " ")
+	spare := max(0, f.width-length(prefix)-length(body))
 	switch cmp.Or(f.align, align) {
 	case '<':
 		return prefix + body + Repeat(fill, spare)
@@ -116,7 +123,8 @@ func (f spec) number(negative bool, prefix, whole, rest string, groupSize int) s
 func (f spec) integer(n *big.Int) string {
 	base, prefix, groupSize := 10, "", 3
 	if i := strings.IndexByte("boxX", f.verb); i >= 0 {
-		base, groupSize = [...]int{2, 8, 16, 16}[i], 4
+		base = [...]int{2, 8, 16, 16}[i]
+		groupSize = 4
 		if f.alternate {
 			prefix = "0" + string(f.verb)
 		}
@@ -126,16 +134,20 @@ func (f spec) integer(n *big.Int) string {
 }
 
 func (f spec) float(x float64) string {
-	size, digits, suffix := math.Abs(x), f.precision, ""
+	size := math.Abs(x)
+	digits := f.precision
+	suffix := ""
 	if digits < 0 {
 		digits = 6
 	}
 	if f.verb == '%' {
-		size, suffix, f.verb = size*100, "%", 'f'
+		size = size * 100
+		suffix = "%"
+		f.verb = 'f'
 	}
 	var text string
 	switch verb := f.verb | 0x20; {
-	case !isFinite(size) || f.verb == 0 && f.precision < 0:
+	case !isFinite(size), f.verb == 0 && f.precision < 0:
 		text = value.FormatFloat(size)
 	case verb == 'e' || verb == 'f':
 		text = strconv.FormatFloat(size, verb, digits, 64)
@@ -153,7 +165,8 @@ func (f spec) float(x float64) string {
 func (f spec) general(x float64, digits int) string {
 	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', digits-1, 64), "e")
 	if n := Must(strconv.Atoi(exponent)); n >= -4 && n < digits-AsInt(f.verb == 0) {
-		mantissa, exponent = strconv.FormatFloat(x, 'f', digits-1-n, 64), ""
+		mantissa = strconv.FormatFloat(x, 'f', digits-1-n, 64)
+		exponent = ""
 	} else {
 		exponent = "e" + exponent
 	}
@@ -178,10 +191,10 @@ func formatValue(v Value, text string) string {
 	f := parseSpec(text, IsNumber(v))
 	_, isFloat := v.(float64)
 	switch s, isText := Text(v); {
-	case isText && (f.verb == 0 || f.verb == 's'):
+	case isText && f.verb == 0, isText && f.verb == 's':
 		return f.text(s)
 	case !IsNumber(v) || f.verb == 's':
-	case strings.IndexByte("eEfFgG%", f.verb) >= 0 || isFloat && (f.verb == 0 || f.verb == 'n'):
+	case strings.IndexByte("eEfFgG%", f.verb) >= 0, isFloat && f.verb == 0, isFloat && f.verb == 'n':
 		return f.float(AsFloat(v))
 	case isFloat || f.precision >= 0:
 	case f.verb == 'c':
@@ -281,9 +294,11 @@ func (f *fields) value(field string) Value {
 	var owner Value = f.named
 	key := numbered(cut(".["))
 	if _, isIndex := key.(int); isIndex {
-		owner, f.manual = value.Tuple(f.args), true
+		owner = value.Tuple(f.args)
+		f.manual = true
 	} else if key == "" {
-		owner, key = value.Tuple(f.args), f.next
+		owner = value.Tuple(f.args)
+		key = f.next
 		f.next++
 	}
 	if f.manual && f.next > 0 {

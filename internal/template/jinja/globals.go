@@ -21,7 +21,8 @@ var Globals = sync.OnceValue(func() Funcs {
 		return &cycler{items: c.Args}
 	})
 	fs.Def("joiner", "sep?", func(c *Call) Value {
-		next, separator := Value(""), c.Or("sep", ", ")
+		next := Value("")
+		separator := c.Or("sep", ", ")
 		return NewFunc("joiner", "", func(*Call) (now Value) {
 			now, next = next, separator
 			return now
@@ -36,7 +37,8 @@ type Range struct{ Start, Stop, Step int }
 func newRange(c *Call) Value {
 	r := Range{Stop: AsInt(c.Arg("start")), Step: c.Int("step", 1)}
 	if stop, ok := c.Lookup("stop"); ok {
-		r.Start, r.Stop = r.Stop, AsInt(stop)
+		r.Start = r.Stop
+		r.Stop = AsInt(stop)
 	}
 	if r.Step == 0 {
 		Fail("range() arg 3 must not be zero")

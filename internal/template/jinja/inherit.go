@@ -25,7 +25,9 @@ func (r *Run) template(source *Source) {
 		}
 		r.source = source
 		r.run(source.Body)
-		source, p.parent, r.out.muted = p.parent, nil, false
+		source = p.parent
+		p.parent = nil
+		r.out.muted = false
 	}
 }
 
@@ -55,7 +57,8 @@ func (r *Run) extends(s *syntax.Extends) {
 	if r.inherit.parent != nil {
 		Fail("extended multiple times")
 	}
-	r.inherit.parent, r.out.muted = r.load(s.Template, false), true
+	r.inherit.parent = r.load(s.Template, false)
+	r.out.muted = true
 }
 
 func (r *Run) block(s *syntax.Block) {
@@ -101,7 +104,8 @@ func (b blockVersion) write(r *Run) {
 		Fail("Required block '%s' not found", b.name)
 	}
 	r.Budget.enter()
-	r.source, r.inherit = source, b.page
+	r.source = source
+	r.inherit = b.page
 	r.scope = &frame{parent: b.scope, bindings: []binding{{"super", b.super(r)}}}
 	r.run(source.Blocks[b.name].Body)
 	r.Budget.leave()
@@ -135,12 +139,15 @@ func (s blocks) Attr(name string) (Value, bool) {
 
 // runOther runs another template into out, and returns its top-level scope.
 func (r *Run) runOther(source *Source, withContext bool, out *output) *frame {
-	before, scope := r.place, &frame{isolated: !withContext}
+	before := r.place
+	scope := &frame{isolated: !withContext}
 	if withContext {
 		scope.parent = r.scope
 	}
 	r.Budget.enter()
-	r.scope, r.out, r.inherit = scope, out, &page{scope: scope}
+	r.scope = scope
+	r.out = out
+	r.inherit = &page{scope: scope}
 	r.template(source)
 	r.Budget.leave()
 	r.place = before
@@ -179,7 +186,8 @@ func (m module) Attr(name string) (Value, bool) {
 }
 
 func (r *Run) importTemplate(s *syntax.Import) {
-	source, m := r.load(s.Template, false), module{out: &output{}}
+	source := r.load(s.Template, false)
+	m := module{out: &output{}}
 	m.scope = r.runOther(source, s.WithContext, m.out)
 	if s.As != "" {
 		r.scope.set(s.As, m)

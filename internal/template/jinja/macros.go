@@ -27,9 +27,11 @@ func (m *macro) Attr(name string) (Value, bool) {
 }
 
 func (m *macro) call(c *Call) Value {
-	r, scope := c.Run, m.bind(c)
+	r := c.Run
+	scope := m.bind(c)
 	return r.capture(scope, func() {
-		r.source, r.inherit = m.source, m.inherit
+		r.source = m.source
+		r.inherit = m.inherit
 		for i, param := range m.Params {
 			if _, given := scope.get(param); given {
 				continue

@@ -35,7 +35,8 @@ var listMethods = sync.OnceValue(func() Funcs {
 		fs.Def(name, params, func(c *Call) Value {
 			l := c.In.(*List)
 			l.items = f(c, slices.Clone(l.all()))
-			l.shared, l.reached = nil, nil
+			l.shared = nil
+			l.reached = nil
 			return nil
 		})
 	}
@@ -49,7 +50,8 @@ var listMethods = sync.OnceValue(func() Funcs {
 	})
 	fs.Def("copy", "", func(c *Call) Value { return c.In.(*List).Copy() })
 	fs.Def("pop", "index?", func(c *Call) Value {
-		l, i := c.In.(*List), c.Int("index", -1)
+		l := c.In.(*List)
+		i := c.Int("index", -1)
 		popped, ok := item(l, i)
 		if !ok {
 			Fail("pop index out of range")
@@ -182,7 +184,10 @@ var dictMethods = sync.OnceValue(func() Funcs {
 		v, ok := d.Get(c.Arg("key"))
 		if ok {
 			d.Delete(c.Arg("key"))
-		} else if v, ok = c.Lookup("default"); !ok {
+			return v
+		}
+		v, ok = c.Lookup("default")
+		if !ok {
 			Fail("no key %s to pop", Repr(c.Arg("key")))
 		}
 		return v

@@ -83,7 +83,10 @@ func replace(s, old, with string, n int) string {
 	return strings.Replace(s, old, with, n)
 }
 
-func isSpace(r rune) bool { return unicode.IsSpace(r) || r >= 0x1c && r <= 0x1f }
+func isSpace(r rune) bool {
+	isSeparator := r >= 0x1c && r <= 0x1f // Python counts these controls as space, and Go does not
+	return isSeparator || unicode.IsSpace(r)
+}
 
 func stripped(c *Call) func(rune) bool {
 	if c.Arg("chars") == nil {
@@ -187,7 +190,8 @@ func split(c *Call, s string) []string {
 		if end < 0 || len(parts) == limit {
 			end = len(s)
 		}
-		parts, s = append(parts, s[:end]), strings.TrimLeftFunc(s[end:], isSpace)
+		parts = append(parts, s[:end])
+		s = strings.TrimLeftFunc(s[end:], isSpace)
 	}
 	return parts
 }
@@ -236,7 +240,8 @@ func SplitLines(s string, keepEnds bool) []string {
 		if strings.HasPrefix(s[i:], "\r\n") {
 			size = 2
 		}
-		lines, s = append(lines, s[:i+size*AsInt(keepEnds)]), s[i+size:]
+		lines = append(lines, s[:i+size*AsInt(keepEnds)])
+		s = s[i+size:]
 	}
 	return lines
 }
@@ -266,7 +271,8 @@ func (fs stringFuncs) definePadding() {
 	})
 	fs.def("expandtabs", "tabsize?", func(c *Call, s string) Value {
 		var out strings.Builder
-		size, column := c.Int("tabsize", 8), 0
+		size := c.Int("tabsize", 8)
+		column := 0
 		for _, r := range s {
 			if r != '\t' {
 				out.WriteRune(r)

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/big"
@@ -23,13 +24,16 @@ func withoutUnderscores(text string) (string, bool) {
 
 // ParseInt is Python's int(text, base).
 func ParseInt(text string, base int) (Value, bool) {
-	digits, sign := strings.ToLower(strings.TrimSpace(text)), ""
-	if digits != "" && (digits[0] == '-' || digits[0] == '+') {
+	digits := strings.ToLower(strings.TrimSpace(text))
+	sign := ""
+	if strings.HasPrefix(digits, "-") || strings.HasPrefix(digits, "+") {
 		sign, digits = digits[:1], digits[1:]
 	}
 	if len(digits) > 2 && digits[0] == '0' {
-		if i := strings.IndexByte("box", digits[1]); i >= 0 && (base == 0 || base == [...]int{2, 8, 16}[i]) {
-			base, digits = [...]int{2, 8, 16}[i], strings.TrimPrefix(digits[2:], "_")
+		bases := [...]int{2, 8, 16}
+		if i := strings.IndexByte("box", digits[1]); i >= 0 && cmp.Or(base, bases[i]) == bases[i] {
+			base = bases[i]
+			digits = strings.TrimPrefix(digits[2:], "_")
 		}
 	}
 	if base == 0 {
@@ -51,7 +55,8 @@ func ToFloat(v Value) (float64, bool) {
 	text, _ := Text(v)
 	text, ok := withoutUnderscores(strings.TrimSpace(text))
 	f, err := strconv.ParseFloat(text, 64)
-	return f, ok && !strings.ContainsAny(text, "xX") && (err == nil || errors.Is(err, strconv.ErrRange))
+	parsed := err == nil || errors.Is(err, strconv.ErrRange)
+	return f, ok && !strings.ContainsAny(text, "xX") && parsed
 }
 
 // Truncate is Python's int(f).
@@ -85,21 +90,24 @@ func Round(v Value, digits int) Value {
 	switch {
 	case !IsNumber(v):
 		Fail("type %s doesn't define __round__ method", value.TypeName(v))
-	case isFloat && (!isFinite(f) || digits > 400), !isFloat && digits >= 0:
+	case isFloat && !isFinite(f), isFloat && digits > 400, !isFloat && digits >= 0:
 		return number(v)
 	case digits >= 0:
 		return Must(strconv.ParseFloat(strconv.FormatFloat(f, 'f', digits, 64), 64))
 	}
 	unit := Operate("**", 10, -digits)
 	whole, rest := Operate("//", v, unit), Operate("%", v, unit)
-	if half := Order(Operate("*", rest, 2), unit); half > 0 || half == 0 && Truth(Operate("%", whole, 2)) {
+	half := Order(Operate("*", rest, 2), unit)
+	tiesUp := half == 0 && Truth(Operate("%", whole, 2)) // a tie goes to the even number
+	if half > 0 || tiesUp {
 		whole = Operate("+", whole, 1)
 	}
 	return Operate("*", whole, unit)
 }
 
 func filterRound(c *Call) Value {
-	digits, direction := c.Int("precision", 0), math.Floor
+	digits := c.Int("precision", 0)
+	direction := math.Floor
 	switch c.Text("method", "common") {
 	case "common":
 		return Round(c.In, digits)

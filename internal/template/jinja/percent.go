@@ -44,7 +44,8 @@ func (p *percent) next() (v Value) {
 	if len(p.args) == 0 {
 		Fail("not enough arguments for format string")
 	}
-	v, p.args = p.args[0], p.args[1:]
+	v = p.args[0]
+	p.args = p.args[1:]
 	return Need(v)
 }
 
@@ -71,7 +72,8 @@ func (p *percent) conversion() string {
 	f, zero := p.spec()
 	v := p.next()
 	if zero && f.align == '>' && strings.IndexByte("srac", f.verb) < 0 {
-		f.fill, f.align = "0", '='
+		f.fill = "0"
+		f.align = '='
 	}
 	switch f.verb {
 	case 's', 'r', 'a':
@@ -99,7 +101,8 @@ func (p *percent) spec() (f spec, zero bool) {
 	p.rest = p.rest[len(flags):]
 	f = spec{align: '>', precision: -1, alternate: strings.Contains(flags, "#"), width: p.size()}
 	if strings.Contains(flags, "-") || f.width < 0 {
-		f.align, f.width = '<', max(f.width, -f.width)
+		f.align = '<'
+		f.width = max(f.width, -f.width)
 	}
 	f.sign = cmp.Or(byte('+'*AsInt(strings.Contains(flags, "+"))), byte(' '*AsInt(strings.Contains(flags, " "))))
 	if p.oneOf(".") != 0 {

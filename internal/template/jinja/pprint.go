@@ -22,7 +22,8 @@ func pretty(v Value, indent, reserved int, top bool) string {
 	if !ok {
 		return flat
 	}
-	lines, closer := make([]string, len(tuple)), Repeat(",", AsInt(len(tuple) == 1))+")"
+	lines := make([]string, len(tuple))
+	closer := Repeat(",", AsInt(len(tuple) == 1)) + ")"
 	for i, item := range tuple {
 		after := 1
 		if i == len(tuple)-1 {
@@ -34,7 +35,8 @@ func pretty(v Value, indent, reserved int, top bool) string {
 }
 
 func prettyString(text string, indent, reserved int, top bool) string {
-	indent, reserved = indent+AsInt(top), reserved+AsInt(top)
+	indent = indent + AsInt(top)
+	reserved = reserved + AsInt(top)
 	var chunks []string
 	lines := SplitLines(text, true)
 	for i, line := range lines {
@@ -44,9 +46,11 @@ func prettyString(text string, indent, reserved int, top bool) string {
 			word := line[:len(line)-len(rest)]
 			room := prettyWidth - indent - reserved*AsInt(rest == "" && i == len(lines)-1)
 			if current != "" && length(value.Repr(current+word)) > room {
-				chunks, current = append(chunks, value.Repr(current)), ""
+				chunks = append(chunks, value.Repr(current))
+				current = ""
 			}
-			current, line = current+word, rest
+			current = current + word
+			line = rest
 		}
 		chunks = append(chunks, value.Repr(current))
 	}

@@ -128,8 +128,8 @@ func (r *Run) Pos() fault.Pos { return r.source.At(r.line) }
 // Undefined returns a marker that gives reason when it is used.
 func (r *Run) Undefined(reason string) *Undefined { return &Undefined{Pos: r.Pos(), Reason: reason} }
 
-// soften runs f. If that trips over an undefined or unknown value, the marker is the result.
-func (r *Run) soften(f func() Value) (result Value, err error) {
+// catchMarker runs f. If that trips over an undefined or unknown value, the marker is the result.
+func (r *Run) catchMarker(f func() Value) (result Value, err error) {
 	before, depth := r.place, r.Budget.depth
 	defer func() {
 		if err = caught(recover()); err == nil {
@@ -137,7 +137,9 @@ func (r *Run) soften(f func() Value) (result Value, err error) {
 		}
 		result = Marker(err)
 		if _, isBroken := result.(*Broken); !isBroken {
-			r.place, r.Budget.depth, err = before, depth, nil
+			r.place = before
+			r.Budget.depth = depth
+			err = nil
 		}
 	}()
 	return f(), nil
@@ -209,7 +211,9 @@ type output struct {
 }
 
 func (o *output) write(v Value) {
-	if _, isOmit := v.(value.Omit); v == nil || o.muted || isOmit && o.count > 0 {
+	_, isOmit := v.(value.Omit)
+	omitted := isOmit && o.count > 0
+	if v == nil || o.muted || omitted {
 		return
 	}
 	o.count++
@@ -245,10 +249,12 @@ func (o *output) result() Value {
 
 // capture returns what f prints, in the given scope.
 func (r *Run) capture(scope *frame, f func()) Value {
-	return Must(r.soften(func() Value {
-		before, out := r.place, &output{}
+	return Must(r.catchMarker(func() Value {
+		before := r.place
+		out := &output{}
 		r.Budget.enter()
-		r.scope, r.out = scope, out
+		r.scope = scope
+		r.out = out
 		f()
 		r.Budget.leave()
 		r.place = before

@@ -56,8 +56,10 @@ func (r *Run) statement(node any) *syntax.Jump {
 	case *syntax.Macro:
 		r.scope.set(s.Name, r.define(s))
 	case *syntax.CallBlock:
-		callee, c := r.eval(s.Call.Callee), r.arguments(nil, &s.Call.Args)
-		c.Names, c.Named = append(c.Names, "caller"), append(c.Named, r.define(s.Caller))
+		callee := r.eval(s.Call.Callee)
+		c := r.arguments(nil, &s.Call.Args)
+		c.Names = append(c.Names, "caller")
+		c.Named = append(c.Named, r.define(s.Caller))
 		r.out.write(call(callee, c))
 	case *syntax.Block:
 		r.block(s)
@@ -168,7 +170,8 @@ func (l *loop) reach(i int) bool {
 	r := l.run
 	for len(l.accepted) <= i && l.tested < l.source.Len() {
 		r.Budget.Spend(1)
-		item, inner := l.source.At(l.tested), r.scope
+		item := l.source.At(l.tested)
+		inner := r.scope
 		l.tested++
 		r.scope = &frame{parent: l.outer}
 		r.assign(r.scope, l.stmt.Target, item)

@@ -55,7 +55,8 @@ func Search(run *jinja.Run, data value.Value, expression string) value.Value {
 
 func isTrue(v value.Value) bool {
 	_, isBool := v.(bool)
-	return !isBool && jinja.IsNumber(v) || jinja.Truth(v)
+	isNumber := !isBool && jinja.IsNumber(v) // in JMESPath, 0 is true
+	return isNumber || jinja.Truth(v)
 }
 
 func (q *query) eval(n parsing.ASTNode, v value.Value) value.Value {
@@ -140,7 +141,8 @@ func compare(operator any, a, b value.Value) value.Value {
 	if orderable := []string{"number", "string"}; !slices.Contains(orderable, typeOf(a)) || !slices.Contains(orderable, typeOf(b)) {
 		return nil
 	}
-	return jinja.Compare(map[any]string{parsing.TOKLT: "<", parsing.TOKLTE: "<=", parsing.TOKGT: ">", parsing.TOKGTE: ">="}[operator], a, b)
+	symbols := map[any]string{parsing.TOKLT: "<", parsing.TOKLTE: "<=", parsing.TOKGT: ">", parsing.TOKGTE: ">="}
+	return jinja.Compare(symbols[operator], a, b)
 }
 
 func flatten(v value.Value) value.Value {

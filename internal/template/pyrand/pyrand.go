@@ -61,7 +61,8 @@ func FromInt(seed *big.Int) *Random {
 		s[i] = (s[i] ^ (s[i-1]^s[i-1]>>30)*factor) + addend
 		i++
 		if i == size {
-			s[0], i = s[size-1], 1
+			s[0] = s[size-1]
+			i = 1
 		}
 	}
 	for k := range max(size, len(key)) {

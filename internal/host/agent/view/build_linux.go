@@ -27,7 +27,7 @@ const (
 	bootLimit = 30 * time.Second
 )
 
-// A View is root's agent's hold on a view.
+// A View is the handle by which root's agent, outside, controls a view.
 type View struct {
 	limits  wire.View
 	scratch *os.File
@@ -84,7 +84,7 @@ func (v *View) build() (*exec.Cmd, error) {
 	if err := v.mountAll(); err != nil {
 		return nil, err
 	}
-	if err := furnish(host, v.proxy.certificate); err != nil {
+	if err := writeOwnFiles(host, v.proxy.certificate); err != nil {
 		return nil, err
 	}
 	return v.launch(host.Systemd)
@@ -101,7 +101,9 @@ func (v *View) launch(systemd string) (*exec.Cmd, error) {
 	}
 	launcher := exec.Command(argv[0], argv[1:]...)
 	launcher.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setsid: true}
-	launcher.Env, launcher.Dir, launcher.WaitDelay = []string{"PATH=" + defaultPath}, "/", time.Second
+	launcher.Env = []string{"PATH=" + defaultPath}
+	launcher.Dir = "/"
+	launcher.WaitDelay = time.Second
 	var said strings.Builder
 	launcher.Stderr = &said
 	input, inputErr := launcher.StdinPipe()
@@ -120,7 +122,8 @@ func (v *View) launch(systemd string) (*exec.Cmd, error) {
 		if _, err := fmt.Sscanf(line, step, &pid); err != nil {
 			_ = launcher.Process.Kill()
 			_ = launcher.Wait()
-			return nil, errors.New(cmp.Or(strings.TrimSpace(strings.ReplaceAll(said.String(), "fixpoint-agent: ", "")), "the view did not start"))
+			reason := strings.TrimSpace(strings.ReplaceAll(said.String(), "fixpoint-agent: ", ""))
+			return nil, errors.New(cmp.Or(reason, "the view did not start"))
 		}
 		v.init = cmp.Or(v.init, pid)
 	}

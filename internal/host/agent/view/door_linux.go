@@ -25,10 +25,12 @@ const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bi
 
 // runDoor stands in for sshd inside the view.
 func runDoor(systemd bool) error {
-	for began := time.Now(); systemd && !exists("/run/dbus/system_bus_socket") && !exists("/run/systemd/journal/stdout"); time.Sleep(2 * time.Millisecond) {
+	began := time.Now()
+	for systemd && !exists("/run/dbus/system_bus_socket") && !exists("/run/systemd/journal/stdout") {
 		if time.Since(began) > bootLimit/2 {
 			return errors.New("the view's systemd did not start")
 		}
+		time.Sleep(2 * time.Millisecond)
 	}
 	fmt.Println("door", os.Getpid())
 	return wire.Serve(context.Background(), bufio.NewReader(os.Stdin), os.Stdout, func(ctx context.Context, request *wire.Request) *wire.Reply {
@@ -52,12 +54,17 @@ func login(ctx context.Context, entry *wire.Entry) (*exec.Cmd, error) {
 	}
 	fields := account[0]
 	who := &syscall.Credential{Uid: id(fields[2]), Gid: id(fields[3]), Groups: []uint32{id(fields[3])}}
-	for _, group := range find("/etc/group", func(g []string) bool { return len(g) == 4 && slices.Contains(strings.Split(g[3], ","), entry.User) }) {
+	hasUser := func(group []string) bool {
+		return len(group) == 4 && slices.Contains(strings.Split(group[3], ","), entry.User)
+	}
+	for _, group := range find("/etc/group", hasUser) {
 		who.Groups = append(who.Groups, id(group[2]))
 	}
-	home, shell := fields[5], cmp.Or(fields[6], "/bin/sh")
+	home := fields[5]
+	shell := cmp.Or(fields[6], "/bin/sh")
 	command := exec.CommandContext(ctx, shell, "-c", entry.Line)
-	command.Env = slices.Concat([]string{"PATH=" + defaultPath}, entry.Environ, []string{"HOME=" + home, "USER=" + entry.User, "LOGNAME=" + entry.User, "SHELL=" + shell})
+	identity := []string{"HOME=" + home, "USER=" + entry.User, "LOGNAME=" + entry.User, "SHELL=" + shell}
+	command.Env = slices.Concat([]string{"PATH=" + defaultPath}, entry.Environ, identity)
 	command.Dir = cmp.Or(entry.Dir, home)
 	if !exists(command.Dir) {
 		command.Dir = "/"
@@ -101,7 +108,8 @@ func enter(ctx context.Context, request *wire.Request) (int, error) {
 	if request.Entry.Terminal {
 		err = runOnTerminal(command, input, request.Download)
 	} else {
-		command.Stdout, command.Stderr = request.Download, writerFunc(request.Output)
+		command.Stdout = request.Download
+		command.Stderr = writerFunc(request.Output)
 		err = runOnPipes(command, input)
 	}
 	if command.ProcessState == nil {

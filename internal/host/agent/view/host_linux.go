@@ -92,8 +92,8 @@ func write(path, content string) error {
 	return cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644))
 }
 
-// furnish puts the view's own files in place.
-func furnish(host *survey, certificate []byte) error {
+// writeOwnFiles puts the view's own files in place.
+func writeOwnFiles(host *survey, certificate []byte) error {
 	described, err := json.Marshal(host)
 	err = cmp.Or(err,
 		copyFile("/proc/self/exe", newRoot+wire.ViewAgent, 0o755),

@@ -41,8 +41,8 @@ func again(args ...string) *exec.Cmd {
 	return command
 }
 
-// letGo leaves the standard streams to a child, so that their end is seen when the child's comes.
-func letGo() error {
+// releaseStreams closes this process's standard streams once a child has them, so that the reader sees their end when the child ends.
+func releaseStreams() error {
 	null, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0)
 	return cmp.Or(err, unix.Dup3(null, 0, 0), unix.Dup3(null, 1, 0), unix.Dup3(null, 2, 0))
 }
@@ -71,7 +71,7 @@ func runLauncher(systemd, processes string) error {
 			return err
 		}
 	}
-	return cmp.Or(letGo(), first.Wait())
+	return cmp.Or(releaseStreams(), first.Wait())
 }
 
 // ownGroup returns the folder of this process's version 2 control group.
@@ -117,7 +117,7 @@ func runInit(systemd, processes string) error {
 	if err := again("door", systemd).Start(); err != nil {
 		return err
 	}
-	if err := letGo(); err != nil {
+	if err := releaseStreams(); err != nil {
 		return err
 	}
 	if systemd != "" {
@@ -150,7 +150,8 @@ func capProcesses(limit string) {
 	var major, minor int
 	release, _ := os.ReadFile("/proc/sys/kernel/osrelease")
 	_, _ = fmt.Sscanf(string(release), "%d.%d", &major, &minor)
-	if major < 6 || major == 6 && minor < 14 || unix.Mount("proc", newRoot+"/proc", "proc", 0, "") != nil {
+	perNamespace := slices.Compare([]int{major, minor}, []int{6, 14}) >= 0
+	if !perNamespace || unix.Mount("proc", newRoot+"/proc", "proc", 0, "") != nil {
 		return
 	}
 	processes, _ := strconv.Atoi(limit)

@@ -35,14 +35,14 @@ func Rehearse(ctx context.Context, request *wire.Request, run wire.Handler) *wir
 	if request.Downloads {
 		request.Env = host.downloading(request.Env)
 	}
-	wake(ctx, name, request.Args)
+	startDormant(ctx, name, request.Args)
 	before := attemptsToLeave()
 	reply := run(ctx, request)
 	tried := attemptsToLeave() > before
 	if name == "service_facts" {
 		showDormant(reply.Result.Dict("ansible_facts").Dict("services"))
 	}
-	if why := host.excuse(request, reply.Result, tried); why != "" {
+	if why := host.viewCause(request, reply.Result, tried); why != "" {
 		reply.Result.Set(wire.HeldBackKey, why)
 	} else if tried && reply.Result.Has("cmd") {
 		warning := "a command tried to reach the network, which a rehearsal does not have, and went on without it"
@@ -82,8 +82,8 @@ func words(text string) []string {
 	})
 }
 
-// wake starts, unreported, the units that a task names and that run on the host.
-func wake(ctx context.Context, module string, args *value.Dict) {
+// startDormant starts, unreported, the units that a task names and that run on the host.
+func startDormant(ctx context.Context, module string, args *value.Dict) {
 	var named []string
 	switch module {
 	case "service", "systemd", "systemd_service", "sysvinit":
@@ -118,7 +118,10 @@ func showDormant(services *value.Dict) {
 func (host *survey) isOwn(name string) bool {
 	address, err := netip.ParseAddr(name)
 	own, _ := os.Hostname()
-	return name == "" || name == "localhost" || name == own || err == nil && (address.IsLoopback() || address.IsUnspecified() || slices.Contains(host.Addresses, address))
+	if err != nil {
+		return name == "" || name == "localhost" || name == own
+	}
+	return address.IsLoopback() || address.IsUnspecified() || slices.Contains(host.Addresses, address)
 }
 
 // onlyOutside reports whether something listens on a port of the host, and nothing on the view's.
@@ -135,20 +138,22 @@ func (host *survey) waitsForOutside(module string, args *value.Dict) string {
 	if name := args.Text("host"); !host.isOwn(name) {
 		return "it waits for " + name + ", and a rehearsal has no network"
 	}
-	if state := args.Text("state"); (state == "" || state == "started" || state == "present") && host.onlyOutside(port) && !anyWoken(host.Units) {
+	wantsOpen := slices.Contains([]string{"", "started", "present"}, args.Text("state"))
+	if wantsOpen && host.onlyOutside(port) && !anyStarted(host.Units) {
 		return fmt.Sprintf("it waits for port %d, where a service of the host listens that the play has not started", port)
 	}
 	return ""
 }
 
-func anyWoken(units []string) bool {
+func anyStarted(units []string) bool {
 	return slices.ContainsFunc(units, func(unit string) bool { return !exists(dormantFolder + "/" + unit) })
 }
 
-// excuse says why a result is the view's doing, or returns "".
-func (host *survey) excuse(request *wire.Request, result *value.Dict, triedNetwork bool) string {
+// viewCause says why a result is the view's doing, or returns "".
+func (host *survey) viewCause(request *wire.Request, result *value.Dict, triedNetwork bool) string {
 	rc, hasCode := result.Lookup("rc")
-	failed := result.Is("failed") || hasCode && rc != 0 || result.Get("status") == -1
+	badCode := hasCode && rc != 0
+	failed := result.Is("failed") || badCode || result.Get("status") == -1
 	said := result.Text("msg") + "\n" + result.Text("stderr")
 	if failed {
 		said += "\n" + result.Text("stdout")
@@ -157,15 +162,17 @@ func (host *survey) excuse(request *wire.Request, result *value.Dict, triedNetwo
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(said), phrase) })
 	}
 	const noNetwork = "it needs the network, which a rehearsal does not have"
-	unreachable := mentions("network is unreachable", "could not resolve", "temporary failure in name resolution", "temporary failure resolving", "unable to resolve host address")
+	unreachable := mentions("network is unreachable", "could not resolve", "temporary failure in name resolution",
+		"temporary failure resolving", "unable to resolve host address")
 	switch {
-	case unreachable && (failed || triedNetwork):
+	case unreachable && failed, unreachable && triedNetwork:
 		return noNetwork
 	case !failed:
 		return ""
 	case triedNetwork && !request.Downloads, mentions(refusal, "dial udp", "server misbehaving"):
 		return noNetwork
-	case mentions("reboot.target", "poweroff.target", "halt.target", "reboot failed", "poweroff failed", "failed to reboot", "failed to power off"):
+	case mentions("reboot.target", "poweroff.target", "halt.target",
+		"reboot failed", "poweroff failed", "failed to reboot", "failed to power off"):
 		return "it would restart or stop the host"
 	case mentions("permission denied on key", "modprobe: ", "must be superuser", "swapon failed", "cannot set date"),
 		mentions("/proc/sys", "/sys/", "sysctl") && mentions("read-only file system"),

@@ -57,7 +57,8 @@ func (v *View) passedLimit() (limit, variable string) {
 			var size, resident, shared int
 			text, _ := os.ReadFile(proc + name + "/statm")
 			_, _ = fmt.Sscan(string(text), &size, &resident, &shared)
-			processes, pages = processes+1, pages+resident-shared
+			processes = processes + 1
+			pages = pages + resident - shared
 		}
 	}
 	switch {

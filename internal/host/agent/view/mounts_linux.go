@@ -20,8 +20,10 @@ type hostMount struct{ point, kind string }
 func parseMounts(mountinfo string) []hostMount {
 	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
 	apart := []string{"/proc", "/sys", "/dev", "/run/host", "/run/credentials", "/run/netns", "/run/docker", "/run/containerd",
-		"/run/snapd/ns", "/var/lib/docker/overlay2", "/var/lib/docker/containers", "/var/lib/docker/rootfs", "/var/lib/kubelet/pods", "/var/lib/containers/storage/overlay"}
-	fileless := strings.Fields("autofs proc sysfs devtmpfs devpts cgroup cgroup2 nsfs mqueue hugetlbfs rpc_pipefs binfmt_misc bpf tracefs debugfs fuse.lxcfs fuse.gvfsd-fuse fuse.portal")
+		"/run/snapd/ns", "/var/lib/docker/overlay2", "/var/lib/docker/containers", "/var/lib/docker/rootfs",
+		"/var/lib/kubelet/pods", "/var/lib/containers/storage/overlay"}
+	fileless := strings.Fields("autofs proc sysfs devtmpfs devpts cgroup cgroup2 nsfs mqueue hugetlbfs " +
+		"rpc_pipefs binfmt_misc bpf tracefs debugfs fuse.lxcfs fuse.gvfsd-fuse fuse.portal")
 	kinds := map[string]string{"/": ""} // of two on one point, the later is on top
 	for line := range strings.Lines(mountinfo) {
 		before, after, _ := strings.Cut(line, " - ")
@@ -139,7 +141,10 @@ func mountDevices() error {
 // mountKernel gives the view its own /proc and /sys, in which only the view's own settings can be written.
 func mountKernel(cgroups bool) error {
 	const plain = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
-	if err := cmp.Or(mount("proc", newRoot+"/proc", "proc", plain, ""), mount("sysfs", newRoot+"/sys", "sysfs", plain|unix.MS_RDONLY, "")); err != nil {
+	if err := mount("proc", newRoot+"/proc", "proc", plain, ""); err != nil {
+		return err
+	}
+	if err := mount("sysfs", newRoot+"/sys", "sysfs", plain|unix.MS_RDONLY, ""); err != nil {
 		return err
 	}
 	if err := mount(newRoot+"/proc/sys/net", newRoot+"/proc/sys/net", "", unix.MS_BIND, ""); err != nil {
@@ -150,7 +155,10 @@ func mountKernel(cgroups bool) error {
 		if unix.Access(path, unix.F_OK) != nil {
 			continue
 		}
-		if err := cmp.Or(mount(path, path, "", unix.MS_BIND|unix.MS_REC, ""), mount(path, path, "", unix.MS_BIND|unix.MS_REMOUNT|unix.MS_RDONLY|plain, "")); err != nil {
+		if err := mount(path, path, "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
+			return err
+		}
+		if err := mount(path, path, "", unix.MS_BIND|unix.MS_REMOUNT|unix.MS_RDONLY|plain, ""); err != nil {
 			return err
 		}
 	}

@@ -42,7 +42,8 @@ func startProxy() (*proxy, error) {
 		return nil, err
 	}
 	p.authority = certificateFor("fixpoint rehearsal")
-	p.authority.IsCA, p.authority.KeyUsage = true, x509.KeyUsageCertSign
+	p.authority.IsCA = true
+	p.authority.KeyUsage = x509.KeyUsageCertSign
 	signed, err := x509.CreateCertificate(rand.Reader, p.authority, p.authority, &p.key.PublicKey, p.key)
 	if err != nil {
 		return nil, err
@@ -58,9 +59,10 @@ func startProxy() (*proxy, error) {
 	}
 	quiet := log.New(io.Discard, "", 0)
 	p.url = "http://" + listener.Addr().String()
+	dialer := &net.Dialer{Timeout: 30 * time.Second}
 	p.forward = &httputil.ReverseProxy{
 		Rewrite: func(*httputil.ProxyRequest) {}, ErrorLog: quiet,
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableCompression: true, DialContext: (&net.Dialer{Timeout: 30 * time.Second}).DialContext},
+		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableCompression: true, DialContext: dialer.DialContext},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			http.Error(w, err.Error(), http.StatusBadGateway)
 		},
@@ -74,13 +76,19 @@ func (p *proxy) close() { p.server.Close() }
 
 func certificateFor(name string) *x509.Certificate {
 	now := time.Now()
-	return &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: now.Add(-time.Hour), NotAfter: now.AddDate(0, 0, 7), BasicConstraintsValid: true}
+	return &x509.Certificate{
+		Subject: pkix.Name{CommonName: name}, BasicConstraintsValid: true,
+		NotBefore: now.Add(-time.Hour), NotAfter: now.AddDate(0, 0, 7),
+	}
 }
 
 // onlyReads reports whether a request fetches something. git asks for a repository's objects by POST.
 func onlyReads(r *http.Request) bool {
-	return r.Header.Get("Upgrade") == "" &&
-		(r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/git-upload-pack"))
+	if r.Header.Get("Upgrade") != "" {
+		return false
+	}
+	gitFetch := r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/git-upload-pack")
+	return r.Method == http.MethodGet || r.Method == http.MethodHead || gitFetch
 }
 
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -98,7 +106,8 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (p *proxy) intercept(w http.ResponseWriter, tunnel *http.Request) {
 	name := tunnel.URL.Hostname()
 	leaf := certificateFor("download")
-	leaf.KeyUsage, leaf.ExtKeyUsage = x509.KeyUsageDigitalSignature, []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
+	leaf.KeyUsage = x509.KeyUsageDigitalSignature
+	leaf.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
 	if address := net.ParseIP(name); address != nil {
 		leaf.IPAddresses = []net.IP{address}
 	} else {
@@ -116,7 +125,8 @@ func (p *proxy) intercept(w http.ResponseWriter, tunnel *http.Request) {
 	_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n") // a dead connection fails the handshake
 	secured := tls.Server(conn, &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{signed}, PrivateKey: p.key}}})
 	server := &http.Server{ErrorLog: p.server.ErrorLog, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.URL.Scheme, r.URL.Host = "https", tunnel.URL.Host
+		r.URL.Scheme = "https"
+		r.URL.Host = tunnel.URL.Host
 		p.ServeHTTP(w, r)
 	})}
 	_ = server.Serve(&oneConnection{Conn: secured}) // it returns at once, and the connection is served on

@@ -40,8 +40,9 @@ func splitUnquoted(text, separators string) []string {
 	var parts []string
 	start := 0
 	for i, c := range text + separators[:1] {
+		separates := !quoted && strings.ContainsRune(separators, c)
 		switch {
-		case i == len(text) || !quoted && strings.ContainsRune(separators, c):
+		case i == len(text) || separates:
 			if i > start {
 				parts = append(parts, text[start:i])
 			}
@@ -118,7 +119,9 @@ func (m AuthorizedKey) Run(c *module.Call) (any, error) {
 	user, err := c.User(m.User)
 	if err != nil {
 		return nil, err
-	} else if !user.Exists() && (!c.CheckMode() || m.Path == nil) {
+	}
+	needsUser := !c.CheckMode() || m.Path == nil
+	if needsUser && !user.Exists() {
 		return nil, system.Missing("Failed to lookup user %s: no such user", m.User)
 	}
 	path := *cmp.Or(m.Path, new(filepath.Join(user.Home, ".ssh/authorized_keys")))
@@ -151,9 +154,11 @@ func (m AuthorizedKey) edit(before string, wanted []authorization) (after string
 	}
 	for _, key := range wanted {
 		if m.State == "absent" && slices.ContainsFunc(lines, key.sameBlob) {
-			lines, edited = slices.DeleteFunc(lines, key.sameBlob), true
+			lines = slices.DeleteFunc(lines, key.sameBlob)
+			edited = true
 		} else if m.State == "present" && !slices.ContainsFunc(lines, key.equals) {
-			lines, edited = append(slices.DeleteFunc(lines, key.sameBlob), key), true
+			lines = append(slices.DeleteFunc(lines, key.sameBlob), key)
+			edited = true
 		}
 	}
 	var text strings.Builder
@@ -169,14 +174,16 @@ func (m AuthorizedKey) edit(before string, wanted []authorization) (after string
 
 func (m AuthorizedKey) write(c *module.Call, user change.UserState, path, text string) error {
 	private := system.Attributes{Mode: 0o700}
-	if user.Exists() && (c.Identity().EffectiveUID == 0 || c.Identity().EffectiveUID != user.UID) {
-		private.Owner, private.Group = strconv.Itoa(user.UID), strconv.Itoa(user.GID)
+	setsOwner := c.Identity().EffectiveUID == 0 || c.Identity().EffectiveUID != user.UID
+	if user.Exists() && setsOwner {
+		private.Owner = strconv.Itoa(user.UID)
+		private.Group = strconv.Itoa(user.GID)
 	}
 	folder := filepath.Dir(path)
 	if _, err := c.MakeDirs(folder, system.Attributes{}); err != nil {
 		return err
 	}
-	// What a link leads to is the user's choice, and must not be handed over to them.
+	// The user may have linked the folder to any other, so a link's target is never given to them.
 	if state, _ := c.Lstat(folder); m.ManageDir && state.IsDir() {
 		if _, err := c.SetAttributes(folder, private); err != nil {
 			return err

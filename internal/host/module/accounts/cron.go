@@ -108,7 +108,8 @@ func (m Cron) Run(c *module.Call) (any, error) {
 			result.Envs = append(result.Envs, name)
 		}
 	}
-	if slices.Equal(old, lines) && (before == "" || strings.HasSuffix(before, "\n")) {
+	ended := before == "" || strings.HasSuffix(before, "\n")
+	if slices.Equal(old, lines) && ended {
 		return result, nil
 	}
 	if m.Backup && !c.CheckMode() {
@@ -191,7 +192,8 @@ func (m Cron) editJob(lines []string) ([]string, error) {
 	found := false
 	for i := 0; i < len(lines); i++ {
 		if lines[i] == comment {
-			edited, found = append(edited, entry...), true
+			edited = append(edited, entry...)
+			found = true
 			i++
 		} else {
 			edited = append(edited, lines[i])
@@ -221,10 +223,12 @@ func (m Cron) editVariable(lines []string) ([]string, error) {
 	if m.State == "absent" {
 		return slices.DeleteFunc(lines, declares(m.Name)), nil
 	}
-	declaration, found := m.Name+`="`+*m.Job+`"`, false
+	declaration := m.Name + `="` + *m.Job + `"`
+	found := false
 	for i, line := range lines {
 		if declares(m.Name)(line) {
-			lines[i], found = declaration, true
+			lines[i] = declaration
+			found = true
 		}
 	}
 	if found {

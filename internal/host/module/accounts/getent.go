@@ -26,9 +26,10 @@ func (m Getent) Run(c *module.Call) (any, error) {
 	if m.Key != nil {
 		args = append(args, *m.Key)
 	}
+	keyLooksLikeOption := m.Key != nil && strings.HasPrefix(*m.Key, "-")
 	if m.Service != "" {
 		args = append([]string{"-s", m.Service}, args...)
-	} else if !strings.HasPrefix(m.Database, "-") && (m.Key == nil || !strings.HasPrefix(*m.Key, "-")) {
+	} else if !strings.HasPrefix(m.Database, "-") && !keyLooksLikeOption {
 		args = args[1:] // musl's getent takes no options at all
 	}
 	output, err := c.Query(c.Tool("getent", args...))
@@ -58,7 +59,8 @@ func (m Getent) parse(text string) *value.Dict {
 	if slices.Contains([]string{"passwd", "shadow", "group", "gshadow"}, m.Database) {
 		m.Split = cmp.Or(m.Split, ":")
 	}
-	entries, rows := value.NewDict(), map[string][]value.Value{}
+	entries := value.NewDict()
+	rows := map[string][]value.Value{}
 	for line := range strings.Lines(text) {
 		fields := strings.Fields(line)
 		if m.Split != "" {

@@ -55,6 +55,8 @@ func (m Group) Run(c *module.Call) (any, error) {
 		return result, err
 	}
 	group, err := c.Group(m.Name)
-	result.System, result.GID, result.toolOutput = &m.System, &group.GID, outputOf(output)
+	result.System = &m.System
+	result.GID = &group.GID
+	result.toolOutput = outputOf(output)
 	return result, err
 }

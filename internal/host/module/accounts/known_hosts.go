@@ -28,10 +28,13 @@ type hostKey struct{ marker, hosts, kind, blob string }
 func parseHostKey(line string) (key hostKey) {
 	words := strings.Fields(line)
 	if len(words) > 0 && words[0][0] == '@' {
-		key.marker, words = words[0], words[1:]
+		key.marker = words[0]
+		words = words[1:]
 	}
 	if len(words) >= 3 && words[0][0] != '#' {
-		key.hosts, key.kind, key.blob = words[0], words[1], words[2]
+		key.hosts = words[0]
+		key.kind = words[1]
+		key.blob = words[2]
 	}
 	return key
 }
@@ -120,8 +123,9 @@ func (m KnownHosts) Run(c *module.Call) (any, error) {
 
 // given returns the lines of key as they would be written.
 func (m KnownHosts) given(name string) (lines []string, err error) {
+	noKey := m.Key == nil || *m.Key == ""
 	switch {
-	case (m.Key == nil || *m.Key == "") && m.State == "absent":
+	case noKey && m.State == "absent":
 		return nil, nil
 	case m.Key == nil:
 		return nil, module.Failf("No key specified when adding a host")

@@ -106,7 +106,8 @@ func (m User) put(c *module.Call, user change.UserState, options system.AccountO
 	}
 	m.describe(&user)
 	options.PasswordHash = m.setPassword(c, &user, adding)
-	if m.CreateHome && m.Home != nil && (adding || m.MoveHome) {
+	getsNewHome := adding || m.MoveHome
+	if m.CreateHome && m.Home != nil && getsNewHome {
 		if _, err := c.MakeDirs(filepath.Dir(filepath.Clean(user.Home)), system.Attributes{}); err != nil {
 			return output, err
 		}
@@ -137,7 +138,7 @@ func (m User) put(c *module.Call, user change.UserState, options system.AccountO
 	return output, err
 }
 
-// describe sets what the options say of the account outright.
+// describe copies into the account those options that need no look-up.
 func (m User) describe(user *change.UserState) {
 	user.UID = *cmp.Or(m.UID, &user.UID)
 	user.Comment = *cmp.Or(m.Comment, &user.Comment)
@@ -195,13 +196,19 @@ func (m User) setPassword(c *module.Call, user *change.UserState, adding bool) (
 		if strings.Trim(bare, "*") != "" && strings.Count(bare, "$") < 2 && len(bare) != 13 {
 			c.Warn("The input password appears not to have been hashed. The 'password' argument must be encrypted for this module to work properly.")
 		}
-		if adding || m.UpdatePassword == "always" && system.PasswordDigest(bare) != user.Password {
-			// One mark is the lock. A second, as in Red Hat's !!, is written as it is.
+		outdated := m.UpdatePassword == "always" && system.PasswordDigest(bare) != user.Password
+		if adding || outdated {
+			// A leading ! locks the password. A second one, as in Red Hat's !!, stays part of the hash.
 			unlocked, locked := strings.CutPrefix(*m.Password, "!")
-			hash, user.Locked = &unlocked, locked
+			hash = &unlocked
+			user.Locked = locked
 		}
 	}
-	if m.PasswordLock != nil && (*m.PasswordLock || hash == nil && !adding) {
+	if m.PasswordLock == nil {
+		return hash
+	}
+	keepsPassword := hash == nil && !adding
+	if *m.PasswordLock || keepsPassword {
 		user.Locked = *m.PasswordLock
 	}
 	return hash

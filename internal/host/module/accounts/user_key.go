@@ -31,7 +31,8 @@ func (k sshKey) ensureKey(c *module.Call, user change.UserState, force bool, res
 		path = filepath.Join(user.Home, path)
 	}
 	result.Set("ssh_key_file", path)
-	if force || !c.Exists(path) && !c.Exists(path+".pub") {
+	missing := !c.Exists(path) && !c.Exists(path+".pub")
+	if force || missing {
 		if err := k.generate(c, user, path); err != nil {
 			return err
 		}

@@ -17,7 +17,8 @@ import (
 // The record keeps the content of an archive's files only up to this sum.
 const maxRemembered = 8 << 20
 
-// A merge brings an unpacked tree into dest.
+// A merge brings an unpacked tree into dest. It walks the tree, parents first, and writes each file
+// or link that differs. Then it sets the attributes of the folders, children first.
 type merge struct {
 	Unarchive
 	call        *module.Call
@@ -50,11 +51,16 @@ func newMerge(m Unarchive, c *module.Call, stage string, members []string, zip b
 		}
 	}
 	if zip {
-		g.keepOld, g.onlyOld, g.keepLinks, g.keepTimes = m.has("n"), m.has("f"), true, slices.Contains(m.ExtraOpts, "-DD")
+		g.keepOld = m.has("n")
+		g.onlyOld = m.has("f")
+		g.keepLinks = true
+		g.keepTimes = slices.Contains(m.ExtraOpts, "-DD")
 		g.KeepNewer = m.KeepNewer || m.has("uf")
 	} else {
-		g.keepOld, g.keepLinks = m.has("k", "keep-old-files", "skip-old-files"), m.has("h", "keep-directory-symlink", "dereference")
-		g.keepFolders, g.keepTimes = g.keepOld || m.has("", "no-overwrite-dir"), m.has("m", "touch")
+		g.keepOld = m.has("k", "keep-old-files", "skip-old-files")
+		g.keepLinks = m.has("h", "keep-directory-symlink", "dereference")
+		g.keepFolders = g.keepOld || m.has("", "no-overwrite-dir")
+		g.keepTimes = m.has("m", "touch")
 		g.KeepNewer = m.KeepNewer || m.has("", "keep-newer-files")
 	}
 	return g
@@ -106,7 +112,8 @@ func (g *merge) attributes(staged change.FileState) (_ system.Attributes, err er
 	}
 	attributes.Mode = int(mode)
 	if staged.IsLink() {
-		attributes.Mode, attributes.Flags = nil, nil
+		attributes.Mode = nil
+		attributes.Flags = nil
 	}
 	if g.call.Identity().EffectiveUID == 0 {
 		if attributes.Owner == "" {
@@ -120,7 +127,8 @@ func (g *merge) attributes(staged change.FileState) (_ system.Attributes, err er
 }
 
 func (g *merge) bring(source string, staged change.FileState) error {
-	c, name := g.call, strings.TrimPrefix(source, g.stage+"/")
+	c := g.call
+	name := strings.TrimPrefix(source, g.stage+"/")
 	path := filepath.Join(g.root, name)
 	if err := g.confine(filepath.Dir(path)); err != nil {
 		return err
@@ -133,8 +141,10 @@ func (g *merge) bring(source string, staged change.FileState) error {
 		return fs.SkipDir
 	case staged.IsDir():
 		return g.bringFolder(name, staged, old)
-	case old.Exists() && (g.keepOld || g.KeepNewer && !old.Modified.Before(staged.Modified)):
-		g.passedOver = g.passedOver || old.Modified.Unix() != staged.Modified.Unix() && staged.IsRegular()
+	case old.Exists() && g.keeps(old, staged):
+		if staged.IsRegular() && old.Modified.Unix() != staged.Modified.Unix() {
+			g.passedOver = true
+		}
 		return nil
 	}
 	attributes, err := g.attributes(staged)
@@ -162,6 +172,14 @@ func (g *merge) bring(source string, staged change.FileState) error {
 	return err
 }
 
+// keeps reports whether the options forbid replacing a file that is there.
+func (g *merge) keeps(old, staged change.FileState) bool {
+	if g.keepOld {
+		return true
+	}
+	return g.KeepNewer && !old.Modified.Before(staged.Modified)
+}
+
 func (g *merge) bringFile(source, path string, staged change.FileState, attributes system.Attributes) error {
 	content, err := g.call.ContentOf(source)
 	if err != nil {
@@ -186,8 +204,10 @@ func (g *merge) date(path string, staged change.FileState) error {
 }
 
 func (g *merge) bringFolder(name string, staged, old change.FileState) error {
-	c, path := g.call, filepath.Join(g.root, name)
-	if old.IsLink() && c.IsDir(path) && (g.keepLinks || !g.listed[name]) {
+	c := g.call
+	path := filepath.Join(g.root, name)
+	followsLink := g.keepLinks || !g.listed[name]
+	if old.IsLink() && c.IsDir(path) && followsLink {
 		return nil
 	}
 	g.folders = append(g.folders, folder{name, staged})
@@ -211,13 +231,15 @@ func (g *merge) bringFolder(name string, staged, old change.FileState) error {
 // finish sets a folder's attributes. As with tar's own comparison, its owner and time alone are no
 // reason to unpack.
 func (g *merge) finish(f folder, unpacked bool) (err error) {
-	path, attributes := filepath.Join(g.root, f.name), g.Attributes
+	path := filepath.Join(g.root, f.name)
+	attributes := g.Attributes
 	member, concerned := g.listed[f.name]
 	if member {
 		attributes, err = g.attributes(f.staged)
 	}
 	if !unpacked {
-		attributes.Owner, attributes.Group = g.Owner, g.Group
+		attributes.Owner = g.Owner
+		attributes.Group = g.Group
 	}
 	if attributes.Mode == "preserve" {
 		attributes.Mode = nil

@@ -68,7 +68,8 @@ func (m Synchronize) Run(c *module.Call) (any, error) {
 	}
 	command := system.Command{Args: append(args, "--out-format="+changeMark+"%i %n%L", "--", c.Expand(m.Src), c.Expand(m.Dest))}
 	if m.Password != "" {
-		command.Args, command.Env = append([]string{"sshpass", "-e"}, command.Args...), []string{"SSHPASS=" + m.Password}
+		command.Args = append([]string{"sshpass", "-e"}, command.Args...)
+		command.Env = []string{"SSHPASS=" + m.Password}
 	}
 	if _, err := c.FindProgram(command.Args[0]); err != nil {
 		return nil, err
@@ -81,12 +82,17 @@ func (m Synchronize) Run(c *module.Call) (any, error) {
 		return result, err
 	}
 	// Against link_dest, a file that only had to be linked is listed with a dot.
-	if strings.Count(output.Stdout, changeMark) > strings.Count(output.Stdout, changeMark+".")*min(len(m.LinkDest), 1) {
+	changes := strings.Count(output.Stdout, changeMark)
+	if len(m.LinkDest) > 0 {
+		changes -= strings.Count(output.Stdout, changeMark+".")
+	}
+	if changes > 0 {
 		c.Record(change.Change{Kind: change.Effect, Name: "rsync " + m.Src + " " + m.Dest})
 	}
 	listing := strings.ReplaceAll(output.Stdout, changeMark, "")
 	c.AddDiff("prepared", listing)
-	result.Update(value.NewDict("msg", listing, "stdout_lines", value.ListOf(strings.FieldsFunc(listing, func(c rune) bool { return c == '\n' }))))
+	lines := strings.FieldsFunc(listing, func(c rune) bool { return c == '\n' })
+	result.Update(value.NewDict("msg", listing, "stdout_lines", value.ListOf(lines)))
 	return result, nil
 }
 

@@ -219,7 +219,8 @@ func (m Unarchive) unzip(c *module.Call, archive, stage string) (members []strin
 	for line := range strings.Lines(listed.Stdout) {
 		name := strings.TrimSuffix(line, "\n")
 		matches := func(pattern string) bool { return fnmatch.Match(pattern, name) }
-		if (len(m.Include) == 0 || slices.ContainsFunc(m.Include, matches)) && !slices.ContainsFunc(m.Exclude, matches) {
+		included := len(m.Include) == 0 || slices.ContainsFunc(m.Include, matches)
+		if included && !slices.ContainsFunc(m.Exclude, matches) {
 			members = append(members, name)
 		}
 	}

@@ -18,7 +18,8 @@ func (b *bench) pack(name string, members ...string) {
 	for _, member := range members {
 		header := &tar.Header{Name: member, Mode: 0o644, Size: int64(len(member)), ModTime: time.Unix(1e9, 0)}
 		if link, target, ok := strings.Cut(member, ">"); ok {
-			header, member = &tar.Header{Name: link, Linkname: target, Typeflag: tar.TypeSymlink}, ""
+			header = &tar.Header{Name: link, Linkname: target, Typeflag: tar.TypeSymlink}
+			member = ""
 		}
 		if err := writer.WriteHeader(header); err != nil {
 			b.t.Fatal(err)

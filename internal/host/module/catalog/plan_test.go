@@ -66,7 +66,8 @@ func carry(t *testing.T, changes []change.Change) (carried []change.Change) {
 // Two agents take turns at a plan, each told the other's changes, and then the tasks really run.
 func TestPlanPredictsTheRun(t *testing.T) {
 	for seed := range uint64(50) {
-		r, b := rand.New(rand.NewPCG(seed, 0)), newBench(t, wire.Live)
+		r := rand.New(rand.NewPCG(seed, 0))
+		b := newBench(t, wire.Live)
 		b.write("old", "one\n")
 		b.run("lineinfile", "path", "@/tree/leaf", "line", "two", "create", true)
 		var tasks []task
@@ -79,7 +80,8 @@ func TestPlanPredictsTheRun(t *testing.T) {
 			request := b.request(tasks[i].module, tasks[i].args...)
 			request.Journal = unseen
 			reply := agents[i%2].Run(t.Context(), request)
-			predicted, unseen = append(predicted, outcome(reply.Result)), carry(t, reply.Changes)
+			predicted = append(predicted, outcome(reply.Result))
+			unseen = carry(t, reply.Changes)
 		}
 		b.mode = wire.Live
 		for i, task := range tasks {

@@ -44,11 +44,13 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	}
 	switch request.Mode {
 	case wire.Check:
-		options.Pending, options.CheckMode = system.NewOverlay(), true
+		options.Pending = system.NewOverlay()
+		options.CheckMode = true
 	case wire.Plan:
 		r.planning.Lock()
 		defer r.planning.Unlock()
-		options.Pending, options.Record = r.plan, true
+		options.Pending = r.plan
+		options.Record = true
 		if request.Forget {
 			options.Pending = system.NewOverlay()
 		}

@@ -86,7 +86,8 @@ func (m Shell) Run(c *module.Call) (any, error) {
 	}
 	var shown any = text
 	if text == "" {
-		shown, text = m.Argv, shlex.Join(m.Argv)
+		shown = m.Argv
+		text = shlex.Join(m.Argv)
 	}
 	return m.run(c, shown, system.Command{Args: []string{cmp.Or(m.Executable, "/bin/sh"), "-c", text}, Description: text})
 }
@@ -105,8 +106,8 @@ func (m invocation) text() (string, error) {
 	return text, nil
 }
 
-// needless returns why creates or removes make the command needless, or "".
-func (m invocation) needless(c *module.Call) (path, reason string) {
+// skipReason returns why creates or removes make the command needless, or "".
+func (m invocation) skipReason(c *module.Call) (path, reason string) {
 	matches := func(pattern string) bool {
 		if m.Chdir != "" && !filepath.IsAbs(pattern) {
 			pattern = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(m.Chdir) + "/" + pattern
@@ -127,13 +128,14 @@ func (m invocation) run(c *module.Call, shown any, command system.Command) (any,
 	if m.Chdir != "" && !c.IsDir(m.Chdir) {
 		return result, system.Missing("Unable to change directory before execution: no such folder: '%s'", m.Chdir)
 	}
-	if path, reason := m.needless(c); reason != "" {
+	if path, reason := m.skipReason(c); reason != "" {
 		verb := "Did"
 		if c.CheckMode() {
 			verb = "Would"
 		}
 		result.Msg = fmt.Sprintf("%s not run command since '%s' %s", verb, path, reason)
-		result.RC, result.Stdout = 0, fmt.Sprintf("skipped, since %s %s", path, reason)
+		result.RC = 0
+		result.Stdout = fmt.Sprintf("skipped, since %s %s", path, reason)
 		return result, nil
 	}
 	command.Dir = m.Chdir
@@ -147,10 +149,12 @@ func (m invocation) run(c *module.Call, shown any, command system.Command) (any,
 	output, err := c.Effect(command)
 	switch errno, _ := errors.AsType[syscall.Errno](err); {
 	case errno != 0:
-		result.RC, result.Cmd = int(errno), cmp.Or(command.Description, shlex.Join(command.Args))
+		result.RC = int(errno)
+		result.Cmd = cmp.Or(command.Description, shlex.Join(command.Args))
 		return result, module.Failf("Error executing command: %w", err)
 	case output.Simulated && c.CheckMode():
-		result.RC, result.Msg = 0, "Command would have run if not in check mode"
+		result.RC = 0
+		result.Msg = "Command would have run if not in check mode"
 		result.Changed = m.Creates != "" || m.Removes != ""
 		result.Skipped = !result.Changed
 		return result, nil
@@ -159,13 +163,18 @@ func (m invocation) run(c *module.Call, shown any, command system.Command) (any,
 		return commandResult{true, unknown, unknown, unknown, shown, unknown, unknown, unknown, "", false}, nil
 	}
 	if m.StripEmptyEnds {
-		output.Stdout, output.Stderr = strings.TrimRight(output.Stdout, "\r\n"), strings.TrimRight(output.Stderr, "\r\n")
+		output.Stdout = strings.TrimRight(output.Stdout, "\r\n")
+		output.Stderr = strings.TrimRight(output.Stderr, "\r\n")
 	}
 	const layout = "2006-01-02 15:04:05.000000"
 	end := time.Now()
 	took := end.Sub(start)
-	result.Changed, result.RC, result.Stdout, result.Stderr = true, output.Code, output.Stdout, output.Stderr
-	result.Start, result.End = start.Format(layout), end.Format(layout)
+	result.Changed = true
+	result.RC = output.Code
+	result.Stdout = output.Stdout
+	result.Stderr = output.Stderr
+	result.Start = start.Format(layout)
+	result.End = end.Format(layout)
 	result.Delta = fmt.Sprintf("%d:%s", int(took.Hours()), time.Time{}.Add(took).Format("04:05.000000"))
 	if err == nil && output.Code != 0 {
 		err = errors.New("non-zero return code")

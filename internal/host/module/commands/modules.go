@@ -2,9 +2,6 @@
 package commands
 
 import (
-	"errors"
-
-	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 )
 
@@ -16,17 +13,4 @@ func Modules() []module.Declaration {
 		module.Declare[Shell]("ansible.builtin.shell", "Run a command through a shell.").WithFreeForm().WithHiddenEffects(),
 		module.Declare[Script]("ansible.builtin.script", "Run one of the project's scripts on a host.").WithFreeForm().WithHiddenEffects(),
 	}
-}
-
-// Ping answers with its data.
-type Ping struct {
-	Data string `arg:"data" default:"pong" doc:"What to answer; crash makes the task fail."`
-}
-
-// Run implements module.Module.
-func (p Ping) Run(*module.Call) (any, error) {
-	if p.Data == "crash" {
-		return nil, errors.New("boom")
-	}
-	return value.NewDict("ping", p.Data), nil
 }

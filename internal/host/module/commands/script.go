@@ -46,7 +46,7 @@ func (m Script) Run(c *module.Call) (any, error) {
 	}
 	output, err := c.Effect(system.Command{Args: []string{"/bin/sh", "-c", line}, Dir: m.Chdir, Description: c.Files[0].Name + m.Arguments})
 	switch {
-	case err != nil || output.Simulated && c.CheckMode():
+	case err != nil, output.Simulated && c.CheckMode():
 		return nil, err
 	case output.Simulated:
 		return value.NewDict("rc", value.Unknown{}, "stdout", value.Unknown{}, "stderr", value.Unknown{}), nil

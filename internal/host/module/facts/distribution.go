@@ -32,7 +32,8 @@ func flavourOf(release map[string]string) flavour {
 	if ok {
 		return known
 	}
-	name, kin := cmp.Or(release["NAME"], "OtherLinux"), strings.Fields(release["ID_LIKE"])
+	name := cmp.Or(release["NAME"], "OtherLinux")
+	kin := strings.Fields(release["ID_LIKE"])
 	switch {
 	case strings.Contains(release["ID"]+release["ID_LIKE"], "suse"):
 		return suse(name)
@@ -88,7 +89,8 @@ func distribution(p *probe) {
 
 func lsb(p *probe) {
 	var id, release, description, codename string
-	file, os := p.Settings("/etc/lsb-release"), p.OSRelease()
+	file := p.Settings("/etc/lsb-release")
+	os := p.OSRelease()
 	switch {
 	case file["DISTRIB_ID"] != "":
 		id, release, description, codename = file["DISTRIB_ID"], file["DISTRIB_RELEASE"], file["DISTRIB_DESCRIPTION"], file["DISTRIB_CODENAME"]

@@ -3,7 +3,6 @@ package facts
 import (
 	"cmp"
 	"runtime"
-	"slices"
 	"strings"
 
 	"fixpoint/internal/core/value"
@@ -21,11 +20,13 @@ func hardware(p *probe) {
 }
 
 func processors(p *probe) {
-	described, sockets := value.NewList(), map[string]bool{}
+	described := value.NewList()
+	sockets := map[string]bool{}
 	count, cores, siblings := 0, 1, 1
 	for line := range strings.Lines(p.ReadText("/proc/cpuinfo")) {
 		key, text, _ := strings.Cut(line, ":")
-		key, text = strings.TrimSpace(key), strings.TrimSpace(text)
+		key = strings.TrimSpace(key)
+		text = strings.TrimSpace(text)
 		switch key {
 		case "processor":
 			count++
@@ -51,7 +52,10 @@ func processors(p *probe) {
 func memory(p *probe) {
 	fields := colonFields(p.ReadText("/proc/meminfo"))
 	mb := func(name string) int { return number(strings.TrimSuffix(fields[name], "kB")) / 1024 }
-	total, free, swap, swapFree := mb("MemTotal"), mb("MemFree"), mb("SwapTotal"), mb("SwapFree")
+	total := mb("MemTotal")
+	free := mb("MemFree")
+	swap := mb("SwapTotal")
+	swapFree := mb("SwapFree")
 	available := free + mb("Cached") + mb("Buffers")
 	p.set("memtotal_mb", total, "memfree_mb", free, "swaptotal_mb", swap, "swapfree_mb", swapFree, "memory_mb", value.NewDict(
 		"real", value.NewDict("total", total, "used", total-free, "free", free),
@@ -93,6 +97,11 @@ func iscsi(p *probe) {
 }
 
 func nvme(p *probe) {
-	words := append(strings.Fields(p.ReadText("/etc/nvme/hostnqn")), "")
-	p.set("hostnqn", words[slices.IndexFunc(words, func(word string) bool { return word == "" || strings.HasPrefix(word, "nqn.") })])
+	p.set("hostnqn", "")
+	for word := range strings.FieldsSeq(p.ReadText("/etc/nvme/hostnqn")) {
+		if strings.HasPrefix(word, "nqn.") {
+			p.set("hostnqn", word)
+			return
+		}
+	}
 }

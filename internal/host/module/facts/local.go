@@ -23,7 +23,8 @@ func local(p *probe) {
 		}
 		fact, err := readFact(p, p.options.FactPath+"/"+file)
 		if err != nil {
-			fact, p.warnings = err.Error(), append(p.warnings, err.Error())
+			fact = err.Error()
+			p.warnings = append(p.warnings, err.Error())
 		}
 		facts.Set(name, fact)
 	}
@@ -55,18 +56,21 @@ func parseINI(text string) (*value.Dict, error) {
 	key, keyIndent := "", 0
 	for raw := range strings.Lines(text) {
 		line := strings.TrimSpace(raw)
-		indent, at := len(raw)-len(strings.TrimLeft(raw, " \t")), strings.IndexAny(line, "=:")
+		indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
+		at := strings.IndexAny(line, "=:")
 		switch {
 		case line == "" || line[0] == '#' || line[0] == ';':
 		case key != "" && indent > keyIndent:
 			section.Set(key, section.Text(key)+"\n"+line)
 		case line[0] == '[' && strings.Contains(line, "]"):
-			section, key = value.NewDict(), ""
+			section = value.NewDict()
+			key = ""
 			sections.Set(line[1:strings.LastIndexByte(line, ']')], section)
 		case section == nil || at <= 0:
 			return nil, errors.New("not an INI file")
 		default:
-			key, keyIndent = strings.ToLower(strings.TrimSpace(line[:at])), indent
+			key = strings.ToLower(strings.TrimSpace(line[:at]))
+			keyIndent = indent
 			section.Set(key, strings.ReplaceAll(strings.TrimSpace(line[at+1:]), "%%", "%"))
 		}
 	}

@@ -50,7 +50,8 @@ func resolver(p *probe) {
 }
 
 func addressFacts(a system.Address) *value.Dict {
-	address, prefix := a.Prefix.Addr().String(), strconv.Itoa(a.Prefix.Bits())
+	address := a.Prefix.Addr().String()
+	prefix := strconv.Itoa(a.Prefix.Bits())
 	if a.Prefix.Addr().Is6() {
 		return value.NewDict("address", address, "prefix", prefix, "scope", a.Scope)
 	}
@@ -76,7 +77,8 @@ func network(p *probe) {
 		if !interfaces.Has(a.Label) {
 			interfaces.Set(a.Label, value.NewDict())
 		}
-		device, list := interfaces.Dict(a.Label), v4
+		device := interfaces.Dict(a.Label)
+		list := v4
 		switch {
 		case a.Prefix.Addr().Is6():
 			list = v6
@@ -129,7 +131,8 @@ func defaultRoute(p *probe, target string, addresses []system.Address, interface
 func reachable(p *probe) *value.Dict {
 	facts := value.NewDict("ipv4", value.NewList(), "ipv6", value.NewList())
 	for _, prefix := range slices.Compact(p.LocalPrefixes()) {
-		family, text := "ipv6", prefix.String()
+		family := "ipv6"
+		text := prefix.String()
 		if prefix.Addr().Is4() {
 			family = "ipv4"
 		}

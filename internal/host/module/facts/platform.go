@@ -32,7 +32,11 @@ func platform(p *probe) {
 	p.set("system", uname.System, "kernel", uname.Release, "kernel_version", uname.Version, "machine", uname.Machine,
 		"fqdn", fqdn, "hostname", hostname, "nodename", uname.Node, "domain", domain, "userspace_bits", bits, "architecture", uname.Machine)
 	if uname.Machine == "x86_64" {
-		p.set("userspace_architecture", map[string]string{"64": "x86_64", "32": "i386"}[bits])
+		architecture := "x86_64"
+		if bits == "32" {
+			architecture = "i386"
+		}
+		p.set("userspace_architecture", architecture)
 	}
 	if _, version := findPython(p); version != "" {
 		p.set("python_version", version)
@@ -106,45 +110,6 @@ func systemd(p *probe) {
 	}
 }
 
-func selinux(p *probe) {
-	facts := value.NewDict("status", "disabled")
-	if p.SELinux() {
-		config, mode := p.Settings("/etc/selinux/config"), "permissive"
-		if p.ReadText("/sys/fs/selinux/enforce") == "1" {
-			mode = "enforcing"
-		}
-		facts = value.NewDict("status", "enabled", "policyvers", number(p.ReadText("/sys/fs/selinux/policyvers")),
-			"config_mode", cmp.Or(config["SELINUX"], "unknown"), "mode", mode, "type", cmp.Or(config["SELINUXTYPE"], "unknown"))
-	}
-	p.set("selinux", facts, "selinux_python_present", true)
-}
-
-func apparmor(p *probe) {
-	status := "disabled"
-	if p.Exists("/sys/kernel/security/apparmor") {
-		status = "enabled"
-	}
-	p.set("apparmor", value.NewDict("status", status))
-}
-
-func capabilities(p *probe) {
-	if !p.HasProgram("capsh") {
-		p.set("system_capabilities_enforced", "N/A", "system_capabilities", "N/A")
-		return
-	}
-	_, rest, _ := strings.Cut(p.ReadText("/proc/self/status"), "CapEff:")
-	line, _, _ := strings.Cut(rest, "\n")
-	held, _ := strconv.ParseUint(strings.TrimSpace(line), 16, 64)
-	enforced, names := "True", []string{""}
-	if held == 1<<(number(p.ReadText("/proc/sys/kernel/cap_last_cap"))+1)-1 {
-		enforced, names = "False", nil
-	} else if held != 0 {
-		current, _, _ := strings.Cut(p.ask("capsh", "--print"), "\n")
-		names = strings.Split(strings.TrimSpace(append(strings.Split(current, "="), "")[1]), ",")
-	}
-	p.set("system_capabilities_enforced", enforced, "system_capabilities", value.ListOf(names))
-}
-
 func kernelArguments(p *probe) {
 	words, _ := shlex.Split(p.ReadText("/proc/cmdline"))
 	last, all := value.NewDict(), value.NewDict()
@@ -167,7 +132,8 @@ func kernelArguments(p *probe) {
 }
 
 func dateTime(p *probe) {
-	now, facts := time.Now(), value.NewDict()
+	now := time.Now()
+	facts := value.NewDict()
 	if zone, err := time.LoadLocation(p.Getenv("TZ")); err == nil && p.Getenv("TZ") != "" {
 		now = now.In(zone)
 	} else if data, err := p.ReadFile("/etc/localtime"); err == nil { // it may have changed since the agent started

@@ -98,7 +98,8 @@ func collectors() []collector {
 		{"date_time", true, dateTime, "", ""},
 		{"env", true, environment, "", ""},
 		{"loadavg", false, load, "", ""},
-		{"ssh_pub_keys", true, hostKeys, "ssh_host_pub_keys ssh_host_key_dsa_public ssh_host_key_rsa_public ssh_host_key_ecdsa_public ssh_host_key_ed25519_public", ""},
+		{"ssh_pub_keys", true, hostKeys, "ssh_host_pub_keys ssh_host_key_dsa_public ssh_host_key_rsa_public " +
+			"ssh_host_key_ecdsa_public ssh_host_key_ed25519_public", ""},
 		{"user", true, user, "user_id user_uid user_gid user_gecos user_dir user_shell real_user_id effective_user_id effective_group_ids", ""},
 		{"systemd", false, systemd, "", ""},
 		{"virtual", false, virtual, "virtualization_type virtualization_role virtualization_tech_guest virtualization_tech_host", ""},
@@ -119,7 +120,8 @@ func (c collector) subsets() []string { return append(strings.Fields(c.aliases),
 // choose returns the collectors that subsets ask for. A subset that is named outright wins over
 // one that is left out.
 func choose(subsets []string) ([]collector, error) {
-	all, valid := collectors(), []string{"all"}
+	all := collectors()
+	valid := []string{"all"}
 	for _, c := range all {
 		valid = append(valid, c.subsets()...)
 	}
@@ -132,8 +134,15 @@ func choose(subsets []string) ([]collector, error) {
 	has := func(subset string) bool { return slices.Contains(subsets, subset) }
 	var wanted []string
 	for _, c := range all {
-		implied := c.minimal && !has("!min") || has("all") && !has("!all") && (!c.minimal || c.aliases != "")
-		if slices.ContainsFunc(c.subsets(), has) || implied && !has("!"+c.name) {
+		inMinimum := c.minimal && !has("!min")
+		// As in Ansible, all with !min keeps those minimal collectors that have other names too.
+		partOfAll := !c.minimal || c.aliases != ""
+		inAll := partOfAll && has("all") && !has("!all")
+		implied := inMinimum || inAll
+		if has("!" + c.name) {
+			implied = false
+		}
+		if implied || slices.ContainsFunc(c.subsets(), has) {
 			wanted = append(append(wanted, c.name), strings.Fields(c.needs)...)
 		}
 	}

@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"fixpoint/internal/core/value"
-	"fixpoint/internal/host/system"
 )
 
 // deviceLinks holds, for ids, uuids, labels and masters, the names of each device.
@@ -44,9 +40,11 @@ func (l deviceLinks) of(device string) *value.Dict {
 }
 
 func humanSize(sectors int) string {
-	size, units := float64(sectors)*512, []string{"Bytes", "KB", "MB", "GB", "TB", "PB", "EB"}
+	size := float64(sectors) * 512
+	units := []string{"Bytes", "KB", "MB", "GB", "TB", "PB", "EB"}
 	for size >= 1024 && len(units) > 1 {
-		size, units = size/1024, units[1:]
+		size = size / 1024
+		units = units[1:]
 	}
 	return fmt.Sprintf("%.2f %s", size, units[0])
 }
@@ -60,7 +58,9 @@ func holders(p *probe, folder string) *value.List {
 }
 
 func devices(p *probe) {
-	links, all, byKind := readLinks(p), value.NewDict(), value.NewDict()
+	links := readLinks(p)
+	all := value.NewDict()
+	byKind := value.NewDict()
 	names, _ := p.ReadDir("/sys/block")
 	for _, name := range names {
 		all.Set(name, blockDevice(p, name, links))
@@ -78,7 +78,8 @@ func devices(p *probe) {
 func blockDevice(p *probe, name string, links deviceLinks) *value.Dict {
 	folder := "/sys/block/" + name
 	read := func(file string) string { return p.ReadText(folder + "/" + file) }
-	sectors, sectorSize := number(read("size")), cmp.Or(read("queue/logical_block_size"), "512")
+	sectors := number(read("size"))
+	sectorSize := cmp.Or(read("queue/logical_block_size"), "512")
 	_, scheduler, _ := strings.Cut(read("queue/scheduler"), "[")
 	scheduler, _, _ = strings.Cut(scheduler, "]")
 	partitions := value.NewDict()
@@ -107,64 +108,6 @@ func blockDevice(p *probe, name string, links deviceLinks) *value.Dict {
 		}
 	}
 	return device
-}
-
-// unescape reads the octal escapes in a field of the mount table.
-func unescape(field string) string {
-	if plain, err := strconv.Unquote(`"` + field + `"`); err == nil {
-		return plain
-	}
-	return field
-}
-
-func mounts(p *probe) {
-	bound, uuids := map[string]bool{}, map[string]string{}
-	for line := range strings.Lines(p.ReadText("/proc/self/mountinfo")) {
-		if fields := strings.Fields(line); len(fields) > 4 && fields[3] != "/" {
-			bound[unescape(fields[4])] = true
-		}
-	}
-	for _, path := range p.Glob("/dev/disk/by-uuid/*") {
-		uuids[p.RealPath(path)] = filepath.Base(path)
-	}
-	// Each is measured aside, since a dead network mount never answers.
-	byPath, deadline := value.NewDict(), time.Now().Add(p.timeout())
-	answers := map[string]chan system.Space{}
-	for line := range strings.Lines(p.ReadText("/proc/mounts")) {
-		fields := strings.Fields(line)
-		if len(fields) < 6 || !strings.HasPrefix(line, "/") && !strings.Contains(fields[0], ":/") || fields[2] == "none" {
-			continue
-		}
-		device, path, options := unescape(fields[0]), unescape(fields[1]), fields[3]
-		if bound[path] && !slices.Contains(strings.Split(options, ","), "bind") {
-			options += ",bind"
-		}
-		byPath.Set(path, value.NewDict("mount", path, "device", device, "fstype", fields[2], "options", options,
-			"dump", number(fields[4]), "passno", number(fields[5]), "uuid", cmp.Or(uuids[p.RealPath(device)], "N/A")))
-		answer := make(chan system.Space, 1)
-		answers[path] = answer
-		go func() {
-			space, _ := p.Space(path)
-			answer <- space
-		}()
-	}
-	all := value.NewList()
-	for _, path := range byPath.Names() {
-		mount := byPath.Dict(path)
-		all.Append(mount)
-		select {
-		case s := <-answers[path]:
-			if s.BlockSize > 0 {
-				mount.Update(value.NewDict("size_total", s.BlockSize*s.Blocks, "size_available", s.BlockSize*s.BlocksAvailable,
-					"block_size", s.BlockSize, "block_total", s.Blocks, "block_available", s.BlocksAvailable, "block_used", s.Blocks-s.BlocksAvailable,
-					"inode_total", s.Inodes, "inode_available", s.InodesAvailable, "inode_used", s.Inodes-s.InodesAvailable))
-			}
-		case <-time.After(max(time.Until(deadline), time.Millisecond)):
-			mount.Set("note", "Could not get extra information due to timeout")
-			p.warnings = append(p.warnings, "timeout exceeded when getting mount info for "+mount.Text("mount"))
-		}
-	}
-	p.set("mounts", all)
 }
 
 func volumes(p *probe) {

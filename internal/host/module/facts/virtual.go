@@ -8,17 +8,18 @@ import (
 	"fixpoint/internal/core/value"
 )
 
-// A sighting gathers signs of virtualization. The first decides the type and role.
-type sighting struct {
+// A detection gathers signs of virtualization. The first decides the type and role.
+type detection struct {
 	kind, role  string
 	guest, host []string
 }
 
-func (s *sighting) note(seen bool, role, kind string, others ...string) {
+func (s *detection) note(seen bool, role, kind string, others ...string) {
 	if !seen {
 		return
 	}
-	s.kind, s.role = cmp.Or(s.kind, kind), cmp.Or(s.role, role)
+	s.kind = cmp.Or(s.kind, kind)
+	s.role = cmp.Or(s.role, role)
 	list := &s.guest
 	if role == "host" {
 		list = &s.host
@@ -31,7 +32,7 @@ func (s *sighting) note(seen bool, role, kind string, others ...string) {
 }
 
 func virtual(p *probe) {
-	var s sighting
+	var s detection
 	containers(p, &s)
 	machines(p, &s)
 	modules := "\n" + p.ReadText("/proc/modules")
@@ -43,8 +44,9 @@ func virtual(p *probe) {
 		"virtualization_tech_guest", value.ListOf(s.guest), "virtualization_tech_host", value.ListOf(s.host))
 }
 
-func containers(p *probe, s *sighting) {
-	groups, environment := p.ReadText("/proc/1/cgroup"), "\x00"+p.ReadText("/proc/1/environ")
+func containers(p *probe, s *detection) {
+	groups := p.ReadText("/proc/1/cgroup")
+	environment := "\x00" + p.ReadText("/proc/1/environ")
 	s.note(strings.Contains(groups, "/docker/") || strings.Contains(groups, "/docker-"), "guest", "docker", "container")
 	s.note(strings.Contains(groups, "/lxc/") || strings.Contains(groups, "/machine.slice/machine-lxc"), "guest", "lxc", "container")
 	s.note(strings.Contains(groups, "/system.slice/containerd.service"), "guest", "containerd", "container")
@@ -64,14 +66,16 @@ func containers(p *probe, s *sighting) {
 	s.note(p.Exists("/.dockerenv") || p.Exists("/.dockerinit"), "guest", "docker", "container")
 }
 
-func machines(p *probe, s *sighting) {
+func machines(p *probe, s *detection) {
 	if p.Exists("/proc/xen") {
 		controls := strings.Contains(p.ReadText("/proc/xen/capabilities"), "control_d")
 		s.note(controls, "host", "xen")
 		s.note(!controls, "guest", "xen")
 	}
 	dmi := func(name string) string { return p.ReadText("/sys/devices/virtual/dmi/id/" + name) }
-	product, vendor, bios := dmi("product_name"), dmi("sys_vendor"), dmi("bios_vendor")
+	product := dmi("product_name")
+	vendor := dmi("sys_vendor")
+	bios := dmi("bios_vendor")
 	among := func(text string, names ...string) bool { return slices.Contains(names, text) }
 	s.note(among(product, "KVM", "KVM Server", "Bochs", "AHV", "CloudStack KVM Hypervisor"), "guest", "kvm")
 	s.note(vendor == "oVirt", "guest", "oVirt")

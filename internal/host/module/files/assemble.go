@@ -89,9 +89,12 @@ func (m Assemble) fragments(c *module.Call) ([]fragment, error) {
 		return nil, fmt.Errorf("regexp: %w", err)
 	}
 	for _, f := range all {
-		if matches, err := pattern.Contains(f.name); err != nil {
+		matches, err := pattern.Contains(f.name)
+		if err != nil {
 			return nil, err
-		} else if matches && (!m.IgnoreHidden || f.name[0] != '.') {
+		}
+		ignored := m.IgnoreHidden && f.name[0] == '.'
+		if matches && !ignored {
 			chosen = append(chosen, f)
 		}
 	}

@@ -70,7 +70,9 @@ func (m BlockInFile) Run(c *module.Call) (any, error) {
 func (m BlockInFile) edit(text string) (string, error) {
 	opening := strings.ReplaceAll(m.Marker, "{mark}", m.MarkerBegin) + "\n"
 	closing := strings.ReplaceAll(m.Marker, "{mark}", m.MarkerEnd) + "\n"
-	lines, first, last := linesOf(text), -1, -1
+	lines := linesOf(text)
+	first := -1
+	last := -1
 	for i, line := range lines {
 		if line == opening {
 			first = i

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/md5"
 	"errors"
-	"path/filepath"
 	"strings"
 
 	"fixpoint/internal/core/value"
@@ -34,27 +33,6 @@ type Copy struct {
 	Decrypt     bool        `arg:"decrypt" default:"true" doc:"Open source files that are vaults."`
 	Tree        []treeEntry `arg:"_tree" doc:"Set by the controller: what a source folder holds, parents first."`
 	placement
-}
-
-// Template declares the options of template. The controller renders it and runs Copy.
-type Template struct {
-	Src             string `arg:"src,required" doc:"The template, in the project."`
-	NewlineSequence string `arg:"newline_sequence" default:"\\n" doc:"How lines end: \\n, \\r or \\r\\n."`
-	BlockStart      string `arg:"block_start_string" default:"{%" doc:"What opens a statement."`
-	BlockEnd        string `arg:"block_end_string" default:"%}" doc:"What closes a statement."`
-	VariableStart   string `arg:"variable_start_string" default:"{{" doc:"What opens an expression."`
-	VariableEnd     string `arg:"variable_end_string" default:"}}" doc:"What closes an expression."`
-	CommentStart    string `arg:"comment_start_string" default:"{#" doc:"What opens a comment."`
-	CommentEnd      string `arg:"comment_end_string" default:"#}" doc:"What closes a comment."`
-	TrimBlocks      bool   `arg:"trim_blocks" default:"true" doc:"Drop the newline after a statement."`
-	LstripBlocks    bool   `arg:"lstrip_blocks" default:"false" doc:"Drop the indentation before a statement."`
-	OutputEncoding  string `arg:"output_encoding" default:"utf-8" doc:"The encoding of the file that is written."`
-	placement
-}
-
-// Run implements module.Module.
-func (Template) Run(*module.Call) (any, error) {
-	return nil, errors.New("a template must be rendered on the controller")
 }
 
 type copyResult struct {
@@ -133,7 +111,7 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 			return result, module.Failf("Destination %s not writable", folder)
 		}
 	}
-	if c.CheckMode() { // it stops short of the attributes of a file that differs
+	if c.CheckMode() { // Ansible's check does not look at the attributes of a file that differs
 		m.Attributes = system.Attributes{}
 	}
 	if !m.RemoteSrc {
@@ -143,58 +121,10 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 	if c.CheckMode() {
 		return nil, err
 	}
-	result.Src, result.BackupFile = cmp.Or(source, dest), written.Backup
+	result.Src = cmp.Or(source, dest)
+	result.BackupFile = written.Backup
 	if err == nil && alone {
 		result.MD5, _ = c.Hash(dest, md5.New())
 	}
 	return result, err
-}
-
-func (m Copy) copyRemote(c *module.Call) (any, error) {
-	source := c.Expand(m.Src)
-	state, err := c.Stat(source)
-	switch {
-	case err != nil:
-		return nil, err
-	case !state.Exists():
-		return nil, system.Missing("Source %s not found", source)
-	case !c.Can(system.Read, source):
-		return nil, module.Failf("Source %s not readable", source)
-	}
-	if m.Mode == "preserve" {
-		m.Mode = int(state.Mode)
-	}
-	if state.IsDir() {
-		return m.copyRemoteTree(c, source)
-	}
-	if !state.IsRegular() {
-		return nil, module.Failf("Cannot copy invalid source '%s': not a file", source)
-	}
-	dest := m.Dest
-	if strings.HasSuffix(dest, "/") || c.IsDir(dest) {
-		if err := m.makeFolder(c, dest); err != nil {
-			return nil, err
-		}
-		dest = joinPath(dest, filepath.Base(source))
-	}
-	content, err := c.ContentOf(source)
-	if err != nil {
-		return nil, err
-	}
-	// A file that is replaced by one from the host keeps nothing of its own.
-	if c.Exists(dest) && !c.Holds(c.RealPath(dest), content) {
-		m.Attributes = replacing(c, m.Attributes, state.Mode)
-	}
-	result, err := m.place(c, dest, source, content, false)
-	if err != nil {
-		return result, err
-	}
-	result = cmp.Or(result, &copyResult{Dest: dest, Checksum: content.SHA1})
-	if result.Checksum == "" {
-		result.Message = "file already exists"
-		return result, nil
-	}
-	result.Src, result.Path = source, ""
-	result.MD5, _ = c.Hash(source, md5.New())
-	return result, nil
 }

@@ -46,7 +46,8 @@ func (e editing) read(c *module.Call) (text string, exists bool, err error) {
 // returns the message with what it did to attributes, and the backup's path.
 func (e editing) save(c *module.Call, before, after string, edited bool, message string) (_, backup string, err error) {
 	var written system.Written
-	path, fresh := c.RealPath(e.Path), !c.Exists(e.Path)
+	path := c.RealPath(e.Path)
+	fresh := !c.Exists(e.Path)
 	if fresh && c.CheckMode() {
 		e.Attributes = system.Attributes{}
 	}

@@ -121,7 +121,8 @@ func (t *fileTask) prepare() error {
 	if t.Src != "" && t.State != "link" && t.State != "hard" {
 		return errors.New("src option requires state to be 'link' or 'hard'")
 	}
-	if t.Follow && state.IsLink() && (t.State == "file" || t.State == "directory") {
+	concernsTarget := t.State == "file" || t.State == "directory"
+	if t.Follow && state.IsLink() && concernsTarget {
 		t.Path = t.RealPath(t.Path)
 		state, err = t.Lstat(t.Path)
 		if err != nil {
@@ -129,7 +130,8 @@ func (t *fileTask) prepare() error {
 		}
 	}
 	t.found = stateName(state)
-	t.before, t.after = value.NewDict("path", t.Path), value.NewDict("path", t.Path)
+	t.before = value.NewDict("path", t.Path)
+	t.after = value.NewDict("path", t.Path)
 	if t.found != t.State {
 		t.note("state", t.found, t.State)
 	}
@@ -183,7 +185,7 @@ func (t *fileTask) adjust(path string) error {
 	return err
 }
 
-// adjustNew is adjust for something just made, of which --check shows no more than that.
+// adjustNew is adjust for something just made. Ansible's --check leaves its attributes out of the diff.
 func (t *fileTask) adjustNew(path string) error {
 	if t.CheckMode() {
 		return nil
@@ -271,18 +273,4 @@ func (t *fileTask) adjustTree(folder string, seen map[change.FileID]bool) error 
 		}
 		return set(t.RealPath(path))
 	})
-}
-
-// joinPath is Python's os.path.join, which cleans nothing.
-func joinPath(folder, name string) string {
-	if strings.HasPrefix(name, "/") || folder == "" {
-		return name
-	}
-	return strings.TrimSuffix(folder, "/") + "/" + name
-}
-
-// parentOf is Python's os.path.dirname.
-func parentOf(path string) string {
-	folder, _ := filepath.Split(path)
-	return cmp.Or(strings.TrimRight(folder, "/"), folder)
 }

@@ -114,14 +114,18 @@ func threshold(option, text string, units map[byte]float64) (func(float64) bool,
 	}
 	digits, scale := text, 1.0
 	if unit, ok := units[text[len(text)-1]|0x20]; ok {
-		digits, scale = text[:len(text)-1], unit
+		digits = text[:len(text)-1]
+		scale = unit
 	}
 	n, err := strconv.Atoi(digits)
 	if err != nil {
 		return nil, fmt.Errorf("failed to process %s: %q is not a whole number with a unit", option, text)
 	}
 	bound := float64(n) * scale
-	return func(x float64) bool { return n >= 0 && x >= bound || n < 0 && x <= -bound }, nil
+	if n < 0 {
+		return func(x float64) bool { return x <= -bound }, nil
+	}
+	return func(x float64) bool { return x >= bound }, nil
 }
 
 func (s *search) skip(path string, cause error) {
@@ -157,8 +161,11 @@ func (s *search) folder(path string, parents []change.FileID) error {
 			return err
 		}
 	}
+	if !s.Recurse {
+		return nil
+	}
 	for _, name := range folders {
-		if state, _ := s.call.Lstat(joinPath(path, name)); s.Recurse && (s.Follow || !state.IsLink()) {
+		if state, _ := s.call.Lstat(joinPath(path, name)); s.Follow || !state.IsLink() {
 			if err := s.folder(joinPath(path, name), append(parents, own.ID)); err != nil {
 				return err
 			}
@@ -212,8 +219,11 @@ func (s *search) wantsName(name string) (wanted bool, err error) {
 		}
 		return match != nil || err != nil
 	}
-	wanted = (s.Hidden || name[0] != '.') && (len(s.Patterns) == 0 || slices.ContainsFunc(s.Patterns, matches)) &&
-		err == nil && !slices.ContainsFunc(s.Excludes, matches)
+	if name[0] == '.' && !s.Hidden {
+		return false, nil
+	}
+	included := len(s.Patterns) == 0 || slices.ContainsFunc(s.Patterns, matches)
+	wanted = included && err == nil && !slices.ContainsFunc(s.Excludes, matches)
 	return wanted, err
 }
 
@@ -225,9 +235,11 @@ func (s *search) wantsState(state change.FileState) bool {
 	case "ctime":
 		stamp = state.Changed
 	}
-	return (s.FileType == "any" || s.FileType == string(state.Type)) && s.age(time.Since(stamp).Seconds()) &&
-		(!state.IsRegular() || s.size(float64(state.Size))) &&
-		(s.Mode == nil || state.Mode == s.mode || !s.ExactMode && state.Mode&s.mode != 0)
+	typeFits := s.FileType == "any" || s.FileType == string(state.Type)
+	sizeFits := !state.IsRegular() || s.size(float64(state.Size))
+	sharesBits := !s.ExactMode && state.Mode&s.mode != 0
+	modeFits := s.Mode == nil || state.Mode == s.mode || sharesBits
+	return typeFits && sizeFits && modeFits && s.age(time.Since(stamp).Seconds())
 }
 
 func (s *search) holds(path string) (bool, error) {

@@ -71,7 +71,12 @@ func (m INIFile) Run(c *module.Call) (any, error) {
 	before = strings.ReplaceAll(strings.TrimPrefix(before, "\ufeff"), "\r\n", "\n")
 	ended := strings.TrimSuffix(before, "\n") + "\n"
 	lines, message := m.edit(linesOf(ended))
-	after, edited := strings.Join(lines, ""), message != "OK" || before != "" && ended != before
+	after := strings.Join(lines, "")
+	lackedLineEnd := before != "" && ended != before
+	edited := message != "OK" || lackedLineEnd
+	if !edited {
+		after = before
+	}
 
 	var written system.Written
 	if path := m.Path; edited {
@@ -81,7 +86,7 @@ func (m INIFile) Run(c *module.Call) (any, error) {
 		if _, err = c.MakeDirs(parentOf(path), system.Attributes{}); err == nil {
 			written, err = c.WriteFile(path, system.Bytes([]byte(after)), system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup})
 		}
-	} else if after = before; exists {
+	} else if exists {
 		_, err = c.SetAttributes(c.RealPath(path), m.Attributes)
 	}
 	c.DiffText(m.Path, before, after)
@@ -95,13 +100,15 @@ func (m INIFile) Run(c *module.Call) (any, error) {
 // readOption returns the value that a line gives an option, even in a comment.
 func readOption(line, option string) (text string, active, ok bool) {
 	line = strings.TrimLeft(strings.TrimSuffix(line, "\n"), " \t")
-	active = line == "" || line[0] != '#' && line[0] != ';' || strings.HasPrefix(line, option)
+	commented := strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";")
+	active = !commented || strings.HasPrefix(line, option)
 	if !active {
 		line = strings.TrimLeft(line[1:], " \t")
 	}
 	line, ok = strings.CutPrefix(line, option)
 	text, assigned := strings.CutPrefix(strings.TrimLeft(line, " \t"), "=")
-	return strings.TrimLeft(text, " \t"), active, ok && (assigned || text == "")
+	nameEnds := assigned || text == ""
+	return strings.TrimLeft(text, " \t"), active, ok && nameEnds
 }
 
 // locate returns the lines of the section, with its heading. start is -1 if there is none.
@@ -135,7 +142,8 @@ func (m INIFile) meetsConditions(section []string) bool {
 		wanted := condition.values()
 		if !slices.ContainsFunc(section, func(line string) bool {
 			text, _, ok := readOption(line, condition.Option)
-			return ok && (len(wanted) == 0 || slices.Contains(wanted, text))
+			fits := len(wanted) == 0 || slices.Contains(wanted, text)
+			return ok && fits
 		}) {
 			return false
 		}
@@ -148,16 +156,18 @@ func (m INIFile) edit(lines []string) (_ []string, message string) {
 	switch {
 	case start < 0 && m.State == "present":
 		return m.addSection(lines)
-	case start < 0 || start == end && m.State == "absent", m.Option == "" && m.State == "present":
+	case start < 0, start == end && m.State == "absent", m.Option == "" && m.State == "present":
 		return lines, "OK"
 	case m.Option == "":
 		return slices.Delete(lines, start, end), "section removed"
 	}
-	section, message := slices.Clone(lines[start:end]), "option changed"
+	section := slices.Clone(lines[start:end])
+	message = "option changed"
 	if m.State == "absent" {
 		section = slices.DeleteFunc(section, func(line string) bool {
 			text, active, ok := readOption(line, m.Option)
-			return ok && active && (m.Exclusive || slices.Contains(m.Values, text))
+			unwanted := m.Exclusive || slices.Contains(m.Values, text)
+			return ok && active && unwanted
 		})
 	} else {
 		var missing []string
@@ -167,7 +177,8 @@ func (m INIFile) edit(lines []string) (_ []string, message string) {
 			for at > 0 && strings.ContainsAny(strings.TrimLeft(section[at-1], " \t")[:1], "#;\n") {
 				at--
 			}
-			section, message = slices.Insert(section, at, missing...), "option added"
+			section = slices.Insert(section, at, missing...)
+			message = "option added"
 		}
 	}
 	if slices.Equal(section, lines[start:end]) {
@@ -193,19 +204,21 @@ func (m INIFile) assignments(option string, values ...string) (lines []string) {
 
 // reuse fits the wanted values into the lines that the option has, and returns the lines still missing.
 func (m INIFile) reuse(section []string) (_, missing []string) {
-	values, bare := slices.Clone(m.Values), len(m.Values) == 0
+	values := slices.Clone(m.Values)
+	bare := len(m.Values) == 0
 	var spare []int
 	for i, line := range section {
 		text, active, ok := readOption(line, m.Option)
 		at := slices.Index(values, text)
+		sameValue := !bare || text == ""
 		switch {
-		case !ok || !active && !m.ModifyInactive:
+		case !ok, !active && !m.ModifyInactive:
 			continue
 		case at < 0 && !bare:
 			spare = append(spare, i)
 			continue
-		case m.IgnoreSpaces && active && (!bare || text == ""):
-		case bare || text == "" && m.AllowNoValue:
+		case m.IgnoreSpaces && active && sameValue:
+		case bare, text == "" && m.AllowNoValue:
 			section[i] = m.Option + "\n"
 		default:
 			section[i] = m.assignments(m.Option, text)[0]
@@ -224,7 +237,8 @@ func (m INIFile) reuse(section []string) (_, missing []string) {
 	for _, i := range spare {
 		section[i] = ""
 		if len(missing) > 0 {
-			section[i], missing = missing[0], missing[1:]
+			section[i] = missing[0]
+			missing = missing[1:]
 		}
 	}
 	return slices.DeleteFunc(section, func(line string) bool { return line == "" }), missing

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -35,7 +36,7 @@ func (LineInFile) Rules() argspec.Rules {
 
 // Run implements module.Module.
 func (m LineInFile) Run(c *module.Call) (any, error) {
-	if m.Regexp != nil && *m.Regexp == "" || m.SearchString != nil && *m.SearchString == "" {
+	if pattern := cmp.Or(m.Regexp, m.SearchString); pattern != nil && *pattern == "" {
 		c.Warn("An empty regexp or search_string matches every line, so the last line is replaced rather than one added.")
 	}
 	switch {
@@ -61,7 +62,9 @@ func (m LineInFile) Run(c *module.Call) (any, error) {
 	if strings.Contains(before, "\r") {
 		before = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(before)
 	}
-	lines, message, result := linesOf(before), "", value.NewDict()
+	lines := linesOf(before)
+	message := ""
+	result := value.NewDict()
 	if m.State == "present" {
 		lines, message, err = m.ensure(lines)
 	} else {
@@ -141,7 +144,8 @@ func (m LineInFile) ensure(lines []string) ([]string, string, error) {
 		return nil, "", err
 	}
 	text := *m.Line
-	at, err := findLine(lines, m.FirstMatch && (m.Regexp != nil || m.SearchString != nil), test)
+	searches := m.Regexp != nil || m.SearchString != nil
+	at, err := findLine(lines, m.FirstMatch && searches, test)
 	if err == nil && at >= 0 && m.Backrefs {
 		text, err = expand(*m.Regexp, lines[at], text)
 	} else if err == nil && at < 0 {
@@ -187,7 +191,7 @@ func insertionPoint(lines []string, after, before *string, first bool) (int, err
 		anchor, offset = after, 1
 	}
 	switch {
-	case anchor == nil || *anchor == "" || after != nil && *after == "EOF":
+	case anchor == nil, *anchor == "", after != nil && *after == "EOF":
 		return len(lines), nil
 	case *anchor == "BOF":
 		return 0, nil

@@ -17,7 +17,8 @@ func (t *fileTask) symlink() error {
 		if !state.IsLink() {
 			return errors.New("src is required for creating new symlinks")
 		}
-		t.Src, t.Force = state.Target, true
+		t.Src = state.Target
+		t.Force = true
 	}
 	base := parentOf(t.Path)
 	if state.IsDir() {

@@ -45,7 +45,8 @@ func (m Replace) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, module.Failf("Unable to process replace due to error: %w", err)
 	}
-	message, edited := "", replaced != text[start:end]
+	message := ""
+	edited := replaced != text[start:end]
 	if edited {
 		message = fmt.Sprintf("%d replacements made", count)
 	}

@@ -97,7 +97,8 @@ func (k *checkout) clone(wanted target) {
 	add(k.VerifyCommit && !k.Bare, "--no-checkout")
 	add(k.Depth > 0, fmt.Sprint("--depth=", k.Depth))
 	add(k.SingleBranch, "--single-branch")
-	add((k.Depth > 0 || k.SingleBranch) && wanted.kind != other && wanted.name != "HEAD", "--branch", wanted.name)
+	narrow := k.Depth > 0 || k.SingleBranch
+	add(narrow && wanted.kind != other && wanted.name != "HEAD", "--branch", wanted.name)
 	add(k.Reference != "", "--reference", k.Reference)
 	add(k.SeparateGitDir != "", "--separate-git-dir", k.SeparateGitDir)
 	k.do(append(args, "--", k.Repo, k.Dest)...)
@@ -112,7 +113,8 @@ func (k *checkout) fetch(wanted target) {
 	if k.Bare {
 		branches = "refs/heads/"
 	}
-	args, refspecs := []string{"fetch", "--tags"}, []string{"+refs/heads/*:" + branches + "*"}
+	args := []string{"fetch", "--tags"}
+	refspecs := []string{"+refs/heads/*:" + branches + "*"}
 	if k.Depth > 0 {
 		args = []string{"fetch", fmt.Sprint("--depth=", k.Depth)}
 	}

@@ -173,7 +173,8 @@ func (k *checkout) note(what string) {
 func (k *checkout) head() string { return k.try("rev-parse", "--verify", "--quiet", "HEAD") }
 
 func (k *checkout) run() {
-	before, fresh := "", !k.exists()
+	before := ""
+	fresh := !k.exists()
 	if !fresh {
 		before = k.head()
 		k.result.Update(value.NewDict("before", before, "after", before))
@@ -193,7 +194,7 @@ func (k *checkout) run() {
 	case fresh && !k.Clone:
 		k.result.Update(value.NewDict("after", after, "changed", true))
 		return
-	case !k.call.Simulated(): // which takes the remote's word for where this would end
+	case !k.call.Simulated(): // a simulation keeps the commit that the remote named
 		k.advance(wanted, fresh)
 		after = k.head()
 	case !fresh && wanted.kind == other:
@@ -224,7 +225,8 @@ func (k *checkout) relocate() {
 	if k.SeparateGitDir == "" {
 		return
 	}
-	now, wanted := k.ask("rev-parse", "--absolute-git-dir"), k.call.RealPath(k.SeparateGitDir)
+	now := k.ask("rev-parse", "--absolute-git-dir")
+	wanted := k.call.RealPath(k.SeparateGitDir)
 	if now != wanted {
 		k.do("init", "--separate-git-dir", wanted)
 		k.note("init --separate-git-dir")
@@ -265,7 +267,8 @@ func (k *checkout) writeArchive() {
 	if k.Archive == "" || k.err != nil {
 		return
 	}
-	format, ok := map[string]string{".zip": "zip", ".tar": "tar", ".gz": "tar.gz", ".tgz": "tgz"}[filepath.Ext(k.Archive)]
+	formats := map[string]string{".zip": "zip", ".tar": "tar", ".gz": "tar.gz", ".tgz": "tgz"}
+	format, ok := formats[filepath.Ext(k.Archive)]
 	if !ok {
 		k.err = errors.New("archive must end in .zip, .tar, .tar.gz or .tgz")
 		return

@@ -32,7 +32,8 @@ func (m Hostname) Run(c *module.Call) (any, error) {
 	if len(m.Name) > 64 {
 		return nil, errors.New("name cannot be longer than 64 characters, try a shorter name")
 	}
-	current, permanent := c.Setting("hostname", c.Uname().Node), ""
+	current := c.Setting("hostname", c.Uname().Node)
+	permanent := ""
 	for line := range strings.Lines(c.ReadText(hostnameFile)) {
 		if line[0] != '#' {
 			permanent = cmp.Or(permanent, strings.TrimSpace(line))
@@ -62,7 +63,8 @@ func (m Hostname) rename(c *module.Call, current string) error {
 		if err != nil {
 			return err
 		}
-		now, writtenByTool = c.Tool("hostnamectl", "--transient", "set-hostname", "--", m.Name), !output.Simulated
+		now = c.Tool("hostnamectl", "--transient", "set-hostname", "--", m.Name)
+		writtenByTool = !output.Simulated
 	}
 	if !writtenByTool {
 		if _, err := c.WriteFile(c.RealPath(hostnameFile), system.Bytes([]byte(m.Name+"\n")), system.WriteOptions{}); err != nil {

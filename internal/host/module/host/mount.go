@@ -51,7 +51,8 @@ func (m Mount) Run(c *module.Call) (any, error) {
 	if m.HideOpts {
 		c.Secrets = append(c.Secrets, m.Options)
 	}
-	m.Options, m.Fstab = cmp.Or(m.Options, "defaults"), cmp.Or(m.Fstab, "/etc/fstab")
+	m.Options = cmp.Or(m.Options, "defaults")
+	m.Fstab = cmp.Or(m.Fstab, "/etc/fstab")
 	if options := strings.Split(m.Options, ","); !m.Boot && m.State != "ephemeral" && !slices.Contains(options, "noauto") {
 		m.Options += ",noauto"
 	}
@@ -59,7 +60,8 @@ func (m Mount) Run(c *module.Call) (any, error) {
 	if err := t.run(); err != nil {
 		return nil, err
 	}
-	result := value.NewDict("name", m.Path, "opts", m.Options, "dump", m.Dump, "passno", m.PassNo, "fstab", m.Fstab, "boot", "yes", "backup_file", t.backup)
+	result := value.NewDict("name", m.Path, "opts", m.Options, "dump", m.Dump, "passno", m.PassNo, "fstab", m.Fstab,
+		"boot", "yes", "backup_file", t.backup)
 	if m.Src != "" {
 		result.Set("src", m.Src)
 	}
@@ -130,7 +132,8 @@ func (t *mountTask) attach() (err error) {
 func (t *mountTask) isSource(mounted string) bool {
 	bound, _ := t.call.Stat(t.Src)
 	point, _ := t.call.Stat(t.Path)
-	return mounted == t.Src || mounted == t.call.RealPath(t.Src) || bound.Exists() && bound.ID == point.ID
+	isBound := bound.Exists() && bound.ID == point.ID
+	return mounted == t.Src || mounted == t.call.RealPath(t.Src) || isBound
 }
 
 func escapeField(text string) string {
@@ -146,17 +149,20 @@ func (t *mountTask) editFstab() (before string, edited bool, err error) {
 	for i, field := range wanted {
 		wanted[i] = escapeField(field)
 	}
-	keep, found := t.State == "present" || t.State == "mounted", false
+	keep := t.State == "present" || t.State == "mounted"
+	found := false
 	var after strings.Builder
 	for line := range strings.Lines(before) {
 		entry, _, _ := strings.Cut(line, "#")
 		fields := strings.Fields(entry)
+		ours := len(fields) >= 4 && len(fields) <= 6 && fields[1] == wanted[1]
 		// Swap areas share the mount point none, and differ by source.
-		ours := len(fields) >= 4 && len(fields) <= 6 && fields[1] == wanted[1] &&
-			(t.Src == "" || fields[1] != "none" || fields[2] != "swap" || fields[0] == wanted[0])
+		if ours && t.Src != "" && fields[1] == "none" && fields[2] == "swap" {
+			ours = fields[0] == wanted[0]
+		}
 		found = found || ours
 		switch {
-		case !ours || keep && slices.Equal(fields, wanted):
+		case !ours, keep && slices.Equal(fields, wanted):
 			after.WriteString(strings.TrimSuffix(line, "\n") + "\n")
 		case keep:
 			after.WriteString(strings.Join(wanted, " ") + "\n")
@@ -220,7 +226,8 @@ func (t *mountTask) unmount() error {
 }
 
 func (t *mountTask) remount() error {
-	options, own := "remount", t.State == "remounted" && t.Options != "defaults"
+	options := "remount"
+	own := t.State == "remounted" && t.Options != "defaults"
 	if own {
 		options += "," + t.Options
 	}

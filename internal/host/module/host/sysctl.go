@@ -30,7 +30,8 @@ func (Sysctl) Rules() argspec.Rules {
 
 // Run implements module.Module.
 func (m Sysctl) Run(c *module.Call) (any, error) {
-	m.Name, m.Value = strings.TrimSpace(m.Name), strings.TrimSpace(m.Value)
+	m.Name = strings.TrimSpace(m.Name)
+	m.Value = strings.TrimSpace(m.Value)
 	present := m.State == "present"
 	switch on, isBool := value.Bool(m.Value); {
 	case c.Uname().System != "Linux":
@@ -70,7 +71,8 @@ func (m Sysctl) Run(c *module.Call) (any, error) {
 			return nil, err
 		}
 	}
-	if m.Reload && (edited || stale) {
+	changed := edited || stale
+	if m.Reload && changed {
 		return nil, m.apply(c, takesEffect, "-p", m.File)
 	}
 	return nil, nil
@@ -87,13 +89,15 @@ func (m Sysctl) edit(before string) (after string, edited bool) {
 			text.WriteString(line + "\n")
 			continue
 		}
-		name, setting = strings.TrimSpace(name), strings.TrimSpace(setting)
+		name = strings.TrimSpace(name)
+		setting = strings.TrimSpace(setting)
 		_, repeated := seen[name]
 		seen[name] = setting
 		if name == m.Name {
 			setting = m.Value
 		}
-		if !repeated && (name != m.Name || m.State == "present") {
+		removed := name == m.Name && m.State == "absent"
+		if !repeated && !removed {
 			text.WriteString(name + "=" + setting + "\n")
 		}
 	}
@@ -111,7 +115,7 @@ func (m Sysctl) apply(c *module.Call, changes []change.Change, args ...string) e
 		args = append([]string{"-e"}, args...)
 	}
 	output, err := c.Perform(c.Tool("sysctl", args...), changes...)
-	// sysctl ends well even after the kernel has refused a value.
+	// sysctl exits with 0 even after the kernel has refused a value.
 	if strings.Contains(output.Stderr, `": Invalid argument`) || strings.Contains(output.Stderr, `": Read-only file system`) {
 		err = errors.New(output.Stderr)
 	}

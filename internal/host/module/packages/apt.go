@@ -82,7 +82,8 @@ func (t *aptTask) run() error {
 		}
 	}
 	updated := false
-	if t.UpdateCache != nil && *t.UpdateCache || t.CacheValidTime > 0 {
+	asksForUpdate := t.UpdateCache != nil && *t.UpdateCache
+	if asksForUpdate || t.CacheValidTime > 0 {
 		var err error
 		updated, err = t.refresh()
 		if err != nil {
@@ -191,7 +192,8 @@ func (t *aptTask) flags(verb string) []string {
 }
 
 func (t *aptTask) transact(transaction system.AptTransaction, verb string, operands []string) error {
-	transaction.Args, transaction.PolicyRC = slices.Concat(t.flags(verb), []string{verb, "--"}, operands), t.PolicyRC
+	transaction.Args = slices.Concat(t.flags(verb), []string{verb, "--"}, operands)
+	transaction.PolicyRC = t.PolicyRC
 	output, err := t.call.Apt(transaction)
 	t.result.Update(value.NewDict("stdout", output.Stdout, "stderr", output.Stderr))
 	if err != nil {

@@ -86,7 +86,8 @@ func readKeyring(c *module.Call, path string) ([]pgp.Key, error) {
 }
 
 func writeKeyring(c *module.Call, path string, keys []pgp.Key) error {
-	data, options := pgp.Join(keys), system.WriteOptions{}
+	data := pgp.Join(keys)
+	options := system.WriteOptions{}
 	if strings.HasSuffix(path, ".asc") {
 		data = pgp.Armor(data)
 	}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
+	"unicode"
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
@@ -37,7 +39,7 @@ type AptRepository struct {
 func parseSource(line string) (source, comment string, enabled bool) {
 	line, disabled := strings.CutPrefix(strings.TrimSpace(line), "#")
 	line, comment, _ = strings.Cut(line, "#")
-	if words := strings.Fields(line); len(words) > 0 && (words[0] == "deb" || words[0] == "deb-src") {
+	if words := strings.Fields(line); len(words) > 0 && slices.Contains([]string{"deb", "deb-src"}, words[0]) {
 		source = strings.Join(words, " ")
 	}
 	return source, strings.TrimSpace(comment), !disabled
@@ -45,8 +47,12 @@ func parseSource(line string) (source, comment string, enabled bool) {
 
 func fileNameFrom(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(c rune) bool {
-		return (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z')
+		return !isASCIIAlphanumeric(c)
 	}), "_")
+}
+
+func isASCIIAlphanumeric(c rune) bool {
+	return c <= unicode.MaxASCII && unicode.In(c, unicode.Letter, unicode.Digit)
 }
 
 // addressOf returns a source's address without its scheme and login.
@@ -77,7 +83,8 @@ func (m AptRepository) Run(c *module.Call) (any, error) {
 		if !strings.Contains(ppa, "/") {
 			ppa += "/ppa"
 		}
-		source, name = fmt.Sprintf("deb https://ppa.launchpadcontent.net/%s/ubuntu %s main", ppa, codename), fileNameFrom(m.Repo+"_"+codename)
+		source = fmt.Sprintf("deb https://ppa.launchpadcontent.net/%s/ubuntu %s main", ppa, codename)
+		name = fileNameFrom(m.Repo + "_" + codename)
 	}
 	if source == "" || !enabled || addressOf(source) == "" {
 		return nil, module.Failf("Invalid repository string: %s", m.Repo)

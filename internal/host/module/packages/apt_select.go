@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"fixpoint/internal/core/change"
-	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/fnmatch"
 )
@@ -82,7 +81,9 @@ func (t *aptTask) remove(names []string) error {
 	}
 	expected := map[string]change.PackageState{}
 	for _, r := range requests {
-		if deb := debs[r.name]; r.accepts(deb.Version) || deb.ConfigOnly && t.Purge {
+		deb := debs[r.name]
+		needsPurge := deb.ConfigOnly && t.Purge
+		if r.accepts(deb.Version) || needsPurge {
 			expected[r.name] = change.PackageState{}
 		}
 	}
@@ -108,7 +109,8 @@ func (t *aptTask) offers(requests []request) (map[string]*offer, error) {
 		args = append(args, r.name)
 	}
 	output, err := t.call.MustQuery(t.call.AptTool("apt-cache", args...))
-	offers, current := map[string]*offer{}, new(offer)
+	offers := map[string]*offer{}
+	current := new(offer)
 	for line := range strings.Lines(output.Stdout) {
 		fields := strings.Fields(strings.Replace(line, "***", "   ", 1))
 		switch {
@@ -117,11 +119,18 @@ func (t *aptTask) offers(requests []request) (map[string]*offer, error) {
 			offers[strings.TrimSuffix(fields[0], ":")] = current
 		case len(fields) == 2 && fields[0] == "Candidate:" && fields[1] != "(none)":
 			current.candidate = fields[1]
-		case len(fields) >= 2 && len(line) > 5 && line[4] == ' ' && line[5] != ' ' && (line[1] == '*' || line[2] == ' '):
+		case len(fields) >= 2 && isVersionRow(line):
 			current.versions = append(current.versions, fields[0])
 		}
 	}
 	return offers, err
+}
+
+// isVersionRow recognises a version in the table of apt-cache policy: it starts in the sixth column,
+// after spaces or the stars that mark the installed one.
+func isVersionRow(line string) bool {
+	rest, ok := strings.CutPrefix(strings.Replace(line, " *** ", "     ", 1), "     ")
+	return ok && !strings.HasPrefix(rest, " ")
 }
 
 // provided reports whether name is not installed itself, but by an installed package that provides it.
@@ -151,7 +160,8 @@ func (t *aptTask) install(names []string) error {
 		return r.accepts(deb.Version) && !deb.Unfinished && t.State != "latest" && !t.OnlyUpgrade
 	})
 	operands, expected, err := t.choose(open, debs)
-	if err == nil && (len(operands) > 0 || t.State == "fixed") {
+	hasWork := len(operands) > 0 || t.State == "fixed"
+	if err == nil && hasWork {
 		err = t.transact(system.AptTransaction{Expected: expected}, "install", operands)
 	}
 	if errors.Is(err, system.ErrUnknown) && !t.OnlyUpgrade {
@@ -216,7 +226,8 @@ func (t *aptTask) choose(requests []request, debs map[string]system.Deb) ([]stri
 			version = o.versions[i]
 		}
 		if version != deb.Version || deb.Unfinished {
-			operands, expected[name] = append(operands, name+"="+version), change.PackageState{Version: version}
+			operands = append(operands, name+"="+version)
+			expected[name] = change.PackageState{Version: version}
 		}
 	}
 	return operands, expected, nil
@@ -240,68 +251,4 @@ func (t *aptTask) markManual(requests []request, debs map[string]system.Deb) err
 	command.Incidental = true
 	_, err := t.call.MustEffect(command)
 	return err
-}
-
-// localDeb returns the package file under an absolute name that ends in .deb, as apt needs it.
-func (t *aptTask) localDeb() (string, error) {
-	if strings.Contains(t.Deb, "://") {
-		scratch, err := t.call.ScratchDir()
-		if err != nil {
-			return "", err
-		}
-		path := scratch + "/download.deb"
-		fetch := t.call.AptTool("/usr/lib/apt/apt-helper", "-o", "APT::Sandbox::User=root", "download-file", t.Deb, path)
-		if _, err := t.call.MustQuery(fetch); err != nil {
-			return "", module.Failf("Failure downloading the package: %w", err)
-		}
-		return path, nil
-	}
-	state, err := t.call.Stat(t.Deb)
-	if err != nil || !state.Exists() {
-		return "", system.Missing("Unable to install package: could not open file %s", t.Deb)
-	}
-	if strings.HasSuffix(state.ContentAt, ".deb") && strings.HasPrefix(state.ContentAt, "/") {
-		return state.ContentAt, nil
-	}
-	file, err := t.call.Open(t.Deb)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	return t.call.ScratchFile("package.deb", 0o644, file)
-}
-
-func (t *aptTask) installFile() error {
-	if t.State != "present" {
-		return errors.New("deb only supports state=present")
-	}
-	path, err := t.localDeb()
-	if err != nil {
-		return err
-	}
-	control, err := t.call.MustQuery(t.call.AptTool("dpkg-deb", "--field", path, "Package", "Version", "Architecture"))
-	if err != nil {
-		return module.Failf("Unable to install package: %w", err)
-	}
-	debs, err := t.call.Debs()
-	if err != nil {
-		return err
-	}
-	for fields := range system.Paragraphs(control.Stdout) {
-		name, version := fields["Package"], fields["Version"]
-		if arch := fields["Architecture"]; arch != "all" && arch != debs["dpkg"].Architecture {
-			name += ":" + arch
-		}
-		installed := debs[name]
-		if installed.Version == version && !installed.Unfinished {
-			return nil
-		}
-		if installed.Version != "" && system.CompareDebVersions(installed.Version, version) > 0 && !t.Force && !t.AllowDowngrade {
-			return module.Failf("A later version is already installed")
-		}
-		t.AllowChangeHeld = true // as dpkg -i would
-		expected := map[string]change.PackageState{name: {Version: version}}
-		return t.transact(system.AptTransaction{Expected: expected}, "install", []string{path})
-	}
-	return fmt.Errorf("%s names no package", t.Deb)
 }

@@ -58,7 +58,10 @@ func givenOptions(fields any, yes, no string, separator func(option string) stri
 		}
 		switch v := reflect.Indirect(slot).Interface().(type) {
 		case bool:
-			given[name] = map[bool]string{true: yes, false: no}[v]
+			given[name] = no
+			if v {
+				given[name] = yes
+			}
 		case []string:
 			given[name] = strings.Join(v, separator(name))
 		default:
@@ -71,7 +74,7 @@ func givenOptions(fields any, yes, no string, separator func(option string) stri
 func (m Deb822Repository) slug() string {
 	words := strings.FieldsFunc("."+strings.ToLower(m.Name)+".", func(c rune) bool { return c == '_' || unicode.IsSpace(c) })
 	return strings.Map(func(c rune) rune {
-		if c == '-' || c >= 'a' && c <= 'z' || c >= '0' && c <= '9' {
+		if c == '-' || isASCIIAlphanumeric(c) {
 			return c
 		}
 		return -1
@@ -80,7 +83,8 @@ func (m Deb822Repository) slug() string {
 
 // Run implements module.Module.
 func (m Deb822Repository) Run(c *module.Call) (any, error) {
-	dest, key := sourcesFolder+"/"+m.slug()+".sources", keyringsFolder+"/"+m.slug()
+	dest := sourcesFolder + "/" + m.slug() + ".sources"
+	key := keyringsFolder + "/" + m.slug()
 	result := value.NewDict("repo", nil, "dest", dest, "key_filename", nil)
 	if m.State == "absent" {
 		for _, path := range []string{dest, key + ".asc", key + ".gpg"} {
@@ -132,8 +136,11 @@ func (m Deb822Repository) paragraph() string {
 			words[i] = strings.ToUpper(word[:1]) + word[1:]
 		}
 		field := strings.Join(words, "-")
-		if special, ok := map[string]string{"name": "X-Repolib-Name", "uris": "URIs"}[option]; ok {
-			field = special
+		switch option {
+		case "name":
+			field = "X-Repolib-Name"
+		case "uris":
+			field = "URIs"
 		}
 		text.WriteString(field + ":")
 		content := strings.TrimSpace(given[option])

@@ -1,7 +1,6 @@
 package packages
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,7 +42,9 @@ func (m Debconf) Run(c *module.Call) (any, error) {
 	} else if m.Type == "" || m.Value == nil {
 		return nil, fmt.Errorf("the question %s needs a vtype and a value", m.Question)
 	}
-	setting, answer, old := "debconf "+m.Question, m.answer(), answers.Text(m.Question)
+	setting := "debconf " + m.Question
+	answer := m.answer()
+	old := answers.Text(m.Question)
 	const unanswered = "(no answer)"
 	if !answers.Has(m.Question) {
 		old = unanswered
@@ -58,7 +59,8 @@ func (m Debconf) Run(c *module.Call) (any, error) {
 		recorded = system.PasswordDigest("=" + answer)
 	}
 	old = c.Setting(setting, old)
-	if old == recorded || m.Type == "multiselect" && sortedChoices(strings.Split(old, ",")) == answer {
+	sameChoices := m.Type == "multiselect" && sortedChoices(strings.Split(old, ",")) == answer
+	if old == recorded || sameChoices {
 		return unchanged, nil
 	}
 	set := c.AptTool("debconf-set-selections")
@@ -74,7 +76,8 @@ func (m Debconf) Run(c *module.Call) (any, error) {
 	before.Set(m.Question, answers.Text(m.Question))
 	after.Set(m.Question, answer)
 	c.AddDiff("before", before, "after", after)
-	return value.NewDict("msg", output.Stderr, "current", value.NewDict(m.Question, answer), "previous", value.NewDict(m.Question, answers.Text(m.Question))), err
+	previous := value.NewDict(m.Question, answers.Text(m.Question))
+	return value.NewDict("msg", output.Stderr, "current", value.NewDict(m.Question, answer), "previous", previous), err
 }
 
 func (m Debconf) answer() string {
@@ -102,43 +105,4 @@ func sortedChoices(choices []string) string {
 	}
 	slices.Sort(choices)
 	return strings.Join(choices, ", ")
-}
-
-// Selections says what dpkg should do with a package, such as hold it.
-type Selections struct {
-	Name      string `arg:"name,required" doc:"The package."`
-	Selection string `arg:"selection,required" choices:"install,hold,deinstall,purge" doc:"What is wanted of it."`
-}
-
-// Run implements module.Module.
-func (m Selections) Run(c *module.Call) (any, error) {
-	debs, err := c.Debs()
-	listed, listErr := c.Query(c.AptTool("dpkg", "--get-selections", "--", m.Name))
-	if err := cmp.Or(err, listErr); err != nil {
-		return nil, err
-	}
-	deb, before := debs[m.Name], ""
-	if fields := strings.Fields(listed.Stdout); len(fields) > 1 {
-		before = fields[1]
-	}
-	if _, pending := c.PendingPackages()[m.Name]; pending && deb.Version != "" {
-		before = "install"
-	}
-	before = c.Setting("selection "+m.Name, before)
-	if before == "" {
-		return nil, system.Missing("Failed to find package '%s' to perform selection '%s'.", m.Name, m.Selection)
-	}
-	if before != m.Selection {
-		set := c.AptTool("dpkg", "--set-selections")
-		set.Stdin = strings.NewReader(m.Name + " " + m.Selection + "\n")
-		if _, err = c.Perform(set, system.SettingChange("selection "+m.Name, before, m.Selection)); err != nil {
-			return nil, err
-		}
-		after := deb.PackageState
-		after.Held = m.Selection == "hold"
-		if after != deb.PackageState {
-			c.Record(system.PackageChange(m.Name, deb.PackageState, after))
-		}
-	}
-	return value.NewDict("before", before, "after", m.Selection), nil
 }

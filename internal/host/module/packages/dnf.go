@@ -12,7 +12,6 @@ import (
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/module/web"
 	"fixpoint/internal/host/system"
-	"fixpoint/internal/lib/fnmatch"
 )
 
 // Dnf manages RPM packages through the command line of dnf, dnf5 or yum.
@@ -98,7 +97,10 @@ func (m Dnf) Run(c *module.Call) (any, error) {
 }
 
 func (t *dnfTask) run() (err error) {
-	removing := t.State == "absent" || t.State == "removed" || t.State == "" && t.Autoremove
+	if t.State == "" && t.Autoremove {
+		t.State = "absent"
+	}
+	removing := t.State == "absent" || t.State == "removed"
 	if t.UpdateCache {
 		refresh := t.command("makecache", "--refresh")
 		if t.program == "yum" {
@@ -136,7 +138,7 @@ func (t *dnfTask) run() (err error) {
 			upgrade = append(upgrade, t.upgradeOperands(spec, have)...)
 		case t.State == "latest" && t.UpdateOnly:
 			t.results.Append("Packages providing " + name + " not installed due to update_only specified")
-		case have == nil && (t.AllowDowngrade || !t.hasNewer(spec)), have != nil && strings.Contains(name, "*") && !t.isVersioned(spec):
+		case t.needsInstall(name, spec, have):
 			install = append(install, operand)
 			if operand != spec {
 				t.results.Append("Installed " + operand)
@@ -144,6 +146,14 @@ func (t *dnfTask) run() (err error) {
 		}
 	}
 	return t.transactAll(install, upgrade, remove, removing && t.Autoremove)
+}
+
+// needsInstall reports whether dnf must be asked to install a name, given the installed packages that satisfy it.
+func (t *dnfTask) needsInstall(name, spec string, have []string) bool {
+	if have == nil {
+		return t.AllowDowngrade || !t.hasNewer(spec)
+	}
+	return strings.Contains(name, "*") && !t.isVersioned(spec) // the pattern may match more than is installed
 }
 
 func (t *dnfTask) transactAll(install, upgrade, remove []string, autoremove bool) error {
@@ -197,29 +207,6 @@ func (t *dnfTask) identify(name string) (operand, spec string, err error) {
 	return "", "", cmp.Or(err, fmt.Errorf("%s is not a package", name))
 }
 
-// splitRelation takes apart a spec such as "name >= 1.2".
-func splitRelation(spec string) (name, relation, version string) {
-	at := strings.IndexAny(spec, "<=>")
-	if at < 0 {
-		return spec, "", ""
-	}
-	version = strings.TrimLeft(spec[at:], "<=>")
-	return strings.TrimSpace(spec[:at]), spec[at : len(spec)-len(version)], strings.TrimSpace(version)
-}
-
-func (p rpm) matches(spec string) bool {
-	if name, relation, version := splitRelation(spec); relation != "" {
-		return name == p.name && strings.Contains(relation, []string{"<", "=", ">"}[p.compare(version)+1])
-	}
-	for _, version := range []string{"", "-" + p.version, "-" + p.version + "-" + p.release,
-		"-" + cmp.Or(p.epoch, "0") + ":" + p.version, "-" + cmp.Or(p.epoch, "0") + ":" + p.version + "-" + p.release} {
-		if fnmatch.Match(spec, p.name+version) || fnmatch.Match(spec, p.name+version+"."+p.arch) {
-			return true
-		}
-	}
-	return false
-}
-
 // providers returns the installed packages that are, or else provide, a spec.
 func (t *dnfTask) providers(spec string) (found []string) {
 	for _, p := range t.installed {
@@ -237,17 +224,6 @@ func (t *dnfTask) providers(spec string) (found []string) {
 		}
 	}
 	return found
-}
-
-// askedVersion returns the version of this package that a spec names, or "".
-func (p rpm) askedVersion(spec string) string {
-	if name, relation, version := splitRelation(spec); name == p.name && relation != "" && relation[0] != '>' {
-		return version
-	}
-	if version, ok := strings.CutPrefix(spec, p.name+"-"); ok && version != "" && version[0] >= '0' && version[0] <= '9' {
-		return strings.TrimRight(strings.TrimSuffix(version, "."+p.arch), "*.-")
-	}
-	return ""
 }
 
 func (t *dnfTask) isVersioned(spec string) bool {
@@ -288,8 +264,11 @@ func (t *dnfTask) command(verb string, operands ...string) system.Command {
 	add(!t.SSLVerify, "--setopt=sslverify=0")
 	add(!t.WeakDeps, "--setopt=install_weak_deps=0")
 	add(t.SkipBroken, "--setopt=strict=0")
-	add(t.Best != nil && *t.Best || t.NoBest != nil && !*t.NoBest, "--setopt=best=1")
-	add(t.Best != nil && !*t.Best || t.NoBest != nil && *t.NoBest, "--setopt=best=0")
+	if t.Best != nil {
+		add(true, fmt.Sprint("--setopt=best=", *t.Best))
+	} else if t.NoBest != nil {
+		add(true, fmt.Sprint("--setopt=best=", !*t.NoBest))
+	}
 	add(true, fmt.Sprint("--setopt=clean_requirements_on_remove=", t.Autoremove))
 	add(true, verb)
 	if verb == "install" || verb == "upgrade" {

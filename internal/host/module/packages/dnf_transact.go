@@ -1,13 +1,11 @@
 package packages
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
 	"fixpoint/internal/core/change"
-	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 )
@@ -79,7 +77,7 @@ func (t *dnfTask) record(after []rpm) {
 	t.installed = after
 }
 
-// explain words a failure as Ansible does. yum ends well when only some packages are missing.
+// explain words a failure as Ansible does. yum exits with 0 when only some packages are missing.
 func (t *dnfTask) explain(output system.Output, err error) error {
 	for line := range strings.Lines(output.Stdout + output.Stderr) {
 		line = strings.TrimSpace(line)
@@ -103,7 +101,9 @@ func (t *dnfTask) explain(output system.Output, err error) error {
 
 // foresee returns what would be installed after a transaction.
 func (t *dnfTask) foresee(verb string, operands []string) ([]rpm, error) {
-	after, pending, asked := slices.Clone(t.installed), t.call.PendingPackages(), len(operands)
+	after := slices.Clone(t.installed)
+	pending := t.call.PendingPackages()
+	asked := len(operands)
 	// dnf knows nothing of what only a plan has installed.
 	operands = slices.DeleteFunc(slices.Clone(operands), func(operand string) bool {
 		at := slices.IndexFunc(after, func(p rpm) bool { return pending[p.name].Version != "" && p.matches(operand) })
@@ -120,7 +120,7 @@ func (t *dnfTask) foresee(verb string, operands []string) ([]rpm, error) {
 		err = nil
 	}
 	if err = t.explain(output, err); err == nil && strings.Contains(output.Stdout, "is already installed") && len(pending) > 0 {
-		for name, state := range pending { // nor of what it has removed
+		for name, state := range pending { // dnf does not know what only a plan has removed, either
 			if state.Version == "" && slices.Contains(operands, name) {
 				return nil, system.ErrUnknown
 			}
@@ -131,7 +131,8 @@ func (t *dnfTask) foresee(verb string, operands []string) ([]rpm, error) {
 
 // applyTable applies the transaction that dnf or yum prints before asking.
 func applyTable(packages []rpm, output string) []rpm {
-	heading, row := "", []string(nil)
+	heading := ""
+	row := []string(nil)
 	for line := range strings.Lines(output) {
 		fields := strings.Fields(line)
 		if line[0] != ' ' {
@@ -162,41 +163,4 @@ func applyTable(packages []rpm, output string) []rpm {
 		}
 	}
 	return packages
-}
-
-func (t *dnfTask) list() (any, error) {
-	results := value.NewList()
-	result := value.NewDict("msg", "", "results", results)
-	if t.List == "repos" || t.List == "repositories" {
-		output, err := t.call.MustQuery(t.command("repolist", "--quiet"))
-		for line := range strings.Lines(output.Stdout) {
-			if fields := strings.Fields(line); len(fields) > 0 && !strings.HasPrefix(line, "repo id") {
-				results.Append(value.NewDict("repoid", fields[0], "state", "enabled"))
-			}
-		}
-		return result, err
-	}
-	queries, named := map[string][][]string{
-		"installed": {{"--installed"}}, "available": {{"--available"}}, "updates": {{"--upgrades"}}, "upgrades": {{"--upgrades"}},
-	}[t.List]
-	if !named {
-		queries = [][]string{{"--installed", t.List}, {"--available", t.List}}
-	}
-	for _, query := range queries {
-		output, err := t.call.MustQuery(t.command("repoquery", append(query, "--quiet", "--queryformat", "%{name}|%{epoch}|%{version}|%{release}|%{arch} %{repoid}\n")...))
-		if err != nil {
-			return nil, err
-		}
-		state := map[bool]string{true: "installed", false: "available"}[query[0] == "--installed"]
-		for line := range strings.Lines(output.Stdout) {
-			build, repo, _ := strings.Cut(strings.TrimSpace(line), " ")
-			for _, p := range parseRPMs(build) {
-				epoch := cmp.Or(p.epoch, "0")
-				full := epoch + ":" + p.name + "-" + p.version + "-" + p.release + "." + p.arch
-				results.Append(value.NewDict("name", p.name, "arch", p.arch, "epoch", epoch, "release", p.release, "version", p.version,
-					"repo", repo, "envra", full, "nevra", full, "yumstate", state))
-			}
-		}
-	}
-	return result, nil
 }

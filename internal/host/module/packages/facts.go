@@ -40,7 +40,7 @@ func (m Facts) Run(c *module.Call) (any, error) {
 	for i, manager := range managers {
 		var err error
 		switch {
-		case slices.Contains(managers[:i], manager) || packages.Len() > 0 && m.Strategy == "first":
+		case slices.Contains(managers[:i], manager), packages.Len() > 0 && m.Strategy == "first":
 		case manager == "apt" && c.HasProgram("apt-cache"):
 			err = listDebs(c, add)
 		case manager == "rpm" && c.HasProgram("rpm"):
@@ -65,7 +65,8 @@ func listDebs(c *module.Call, add func(string, *value.Dict)) error {
 	origins := debOrigins(c, names)
 	for _, name := range names {
 		deb := debs[name]
-		add(name, value.NewDict("name", name, "version", deb.Version, "arch", deb.Architecture, "category", deb.Section, "origin", origins[name], "source", "apt"))
+		add(name, value.NewDict("name", name, "version", deb.Version, "arch", deb.Architecture,
+			"category", deb.Section, "origin", origins[name], "source", "apt"))
 	}
 	return nil
 }
@@ -82,7 +83,10 @@ func debOrigins(c *module.Call, names []string) map[string]string {
 		_, index, _ := strings.Cut(strings.TrimSpace(line), " ")
 		return index
 	}
-	publishers, origins, previous, name := map[string]string{}, map[string]string{}, "", ""
+	publishers := map[string]string{}
+	origins := map[string]string{}
+	previous := ""
+	name := ""
 	for line := range strings.Lines((<-described).Stdout) {
 		if release, ok := strings.CutPrefix(strings.TrimSpace(line), "release "); ok {
 			_, origin, _ := strings.Cut(","+release, ",o=")

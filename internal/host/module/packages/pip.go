@@ -93,7 +93,8 @@ func (t *pipTask) run() error {
 		return t.foresee(specs, args)
 	}
 	// Such packages are installed anew each time, so only the list tells whether they changed.
-	byList := t.Requirements != nil || slices.ContainsFunc(specs, func(spec string) bool { return strings.Contains(spec, "+") && strings.Contains(spec, "://") })
+	fromVersionControl := func(spec string) bool { return strings.Contains(spec, "+") && strings.Contains(spec, "://") }
+	byList := t.Requirements != nil || slices.ContainsFunc(specs, fromVersionControl)
 	var before string
 	if byList {
 		before, _ = t.freeze()
@@ -124,39 +125,16 @@ func (t *pipTask) note(args []string) {
 	t.call.Record(change.Change{Kind: change.Effect, Name: "pip " + shlex.Join(words)})
 }
 
-// specs returns the requirements, and joins again what a comma parted in "name>1,<2".
-func (t *pipTask) specs() (specs []string, err error) {
-	for _, name := range t.Names {
-		for part := range strings.SplitSeq(name, ",") {
-			last := len(specs) - 1
-			part = strings.TrimSpace(part)
-			switch {
-			case part == "":
-			case last >= 0 && (strings.ContainsAny(part[:1], "<>=!") || strings.HasPrefix(part, "~=") || strings.Count(specs[last], "[") > strings.Count(specs[last], "]")):
-				specs[last] += "," + part
-			default:
-				specs = append(specs, part)
-			}
-		}
-	}
-	switch {
-	case t.Version == nil || *t.Version == "" || specs == nil:
-	case t.State == "latest":
-		return nil, errors.New("version is incompatible with state=latest")
-	case len(specs) > 1 || strings.ContainsAny(specs[0], "<>="):
-		return nil, errors.New("'version' goes with a single name that has no version of its own")
-	case strings.ContainsAny((*t.Version)[:1], "<>=!~"):
-		specs[0] += *t.Version
-	default:
-		specs[0] += "==" + *t.Version
-	}
-	return specs, nil
-}
-
 func (t *pipTask) arguments(specs []string) ([]string, error) {
-	args := map[string][]string{
-		"present": {"install"}, "absent": {"uninstall", "-y"}, "latest": {"install", "-U"}, "forcereinstall": {"install", "-U", "--force-reinstall"},
-	}[t.State]
+	args := []string{"install"}
+	switch t.State {
+	case "absent":
+		args = []string{"uninstall", "-y"}
+	case "latest":
+		args = append(args, "-U")
+	case "forcereinstall":
+		args = append(args, "-U", "--force-reinstall")
+	}
 	extra, err := shlex.Split(t.ExtraArgs)
 	args = append(args, slices.DeleteFunc(extra, func(word string) bool { return t.Editable && word == "-e" })...)
 	for _, spec := range specs {
@@ -196,7 +174,8 @@ func (t *pipTask) findPip() (usable bool, err error) {
 				return false, err
 			}
 		}
-		t.base.Args, t.base.Env = []string{folder + "/bin/pip"}, append(t.base.Env, "PATH="+folder+"/bin:"+c.Getenv("PATH"))
+		t.base.Args = []string{folder + "/bin/pip"}
+		t.base.Env = append(t.base.Env, "PATH="+folder+"/bin:"+c.Getenv("PATH"))
 		return true, nil
 	}
 	if python, _ := shlex.Split(t.Python); t.Executable == "" && python != nil {
@@ -264,46 +243,4 @@ func (t *pipTask) foresee(specs, args []string) error {
 		t.note(args)
 	}
 	return err
-}
-
-func projectName(name string) string {
-	name, _, _ = strings.Cut(name, "[")
-	return strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(strings.TrimSpace(name)))
-}
-
-// satisfied reports whether an installed version meets a requirement such as name>=1.2,!=1.5.
-func satisfied(spec string, versions map[string]string) bool {
-	at := strings.IndexAny(spec+"=", "<>=!~")
-	have, installed := versions[projectName(spec[:at])]
-	// 1.0 is 1.0.0, and a pre-release comes before its release.
-	ordered := func(version string) string {
-		version, _, _ = strings.Cut(version, "+")
-		suffix := strings.TrimLeft(version, "0123456789.")
-		release := strings.TrimSuffix(strings.TrimSuffix(version, suffix), ".")
-		for strings.HasSuffix(release, ".0") {
-			release = strings.TrimSuffix(release, ".0")
-		}
-		if suffix != "" && !strings.HasPrefix(suffix, "post") {
-			suffix = "~" + suffix
-		}
-		return release + suffix
-	}
-	for clause := range strings.SplitSeq(strings.ReplaceAll(spec[at:], " ", ""), ",") {
-		version := strings.TrimLeft(clause, "<>=!~")
-		relation := strings.TrimSuffix(clause, version)
-		order := compareRPMVersions(ordered(have), ordered(version))
-		if prefix, wild := strings.CutSuffix(version, "*"); wild && strings.HasPrefix(have+".", prefix) {
-			order = 0
-		}
-		switch relation {
-		case "":
-		case "!=":
-			installed = installed && order != 0
-		case "~=":
-			installed = installed && order >= 0 && strings.HasPrefix(have+".", version[:strings.LastIndexByte(version, '.')+1])
-		default:
-			installed = installed && strings.Contains(relation, []string{"<", "=", ">"}[order+1])
-		}
-	}
-	return installed
 }

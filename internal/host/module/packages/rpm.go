@@ -34,7 +34,8 @@ func (p rpm) String() string { return p.name + "-" + p.evr() + "." + p.arch }
 
 func (p rpm) withEVR(evr string) rpm {
 	if epoch, rest, ok := strings.Cut(evr, ":"); ok {
-		p.epoch, evr = epoch, rest
+		p.epoch = epoch
+		evr = rest
 	}
 	p.version, p.release, _ = strings.Cut(evr, "-")
 	return p
@@ -43,7 +44,8 @@ func (p rpm) withEVR(evr string) rpm {
 // installedRPMs returns what is installed under a root, with a plan's changes.
 func installedRPMs(c *module.Call, root string) ([]rpm, error) {
 	output, err := c.MustQuery(c.Tool("rpm", "--root", root, "--query", "--all", "--queryformat", rpmFormat))
-	all, pending := parseRPMs(output.Stdout), c.PendingPackages()
+	all := parseRPMs(output.Stdout)
+	pending := c.PendingPackages()
 	for name, state := range pending {
 		fresh := rpm{name: name, arch: c.Uname().Machine}
 		if at := slices.IndexFunc(all, func(p rpm) bool { return p.name == name }); at >= 0 {

@@ -24,7 +24,8 @@ type RPMKey struct {
 
 // Run implements module.Module.
 func (m RPMKey) Run(c *module.Call) (any, error) {
-	id, keys := pgp.NormalID(m.Key), []pgp.Key(nil)
+	id := pgp.NormalID(m.Key)
+	keys := []pgp.Key(nil)
 	if id == "" {
 		var err error
 		keys, err = m.obtain(c)
@@ -38,7 +39,8 @@ func (m RPMKey) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	setting, version := "rpm key "+id[len(id)-8:], ""
+	setting := "rpm key " + id[len(id)-8:]
+	version := ""
 	for entry := range strings.SplitSeq(listed.Stdout, end) {
 		if known, _ := pgp.Parse([]byte(entry)); len(known) > 0 && known[0].Has(id) {
 			version, _, _ = strings.Cut(entry, "\n")

@@ -121,7 +121,10 @@ func (m YumRepository) Run(c *module.Call) (any, error) {
 
 func (m YumRepository) repo() repo {
 	settings := givenOptions(m.repoSettings, "1", "0", func(option string) string {
-		return map[bool]string{true: "\n", false: " "}[option == "baseurl" || option == "gpgkey"]
+		if option == "baseurl" || option == "gpgkey" {
+			return "\n"
+		}
+		return " "
 	})
 	keys := slices.Sorted(maps.Keys(settings))
 	settings["name"] = settings["description"]
@@ -140,10 +143,11 @@ func parseRepos(text string) (repos []repo, err error) {
 		split := strings.IndexAny(plain, "=:")
 		switch {
 		case plain == "" || plain[0] == '#' || plain[0] == ';':
-		case key != "" && (line[0] == ' ' || line[0] == '\t'):
+		case key != "" && strings.ContainsAny(line[:1], " \t"):
 			repos[len(repos)-1].settings[key] += "\n" + plain
 		case plain[0] == '[' && strings.Contains(plain, "]"):
-			repos, key = append(repos, repo{name: plain[1:strings.LastIndexByte(plain, ']')], settings: map[string]string{}}), ""
+			repos = append(repos, repo{name: plain[1:strings.LastIndexByte(plain, ']')], settings: map[string]string{}})
+			key = ""
 		case split <= 0 || repos == nil:
 			return nil, fmt.Errorf("%d: this is neither a section nor a setting in one", i+1)
 		default:

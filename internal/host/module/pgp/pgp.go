@@ -41,7 +41,8 @@ func ID(fingerprint string) string {
 // NormalID returns an id or fingerprint as people write it in the form that Has takes, or "".
 func NormalID(text string) string {
 	id := strings.TrimPrefix(strings.ToUpper(strings.ReplaceAll(text, " ", "")), "0X")
-	if strings.Trim(id, "0123456789ABCDEF") != "" || len(id) != 8 && len(id) < 16 {
+	rightLength := len(id) == 8 || len(id) >= 16
+	if strings.Trim(id, "0123456789ABCDEF") != "" || !rightLength {
 		return ""
 	}
 	return id
@@ -67,7 +68,8 @@ func Parse(data []byte) (keys []Key, err error) {
 	}
 	for len(data) > 0 {
 		tag, start, size := header(data)
-		if start == 0 || size < 0 || size > len(data)-start || tag != tagKey && keys == nil {
+		precedesKey := tag != tagKey && keys == nil
+		if start == 0 || size < 0 || size > len(data)-start || precedesKey {
 			return nil, errMalformed
 		}
 		if tag == tagKey {
@@ -77,7 +79,8 @@ func Parse(data []byte) (keys []Key, err error) {
 		if tag == tagKey || tag == tagSubkey {
 			key.Fingerprints = append(key.Fingerprints, fingerprint(data[start:start+size]))
 		}
-		key.Packets, data = append(key.Packets, data[:start+size]...), data[start+size:]
+		key.Packets = append(key.Packets, data[:start+size]...)
+		data = data[start+size:]
 	}
 	return keys, nil
 }

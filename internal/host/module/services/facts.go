@@ -15,7 +15,7 @@ type Facts struct{}
 // Run implements module.Module.
 func (Facts) Run(c *module.Call) (any, error) {
 	systemd := c.ServiceManager() == "systemd"
-	if !systemd && (!c.HasProgram("service") || c.HasProgram("chkconfig") || c.HasProgram("rc-status") || c.HasProgram("initctl")) {
+	if !systemd && !hasPlainInitScripts(c) {
 		return module.Fallback("ansible.builtin.service_facts")
 	}
 	services := value.NewDict()
@@ -26,7 +26,7 @@ func (Facts) Run(c *module.Call) (any, error) {
 		err = addUnits(c, services)
 	}
 	for line := range strings.Lines(<-scripts) {
-		if fields := strings.Fields(line); len(fields) == 4 && (fields[1] == "+" || fields[1] == "-") {
+		if fields := strings.Fields(line); len(fields) == 4 && slices.Contains([]string{"+", "-"}, fields[1]) {
 			services.Set(fields[3], value.NewDict("name", fields[3], "state", stateOf(fields[1] == "+"), "source", "sysv"))
 		}
 	}
@@ -35,9 +35,15 @@ func (Facts) Run(c *module.Call) (any, error) {
 	}
 	addPending(c, services)
 	if services.Len() == 0 {
-		return value.NewDict("skipped", true, "msg", "Failed to find any services. This can be due to privileges or some other configuration issue."), nil
+		const message = "Failed to find any services. This can be due to privileges or some other configuration issue."
+		return value.NewDict("skipped", true, "msg", message), nil
 	}
 	return value.NewDict("ansible_facts", value.NewDict("services", services)), nil
+}
+
+// hasPlainInitScripts reports whether the program service is the only service manager.
+func hasPlainInitScripts(c *module.Call) bool {
+	return c.HasProgram("service") && !slices.ContainsFunc([]string{"chkconfig", "rc-status", "initctl"}, c.HasProgram)
 }
 
 func scriptStatus(c *module.Call) string {

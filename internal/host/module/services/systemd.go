@@ -44,11 +44,14 @@ func (m Systemd) Run(c *module.Call) (any, error) {
 		flags = append(flags, "--force")
 	}
 	manager := c.Systemd(m.Scope, flags...)
-	for i, wanted := range []bool{m.DaemonReload, m.DaemonReexec} {
-		verb := [...]string{"daemon-reload", "daemon-reexec"}[i]
-		if !wanted {
-			continue
-		}
+	var verbs []string
+	if m.DaemonReload {
+		verbs = append(verbs, "daemon-reload")
+	}
+	if m.DaemonReexec {
+		verbs = append(verbs, "daemon-reexec")
+	}
+	for _, verb := range verbs {
 		if err := manager.Manage(verb); err != nil && manager.Offline() {
 			c.Warn("%s failed, but target is a chroot or systemd is offline. Continuing. Error was: %v", verb, err)
 		} else if err != nil {
@@ -96,7 +99,8 @@ func (m Systemd) converge(c *module.Call, manager system.Systemd, unit *system.U
 			unit.State.Enabled = fresh.State.Enabled
 		}
 	}
-	if !unit.Found && (m.Enabled != nil || m.State != "") {
+	needsUnit := m.Enabled != nil || m.State != ""
+	if needsUnit && !unit.Found {
 		return system.Missing("Could not find the requested service %s: host", m.Name)
 	}
 	if m.Enabled != nil {

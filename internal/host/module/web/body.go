@@ -21,7 +21,12 @@ import (
 
 // encodeBody returns what to send, which is nil for nothing, and its type.
 func (m URI) encodeBody(c *module.Call) (body *system.Content, kind string, err error) {
-	kind = map[string]string{"json": "application/json", "form-urlencoded": "application/x-www-form-urlencoded"}[m.BodyFormat]
+	switch m.BodyFormat {
+	case "json":
+		kind = "application/json"
+	case "form-urlencoded":
+		kind = "application/x-www-form-urlencoded"
+	}
 	text, isText := m.Body.(string)
 	switch {
 	case m.Src != "":

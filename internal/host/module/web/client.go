@@ -115,10 +115,12 @@ func (r request) send(c *module.Call) (*response, error) {
 			return answer, r.decode(answer)
 		}
 		answer.Body.Close()
-		answer.url, answer.redirected = next, true
+		answer.url = next
+		answer.redirected = true
 		if answer.StatusCode < 307 {
 			r.body = nil
-			if r.method != "HEAD" && (answer.StatusCode != 301 || r.method == "POST") {
+			becomesGet := answer.StatusCode != 301 || r.method == "POST"
+			if r.method != "HEAD" && becomesGet {
 				r.method = "GET"
 			}
 		}
@@ -180,7 +182,7 @@ func (r request) exchange(c *module.Call, address *url.URL, jar http.CookieJar, 
 		}
 		return answer, err
 	}
-	if r.user == "" || !trusted || redirected && r.staysBehind("Authorization") {
+	if r.user == "" || !r.maySend("Authorization", redirected, trusted) {
 		return ask("")
 	}
 	if r.ForceBasicAuth {
@@ -196,8 +198,12 @@ func (r request) exchange(c *module.Call, address *url.URL, jar http.CookieJar, 
 	return answer, err
 }
 
-func (r request) staysBehind(header string) bool {
-	return slices.ContainsFunc(r.Unredirected, func(name string) bool { return strings.EqualFold(name, header) })
+// maySend reports whether a header may go to an address. A trusted one is on the server that the task names.
+func (r request) maySend(header string, redirected, trusted bool) bool {
+	if redirected && slices.ContainsFunc(r.Unredirected, func(name string) bool { return strings.EqualFold(name, header) }) {
+		return false
+	}
+	return trusted || !isPrivate(header)
 }
 
 func (r request) header(redirected, trusted bool) http.Header {
@@ -211,7 +217,7 @@ func (r request) header(redirected, trusted bool) http.Header {
 		header.Set("Content-Type", cmp.Or(r.contentType, "application/x-www-form-urlencoded"))
 	}
 	for name, v := range r.Headers.Named() {
-		if (!redirected || !r.staysBehind(name)) && (trusted || !isPrivate(name)) {
+		if r.maySend(name, redirected, trusted) {
 			header.Set(name, value.Str(v))
 		}
 	}
@@ -235,54 +241,4 @@ func openFile(c *module.Call, address *url.URL) (*response, error) {
 	}
 	header := http.Header{"Content-Length": {fmt.Sprint(state.Size)}}
 	return &response{Response: &http.Response{StatusCode: http.StatusOK, Header: header, Body: file}, url: address}, nil
-}
-
-func (r request) open(c *module.Call) (*response, error) {
-	answer, err := r.send(c)
-	if err == nil && answer.StatusCode != http.StatusOK {
-		answer.Body.Close()
-		err = errors.New(answer.message())
-	}
-	if err != nil {
-		return nil, fmt.Errorf("could not download %s: %w", withoutLogin(r.URL), err)
-	}
-	return answer, nil
-}
-
-func (r request) read(c *module.Call) ([]byte, error) {
-	answer, err := r.open(c)
-	if err != nil {
-		return nil, err
-	}
-	defer answer.Body.Close()
-	return readAtMost(answer.Body, maxSmall)
-}
-
-func readAtMost(body io.Reader, limit int) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(body, int64(limit)+1))
-	if len(data) > limit {
-		return nil, fmt.Errorf("the answer is larger than %d MB", limit>>20)
-	}
-	return data, err
-}
-
-func plainRequest(address string, validateCerts bool) request {
-	options := access{URL: address, ValidateCerts: validateCerts, UseProxy: true, UseNetrc: true, Decompress: true, Agent: "ansible-httpget"}
-	return request{access: options, method: "GET", timeout: 30}
-}
-
-// Read downloads something small, such as a key.
-func Read(c *module.Call, address string, validateCerts bool) ([]byte, error) {
-	return plainRequest(address, validateCerts).read(c)
-}
-
-// Save downloads a file into the scratch folder, and returns its path.
-func Save(c *module.Call, address string, validateCerts bool) (string, error) {
-	answer, err := plainRequest(address, validateCerts).open(c)
-	if err != nil {
-		return "", err
-	}
-	defer answer.Body.Close()
-	asked, _ := url.Parse(strings.TrimSpace(address))
-	return c.ScratchFile(baseName(asked), 0o600, answer.Body)
 }

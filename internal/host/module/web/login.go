@@ -21,10 +21,17 @@ import (
 // sameServer reports whether credentials meant for one address may go to another.
 func sameServer(from, to *url.URL) bool {
 	port := func(u *url.URL) string {
-		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+		if u.Scheme == "https" {
+			return cmp.Or(u.Port(), "443")
+		}
+		return cmp.Or(u.Port(), "80")
 	}
 	upgraded := from.Scheme == "http" && to.Scheme == "https" && port(from) == "80" && port(to) == "443"
-	return strings.EqualFold(from.Hostname(), to.Hostname()) && (upgraded || from.Scheme == to.Scheme && port(from) == port(to))
+	sameEndpoint := from.Scheme == to.Scheme && port(from) == port(to)
+	if !upgraded && !sameEndpoint {
+		return false
+	}
+	return strings.EqualFold(from.Hostname(), to.Hostname())
 }
 
 // isPrivate reports whether a header is meant for one server alone, as X-Api-Key is.
@@ -45,14 +52,14 @@ func netrcLogin(c *module.Call, host string) (user, password string) {
 	words, _ := shlex.SplitComments(c.ReadText(cmp.Or(c.Getenv("NETRC"), c.ExpandUser("~/.netrc"))))
 	for i, ours := 0, false; i+1 < len(words); i++ {
 		switch word := words[i]; {
-		case ours && (word == "machine" || word == "default"):
+		case ours && word == "machine", ours && word == "default":
 			return user, password
 		case word == "default":
 			ours = true
 			continue
 		case word == "machine":
 			ours = words[i+1] == host
-		case ours && (word == "login" || word == "user"):
+		case ours && word == "login", ours && word == "user":
 			user = words[i+1]
 		case ours && word == "password":
 			password = words[i+1]
@@ -96,7 +103,8 @@ func parseTerms(text string) map[string]string {
 // digest follows RFC 7616.
 func (r request) digest(terms map[string]string, address *url.URL) string {
 	algorithm := cmp.Or(terms["algorithm"], "MD5")
-	newHash, ok := map[string]func() hash.Hash{"MD5": md5.New, "SHA": sha1.New, "SHA-256": sha256.New}[strings.ToUpper(algorithm)]
+	hashes := map[string]func() hash.Hash{"MD5": md5.New, "SHA": sha1.New, "SHA-256": sha256.New}
+	newHash, ok := hashes[strings.ToUpper(algorithm)]
 	if !ok {
 		return ""
 	}
@@ -105,7 +113,8 @@ func (r request) digest(terms map[string]string, address *url.URL) string {
 		digest.Write([]byte(strings.Join(parts, ":")))
 		return hex.EncodeToString(digest.Sum(nil))
 	}
-	answer := fmt.Sprintf(`Digest username=%q, realm=%q, nonce=%q, uri=%q, algorithm=%s`, r.user, terms["realm"], terms["nonce"], address.RequestURI(), algorithm)
+	answer := fmt.Sprintf(`Digest username=%q, realm=%q, nonce=%q, uri=%q, algorithm=%s`,
+		r.user, terms["realm"], terms["nonce"], address.RequestURI(), algorithm)
 	if opaque, ok := terms["opaque"]; ok {
 		answer += fmt.Sprintf(", opaque=%q", opaque)
 	}

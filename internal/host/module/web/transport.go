@@ -31,7 +31,7 @@ func (r request) transport(c *module.Call, address *url.URL) (*http.Transport, e
 		if err != nil || timeout <= 0 {
 			return conn, err
 		}
-		return impatient{conn, timeout}, nil
+		return idleTimeoutConn{conn, timeout}, nil
 	}
 	proxy := proxyFor(c, address)
 	if proxy != "" && r.UseProxy && r.socket == "" {
@@ -48,18 +48,18 @@ func (r request) transport(c *module.Call, address *url.URL) (*http.Transport, e
 	return transport, err
 }
 
-// An impatient connection fails once nothing has moved either way for a while.
-type impatient struct {
+// An idleTimeoutConn fails once nothing has moved either way for a while.
+type idleTimeoutConn struct {
 	net.Conn
 	timeout time.Duration
 }
 
-func (c impatient) Read(p []byte) (int, error) {
+func (c idleTimeoutConn) Read(p []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.timeout))
 	return c.Conn.Read(p)
 }
 
-func (c impatient) Write(p []byte) (int, error) {
+func (c idleTimeoutConn) Write(p []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.timeout))
 	return c.Conn.Write(p)
 }
@@ -75,7 +75,8 @@ func proxyFor(c *module.Call, address *url.URL) string {
 	for exception := range strings.SplitSeq(strings.ToLower(setting("no_proxy")), ",") {
 		exception = strings.TrimLeft(strings.TrimSpace(exception), ".")
 		for _, host := range []string{address.Hostname(), address.Host} {
-			if exception == "*" || exception != "" && strings.HasSuffix("."+strings.ToLower(host), "."+exception) {
+			inDomain := exception != "" && strings.HasSuffix("."+strings.ToLower(host), "."+exception)
+			if exception == "*" || inDomain {
 				return ""
 			}
 		}
@@ -115,7 +116,8 @@ func (r request) tlsConfig(c *module.Call) (*tls.Config, error) {
 
 func authorityFiles(c *module.Call) []string {
 	files := []string{c.Getenv("SSL_CERT_FILE")}
-	for _, bundle := range []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"} {
+	bundles := []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
+	for _, bundle := range bundles {
 		if c.Exists(bundle) {
 			files = append(files, bundle)
 			break

@@ -2,12 +2,9 @@ package web
 
 import (
 	"context"
-	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,11 +30,6 @@ type WaitFor struct {
 	ActiveStates   []string `arg:"active_connection_states" default:"ESTABLISHED,FIN_WAIT1,FIN_WAIT2,SYN_RECV,SYN_SENT,TIME_WAIT" doc:"The TCP states that count as connections."`
 	ExcludeHosts   []string `arg:"exclude_hosts" doc:"Hosts whose connections do not count."`
 	Message        string   `arg:"msg" doc:"What to say when the time is up."`
-}
-
-// tcpStates are in the order of the kernel's numbers, from 1.
-func tcpStates() []string {
-	return strings.Fields("ESTABLISHED SYN_SENT SYN_RECV FIN_WAIT1 FIN_WAIT2 TIME_WAIT CLOSE CLOSE_WAIT LAST_ACK LISTEN CLOSING")
 }
 
 // A watch is one run of WaitFor.
@@ -82,7 +74,8 @@ func (m WaitFor) Run(c *module.Call) (_ any, err error) {
 		}
 	}
 	err = w.wait()
-	groups, named := value.NewList(), value.NewDict()
+	groups := value.NewList()
+	named := value.NewDict()
 	for i := 1; w.match != nil && i <= w.pattern.Groups(); i++ {
 		var group value.Value
 		if text, ok := w.match.Group(i); ok {
@@ -109,7 +102,8 @@ func (m WaitFor) Run(c *module.Call) (_ any, err error) {
 }
 
 func (w *watch) wait() error {
-	c, idle := w.call, w.Port == nil && w.Path == ""
+	c := w.call
+	idle := w.Port == nil && w.Path == ""
 	switch {
 	case c.Simulated() && idle:
 		return nil
@@ -200,52 +194,4 @@ func (w *watch) portMet() (bool, error) {
 		}
 	}
 	return w.match != nil, err
-}
-
-func (w *watch) resolve(hosts ...string) (all []netip.Addr, err error) {
-	for _, host := range hosts {
-		found, err := net.DefaultResolver.LookupNetIP(w.call.Context(), "ip", host)
-		if err != nil {
-			return nil, err
-		}
-		for _, address := range found {
-			all = append(all, address.Unmap())
-		}
-	}
-	return all, nil
-}
-
-func (w *watch) drained() (bool, error) {
-	own, err := w.resolve(w.Host)
-	if err != nil {
-		return false, err
-	}
-	excluded, err := w.resolve(w.ExcludeHosts...)
-	if err != nil {
-		return false, err
-	}
-	table, err := w.call.ReadFile("/proc/net/tcp")
-	states := tcpStates()
-	for line := range strings.Lines(string(table) + w.call.ReadText("/proc/net/tcp6")) {
-		fields := append(strings.Fields(line), "", "", "", "")
-		state, _ := strconv.ParseUint(fields[3], 16, 8)
-		local, peer := kernelAddress(fields[1]), kernelAddress(fields[2])
-		if state > 0 && int(state) <= len(states) && slices.Contains(w.ActiveStates, states[state-1]) && int(local.Port()) == *w.Port &&
-			(own[0].IsUnspecified() || slices.Contains(own, local.Addr())) && !slices.Contains(excluded, peer.Addr()) {
-			return false, nil
-		}
-	}
-	return true, err
-}
-
-// kernelAddress reads an address of /proc/net/tcp, whose words are in the machine's byte order.
-func kernelAddress(text string) netip.AddrPort {
-	host, port, _ := strings.Cut(text, ":")
-	raw, _ := hex.DecodeString(host)
-	for i := 0; i+4 <= len(raw); i += 4 {
-		binary.NativeEndian.PutUint32(raw[i:], binary.BigEndian.Uint32(raw[i:]))
-	}
-	address, _ := netip.AddrFromSlice(raw)
-	number, _ := strconv.ParseUint(port, 16, 16)
-	return netip.AddrPortFrom(address.Unmap(), uint16(number))
 }

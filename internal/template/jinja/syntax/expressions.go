@@ -47,7 +47,8 @@ func (p *parser) not() Expr {
 	first := p.binary(0)
 	var chain Compare
 	for op := p.comparison(); op != ""; op = p.comparison() {
-		chain.Ops, chain.Operands = append(chain.Ops, op), append(chain.Operands, p.binary(0))
+		chain.Ops = append(chain.Ops, op)
+		chain.Operands = append(chain.Operands, p.binary(0))
 	}
 	if chain.Ops == nil {
 		return first

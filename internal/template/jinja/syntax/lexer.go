@@ -113,7 +113,9 @@ func (l *lexer) nextOpener() (start int, k kind, opener string) {
 		if l.next[i] < l.at {
 			l.next[i] = l.find(text, kinds[i] == lineStatement)
 		}
-		if at := l.next[i]; at < start || at == start && at < len(l.source) && len(text) > len(opener) {
+		at := l.next[i]
+		longerHere := at == start && at < len(l.source) && len(text) > len(opener)
+		if at < start || longerHere {
 			start, k, opener = at, kinds[i], text
 		}
 	}
@@ -138,7 +140,8 @@ func (l *lexer) find(text string, firstOnLine bool) int {
 
 // textUpTo emits the text before an opener and moves past the opener and its sign.
 func (l *lexer) textUpTo(start int, k kind, opener string) {
-	text, end := l.source[l.at:start], start+len(opener)
+	text := l.source[l.at:start]
+	end := start + len(opener)
 	switch after := l.source[end:]; {
 	case k == lineStatement || k == lineCommentStart:
 		text = strings.TrimRight(text, " \t\v")
@@ -147,9 +150,10 @@ func (l *lexer) textUpTo(start int, k kind, opener string) {
 		end++
 	case strings.HasPrefix(after, "+"):
 		end++
-	case l.LstripBlocks && (k == blockStart || k == commentStart):
+	case l.LstripBlocks && k == blockStart, l.LstripBlocks && k == commentStart:
 		lineStart := strings.LastIndexByte(text, '\n') + 1
-		if (lineStart > 0 || l.at == 0 || l.source[l.at-1] == '\n') && trimSpaceLeft(text[lineStart:]) == "" {
+		wholeLine := lineStart > 0 || l.at == 0 || l.source[l.at-1] == '\n'
+		if wholeLine && trimSpaceLeft(text[lineStart:]) == "" {
 			text = text[:lineStart]
 		}
 	}
@@ -199,7 +203,7 @@ func (l *lexer) onlyWord(text, word string) (int, bool) {
 }
 
 func withoutSign(text string) string {
-	if text != "" && (text[0] == '-' || text[0] == '+') {
+	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {
 		return text[1:]
 	}
 	return text

@@ -65,7 +65,8 @@ func (p *parser) next() token {
 }
 
 func (t token) is(word string) bool {
-	return t.text == word && (t.kind == nameToken || t.kind == operatorToken)
+	isWord := t.kind == nameToken || t.kind == operatorToken
+	return isWord && t.text == word
 }
 
 func (t token) String() string {

@@ -43,7 +43,12 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string, extras bool) {
 		o := Defaults()
 		if extras {
-			o.TrimBlocks, o.LstripBlocks, o.Do, o.LoopControls, o.LineStatementPrefix, o.LineCommentPrefix = true, true, true, true, "%", "##"
+			o.TrimBlocks = true
+			o.LstripBlocks = true
+			o.Do = true
+			o.LoopControls = true
+			o.LineStatementPrefix = "%"
+			o.LineCommentPrefix = "##"
 		}
 		lines := 1 + strings.Count(source, "\n") + strings.Count(source, "\r")
 		_, templateErr := Parse(source, o)

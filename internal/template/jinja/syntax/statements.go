@@ -86,7 +86,8 @@ func (p *parser) statement(tag string) any {
 	case "import":
 		node := &Import{Template: p.expression()}
 		p.expect("as")
-		node.As, node.WithContext = p.expectKind(nameToken), p.context(false)
+		node.As = p.expectKind(nameToken)
+		node.WithContext = p.context(false)
 		return node
 	case "from":
 		return p.from()
@@ -97,10 +98,11 @@ func (p *parser) statement(tag string) any {
 }
 
 func (p *parser) extension(tag string) any {
+	isLoopControl := tag == "break" || tag == "continue"
 	switch {
 	case tag == "do" && p.options.Do:
 		return &Do{p.tuple(p.expression)}
-	case (tag == "break" || tag == "continue") && p.options.LoopControls:
+	case isLoopControl && p.options.LoopControls:
 		if p.loops == 0 {
 			p.fail("'%s' outside loop", tag)
 		}
@@ -215,9 +217,11 @@ func (p *parser) signature(name string) *Macro {
 
 func (p *parser) macroBody(macro *Macro, end string) *Macro {
 	loops := p.loops
-	p.macros, p.loops = append(p.macros, macro), 0
+	p.macros = append(p.macros, macro)
+	p.loops = 0
 	macro.Body = p.until(end)
-	p.macros, p.loops = p.macros[:len(p.macros)-1], loops
+	p.macros = p.macros[:len(p.macros)-1]
+	p.loops = loops
 	return macro
 }
 
@@ -258,7 +262,8 @@ func (p *parser) include() *Include {
 }
 
 func (p *parser) atContext() bool {
-	return (p.at("with") || p.at("without")) && p.second().is("context")
+	atPreposition := p.at("with") || p.at("without")
+	return atPreposition && p.second().is("context")
 }
 
 // context reads "with context" or "without context".
@@ -283,7 +288,8 @@ func (p *parser) from() *Import {
 		if p.take("as") {
 			alias = p.expectKind(nameToken)
 		}
-		node.Names, node.Aliases = append(node.Names, name), append(node.Aliases, alias)
+		node.Names = append(node.Names, name)
+		node.Aliases = append(node.Aliases, alias)
 	}
 	node.WithContext = p.context(false)
 	return node

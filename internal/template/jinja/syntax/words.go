@@ -44,7 +44,9 @@ func (l *lexer) emitNext(k kind, n int) {
 // digitsEnd returns where a run of digits from i ends; single underscores may divide them.
 func digitsEnd(text string, i int, digits string) int {
 	isDigit := func(i int) bool { return i < len(text) && strings.IndexByte(digits, text[i]) >= 0 }
-	for start := i; isDigit(i) || i > start && isDigit(i+1) && text[i] == '_'; {
+	start := i
+	isDivider := func(i int) bool { return i > start && isDigit(i+1) && text[i] == '_' }
+	for isDigit(i) || isDivider(i) {
 		i++
 	}
 	return i

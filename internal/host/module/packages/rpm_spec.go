@@ -1,0 +1,42 @@
+package packages
+
+import (
+	"cmp"
+	"strings"
+
+	"fixpoint/internal/lib/fnmatch"
+)
+
+// splitRelation takes apart a spec such as "name >= 1.2".
+func splitRelation(spec string) (name, relation, version string) {
+	at := strings.IndexAny(spec, "<=>")
+	if at < 0 {
+		return spec, "", ""
+	}
+	version = strings.TrimLeft(spec[at:], "<=>")
+	return strings.TrimSpace(spec[:at]), spec[at : len(spec)-len(version)], strings.TrimSpace(version)
+}
+
+func (p rpm) matches(spec string) bool {
+	if name, relation, version := splitRelation(spec); relation != "" {
+		return name == p.name && strings.Contains(relation, []string{"<", "=", ">"}[p.compare(version)+1])
+	}
+	for _, version := range []string{"", "-" + p.version, "-" + p.version + "-" + p.release,
+		"-" + cmp.Or(p.epoch, "0") + ":" + p.version, "-" + cmp.Or(p.epoch, "0") + ":" + p.version + "-" + p.release} {
+		if fnmatch.Match(spec, p.name+version) || fnmatch.Match(spec, p.name+version+"."+p.arch) {
+			return true
+		}
+	}
+	return false
+}
+
+// askedVersion returns the version of this package that a spec names, or "".
+func (p rpm) askedVersion(spec string) string {
+	if name, relation, version := splitRelation(spec); name == p.name && relation != "" && relation[0] != '>' {
+		return version
+	}
+	if version, ok := strings.CutPrefix(spec, p.name+"-"); ok && version != "" && version[0] >= '0' && version[0] <= '9' {
+		return strings.TrimRight(strings.TrimSuffix(version, "."+p.arch), "*.-")
+	}
+	return ""
+}
