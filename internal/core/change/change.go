@@ -2,7 +2,11 @@
 // shared by the agent, which makes it, and by plan and verify, which read it.
 package change
 
-import "time"
+import (
+	"cmp"
+	"strconv"
+	"time"
+)
 
 // A Kind is the sort of thing that changed.
 type Kind string
@@ -30,6 +34,12 @@ type Change struct {
 	Incidental bool
 	// Observed marks what was seen by watching the host, and not declared by a module.
 	Observed bool
+	// Public marks content that every user of the host may read, before and after.
+	Public bool
+	// Withheld marks content that has been replaced, line by line, with stand-ins that serve only for comparing.
+	Withheld bool
+	// Identity tells apart things whose Name has been redacted.
+	Identity string
 
 	File    *Step[FileState]
 	User    *Step[UserState]
@@ -106,6 +116,21 @@ func (f FileState) IsLink() bool { return f.Type == Symlink }
 // IsRegular reports whether it is a plain file.
 func (f FileState) IsRegular() bool { return f.Type == Regular }
 
+// OwnerName is the owner's name, or else its number.
+func (f FileState) OwnerName() string { return cmp.Or(f.Owner, strconv.Itoa(f.UID)) }
+
+// GroupName is the group's name, or else its number.
+func (f FileState) GroupName() string { return cmp.Or(f.Group, strconv.Itoa(f.GID)) }
+
+// IsPrivate reports whether its mode keeps some user from reading a file, or from entering a folder.
+func (f FileState) IsPrivate() bool {
+	const readable, enterable = 0o044, 0o011
+	if f.IsDir() {
+		return f.Mode&enterable != enterable
+	}
+	return f.IsRegular() && f.Mode&readable != readable
+}
+
 // A UserState is an account.
 type UserState struct {
 	Name                 string // empty when there is none
@@ -138,6 +163,9 @@ type PackageState struct {
 	ConfigOnly bool   // removed, but not purged
 	Held       bool
 }
+
+// Installed reports whether the package's files are there.
+func (p PackageState) Installed() bool { return p.Version != "" && !p.ConfigOnly }
 
 // A UnitState is a service or another systemd unit.
 type UnitState struct {
