@@ -33,10 +33,15 @@ func (k *Keeper) Run(ctx context.Context, request *wire.Request) (*wire.Reply, e
 		return nil, err
 	}
 	reply, err := call.Wait(ctx)
-	if err == nil && reply.Result.Is("failed") {
+	switch {
+	case err != nil:
+		return nil, err
+	case reply.Problem == wire.NeedsRoot:
+		return nil, wire.ErrNotRoot
+	case reply.Result.Is("failed"):
 		return nil, errors.New(reply.Result.Text("msg"))
 	}
-	return reply, err
+	return reply, nil
 }
 
 func (k *Keeper) send(request *wire.Request) (*wire.Call, error) {

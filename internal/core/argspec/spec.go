@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 )
 
@@ -101,7 +102,7 @@ func (s Spec) Invocation(args *value.Dict) *value.Dict {
 	}
 	for name, v := range seen.Copy().Named() {
 		if option, _ := s.Option(name); option.NoLog && v != nil {
-			seen.Set(name, "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
+			seen.Set(name, secret.HiddenArgument)
 		}
 	}
 	seen.Delete("_tree")

@@ -38,6 +38,10 @@ type Request struct {
 	After bool
 	// Downloads lets the module, in a rehearsal's view, fetch files through the agent outside.
 	Downloads bool
+	// NeedsOutput says that the playbook reads the result, so output beyond the limit fails the task.
+	NeedsOutput bool
+	// Harmless says that the task calls itself no change, so a plan may send its GET or HEAD.
+	Harmless bool
 
 	// One of these may stand in place of a module.
 	View    *View
@@ -101,6 +105,38 @@ type Reply struct {
 	// warnings and ansible_facts as it has them.
 	Result  *value.Dict
 	Changes []change.Change
+
+	// Problem says what sort of failure the result is, where the controller acts on that.
+	Problem Problem
+	// Fallback names Ansible's module to run through Python instead.
+	Fallback string
+	// Unknown, in a plan, says that the result may be overturned.
+	Unknown *Unknown
+	// HeldBack, in a rehearsal, says why the view could not run the module.
+	HeldBack string
+
+	// Secrets are what the module has found in its arguments to be secret.
+	Secrets []string
+	// Files, for a no_log request that is recorded, are the real paths of the files that it names.
+	Files []string
+
 	// Login changes with the files that shape a new login on the host: accounts, limits, environment.
 	Login uint64
+}
+
+// A Problem is a sort of failure.
+type Problem uint8
+
+// The sorts of failure that are told apart.
+const (
+	OtherProblem     Problem = iota
+	UnknownArguments         // the module has no such options
+	NeedsRoot
+)
+
+// An Unknown says why a plan cannot know a result.
+type Unknown struct {
+	// After is the Name of the pending effect or package that may overturn it. It is empty where the
+	// module cannot say what it would do, or needs content or package lists that are still to come.
+	After string
 }

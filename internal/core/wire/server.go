@@ -16,7 +16,11 @@ type Handler func(ctx context.Context, request *Request) *Reply
 
 // Failure is the reply of a task that failed with err.
 func Failure(err error) *Reply {
-	return &Reply{Result: value.NewDict("changed", false, "failed", true, "msg", err.Error())}
+	reply := &Reply{Result: value.NewDict("changed", false, "failed", true, "msg", err.Error())}
+	if errors.Is(err, ErrNotRoot) {
+		reply.Problem = NeedsRoot
+	}
+	return reply
 }
 
 type server struct {

@@ -1,13 +1,12 @@
 package wire
 
+import "errors"
+
+// ErrNotRoot is the refusal of what only root can do. It travels as the problem NeedsRoot.
+var ErrNotRoot = errors.New("it takes root")
+
 // ViewAgent is where every user finds the agent inside a rehearsal's view.
 const ViewAgent = "/dev/.fixpoint/agent"
-
-// Keys that the agent inside a view adds to a result.
-const (
-	// HeldBackKey holds why the task could not be rehearsed.
-	HeldBackKey = "_fixpoint_held_back"
-)
 
 // A View asks root's agent to build a throwaway view of its host, which lasts as long as the agent.
 // A limit of 0 stands for the default.

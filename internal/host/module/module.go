@@ -30,11 +30,9 @@ type Declaration struct {
 	FQCN      string
 	Redirects []string // other full names
 	Summary   string
-	FreeForm  bool // it takes text that is not key=value, as _raw_params
-	Facts     bool // it returns ansible_facts
-	Open      bool // it passes on options beyond its Spec to another module
-	Opaque    bool // it runs or calls what it cannot see into, so its record does not say what it changes
-	NoCheck   bool // it is skipped under --check, as Ansible's is
+	Traits
+	Open    bool // it passes on options beyond its Spec to another module
+	NoCheck bool // it is skipped under --check, as Ansible's is
 	// Repeats lists the calls that act on every run by design: values of the option state, or "*" for all.
 	Repeats []string
 	New     func() Module
@@ -53,26 +51,66 @@ func Declare[M any, P interface {
 	}
 }
 
-// WithFreeForm sets FreeForm.
-func (d Declaration) WithFreeForm() Declaration { d.FreeForm = true; return d }
+// RunningCommands sets Command and Opaque.
+func (d Declaration) RunningCommands() Declaration {
+	d.Command = true
+	d.Opaque = true
+	return d
+}
+
+// OnlyReading sets ReadOnly.
+func (d Declaration) OnlyReading() Declaration {
+	d.ReadOnly = true
+	return d
+}
+
+// Downloading sets Downloads.
+func (d Declaration) Downloading() Declaration {
+	d.Downloads = true
+	return d
+}
+
+// Reaching sets Beyond.
+func (d Declaration) Reaching(beyond func(*value.Dict) Reach) Declaration {
+	d.Beyond = beyond
+	return d
+}
 
 // WithFacts sets Facts.
-func (d Declaration) WithFacts() Declaration { d.Facts = true; return d }
+func (d Declaration) WithFacts() Declaration {
+	d.Facts = true
+	return d
+}
 
 // WithHiddenEffects sets Opaque.
-func (d Declaration) WithHiddenEffects() Declaration { d.Opaque = true; return d }
+func (d Declaration) WithHiddenEffects() Declaration {
+	d.Opaque = true
+	return d
+}
 
 // WithRepeats sets Repeats.
-func (d Declaration) WithRepeats(states ...string) Declaration { d.Repeats = states; return d }
+func (d Declaration) WithRepeats(states ...string) Declaration {
+	d.Repeats = states
+	return d
+}
 
 // WithOpenOptions sets Open.
-func (d Declaration) WithOpenOptions() Declaration { d.Open = true; return d }
+func (d Declaration) WithOpenOptions() Declaration {
+	d.Open = true
+	return d
+}
 
 // WithoutCheckMode sets NoCheck.
-func (d Declaration) WithoutCheckMode() Declaration { d.NoCheck = true; return d }
+func (d Declaration) WithoutCheckMode() Declaration {
+	d.NoCheck = true
+	return d
+}
 
 // WithRedirects sets Redirects.
-func (d Declaration) WithRedirects(names ...string) Declaration { d.Redirects = names; return d }
+func (d Declaration) WithRedirects(names ...string) Declaration {
+	d.Redirects = names
+	return d
+}
 
 // Run checks args and runs the module with them.
 func (d Declaration) Run(c *Call, args *value.Dict) (any, error) {
@@ -105,6 +143,10 @@ type Call struct {
 	Download  io.Writer // takes what goes back to the controller in bulk; nil if nothing is expected
 	Files     []wire.File
 	Secrets   []string // a module may add to what is masked in its result
+	// Harmless says that the task calls itself no change.
+	Harmless bool
+	// OverturnedBy, in a plan, may be set to the Name of a pending change that may overturn the result.
+	OverturnedBy string
 	// Find returns another native module, for one that hands its work on.
 	Find func(name string) (Declaration, bool)
 
@@ -133,16 +175,12 @@ func ContentOf(file wire.File) system.Content {
 // Ansible's capitals and full stops.
 func Failf(format string, args ...any) error { return fmt.Errorf(format, args...) }
 
-// Keys of a result that ask something of the controller.
-const (
-	// FallbackKey, in a failed result, names Ansible's module to run through Python instead.
-	FallbackKey = "_fixpoint_fallback"
-	// UnknownKey, in a plan, holds the Name of the pending effect or package that may overturn
-	// the result, or "" where a file too large to keep or an update of package lists is pending.
-	UnknownKey = "_fixpoint_unknown"
-)
+// A FallbackError leaves the task to the named one of Ansible's modules.
+type FallbackError struct{ Module string }
+
+func (e FallbackError) Error() string {
+	return fmt.Sprintf("this host needs the module %s, which runs through Python: to run it with async, name it in the task", e.Module)
+}
 
 // Fallback is the outcome of a module that leaves the task to the named one of Ansible's.
-func Fallback(name string) (any, error) {
-	return value.NewDict(FallbackKey, name), fmt.Errorf("this host needs the module %s, which runs through Python", name)
-}
+func Fallback(name string) (any, error) { return nil, FallbackError{name} }

@@ -69,8 +69,14 @@ func findJSON(output string) (result *value.Dict, trailing string, err error) {
 // tidy makes a result plain, and drops the keys by which a result could steer the controller.
 func tidy(result *value.Dict) {
 	for _, name := range result.Names() {
-		if strings.HasPrefix(name, "_ansible_") || strings.HasPrefix(name, "_fixpoint_") || name == "add_host" || name == "add_group" {
+		if strings.HasPrefix(name, "_ansible_") || name == "add_host" || name == "add_group" {
 			result.Delete(name)
+		}
+	}
+	facts := result.Dict("ansible_facts")
+	for _, name := range facts.Names() {
+		if strings.HasPrefix(strings.TrimPrefix(name, "ansible_"), "discovered_interpreter_") {
+			facts.Delete(name)
 		}
 	}
 	// Since ansible-core 2.19 these are objects that hold an event.

@@ -19,7 +19,6 @@ import (
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/host/module"
 	"fixpoint/internal/lib/shlex"
 )
 
@@ -60,6 +59,10 @@ func Reply(request *wire.Request, result *value.Dict) *wire.Reply {
 		return unforeseeable(request, result)
 	}
 	reply := &wire.Reply{Result: result}
+	// AnsibleModule has no other sign of this than the start of its message.
+	if result.Is("failed") && strings.HasPrefix(result.Text("msg"), "Unsupported parameters") {
+		reply.Problem = wire.UnknownArguments
+	}
 	if (request.Record || request.Mode == wire.Plan) && result.Is("changed") {
 		reply.Changes = []change.Change{{Kind: change.Effect, Name: request.Module}}
 	}
@@ -67,8 +70,7 @@ func Reply(request *wire.Request, result *value.Dict) *wire.Reply {
 }
 
 func unforeseeable(request *wire.Request, result *value.Dict) *wire.Reply {
-	result.Set(module.UnknownKey, "")
-	return &wire.Reply{Result: result, Changes: []change.Change{{Kind: change.Effect, Name: request.Module}}}
+	return &wire.Reply{Result: result, Unknown: &wire.Unknown{}, Changes: []change.Change{{Kind: change.Effect, Name: request.Module}}}
 }
 
 func (r *Runner) run(ctx context.Context, request *wire.Request) (*value.Dict, error) {

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// What a command prints beyond these, on either stream, is dropped with a warning.
+	// What a command prints beyond these, on either stream, is dropped.
 	maxOutputBytes = 64 << 20
 	maxOutputLines = 2_000_000
 	// How long to wait for the output of what a command left running.
@@ -57,6 +57,8 @@ type Output struct {
 	Code           int // negative for a signal
 	Stdout, Stderr string
 	Simulated      bool // it did not run
+
+	dropped int // bytes beyond the limits
 }
 
 // An ExitError is a command that ended badly. A task that fails with it gets rc, stdout and stderr.
@@ -71,7 +73,18 @@ func (e *ExitError) Error() string {
 
 // Query runs a command that only reads, in a simulation too. Its error means that the command
 // could not be started or was cut short; a bad exit status is none.
-func (s *System) Query(command Command) (Output, error) { return s.run(command, nil) }
+func (s *System) Query(command Command) (Output, error) { return whole(s.run(command, nil)) }
+
+// ErrOutputCut means that a command has run, and printed more than is kept.
+var ErrOutputCut = fmt.Errorf("the command ran, and printed more than %d MB or %d lines: send its output to a file", maxOutputBytes>>20, maxOutputLines)
+
+// whole refuses output that was cut, so that nothing takes a part of it for all.
+func whole(output Output, err error) (Output, error) {
+	if err == nil && output.dropped > 0 {
+		return Output{}, ErrOutputCut
+	}
+	return output, err
+}
 
 // Effect records a command that may change the host, and if live runs it as Query does.
 func (s *System) Effect(command Command) (Output, error) {
@@ -80,7 +93,13 @@ func (s *System) Effect(command Command) (Output, error) {
 	if s.Simulated() {
 		return Output{Simulated: true}, nil
 	}
-	return s.run(command, s.options.Output)
+	output, err := s.run(command, s.options.Output)
+	if s.options.NeedsOutput {
+		return whole(output, err)
+	} else if output.dropped > 0 {
+		s.Warn("%s printed too much to keep; the last %d bytes were dropped", filepath.Base(command.Args[0]), output.dropped)
+	}
+	return output, err
 }
 
 // MustQuery is Query with an *ExitError for a bad exit status.
@@ -168,9 +187,7 @@ func (s *System) run(command Command, watch func([]byte)) (Output, error) {
 	if status, ok := process.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		output.Code = -int(status.Signal())
 	}
-	if dropped := stdout.dropped + stderr.dropped; dropped > 0 {
-		s.Warn("%s printed too much to keep; the last %d bytes were dropped", filepath.Base(path), dropped)
-	}
+	output.dropped = stdout.dropped + stderr.dropped
 	return output, cmp.Or(ctx.Err(), stdout.err)
 }
 

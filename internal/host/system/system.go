@@ -26,6 +26,8 @@ type Options struct {
 	Record    bool // keep content and owners' names in the changes
 	Env       map[string]string
 	Output    func(chunk []byte) // receives the output of effects as it arrives
+	// NeedsOutput makes it an error, and not a warning, that an effect prints more than is kept.
+	NeedsOutput bool
 }
 
 // A System is a host as one request sees it. Only its reading methods may be used concurrently.

@@ -30,7 +30,8 @@ func (s *System) recordFile(path string, before, after change.FileState) {
 		}
 	}
 	after.Changed = time.Now()
-	s.Record(change.Change{Kind: change.File, Name: path, File: &FileStep{Before: before, After: after}})
+	public := s.options.Record && s.isPublic(path, before, after)
+	s.Record(change.Change{Kind: change.File, Name: path, Public: public, File: &FileStep{Before: before, After: after}})
 }
 
 // newState returns what the kernel would make for us at path.

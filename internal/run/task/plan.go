@@ -10,7 +10,6 @@ import (
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/host/module"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/remote"
@@ -140,11 +139,12 @@ func (it *Item) foresee(sent *outstanding, reply *wire.Reply, result *value.Dict
 	default:
 		journal.add(sent.agent, task, reply.Changes...)
 	}
-	if cause, ok := result.Lookup(module.UnknownKey); ok {
+	if reply.Unknown != nil {
+		cause := reply.Unknown.After
 		if cause == "" && it.module.Kind == resolve.Python {
 			return &template.UnknownError{Task: task}
 		}
-		return &template.UnknownError{Task: cmp.Or(journal.taskOf(value.Str(cause)), task)}
+		return &template.UnknownError{Task: cmp.Or(journal.taskOf(cause), task)}
 	}
 	if it.Number(playbook.Async, 0) > 0 {
 		result.Update(value.NewDict("ansible_job_id", value.Unknown{}, "started", true, "finished", value.Unknown{}))

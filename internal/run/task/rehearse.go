@@ -63,7 +63,7 @@ func (it *Item) asRoot(target remote.Target, open func(remote.Become) error) err
 	}
 	if login == "" || login == "root" {
 		err := open(remote.Become{})
-		if _, lost := errors.AsType[*remote.UnreachableError](err); err == nil || lost || login == "root" || !strings.Contains(err.Error(), "takes root") {
+		if _, lost := errors.AsType[*remote.UnreachableError](err); err == nil || lost || login == "root" || !errors.Is(err, wire.ErrNotRoot) {
 			return err
 		}
 	}
@@ -109,9 +109,6 @@ func (it *Item) enterView(pool *remote.Pool, target *remote.Target, become remot
 
 // rehearsed takes a result from the view. Its error says that the task was held back there.
 func (it *Item) rehearsed(ctx context.Context, request *wire.Request, result *value.Dict) error {
-	if why := result.Text(wire.HeldBackKey); why != "" {
-		return heldBack(why)
-	}
 	facts := result.Dict("ansible_facts")
 	if request.Module != "setup" || facts == nil || it.route.target.View == nil {
 		return nil

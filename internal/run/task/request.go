@@ -10,7 +10,6 @@ import (
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/module/catalog"
 	"fixpoint/internal/lib/clock"
 	"fixpoint/internal/project/playbook"
@@ -34,6 +33,10 @@ func (it *Item) send(ctx context.Context, outcome action.Outcome, last bool) (*o
 	request, cfg := outcome.Request, it.x.project.Config
 	request.Mode, request.Diff, request.NoLog, request.Env = it.mode, it.diff, it.NoLog, it.env
 	request.Verbosity, request.Record = cfg.Verbosity, it.x.Record
+	request.NeedsOutput = it.job.Task.Register() != ""
+	if setting := it.job.Task.Keyword(playbook.ChangedWhen); setting != nil {
+		request.Harmless = setting.Value == false
+	}
 	if request.Module == "async_status" {
 		request.Args = request.Args.Copy()
 		request.Args.Set("_async_dir", it.asyncDir())
@@ -89,7 +92,7 @@ func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 	it.changes = append(it.changes, reply.Changes...)
 	it.noteActivity(reply)
 	result := reply.Result
-	if name := result.Text(module.FallbackKey); name != "" {
+	if name := reply.Fallback; name != "" {
 		result, err = it.fallBack(ctx, name, sent.Request)
 		if err != nil {
 			return nil, err
@@ -97,6 +100,9 @@ func (it *Item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 	}
 	it.keepDiscoveryHome(result)
 	it.addInvocation(sent.Request, result)
+	if reply.HeldBack != "" {
+		return nil, heldBack(reply.HeldBack)
+	}
 	if it.x.Rehearse {
 		if err := it.rehearsed(ctx, sent.Request, result); err != nil {
 			return nil, err

@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -146,7 +145,7 @@ func (it *Item) startWatcher(ctx context.Context, options wire.Observe) (keeper 
 		reply, err := keeper.Run(ctx, &wire.Request{Observe: &wire.Observe{Ignore: options.Ignore}})
 		if err == nil && !reply.Result.Is("root") {
 			keeper.Close()
-			return errors.New("it takes root")
+			return wire.ErrNotRoot
 		}
 		return err
 	})

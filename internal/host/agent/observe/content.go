@@ -73,12 +73,8 @@ func (w *walk) state(e *entry, withText bool) change.FileState {
 	if e.mode == 0 {
 		return change.FileState{}
 	}
-	types := map[uint32]change.FileType{
-		unix.S_IFREG: change.Regular, unix.S_IFDIR: change.Directory, unix.S_IFLNK: change.Symlink, unix.S_IFSOCK: change.Socket,
-		unix.S_IFIFO: change.Pipe, unix.S_IFBLK: change.BlockDevice, unix.S_IFCHR: change.CharDevice,
-	}
 	state := change.FileState{
-		Type: types[e.kind()], Mode: e.mode & 0o7777, UID: int(e.uid), GID: int(e.gid), Size: e.size,
+		Type: e.fileType(), Mode: e.mode & 0o7777, UID: int(e.uid), GID: int(e.gid), Size: e.size,
 		Owner: w.names.of("/etc/passwd", e.uid), Group: w.names.of("/etc/group", e.gid),
 	}
 	switch {

@@ -32,6 +32,30 @@ type detail struct {
 
 func (e *entry) kind() uint32 { return e.mode & unix.S_IFMT }
 
+func (e *entry) fileType() change.FileType {
+	switch e.kind() {
+	case unix.S_IFREG:
+		return change.Regular
+	case unix.S_IFDIR:
+		return change.Directory
+	case unix.S_IFLNK:
+		return change.Symlink
+	case unix.S_IFSOCK:
+		return change.Socket
+	case unix.S_IFIFO:
+		return change.Pipe
+	case unix.S_IFBLK:
+		return change.BlockDevice
+	case unix.S_IFCHR:
+		return change.CharDevice
+	}
+	return change.Absent
+}
+
+func (e *entry) isPrivate() bool {
+	return change.FileState{Type: e.fileType(), Mode: e.mode}.IsPrivate()
+}
+
 func (e *entry) same(other *entry) bool {
 	return e.changed == other.changed && e.modified == other.modified && e.size == other.size && e.sameAttributes(other)
 }
@@ -77,6 +101,7 @@ type walk struct {
 	skipped map[string]bool
 	silent  bool // it only takes stock
 	names   names
+	private bool // not every user may enter the folder in hand
 
 	changes []change.Change
 	more    int
@@ -178,7 +203,10 @@ func (w *walk) compare(name string, before, after *entry) {
 		if !before.sameAttributes(after) {
 			w.note(name, before, after)
 		}
+		outside := w.private
+		w.private = outside || before.isPrivate() || after.isPrivate()
 		w.folder(name, after)
+		w.private = outside
 	case before.same(after):
 		after.detail, after.pristine = before.detail, before.pristine
 	case w.silent:
@@ -206,8 +234,8 @@ func (w *walk) note(name string, before, after *entry) {
 		w.more++
 	default:
 		// What not everyone on the host may read is taken for a secret.
-		public := (before.mode == 0 || before.mode&0o004 != 0) && (after.mode == 0 || after.mode&0o004 != 0)
+		public := !w.private && !before.isPrivate() && !after.isPrivate()
 		step := &change.Step[change.FileState]{Before: w.state(before, public), After: w.state(after, public)}
-		w.changes = append(w.changes, change.Change{Kind: change.File, Name: name, Observed: true, File: step})
+		w.changes = append(w.changes, change.Change{Kind: change.File, Name: name, Observed: true, Public: public, File: step})
 	}
 }

@@ -44,7 +44,7 @@ type View struct {
 // Build makes a view. If it fails, nothing is left.
 func Build(limits wire.View) (*View, error) {
 	if os.Geteuid() != 0 {
-		return nil, errors.New("it takes root")
+		return nil, wire.ErrNotRoot
 	}
 	v := &View{limits: withDefaults(limits), closed: make(chan struct{})}
 	v.life, v.end = context.WithCancelCause(context.Background())

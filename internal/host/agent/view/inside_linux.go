@@ -30,7 +30,7 @@ func Rehearse(ctx context.Context, request *wire.Request, run wire.Handler) *wir
 	}
 	name := request.Module[strings.LastIndexByte(request.Module, '.')+1:]
 	if why := host.waitsForOutside(name, request.Args); why != "" {
-		return &wire.Reply{Result: value.NewDict("changed", false, wire.HeldBackKey, why)}
+		return &wire.Reply{Result: value.NewDict("changed", false), HeldBack: why}
 	}
 	if request.Downloads {
 		request.Env = host.downloading(request.Env)
@@ -43,7 +43,7 @@ func Rehearse(ctx context.Context, request *wire.Request, run wire.Handler) *wir
 		showDormant(reply.Result.Dict("ansible_facts").Dict("services"))
 	}
 	if why := host.viewCause(request, reply.Result, tried); why != "" {
-		reply.Result.Set(wire.HeldBackKey, why)
+		reply.HeldBack = why
 	} else if tried && reply.Result.Has("cmd") {
 		warning := "a command tried to reach the network, which a rehearsal does not have, and went on without it"
 		reply.Result.Set("warnings", value.NewList(append(slices.Clone(reply.Result.List("warnings").Items()), warning)...))

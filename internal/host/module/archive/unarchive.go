@@ -22,8 +22,8 @@ import (
 // Modules declares the package's modules.
 func Modules() []module.Declaration {
 	return []module.Declaration{
-		module.Declare[Synchronize]("ansible.posix.synchronize", "Copy a tree with rsync.").WithHiddenEffects(),
-		module.Declare[Unarchive]("ansible.builtin.unarchive", "Unpack a tar or zip archive on a host."),
+		module.Declare[Synchronize]("ansible.posix.synchronize", "Copy a tree with rsync.").Reaching(module.Always(module.OwnConnection)).WithHiddenEffects(),
+		module.Declare[Unarchive]("ansible.builtin.unarchive", "Unpack a tar or zip archive on a host.").Downloading(),
 	}
 }
 

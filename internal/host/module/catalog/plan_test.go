@@ -10,7 +10,6 @@ import (
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 )
 
@@ -94,14 +93,14 @@ func TestPlanPredictsTheRun(t *testing.T) {
 
 func TestPlanOfCommands(t *testing.T) {
 	b := newBench(t, wire.Plan)
-	b.expect(b.try("slurp", "src", "@/made").Has(module.UnknownKey), false)
+	b.expect(b.reply("slurp", "src", "@/made").Unknown != nil, false)
 	b.run("copy", "dest", "@/marker", "content", "")
 	b.expect(b.run("command", "cmd", "touch @/made", "creates", "@/mark*").Get("changed"), false)
 	result := b.run("command", "cmd", "touch @/made")
 	if result.Get("changed") != true || result.Get("stdout_lines") != (value.Unknown{}) {
 		t.Error(value.Repr(result))
 	}
-	b.expect(b.try("slurp", "src", "@/made").Get(module.UnknownKey), "touch "+b.root+"/made")
+	b.expect(b.reply("slurp", "src", "@/made").Unknown.After, "touch "+b.root+"/made")
 	if entries, _ := os.ReadDir(b.root); len(entries) > 0 {
 		t.Errorf("the plan made %v", entries)
 	}
@@ -112,7 +111,7 @@ func TestPlanDoubtsWhatAPackageMayBring(t *testing.T) {
 	b.write("old", "")
 	request := b.request("file", "path", "@/default", "state", "absent")
 	request.Journal = []change.Change{system.PackageChange("web", change.PackageState{}, change.PackageState{Version: "1"})}
-	b.expect(b.runner.Run(t.Context(), request).Result.Get(module.UnknownKey), "web")
+	b.expect(b.runner.Run(t.Context(), request).Unknown.After, "web")
 	b.run("file", "path", "@/old", "state", "absent")
-	b.expect(b.run("stat", "path", "@/old").Has(module.UnknownKey), false)
+	b.expect(b.reply("stat", "path", "@/old").Unknown != nil, false)
 }

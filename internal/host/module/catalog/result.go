@@ -2,11 +2,11 @@ package catalog
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
@@ -69,42 +69,14 @@ func splitLines(text string) *value.List {
 	return lines
 }
 
-func maskResult(result *value.Dict, secrets []string) *value.Dict {
-	if len(secrets) == 0 {
-		return result
+// filesNamed returns the real paths of the files that a call's arguments or its result name.
+func filesNamed(sys *system.System, args, result *value.Dict) []string {
+	var files []string
+	for _, text := range append(secret.Texts(args), result.Text("path"), result.Text("dest")) {
+		path := sys.Expand(text)
+		if state, _ := sys.Stat(path); state.IsRegular() {
+			files = append(files, sys.RealPath(path))
+		}
 	}
-	// The longest go first, or a secret inside another would leave the rest of that one readable.
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	return mask(result, secrets).(*value.Dict)
-}
-
-func mask(v value.Value, secrets []string) value.Value {
-	const hidden = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
-	switch v := v.(type) {
-	case string:
-		if slices.Contains(secrets, v) {
-			return hidden
-		}
-		for _, secret := range secrets {
-			v = strings.ReplaceAll(v, secret, "********")
-		}
-		return v
-	case int, float64:
-		if slices.Contains(secrets, value.Str(v)) {
-			return hidden
-		}
-	case *value.List:
-		masked := value.NewList()
-		for _, item := range v.Items() {
-			masked.Append(mask(item, secrets))
-		}
-		return masked
-	case *value.Dict:
-		masked := value.NewDict()
-		for key, item := range v.All() {
-			masked.Set(key, mask(item, secrets))
-		}
-		return masked
-	}
-	return v
+	return files
 }

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"fixpoint/internal/core/argspec"
-	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/module"
@@ -38,7 +38,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		return &wire.Reply{Result: value.NewDict("changed", false, "failed", true, "msg", message)}
 	}
 	secrets := declaration.Spec().Secrets(request.Args)
-	options := system.Options{Cache: &r.cache, Env: request.Env, Record: request.Record, Output: request.Output}
+	options := system.Options{Cache: &r.cache, Env: request.Env, Record: request.Record, Output: request.Output, NeedsOutput: request.NeedsOutput}
 	if request.NoLog || len(secrets) > 0 {
 		options.Output = nil
 	}
@@ -62,24 +62,22 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	defer sys.Close()
 	call := &module.Call{
 		System: sys, WantsDiff: request.Diff, Verbosity: request.Verbosity,
-		Download: request.Download, Files: request.Files, Find: Find,
+		Download: request.Download, Files: request.Files, Find: Find, Harmless: request.Harmless,
 	}
 	result, err := runGuarded(declaration, call, request.Args)
-	secrets = slices.DeleteFunc(append(secrets, call.Secrets...), func(secret string) bool { return secret == "" })
+	reply := &wire.Reply{Secrets: call.Secrets}
 	if err != nil {
-		describeFailure(result, err, declaration.Name, request.Mode, options.Pending)
+		describeFailure(reply, result, err, declaration.Name)
 	} else if diff := call.Diff(); diff != nil && !result.Has("diff") {
 		result.Set("diff", diff)
 	}
 	if !result.Has("changed") {
 		result.Set("changed", err == nil && sys.Changed())
 	}
-	if request.Mode == wire.Plan && err == nil && !result.Is("changed") {
-		// "Nothing is there, so nothing to do" may not hold once a package is installed.
-		path := cmp.Or(request.Args.Text("path"), request.Args.Text("dest"))
-		if name := sys.MayArrive(sys.Expand(path)); name != "" {
-			result.Set(module.UnknownKey, name)
-		}
+	if request.Mode == wire.Plan && err != nil {
+		reply.Unknown = unknownFailure(err, options.Pending)
+	} else if request.Mode == wire.Plan {
+		reply.Unknown = unknownSuccess(call, request.Args, result)
 	}
 	if warnings := sys.Warnings(); len(warnings) > 0 {
 		result.Set("warnings", value.ListOf(warnings))
@@ -89,11 +87,15 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		view = system.New(ctx, system.Options{Cache: &r.cache})
 	}
 	describePath(view, result)
-	reply := &wire.Reply{Result: maskResult(result, secrets)}
-	AddLines(reply.Result)
 	if options.Record {
-		reply.Changes = maskEffects(sys.Changes(), secrets)
+		reply.Changes = sys.Changes()
 	}
+	if options.Record && request.NoLog {
+		reply.Files = filesNamed(sys, request.Args, result)
+	}
+	secrets = slices.DeleteFunc(append(secrets, call.Secrets...), func(text string) bool { return text == "" })
+	reply.Result = secret.HideArguments(result, secrets)
+	AddLines(reply.Result)
 	return reply
 }
 
@@ -108,31 +110,43 @@ func runGuarded(declaration module.Declaration, call *module.Call, args *value.D
 	return argspec.Result(returned), err
 }
 
-func describeFailure(result *value.Dict, err error, name string, mode wire.Mode, pending *system.Overlay) {
+func describeFailure(reply *wire.Reply, result *value.Dict, err error, name string) {
 	result.Set("failed", true)
 	result.Set("msg", err.Error())
 	if unsupported, ok := errors.AsType[*argspec.UnsupportedError](err); ok {
 		result.Set("msg", unsupported.For(name))
+		reply.Problem = wire.UnknownArguments
 	}
 	if exit, ok := errors.AsType[*system.ExitError](err); ok && !result.Has("rc") {
 		result.Update(value.NewDict("rc", exit.Code, "stdout", exit.Stdout, "stderr", exit.Stderr))
 	}
-	if mode != wire.Plan {
-		return
-	}
-	if cause, ok := pending.Opaque(); errors.Is(err, system.ErrUnknown) {
-		after, _ := errors.AsType[system.UnknownAfter](err)
-		result.Set(module.UnknownKey, after.Change)
-	} else if ok && errors.Is(err, fs.ErrNotExist) {
-		result.Set(module.UnknownKey, cause.Name)
+	if fallback, ok := errors.AsType[module.FallbackError](err); ok {
+		reply.Fallback = fallback.Module
 	}
 }
 
-func maskEffects(changes []change.Change, secrets []string) []change.Change {
-	for i, c := range changes {
-		if c.Kind == change.Effect {
-			changes[i].Name = value.Str(mask(c.Name, secrets))
-		}
+// unknownFailure says why a failure in a plan may not happen in the run, or returns nil.
+func unknownFailure(err error, pending *system.Overlay) *wire.Unknown {
+	if errors.Is(err, system.ErrUnknown) {
+		after, _ := errors.AsType[system.UnknownAfter](err)
+		return &wire.Unknown{After: after.Change}
 	}
-	return changes
+	if cause, ok := pending.Opaque(); ok && errors.Is(err, fs.ErrNotExist) {
+		return &wire.Unknown{After: cause.Name}
+	}
+	return nil
+}
+
+// unknownSuccess says why a result in a plan may not hold in the run, or returns nil.
+func unknownSuccess(call *module.Call, args, result *value.Dict) *wire.Unknown {
+	cause := call.OverturnedBy
+	if !result.Is("changed") {
+		// "Nothing is there, so nothing to do" may not hold once a package is installed.
+		path := cmp.Or(args.Text("path"), args.Text("dest"))
+		cause = cmp.Or(call.MayArrive(call.Expand(path)), cause)
+	}
+	if cause == "" {
+		return nil
+	}
+	return &wire.Unknown{After: cause}
 }

@@ -10,7 +10,6 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/host/module"
 )
 
 // A bench runs modules in a scratch folder, which @ stands for in arguments.
@@ -44,8 +43,12 @@ func (b *bench) request(name string, pairs ...value.Value) *wire.Request {
 	return request
 }
 
+func (b *bench) reply(name string, pairs ...value.Value) *wire.Reply {
+	return b.runner.Run(b.t.Context(), b.request(name, pairs...))
+}
+
 func (b *bench) try(name string, pairs ...value.Value) *value.Dict {
-	return b.runner.Run(b.t.Context(), b.request(name, pairs...)).Result
+	return b.reply(name, pairs...).Result
 }
 
 func (b *bench) run(name string, pairs ...value.Value) *value.Dict {
@@ -145,8 +148,8 @@ func TestSecretsAreMasked(t *testing.T) {
 
 func TestOtherManagersFallBack(t *testing.T) {
 	b := newBench(t, wire.Check)
-	b.expect(b.try("package", "name", "x", "use", "pacman").Get(module.FallbackKey), "community.general.pacman")
-	b.expect(b.try("service", "name", "x", "use", "sysvinit").Get(module.FallbackKey), "ansible.builtin.sysvinit")
+	b.expect(b.reply("package", "name", "x", "use", "pacman").Fallback, "community.general.pacman")
+	b.expect(b.reply("service", "name", "x", "use", "sysvinit").Fallback, "ansible.builtin.sysvinit")
 }
 
 func TestSetup(t *testing.T) {

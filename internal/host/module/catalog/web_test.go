@@ -12,7 +12,6 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/host/module"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
@@ -110,19 +109,37 @@ func TestMultipartBody(t *testing.T) {
 	b.expect(result.Get("content"), "hello a.txt text")
 }
 
-func TestPlanDownloadsButDoesNotPost(t *testing.T) {
+func TestPlanSendsOnlyWhatCannotAct(t *testing.T) {
+	var sent []string
 	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != "GET" {
-			t.Error("the plan sent a", r.Method)
+		sent = append(sent, r.Method+" "+r.URL.Path)
+		switch r.URL.Path {
+		case "/signed":
+			w.WriteHeader(http.StatusForbidden)
+		case "/gone":
+			w.WriteHeader(http.StatusNotFound)
 		}
 		fmt.Fprint(w, "port=1\n")
 	})
 	b := newBench(t, wire.Plan)
-	b.expect(b.try("uri", "url", site, "method", "POST").Has(module.UnknownKey), true)
-	b.run("get_url", "url", site, "dest", "@/conf")
-	b.expect(b.run("replace", "path", "@/conf", "regexp", "1").Get("changed"), true)
+	for _, method := range []string{"GET", "POST"} {
+		request := b.request("uri", "url", site+"/status", "method", method)
+		request.Harmless = true
+		b.expect(b.runner.Run(t.Context(), request).Unknown != nil, method == "POST")
+		b.expect(b.reply("uri", "url", site+"/flush", "method", method).Unknown != nil, true)
+	}
+	b.expect(b.run("get_url", "url", site+"/conf", "dest", "@/conf").Get("changed"), true)
+	b.expect(b.run("file", "path", "@/conf", "mode", "0600").Get("changed"), true)
+	b.expect(b.reply("replace", "path", "@/conf", "regexp", "1").Unknown != nil, true)
 	b.expect(b.read("conf"), "")
-	b.expect(b.try("wait_for", "path", "@/never").Has(module.UnknownKey), true)
+
+	b.write("old", "port=0\n")
+	b.expect(b.reply("get_url", "url", site+"/old", "dest", "@/old", "force", true).Unknown != nil, true)
+	b.expect(b.reply("get_url", "url", site+"/signed", "dest", "@/new").Unknown != nil, true)
+	gone := b.reply("get_url", "url", site+"/gone", "dest", "@/new")
+	b.expect(gone.Unknown == nil && gone.Result.Is("failed"), true)
+	b.expect(strings.Join(sent, ", "), "GET /status, HEAD /conf, HEAD /old, HEAD /signed, HEAD /gone")
+	b.expect(b.reply("wait_for", "path", "@/never").Unknown != nil, true)
 }
 
 func TestWaitForAPort(t *testing.T) {

@@ -72,7 +72,7 @@ func (m Command) Run(c *module.Call) (any, error) {
 			args[i] = c.Expand(word)
 		}
 	}
-	return m.run(c, words, system.Command{Args: args})
+	return m.run(c, words, system.Command{Args: args, Description: shlex.Join(words)}) // without the environment's values
 }
 
 // Shell runs a command line.
@@ -148,9 +148,13 @@ func (m invocation) run(c *module.Call, shown any, command system.Command) (any,
 	start := time.Now()
 	output, err := c.Effect(command)
 	switch errno, _ := errors.AsType[syscall.Errno](err); {
+	case errors.Is(err, system.ErrOutputCut): // with no stdout at all, so that failed_when cannot let a part through
+		return value.NewDict("changed", true, "cmd", shown), err
 	case errno != 0:
 		result.RC = int(errno)
-		result.Cmd = cmp.Or(command.Description, shlex.Join(command.Args))
+		if _, isLine := shown.(string); !isLine {
+			result.Cmd = shlex.Join(command.Args)
+		}
 		return result, module.Failf("Error executing command: %w", err)
 	case output.Simulated && c.CheckMode():
 		result.RC = 0

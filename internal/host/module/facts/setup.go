@@ -18,7 +18,7 @@ import (
 // Modules declares the package's modules.
 func Modules() []module.Declaration {
 	return []module.Declaration{
-		module.Declare[Setup]("ansible.builtin.setup", "Gather facts about a host.").WithFacts(),
+		module.Declare[Setup]("ansible.builtin.setup", "Gather facts about a host.").OnlyReading().WithFacts(),
 	}
 }
 

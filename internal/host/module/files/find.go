@@ -81,7 +81,7 @@ func (m Find) Run(c *module.Call) (any, error) {
 	result := value.NewDict("files", s.found, "msg", message, "matched", s.found.Len(), "examined", s.examined, "skipped_paths", s.skipped)
 	for _, path := range m.Paths {
 		if name := c.MayArrive(path); name != "" {
-			result.Set(module.UnknownKey, name)
+			c.OverturnedBy = name
 		}
 	}
 	return result, nil

@@ -19,7 +19,7 @@ import (
 
 // Modules declares the package's modules.
 func Modules() []module.Declaration {
-	return []module.Declaration{module.Declare[Git]("ansible.builtin.git", "Keep a checkout of a git repository.").WithHiddenEffects()}
+	return []module.Declaration{module.Declare[Git]("ansible.builtin.git", "Keep a checkout of a git repository.").Downloading().WithHiddenEffects()}
 }
 
 // Git keeps a checkout at a version.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/md5"
 	"fmt"
+	"io"
 	"mime"
 	"net/http"
 	"path/filepath"
@@ -52,7 +53,7 @@ func (m GetURL) Run(c *module.Call) (any, error) {
 		}
 		c.PlaceScratch(m.TmpDest)
 	}
-	if c.CheckMode() { // Ansible only asks whether there is something to download
+	if c.Simulated() { // only ask whether there is something to download: an address may work just once
 		ask.method = "HEAD"
 	}
 	began := time.Now()
@@ -66,6 +67,10 @@ func (m GetURL) Run(c *module.Call) (any, error) {
 		return result, nil
 	} else if answer.StatusCode != http.StatusOK {
 		result.Set("response", answer.message())
+		missing := answer.StatusCode == http.StatusNotFound || answer.StatusCode == http.StatusGone
+		if c.Simulated() && !c.CheckMode() && !missing {
+			return result, system.ErrUnknown // servers refuse HEAD where they allow GET
+		}
 		return result, module.Failf("Request failed")
 	}
 	err = m.store(c, answer, wanted, result)
@@ -103,6 +108,9 @@ func (m GetURL) store(c *module.Call, answer *response, wanted *checksum, result
 		result.Set("changed", true)
 		return nil
 	}
+	if c.Simulated() {
+		return m.foresee(c, dest, answer, wanted)
+	}
 	download, err := c.ScratchFile("download", 0o600, answer.Body)
 	if err != nil {
 		return fmt.Errorf("the download broke off: %w", err)
@@ -129,5 +137,20 @@ func (m GetURL) store(c *module.Call, answer *response, wanted *checksum, result
 	if written.Backup != "" {
 		result.Set("backup_file", written.Backup)
 	}
+	return err
+}
+
+// foresee plans a download that has not been made. The file is known to change only if it is
+// missing, or has another checksum than is wanted.
+func (m GetURL) foresee(c *module.Call, dest string, answer *response, wanted *checksum) error {
+	knownToDiffer := wanted != nil && wanted.verify(c, dest) != nil
+	if c.Exists(dest) && !knownToDiffer {
+		return system.ErrUnknown
+	}
+	unseen := system.Content{
+		Size: max(answer.ContentLength, 0),
+		Open: func() (io.ReadCloser, error) { return nil, system.ErrUnknown },
+	}
+	_, err := c.WriteFile(dest, unseen, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup})
 	return err
 }

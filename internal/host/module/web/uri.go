@@ -69,7 +69,12 @@ func (m URI) Run(c *module.Call) (any, error) {
 	if !ask.onlyReads() {
 		c.Record(change.Change{Kind: change.Effect, Name: ask.method + " " + withoutLogin(m.URL), Incidental: true})
 	}
-	if c.Simulated() && !ask.onlyReads() || c.HasPending() && m.asksOwnHost(c) {
+	// A GET can act too, so a plan sends one only on the task's word.
+	mayAct := !ask.onlyReads() || !c.Harmless
+	if c.Simulated() && mayAct {
+		return nil, system.ErrUnknown
+	}
+	if c.HasPending() && m.asksOwnHost(c) {
 		return nil, system.ErrUnknown
 	}
 	began := time.Now()

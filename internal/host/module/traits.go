@@ -1,0 +1,44 @@
+package module
+
+import "fixpoint/internal/core/value"
+
+// Traits say what a module does, to the parts of a run that must know it beforehand.
+type Traits struct {
+	// ReadOnly promises that it changes nothing, whatever its arguments.
+	ReadOnly bool
+	// Facts says that it returns ansible_facts.
+	Facts bool
+	// Opaque says that it runs or calls what it cannot see into, so its record does not say what it changes.
+	Opaque bool
+	// Command says that its free-form text is a command line, and that running this is all that it does.
+	Command bool
+	// Downloads says that its job is to fetch packages or files.
+	Downloads bool
+	// Beyond, if set, says what a call acts on besides the files, accounts and services of its host.
+	Beyond func(args *value.Dict) Reach
+}
+
+// A Reach is something outside a host's files, accounts and services.
+type Reach int
+
+// What a module may reach.
+const (
+	Nothing         Reach = iota
+	Power                 // it restarts or stops the host
+	Mounts                // it mounts or unmounts
+	ControllerFiles       // it writes on the controller
+	OwnConnection         // it connects to the host by itself
+)
+
+// Always is the Beyond of a module whose arguments make no difference to it.
+func Always(reach Reach) func(*value.Dict) Reach {
+	return func(*value.Dict) Reach { return reach }
+}
+
+// Reach says what a call with these arguments acts on besides its host's files, accounts and services.
+func (t Traits) Reach(args *value.Dict) Reach {
+	if t.Beyond == nil {
+		return Nothing
+	}
+	return t.Beyond(args)
+}
