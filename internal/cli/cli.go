@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -49,11 +50,22 @@ func optionsError(format string, args ...any) error {
 	return &exit{statusOptions, fmt.Errorf(format, args...)}
 }
 
+// A Call is all that a command takes from its process.
+type Call struct {
+	config.World
+	Args     []string // the first is the name that the program was called by
+	In       io.Reader
+	Out, Err io.Writer
+	Version  string
+}
+
 // An app is one run of the program.
 type app struct {
+	call    Call
 	version string
 	name    string // that it was called by
 	config  *config.Config
+	out     *output // all that is printed on call.Out goes through this
 	screen  *report.Screen
 	running bool // the command line has been understood
 }
@@ -64,45 +76,61 @@ func Main(version string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), append(heeded, syscall.SIGTERM)...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
-	a := &app{version: version, name: filepath.Base(os.Args[0])}
-	if err := a.start(); err != nil {
+	workDir, err := os.Getwd()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "[ERROR]: "+report.Describe(err))
 		return statusOptions
 	}
+	world := config.World{Environ: os.Environ(), WorkDir: workDir}
+	return Run(ctx, Call{World: world, Args: os.Args, In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Version: version})
+}
+
+// Run runs a command, and returns its exit status. Several may run at once. The program must
+// hand over to the agent when agent.Called says so, because a local connection starts it again.
+func Run(ctx context.Context, call Call) int {
+	a := &app{call: call, version: call.Version, name: filepath.Base(call.Args[0]), out: &output{to: call.Out}}
+	if err := a.loadSettings(); err != nil {
+		fmt.Fprintln(call.Err, "[ERROR]: "+report.Describe(err))
+		return statusOptions
+	}
+	defer a.openLog()()
 	root := a.root()
-	cobra.AddTemplateFunc("version", a.versionText)
 	plainSwitches(root)
-	root.SetArgs(completeFlags(root, os.Args[1:]))
+	root.SetOut(a.out)
+	root.SetErr(call.Err)
+	root.SetArgs(completeFlags(root, call.Args[1:]))
 	command, err := root.ExecuteContextC(ctx)
-	return a.finish(ctx, command, err)
+	return a.finish(ctx, command, a.out.check(err))
 }
 
 // outliveReader lets a run go on, as Ansible's does, when nobody reads its output any more: `| head`
 // must not leave hosts half done.
 func outliveReader() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
-func (a *app) start() error {
-	workDir, err := os.Getwd()
+func (a *app) loadSettings() (err error) {
+	a.config, err = config.Load(a.call.World)
 	if err != nil {
 		return err
 	}
-	a.config, err = config.Load(config.World{Environ: os.Environ(), WorkDir: workDir})
-	if err != nil {
-		return err
-	}
-	a.screen = &report.Screen{Config: a.config, Out: os.Stdout, Err: os.Stderr}
-	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
+	a.screen = &report.Screen{Config: a.config, Out: a.out, Err: a.call.Err}
+	if columns, _, err := term.GetSize(descriptor(a.call.Out)); err == nil {
 		a.screen.Columns = max(columns, 20)
 	}
-	if path := a.config.Display.LogPath; path != "" {
-		log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
-		if err != nil {
-			a.warn("Not logging: " + err.Error())
-		} else {
-			a.screen.Log = log
-		}
-	}
 	return nil
+}
+
+func (a *app) openLog() (closeLog func()) {
+	path := a.config.Display.LogPath
+	if path == "" {
+		return func() {}
+	}
+	log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		a.warn("Not logging: " + err.Error())
+		return func() {}
+	}
+	a.screen.Log = log
+	return func() { log.Close() }
 }
 
 func (a *app) warn(warnings ...string) {
@@ -121,11 +149,12 @@ func (a *app) finish(ctx context.Context, command *cobra.Command, err error) int
 	case explicit:
 		status, err = ending.status, ending.err
 	case ctx.Err() != nil:
-		status, err = statusInterrupted, errors.New("User interrupted execution") //nolint:staticcheck // Ansible's words
+		status = statusInterrupted
+		err = errors.New("User interrupted execution") //nolint:staticcheck // Ansible's words
 	case malformed:
 		status = statusSyntax
 	case !a.running:
-		fmt.Fprint(os.Stderr, usageError(command, err, os.Args[1:]))
+		fmt.Fprint(a.call.Err, usageError(command, err, a.call.Args[1:]))
 		return statusUsage
 	}
 	if err != nil {

@@ -41,7 +41,7 @@ func (a *app) onState(command *cobra.Command, run func(ctx context.Context, c *d
 			defer c.Close()
 			err = run(command.Context(), c, args)
 		}
-		return explainAsJSON(c.json, err)
+		return a.explainAsJSON(c.json, err)
 	}
 	return command
 }
@@ -162,5 +162,5 @@ func (c *deployCall) printReport(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return printDeployJSON(described)
+	return c.printDeployJSON(described)
 }

@@ -1,22 +1,17 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"fixpoint/internal/deploy"
-	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/audit"
 	"fixpoint/internal/deploy/store"
-	"fixpoint/internal/lib/wholefile"
 	"fixpoint/internal/report"
 )
 
@@ -30,7 +25,7 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			} else if c.json {
-				return printDeployJSON(described)
+				return c.printDeployJSON(described)
 			}
 			c.showReport(described)
 			return nil
@@ -39,7 +34,7 @@ func (a *app) statusCommand() *cobra.Command {
 		if err != nil {
 			return err
 		} else if c.json {
-			return printDeployJSON(map[string][]*store.Deployment{"deployments": recent})
+			return c.printDeployJSON(map[string][]*store.Deployment{"deployments": recent})
 		}
 		rows := [][]string{{"ID", "STATUS", "APPLICATION", "ENVIRONMENT", "VERSION", "BY", "SUBMITTED"}}
 		for _, d := range recent {
@@ -110,7 +105,7 @@ Exit status: 0 all in sync, 1 error, 2 a host is drifted, missing or unknown.`,
 		}
 		c.table(rows)
 		if c.json {
-			err = printDeployJSON(answer)
+			err = c.printDeployJSON(answer)
 		}
 		if err != nil || answer.InSync {
 			return err
@@ -148,7 +143,7 @@ func (a *app) auditCommand() *cobra.Command {
 		}
 		c.table(rows)
 		if c.json {
-			return printDeployJSON(map[string][]json.RawMessage{"records": records})
+			return c.printDeployJSON(map[string][]json.RawMessage{"records": records})
 		}
 		return nil
 	})
@@ -163,44 +158,10 @@ func (c *deployCall) verifyAudit(lines []string) error {
 	if !c.json {
 		return nil
 	}
-	return printDeployJSON(struct {
+	return c.printDeployJSON(struct {
 		Valid    bool   `json:"valid"`
 		Records  int    `json:"records"`
 		LastHash string `json:"last_hash"`
 	}{true, len(lines), last})
 }
 
-func (a *app) packCommand() *cobra.Command {
-	var output string
-	var asJSON bool
-	command := &cobra.Command{
-		Use:   "pack [flags] DIR",
-		Short: "Pack a project as a reproducible artifact, and print its sha256",
-		Args:  arguments(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			return explainAsJSON(asJSON, a.pack(a.config.Abs(args[0]), output, asJSON))
-		},
-	}
-	command.Flags().StringVarP(&output, "output", "o", "", "the artifact's `FILE` (default: the folder's name with .tgz, in the working folder)")
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return command
-}
-
-func (a *app) pack(dir, output string, asJSON bool) error {
-	if output == "" {
-		output = filepath.Base(dir) + ".tgz"
-	}
-	var packed bytes.Buffer
-	if err := artifact.Pack(&packed, dir, a.config.Abs(output)); err != nil {
-		return err
-	}
-	if err := wholefile.Write(a.config.Abs(output), packed.Bytes(), 0o644); err != nil {
-		return err
-	}
-	sum := fmt.Sprintf("%x", sha256.Sum256(packed.Bytes()))
-	if asJSON {
-		return printDeployJSON(map[string]string{"file": output, "sha256": sum})
-	}
-	_, err := fmt.Fprintf(a.screen.Out, "%s  %s\n", sum, output)
-	return err
-}

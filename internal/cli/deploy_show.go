@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -17,15 +16,15 @@ import (
 	"fixpoint/internal/report"
 )
 
-func printDeployJSON(answer any) error {
-	out := json.NewEncoder(os.Stdout)
+func (a *app) printDeployJSON(answer any) error {
+	out := json.NewEncoder(a.out)
 	out.SetIndent("", "  ")
 	out.SetEscapeHTML(false)
 	return out.Encode(answer)
 }
 
 // explainAsJSON returns err, and under --json also prints it, so that there is always a document.
-func explainAsJSON(asJSON bool, err error) error {
+func (a *app) explainAsJSON(asJSON bool, err error) error {
 	if ending, ok := errors.AsType[*exit](err); !asJSON || err == nil || ok && ending.err == nil {
 		return err
 	}
@@ -43,7 +42,7 @@ func explainAsJSON(asJSON bool, err error) error {
 			answer.Mistakes = append(answer.Mistakes, mistake{m.Pos.File, m.Pos.Line, m.Msg})
 		}
 	}
-	return errors.Join(err, printDeployJSON(answer))
+	return errors.Join(err, a.printDeployJSON(answer))
 }
 
 // say prints a line for people. Under --json it prints nothing.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -46,13 +45,14 @@ func (a *app) keyring(ctx context.Context, sources []string, isNew bool) (vault.
 	ring := vault.Keyring{MatchID: a.config.Bool("DEFAULT_VAULT_ID_MATCH")}
 	var failures []error
 	for _, identity := range sources {
-		secret, from := vault.Secret{ID: a.config.Text("DEFAULT_VAULT_IDENTITY")}, identity
-		if label, rest, ok := strings.Cut(identity, "@"); ok && !strings.Contains(label, "/") {
-			secret.ID, from = label, rest
+		secret := vault.Secret{ID: a.config.Text("DEFAULT_VAULT_IDENTITY")}
+		label, from, labelled := config.SplitVaultID(identity)
+		if labelled {
+			secret.ID = label
 		}
 		var err error
 		if from == "prompt" {
-			secret.Password, err = askVaultPassword(ctx, secret.ID, isNew)
+			secret.Password, err = a.askVaultPassword(ctx, secret.ID, isNew)
 		} else {
 			secret.Password, err = ring.ReadPassword(a.config.Abs(from), secret.ID, a.prepareInteractive)
 		}
@@ -71,7 +71,7 @@ func (a *app) keyring(ctx context.Context, sources []string, isNew bool) (vault.
 	return ring, nil
 }
 
-func askVaultPassword(ctx context.Context, id string, isNew bool) (string, error) {
+func (a *app) askVaultPassword(ctx context.Context, id string, isNew bool) (string, error) {
 	what := "Vault password"
 	if isNew {
 		what = "New Vault password"
@@ -79,14 +79,14 @@ func askVaultPassword(ctx context.Context, id string, isNew bool) (string, error
 	if id != vault.DefaultID {
 		what += " (" + id + ")"
 	}
-	password, err := askSecret(ctx, what+": ")
+	password, err := a.askSecret(ctx, what+": ")
 	password = strings.TrimSpace(password)
 	if err == nil && password == "" {
 		return "", errors.New("the vault password is empty")
 	}
 	if err == nil && isNew {
 		var again string
-		again, err = askSecret(ctx, "Confirm "+what+": ")
+		again, err = a.askSecret(ctx, "Confirm "+what+": ")
 		if err == nil && strings.TrimSpace(again) != password {
 			err = errors.New("passwords do not match")
 		}
@@ -97,11 +97,11 @@ func askVaultPassword(ctx context.Context, id string, isNew bool) (string, error
 func (a *app) password(ctx context.Context, ask bool, prompt, file string) (string, error) {
 	switch {
 	case ask:
-		return askSecret(ctx, prompt)
+		return a.askSecret(ctx, prompt)
 	case file == "":
 		return "", nil
 	case file == "-":
-		text, err := io.ReadAll(os.Stdin)
+		text, err := io.ReadAll(a.call.In)
 		return strings.Trim(string(text), "\r\n"), err
 	}
 	password, err := vault.Keyring{}.ReadPassword(a.config.Abs(file), "", a.prepareInteractive)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,8 +38,10 @@ func (a *app) root() *cobra.Command {
 			break
 		}
 	}
-	root.Version, root.SilenceErrors, root.SilenceUsage = "-", true, true
-	root.SetVersionTemplate("{{version}}")
+	root.Version = "-"
+	root.SilenceErrors = true
+	root.SilenceUsage = true
+	root.SetVersionTemplate("{{" + strconv.Quote(a.versionText()) + "}}")
 	root.PersistentFlags().Bool("version", false, "show the version and exit")
 	root.PersistentFlags().CountVarP(new(int), "verbose", "v", "say more; up to -vvvv, which shows each step on the way to a host")
 	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
@@ -86,7 +89,8 @@ func renamed(command *cobra.Command, name string) *cobra.Command {
 // completeFlags spells out long flags that are cut short, which Ansible accepts where only one fits.
 func completeFlags(root *cobra.Command, args []string) []string {
 	command, _, err := root.Find(args)
-	if err != nil || len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+	forShell := len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd)
+	if err != nil || forShell {
 		return args
 	}
 	completed := make([]string, 0, len(args))

@@ -15,21 +15,37 @@ import (
 )
 
 // A terminal asks the user.
-type terminal struct{ in, out *os.File }
+type terminal struct {
+	in  io.Reader
+	out io.Writer
+}
+
+// descriptor returns the file descriptor of a stream, or -1 if it is no file.
+func descriptor(stream any) int {
+	if file, ok := stream.(*os.File); ok {
+		return int(file.Fd())
+	}
+	return -1
+}
 
 // userTerminal returns the user, or nil when standard input is no terminal.
-func userTerminal() task.Terminal {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
+func (a *app) userTerminal() task.Terminal {
+	if !term.IsTerminal(descriptor(a.call.In)) {
 		return nil
 	}
-	return terminal{os.Stdin, os.Stdout}
+	return terminal{a.call.In, a.call.Out}
+}
+
+// userTerminal is that of the process.
+func userTerminal() task.Terminal {
+	return (&app{call: Call{In: os.Stdin, Out: os.Stdout}}).userTerminal()
 }
 
 // askSecret asks at the controlling terminal, or without one reads standard input.
-func askSecret(ctx context.Context, prompt string) (string, error) {
+func (a *app) askSecret(ctx context.Context, prompt string) (string, error) {
 	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
 	if err != nil {
-		return terminal{os.Stdin, os.Stderr}.Ask(ctx, prompt, false)
+		return terminal{a.call.In, a.call.Err}.Ask(ctx, prompt, false)
 	}
 	defer tty.Close()
 	return terminal{tty, tty}.Ask(ctx, prompt, false)
@@ -37,7 +53,7 @@ func askSecret(ctx context.Context, prompt string) (string, error) {
 
 func (t terminal) Ask(ctx context.Context, prompt string, echo bool) (string, error) {
 	fmt.Fprint(t.out, prompt)
-	fd := int(t.in.Fd())
+	fd := descriptor(t.in)
 	state, notTerminal := term.GetState(fd)
 	type answer struct {
 		text string
@@ -70,7 +86,9 @@ func readLine(in io.Reader) (string, error) {
 	var line []byte
 	for b := make([]byte, 1); ; line = append(line, b[0]) {
 		_, err := io.ReadFull(in, b)
-		if err == nil && b[0] == '\n' || errors.Is(err, io.EOF) && len(line) > 0 {
+		lineEnded := err == nil && b[0] == '\n'
+		inputEnded := errors.Is(err, io.EOF) && len(line) > 0
+		if lineEnded || inputEnded {
 			return strings.TrimSuffix(string(line), "\r"), nil
 		} else if err != nil {
 			return "", fmt.Errorf("no answer was given: %w", err)
@@ -81,5 +99,6 @@ func readLine(in io.Reader) (string, error) {
 // prepareInteractive lets a program of the user's, such as a password script, talk to them.
 func (a *app) prepareInteractive(command *exec.Cmd) {
 	a.config.Prepare(command)
-	command.Stdin, command.Stderr = os.Stdin, os.Stderr
+	command.Stdin = a.call.In
+	command.Stderr = a.call.Err
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -78,9 +79,14 @@ func usageHint(command *cobra.Command, err error, args []string) string {
 	return fault.DidYouMean(append(command.Flags().Args(), append(args, "")...)[0], known)
 }
 
-// plainSwitches keeps pflag's "[=true|false]" out of the help, where it would follow half the flags.
-func plainSwitches(root *cobra.Command) {
+// cobra keeps the functions of its templates in one map for the whole process.
+var plainFunction = sync.OnceValue(func() string {
 	const noise = "[=true|false]"
 	cobra.AddTemplateFunc("plain", strings.NewReplacer(noise, strings.Repeat(" ", len(noise))).Replace)
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsages | plain"))
+	return "plain"
+})
+
+// plainSwitches keeps pflag's "[=true|false]" out of the help, where it would follow half the flags.
+func plainSwitches(root *cobra.Command) {
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsages | "+plainFunction()))
 }

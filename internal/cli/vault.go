@@ -119,7 +119,7 @@ func (v *vaultRun) succeed(message string) {
 
 func (v *vaultRun) read(file string) ([]byte, error) {
 	if file == "-" {
-		return io.ReadAll(os.Stdin)
+		return io.ReadAll(v.call.In)
 	}
 	return os.ReadFile(v.config.Abs(file))
 }
@@ -127,7 +127,7 @@ func (v *vaultRun) read(file string) ([]byte, error) {
 // write goes past the screen, so that no secret reaches the log file.
 func (v *vaultRun) write(file string, data []byte) error {
 	if file == "-" {
-		_, err := os.Stdout.Write(data)
+		_, err := v.out.Write(data)
 		return err
 	}
 	return wholefile.Write(v.config.Abs(file), data, 0o600)
@@ -229,7 +229,7 @@ func (v *vaultRun) inEditor(name string, text []byte) ([]byte, error) {
 	}
 	editor := exec.Command(words[0], append(words[1:], path)...)
 	v.prepareInteractive(editor)
-	editor.Stdout = os.Stdout
+	editor.Stdout = v.call.Out
 	if err := editor.Run(); err != nil {
 		return nil, fmt.Errorf("the editor failed, so nothing was changed: %w", err)
 	}
@@ -269,10 +269,10 @@ func (v *vaultRun) encryptStrings(texts []string) error {
 func (v *vaultRun) askString() (string, error) {
 	switch {
 	case v.prompt && v.showInput:
-		return terminal{os.Stdin, os.Stderr}.Ask(v.ctx, "String to encrypt: ", true)
+		return terminal{v.call.In, v.call.Err}.Ask(v.ctx, "String to encrypt: ", true)
 	case v.prompt:
-		return askSecret(v.ctx, "String to encrypt (hidden): ")
-	case userTerminal() != nil:
+		return v.askSecret(v.ctx, "String to encrypt (hidden): ")
+	case v.userTerminal() != nil:
 		v.screen.Complain(report.Plain, "Reading plaintext input from stdin. (ctrl-d to end input, twice if your content does not already have a newline)")
 	}
 	text, err := v.read("-")

@@ -26,10 +26,11 @@ func (c *deployCall) startWorker(ctx context.Context, only string, level slog.Le
 	if c.config.Verbosity >= 3 {
 		level = slog.LevelDebug
 	}
-	var handler slog.Handler = slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})
+	var handler slog.Handler = slog.NewTextHandler(c.call.Err, &slog.HandlerOptions{Level: level})
 	if c.json {
-		handler = slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level})
+		handler = slog.NewJSONHandler(c.call.Err, &slog.HandlerOptions{Level: level})
 	}
+	outliveReader()
 	return workflow.Start(ctx, c.Settings, c.Store, only, slog.New(handler))
 }
 
@@ -48,7 +49,10 @@ func (c *deployCall) startDetachedWorker(id string) error {
 	}
 	defer log.Close()
 	worker := exec.Command(self, "worker", "--only", id)
-	worker.Stdout, worker.Stderr, worker.SysProcAttr = log, log, &syscall.SysProcAttr{Setsid: true}
+	c.config.Prepare(worker)
+	worker.Stdout = log
+	worker.Stderr = log
+	worker.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := worker.Start(); err != nil {
 		return err
 	}
@@ -82,7 +86,7 @@ PostgreSQL, any number of workers share the deploys and their parallel passes.`,
 		defer worker.Stop()
 		c.say(report.Plain, "The worker "+worker.ID+" is ready.")
 		if c.json {
-			err = printDeployJSON(map[string]string{"worker": worker.ID})
+			err = c.printDeployJSON(map[string]string{"worker": worker.ID})
 		}
 		<-ctx.Done()
 		return err

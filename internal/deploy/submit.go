@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/chain"
 	"fixpoint/internal/deploy/rollout"
 	"fixpoint/internal/deploy/runner"
@@ -153,8 +154,13 @@ func (s *Service) inspect(ctx context.Context, sub *submission, m *strict.Mistak
 		if !job.Artifact.CanBeFetched() {
 			continue
 		}
-		if warnings := runs.Inspect(ctx, job, m); inBatches {
-			sub.warnings[job.ID] = warnings
+		batchBound := runs.Inspect(ctx, job, m)
+		if inBatches {
+			sub.warnings[job.ID] = batchBound
+		}
+		// A source that is no folder has no such warnings, and Inspect has reported one that cannot be packed.
+		if folder, err := artifact.ReadFolder(job.Artifact.Source, "", nil); err == nil {
+			sub.warnings[job.ID] = append(sub.warnings[job.ID], folder.Warnings()...)
 		}
 	}
 	return m.Err()

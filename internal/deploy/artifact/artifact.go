@@ -13,8 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"fixpoint/internal/lib/untar"
 )
 
 const (
@@ -46,7 +44,8 @@ func (c Cache) Fetch(ctx context.Context, source, wanted string) (sum string, er
 	}
 	defer os.Remove(file.Name())
 	hash := sha256.New()
-	if err = errors.Join(read(ctx, source, &limited{Writer: io.MultiWriter(file, hash)}), file.Close()); err != nil {
+	err = read(ctx, source, &limited{Writer: io.MultiWriter(file, hash)})
+	if err = errors.Join(err, file.Close()); err != nil {
 		return "", err
 	}
 	sum = hex.EncodeToString(hash.Sum(nil))
@@ -72,13 +71,7 @@ func (c Cache) Unpack(ctx context.Context, source, sum, dir string) error {
 		return err
 	}
 	defer file.Close()
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	if err := untar.Extract(file, dir, untar.Options{MaxBytes: maxBytes, MaxEntries: maxEntries, RefuseLinks: true}); err != nil {
-		return fmt.Errorf("the artifact is refused: %w", err)
-	}
-	return nil
+	return unpack(file, dir)
 }
 
 // Root returns the folder that playbook is in relation to: dir, or the only folder in it.
@@ -112,11 +105,16 @@ func read(ctx context.Context, source string, to io.Writer) error {
 	if strings.Contains(source, "://") {
 		return download(ctx, source, to)
 	}
-	switch info, err := os.Stat(source); {
+	info, err := os.Stat(source)
+	switch {
 	case err != nil:
 		return err
 	case info.IsDir():
-		return Pack(to, source, "")
+		folder, err := ReadFolder(source, "", nil)
+		if err != nil {
+			return err
+		}
+		return folder.Pack(to)
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is no file or folder", source)
 	case info.Size() > maxBytes:

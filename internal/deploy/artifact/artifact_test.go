@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -25,12 +26,13 @@ func must(t *testing.T, err error) {
 }
 
 func TestPackIsReproducible(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0o022))
 	cache, dir := artifact.Cache(t.TempDir()), t.TempDir()
 	must(t, os.CopyFS(dir, fstest.MapFS{"shop/site.yml": {Data: []byte("[]")}, "shop/run": {Mode: 0o700}}))
 	sum, err := cache.Fetch(t.Context(), dir, "")
 	must(t, err)
 	site := filepath.Join(dir, "shop", "site.yml")
-	must(t, errors.Join(os.Chtimes(site, time.Unix(9, 0), time.Unix(9, 0)), os.Chmod(site, 0o600), os.CopyFS(dir, fstest.MapFS{".git/HEAD": {}})))
+	must(t, errors.Join(os.Chtimes(site, time.Unix(9, 0), time.Unix(9, 0)), os.Chmod(site, 0o664), os.CopyFS(dir, fstest.MapFS{".git/HEAD": {}})))
 	_, err = cache.Fetch(t.Context(), dir, sum)
 	must(t, err)
 
@@ -47,6 +49,36 @@ func TestPackIsReproducible(t *testing.T) {
 	must(t, os.Symlink("site.yml", filepath.Join(dir, "link")))
 	if _, err := cache.Fetch(t.Context(), dir, ""); err == nil || !strings.Contains(err.Error(), "is a link") {
 		t.Error(err)
+	}
+}
+
+func TestUnpackedFilesAreAsPrivateAsTheyWere(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0o022))
+	modes := map[string][2]os.FileMode{
+		"key": {0o600, 0o600}, "read-only": {0o400, 0o600}, "group": {0o660, 0o640}, "script": {0o700, 0o700},
+		"open": {0o666, 0o644}, "folder": {0o700, 0o700}, "folder/inner": {0o600, 0o600},
+	}
+	cache, dir, out := artifact.Cache(t.TempDir()), t.TempDir(), t.TempDir()
+	must(t, os.Mkdir(filepath.Join(dir, "folder"), 0o700))
+	for name, mode := range modes {
+		if name != "folder" {
+			must(t, os.WriteFile(filepath.Join(dir, name), nil, mode[0]))
+		}
+	}
+	sum, err := cache.Fetch(t.Context(), dir, "")
+	must(t, err)
+	must(t, cache.Unpack(t.Context(), dir, sum, out))
+	for name, mode := range modes {
+		info, err := os.Stat(filepath.Join(out, name))
+		must(t, err)
+		if info.Mode().Perm() != mode[1] {
+			t.Errorf("%s was %o, and is %o", name, mode[0], info.Mode().Perm())
+		}
+	}
+	folder, err := artifact.ReadFolder(dir, "", nil)
+	must(t, err)
+	if got := strings.Join(folder.Private, " "); got != "folder/ group key read-only script" {
+		t.Error(got)
 	}
 }
 

@@ -3,6 +3,7 @@ package config
 import (
 	_ "embed"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -17,6 +18,17 @@ import (
 
 //go:embed settings.tsv
 var table string
+
+// rows yields the columns of each setting in the table.
+func rows() iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for row := range strings.Lines(table) {
+			if row[0] != '#' && !yield(strings.Split(strings.TrimSpace(row), "\t")) {
+				return
+			}
+		}
+	}
+}
 
 // Load reads the first ansible.cfg in Ansible's search order, and the environment over it.
 func Load(world World) (*Config, error) {
@@ -62,11 +74,8 @@ func (c *Config) read() error {
 		}
 	}
 	c.settings = map[string]*Setting{}
-	for row := range strings.Lines(table) {
-		if row[0] == '#' {
-			continue
-		}
-		setting, err := c.resolve(strings.Split(strings.TrimSpace(row), "\t"))
+	for columns := range rows() {
+		setting, err := c.resolve(columns)
 		if err != nil {
 			return err
 		}
