@@ -9,6 +9,7 @@ import (
 
 	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/chain"
+	"fixpoint/internal/deploy/health"
 	"fixpoint/internal/deploy/rollout"
 	"fixpoint/internal/deploy/runner"
 	"fixpoint/internal/deploy/secrets"
@@ -151,6 +152,9 @@ func (s *Service) inspect(ctx context.Context, sub *submission, m *strict.Mistak
 			inBatches = len(rollout.Batches(rollout.Lay(job, m)...)) > 1
 		}
 		s.checkNeeds(ctx, job, m)
+		if err := health.CheckAlerts(job); err != nil {
+			m.At(job.Pos("rollout.health.alerts.blockOn"), "%v", err)
+		}
 		if !job.Artifact.CanBeFetched() {
 			continue
 		}

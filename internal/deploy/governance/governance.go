@@ -67,7 +67,10 @@ func (p Policy) RuleFor(application, environment string) *Rule {
 // NeedsApprovalFirst reports whether a deploy waits before it starts. Approvals that are due during
 // the rollout are asked for first when it has no pause.
 func (r *Rule) NeedsApprovalFirst(rolloutPauses bool) bool {
-	return r != nil && r.Approvals.Required > 0 && (r.Approvals.When != "rollout" || !rolloutPauses)
+	if r == nil || r.Approvals.Required <= 0 {
+		return false
+	}
+	return r.Approvals.When != "rollout" || !rolloutPauses
 }
 
 // Gate returns what opens a pause. Without a rule, one approval by anyone does.
@@ -112,7 +115,9 @@ func (f *Freeze) String() string {
 func (p Policy) Frozen(application, environment string, regions []string, override bool, now time.Time) *Freeze {
 	for i, f := range p.Freezes {
 		here := len(f.Regions) == 0 || slices.ContainsFunc(regions, func(region string) bool { return matches(f.Regions, region) })
-		if active, _ := f.active(now); active && here && f.covers(application, environment) && (f.Hard || !override) {
+		overridden := override && !f.Hard
+		active, _ := f.active(now) // Check has reported its mistakes
+		if active && here && f.covers(application, environment) && !overridden {
 			return &p.Freezes[i]
 		}
 	}
@@ -128,15 +133,19 @@ func (f *Freeze) active(now time.Time) (bool, error) {
 		if f.Duration == 0 || f.From+f.To != "" {
 			return false, errors.New("cron goes with a duration, and not with from or to")
 		}
-		if len(strings.Fields(f.Cron)) != 5 && (!strings.HasPrefix(f.Cron, "@") || strings.HasPrefix(f.Cron, "@every")) {
+		isShorthand := strings.HasPrefix(f.Cron, "@") && !strings.HasPrefix(f.Cron, "@every")
+		if len(strings.Fields(f.Cron)) != 5 && !isShorthand {
 			return false, errors.New("cron needs five fields: minute, hour, day, month and weekday")
 		}
 		schedule, err := cron.ParseStandard(f.Cron)
 		if err != nil {
 			return false, fmt.Errorf("cron: %w", err)
 		}
-		began := schedule.Next(now.In(zone).Add(-f.Duration)) // zero if it never fires
-		return !began.IsZero() && !began.After(now), nil
+		began := schedule.Next(now.In(zone).Add(-f.Duration))
+		if began.IsZero() {
+			return false, errors.New("its cron names a day that never comes")
+		}
+		return !began.After(now), nil
 	}
 	from, errFrom := parseTime(f.From, zone)
 	to, errTo := parseTime(f.To, zone)
@@ -156,9 +165,26 @@ func parseTime(text string, zone *time.Location) (moment time.Time, err error) {
 	return moment, err
 }
 
+// checkGlobs refuses a list or a regular expression in place of a glob. It would match no name, and
+// the rule or freeze would never apply.
+func checkGlobs(doc *strict.Doc, path string, globs []string, foreign string) {
+	for i, glob := range globs {
+		if glob == "" || strings.ContainsAny(glob, foreign) {
+			doc.Refuse(fmt.Sprintf("%s[%d]", path, i), "%q matches nothing: write one name in each entry, with *, ? or [abc] if need be", glob)
+		}
+	}
+}
+
+func (s Scope) check(doc *strict.Doc, path string) {
+	const inNoName = `|,{}()^$\+~=/ `
+	checkGlobs(doc, path+".applications", s.Applications, inNoName)
+	checkGlobs(doc, path+".environments", s.Environments, inNoName)
+}
+
 // Check notes the mistakes of a policy that doc has at path.
 func (p Policy) Check(doc *strict.Doc, path string) {
 	for i, rule := range p.Rules {
+		rule.check(doc, fmt.Sprintf("%s.rules[%d]", path, i))
 		at := fmt.Sprintf("%s.rules[%d].approvals", path, i)
 		if rule.Approvals.Required < 0 {
 			doc.Refuse(at+".required", "required must be 0 or more")
@@ -172,6 +198,8 @@ func (p Policy) Check(doc *strict.Doc, path string) {
 		if freeze.Name == "" {
 			doc.Refuse(at, "a freeze needs a name")
 		}
+		freeze.check(doc, at)
+		checkGlobs(doc, at+".regions", freeze.Regions, `|,{}()^$\`)
 		if _, err := freeze.active(time.Now()); err != nil {
 			doc.Refuse(at, "the freeze %s: %v", freeze.Name, err)
 		}

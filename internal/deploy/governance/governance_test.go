@@ -1,10 +1,13 @@
 package governance_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	"fixpoint/internal/deploy/governance"
+	"fixpoint/internal/deploy/strict"
 )
 
 func TestFreezeWindows(t *testing.T) {
@@ -35,5 +38,26 @@ func TestFirstRuleWins(t *testing.T) {
 	}
 	if rule.NeedsApprovalFirst(true) || !rule.NeedsApprovalFirst(false) {
 		t.Error("a rollout without a pause must be approved first, and only such a one")
+	}
+}
+
+func TestWhatCanNeverApplyIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"rules: [{environments: ['prod*', 'eu-[ab]']}]":                            "<nil>",
+		"rules: [{environments: ['prod|staging']}]":                                "matches nothing",
+		"rules: [{applications: ['^shop$']}]":                                      "matches nothing",
+		"freezes: [{name: f, cron: '@daily', duration: 1h, regions: ['{eu,us}']}]": "matches nothing",
+		"freezes: [{name: f, cron: '0 0 30 2 *', duration: 1h}]":                   "never comes",
+		"freezes: [{name: f, cron: '0 0 29 2 *', duration: 1h}]":                   "<nil>",
+	} {
+		var settings struct {
+			Governance governance.Policy `json:"governance"`
+		}
+		var mistakes strict.Mistakes
+		doc := strict.Parse([]byte("governance: {"+text+"}"), "fixpoint.yml", &settings, &mistakes)
+		settings.Governance.Check(doc, "governance")
+		if got := fmt.Sprint(mistakes.Err()); !strings.Contains(got, want) {
+			t.Errorf("%s: %s", text, got)
+		}
 	}
 }

@@ -37,22 +37,21 @@ type Checker struct {
 func (c Checker) Read(ctx context.Context, job *spec.Job, stage rollout.Stage) error {
 	checks := job.Rollout.Health
 	var probes []spec.Probe
-	var places [][2]string // region and zone
-	for _, target := range rollout.Targets(rollout.Batches(stage)) {
+	targets := rollout.Targets(rollout.Batches(stage))
+	for _, target := range targets {
 		for _, probe := range checks.Probes {
 			probe.URL = strings.ReplaceAll(probe.URL, "{host}", target.Host)
 			probes = append(probes, probe)
-		}
-		if place := [2]string{target.Labels["region"], target.Labels["az"]}; !slices.Contains(places, place) {
-			places = append(places, place)
 		}
 	}
 	if err := c.Probe(ctx, probes); err != nil {
 		return err
 	}
+	places := placesOf(targets)
 	asked := map[spec.Metric]bool{}
 	for _, place := range places {
-		fill := strings.NewReplacer("{application}", job.Application, "{environment}", job.Environment, "{region}", quote(place[0]), "{az}", quote(place[1]))
+		fill := strings.NewReplacer("{application}", job.Application, "{environment}", job.Environment,
+			"{region}", quote(place.region), "{az}", quote(place.zone))
 		for _, metric := range checks.Metrics {
 			metric.Query = fill.Replace(metric.Query)
 			if asked[metric] {
@@ -65,6 +64,19 @@ func (c Checker) Read(ctx context.Context, job *spec.Job, stage rollout.Stage) e
 		}
 	}
 	return c.alerts(ctx, job, places)
+}
+
+// A place is where a target is. Either part is empty if the target has no such label.
+type place struct{ region, zone string }
+
+func placesOf(targets []spec.Target) (places []place) {
+	for _, target := range targets {
+		here := place{target.Labels["region"], target.Labels["az"]}
+		if !slices.Contains(places, here) {
+			places = append(places, here)
+		}
+	}
+	return places
 }
 
 // quote keeps a label's value inside the query's string.
@@ -123,7 +135,8 @@ func (c Checker) metric(ctx context.Context, metric spec.Metric) error {
 			Result     json.RawMessage
 		}
 	}
-	if _, err := c.get(ctx, strings.TrimSuffix(c.PrometheusURL, "/")+"/api/v1/query?query="+url.QueryEscape(metric.Query), &answer); err != nil {
+	address := strings.TrimSuffix(c.PrometheusURL, "/") + "/api/v1/query?query=" + url.QueryEscape(metric.Query)
+	if _, err := c.get(ctx, address, &answer); err != nil {
 		return err
 	}
 	series := make([]struct{ Value [2]any }, 1)
@@ -139,49 +152,14 @@ func (c Checker) metric(ctx context.Context, metric spec.Metric) error {
 		return fmt.Errorf("no data for %s", metric.Query)
 	}
 	for _, one := range series {
-		switch n, err := strconv.ParseFloat(fmt.Sprint(one.Value[1]), 64); {
+		n, err := strconv.ParseFloat(fmt.Sprint(one.Value[1]), 64)
+		switch {
 		case err != nil || math.IsNaN(n):
 			return fmt.Errorf("no data for %s: it gives %v", metric.Query, one.Value[1])
 		case metric.Max != nil && n > *metric.Max:
 			return fmt.Errorf("%v is above %v", n, *metric.Max)
 		case metric.Min != nil && n < *metric.Min:
 			return fmt.Errorf("%v is below %v", n, *metric.Min)
-		}
-	}
-	return nil
-}
-
-type alert struct {
-	Labels map[string]string
-	State  string
-}
-
-func (c Checker) firing(ctx context.Context) (alerts []alert, err error) {
-	if c.AlertmanagerURL != "" {
-		_, err = c.get(ctx, strings.TrimSuffix(c.AlertmanagerURL, "/")+"/api/v2/alerts?active=true&silenced=false&inhibited=false", &alerts)
-		return alerts, err
-	}
-	var answer struct{ Data struct{ Alerts []alert } }
-	_, err = c.get(ctx, strings.TrimSuffix(c.PrometheusURL, "/")+"/api/v1/alerts", &answer)
-	return slices.DeleteFunc(answer.Data.Alerts, func(a alert) bool { return a.State != "firing" }), err
-}
-
-func (c Checker) alerts(ctx context.Context, job *spec.Job, places [][2]string) error {
-	selector, err := spec.ParseSelector(strings.Join(job.Rollout.Health.Alerts.BlockOn, ","))
-	if err != nil || len(selector) == 0 {
-		return err
-	}
-	alerts, err := c.firing(ctx)
-	if err != nil {
-		return fmt.Errorf("alerts: %w", err)
-	}
-	fits := func(label, ours string) bool { return label == "" || ours == "" || label == ours }
-	for _, a := range alerts {
-		here := slices.ContainsFunc(places, func(place [2]string) bool {
-			return fits(a.Labels["region"], place[0]) && fits(a.Labels["az"], place[1])
-		})
-		if here && fits(cmp.Or(a.Labels["application"], a.Labels["app"]), job.Application) && selector.Matches(a.Labels) {
-			return fmt.Errorf("the alert %q is firing", a.Labels["alertname"])
 		}
 	}
 	return nil

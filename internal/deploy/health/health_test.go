@@ -56,10 +56,26 @@ func TestAlerts(t *testing.T) {
 		{"/api/v2/alerts", `[{"labels":{"severity":"critical","app":"blog"}},{"labels":{"severity":"critical","az":"z"}},{"labels":{"severity":"low"}}]`, "<nil>"},
 		{"/api/v1/alerts", `{"data":{"alerts":[{"labels":{"severity":"critical"},"state":"pending"}]}}`, "<nil>"},
 		{"/api/v1/alerts", `{"data":{"alerts":[{"labels":{"severity":"critical"},"state":"firing"}]}}`, "is firing"},
+		{"/api/v1/alerts", `{"data":{"alerts":[]}}`, "<nil>"},
+		{"/api/v1/alerts", `{"status":"error"}`, "no list of alerts"},
+		{"/api/v2/alerts", `null`, "no list of alerts"},
 		{"/elsewhere", `{}`, "answered 404"},
 	} {
 		if got := read(t, checks, c[0], c[1]); !strings.Contains(got, c[2]) {
 			t.Errorf("%s: %s, want %s", c[1], got, c[2])
+		}
+	}
+}
+
+func TestBlockOnThatOnlyOthersMeetIsRefused(t *testing.T) {
+	job := &spec.Job{Application: "shop", Rollout: &spec.Rollout{}, Targets: []spec.Target{{Labels: map[string]string{"region": "eu"}}}}
+	for blockOn, refused := range map[string]bool{
+		"app=shop": false, "application=shop, app=db": false, "app!=db": false, "region=~eu|us": false, "az=any": false,
+		"app=db": true, "application=~db|cache": true, "region=us": true,
+	} {
+		job.Rollout.Health.Alerts.BlockOn = []string{blockOn}
+		if err := health.CheckAlerts(job); (err != nil) != refused {
+			t.Errorf("%s: %v", blockOn, err)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"fixpoint/internal/deploy/selector"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/strict"
 )
@@ -70,11 +71,12 @@ func Lay(job *spec.Job, m *strict.Mistakes) (stages []Stage) {
 	}
 	waveOf := map[string]string{}
 	for i, wave := range waves {
-		selector, err := spec.ParseSelector(wave.Select)
+		chosen, err := selector.ForTargets(wave.Select)
 		if err != nil {
-			return nil // loading has reported it
+			m.At(job.Pos(fmt.Sprintf("rollout.waves[%d].select", i)), "%v", err)
+			return nil
 		}
-		targets := slices.DeleteFunc(slices.Clone(job.Targets), func(t spec.Target) bool { return !selector.Matches(t.Labels) })
+		targets := slices.DeleteFunc(slices.Clone(job.Targets), func(t spec.Target) bool { return !chosen.Matches(t.Labels) })
 		if len(targets) == 0 {
 			m.At(job.Pos(fmt.Sprintf("rollout.waves[%d]", i)), "the wave %s selects no target", wave.Name)
 			continue

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"fixpoint/internal/deploy/selector"
 	"fixpoint/internal/deploy/strict"
 )
 
@@ -85,7 +86,7 @@ func (r *Rollout) check(doc *strict.Doc) {
 			doc.Refuse(path+".name", "two waves are called %q", wave.Name)
 		}
 		names[wave.Name] = true
-		if _, err := ParseSelector(wave.Select); err != nil {
+		if _, err := selector.ForTargets(wave.Select); err != nil {
 			doc.Refuse(path+".select", "%v", err)
 		}
 		if !slices.Contains([]string{"", "az", "region"}, wave.By) {
@@ -120,9 +121,14 @@ func (h Health) check(doc *strict.Doc, path string) {
 			doc.Refuse(at, "the min of the metric %s is above its max", metric.Name)
 		}
 	}
-	for i, condition := range h.Alerts.BlockOn {
-		if _, err := ParseSelector(condition); err != nil {
+	for i, entry := range h.Alerts.BlockOn {
+		if _, err := selector.ForAlerts(entry); err != nil {
 			doc.Refuse(fmt.Sprintf("%s.alerts.blockOn[%d]", path, i), "%v", err)
 		}
+	}
+	blockOn, _ := selector.ForAlerts(h.Alerts.BlockOn...) // reported above
+	if label := blockOn.Contradiction(); label != "" {
+		doc.Refuse(path+".alerts.blockOn", "no alert can meet blockOn: all of it must hold, and no value of %s does that. "+
+			"For one value or another, write %[1]s=~a|b", label)
 	}
 }

@@ -52,6 +52,8 @@ var refused = []struct{ descriptor, environment, want string }{
 	{head + "rollout: {maxUnavailable: 2}", "rollout: {maxUnavailable: 1}", "rollout contradicts"},
 	{head, "rollout: {maxUnavailable: 0%}", "prod.yml:2:11: maxUnavailable must"},
 	{head, "rollout: {waves: [{name: w, select: 'a in b'}]}", `cannot read "a in b"`},
+	{head, "rollout: {health: {alerts: {blockOn: [severity=critical, severity=page]}}}", "no alert can meet blockOn"},
+	{head, "rollout: {health: {alerts: {blockOn: ['']}}}", "has no matcher"},
 	{head, "rollout: {waves: [name: w], approvalsBetween: [x]}", "which is no wave"},
 	{head, "rollout: {health: {metrics: [{name: m, query: up}]}}", "min or max"},
 	{head, "params: {var.ansible_user: x}", "may not start with"},
@@ -77,23 +79,6 @@ func TestRefused(t *testing.T) {
 		_, err := load(t, c.descriptor, "targets: [host: a]\n"+c.environment)
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s\n%s\n got %v\nwant %s", c.descriptor, c.environment, err, c.want)
-		}
-	}
-}
-
-func TestSelector(t *testing.T) {
-	labels := map[string]string{"az": "a", "role": "web"}
-	for text, want := range map[string]bool{
-		"": true, "az=a": true, " az = a , role!=db ": true, "az in (b, a), role notin (db)": true, "canary!=true": true, "canary notin (x)": true,
-		"az=a,role=db": false, "az notin (a, b)": false, "canary=true": false, "az in(b)": false,
-	} {
-		if selector, err := spec.ParseSelector(text); err != nil || selector.Matches(labels) != want {
-			t.Errorf("%q: %v, want %v", text, err, want)
-		}
-	}
-	for _, text := range []string{"az", "az=", "az in ()", "az in (a", "az=a b=c", "=a", "az=a,,b=c"} {
-		if _, err := spec.ParseSelector(text); err == nil {
-			t.Errorf("%q is accepted", text)
 		}
 	}
 }
