@@ -48,6 +48,9 @@ func (a *app) configCommand() *cobra.Command {
 				}
 			}
 			a.warn(cfg.Warnings...)
+			if err := cfg.CheckRestrictions(); err != nil {
+				a.warn(err.Error())
+			}
 			out, err := text(cfg)
 			if err == nil {
 				a.screen.Print(report.Plain, out)

@@ -164,4 +164,3 @@ func (c *deployCall) verifyAudit(lines []string) error {
 		LastHash string `json:"last_hash"`
 	}{true, len(lines), last})
 }
-

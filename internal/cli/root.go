@@ -28,6 +28,9 @@ func Describe(name string) (*cobra.Command, error) {
 	return (&app{name: name, config: cfg}).root(), nil
 }
 
+// runningGroup is the commands that run tasks under the user's settings.
+const runningGroup = "Running"
+
 func (a *app) root() *cobra.Command {
 	root := a.fixpointCommand()
 	for _, command := range root.Commands() {
@@ -44,11 +47,14 @@ func (a *app) root() *cobra.Command {
 	root.SetVersionTemplate("{{" + strconv.Quote(a.versionText()) + "}}")
 	root.PersistentFlags().Bool("version", false, "show the version and exit")
 	root.PersistentFlags().CountVarP(new(int), "verbose", "v", "say more; up to -vvvv, which shows each step on the way to a host")
-	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		a.running = true
-		if count, _ := command.Flags().GetCount("verbose"); count > 0 {
-			a.config.Verbosity += count
+		count, _ := command.Flags().GetCount("verbose")
+		a.config.Verbosity += count
+		if command.GroupID == runningGroup {
+			return a.config.CheckRestrictions()
 		}
+		return nil
 	}
 	return root
 }
@@ -72,7 +78,7 @@ Called through a link named ansible-playbook, ansible, ansible-vault and so on, 
 			root.AddCommand(command)
 		}
 	}
-	group("Running", a.playCommand(), a.planCommand(), a.verifyCommand(), a.runCommand())
+	group(runningGroup, a.playCommand(), a.planCommand(), a.verifyCommand(), a.runCommand())
 	group("Projects", a.inventoryCommand(), a.vaultCommand(), a.configCommand(), a.galaxyCommand(), a.docCommand())
 	group("Deploys", a.deployCommands()...)
 	return root

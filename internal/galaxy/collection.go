@@ -57,6 +57,7 @@ type candidate struct {
 	name, version string
 	needs         map[string]string
 	installed     bool
+	signed        bool   // its server has signatures for it
 	dir           string // where it is unpacked already
 	from          *server
 	address, sum  string
@@ -175,10 +176,26 @@ func (r *resolution) fetchDirect(c Collection) ([]string, error) {
 	return found, nil
 }
 
+// needsSignatureCheck reports whether Ansible would install a collection only after checking signatures.
+// A count that starts with + makes it an error to have none.
+func (in *Installer) needsSignatureCheck(c *candidate) bool {
+	cfg := in.Config
+	if cfg.Bool("GALAXY_DISABLE_GPG_VERIFY") {
+		return false
+	}
+	if strings.HasPrefix(cfg.Text("GALAXY_REQUIRED_VALID_SIGNATURE_COUNT"), "+") {
+		return true
+	}
+	return c.signed && cfg.Text("GALAXY_GPG_KEYRING") != ""
+}
+
 func (r *resolution) install(c *candidate) error {
 	if c.installed {
 		r.Say(fmt.Sprintf("'%s:%s' is already installed, skipping.", c.name, c.version))
 		return nil
+	}
+	if r.needsSignatureCheck(c) {
+		return errors.New("the settings ask for its signatures to be checked, which fixpoint cannot do: install it with ansible-galaxy")
 	}
 	dest := collectionDir(r.CollectionsDir, c.name)
 	r.Say(fmt.Sprintf("Installing '%s:%s' to '%s'", c.name, c.version, dest))

@@ -46,7 +46,7 @@ func galaxyServer(t *testing.T) string {
 		content := tarOf(t, map[string]string{"MANIFEST.json": fmt.Sprintf(`{"collection_info": {"namespace": "acme", "name": %q, "version": %q, "dependencies": {%s}}}`, name, version, needs)})
 		answer("/files/"+name+version, string(content))
 		answer("/api/v3/collections/acme/"+name+"/versions/"+version+"/", fmt.Sprintf(
-			`{"download_url": "/files/%s%s", "artifact": {"sha256": "%s%x"}, "metadata": {"dependencies": {%s}}}`, name, version, wrongSum, sha256.Sum256(content), needs))
+			`{"signatures": [{}], "download_url": "/files/%s%s", "artifact": {"sha256": "%s%x"}, "metadata": {"dependencies": {%s}}}`, name, version, wrongSum, sha256.Sum256(content), needs))
 	}
 	answer("/api/v3/collections/acme/web/versions/{$}", `{"data": [{"version": "3.0.0-rc1"}, {"version": "1.9.0"}], "links": {"next": "/api/page2"}}`)
 	answer("/api/page2", `{"data": [{"version": "2.0.0"}, {"version": "1.10.0"}], "links": {"next": null}}`)
@@ -63,9 +63,9 @@ func galaxyServer(t *testing.T) string {
 	return server.URL
 }
 
-func installer(t *testing.T) *Installer {
+func installer(t *testing.T, environ ...string) *Installer {
 	dir := t.TempDir()
-	cfg, err := config.LoadFile(config.World{WorkDir: dir, Environ: []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH")}}, "")
+	cfg, err := config.LoadFile(config.World{WorkDir: dir, Environ: append(environ, "HOME="+dir, "PATH="+os.Getenv("PATH"))}, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,6 +103,32 @@ func TestFromAServer(t *testing.T) {
 	} {
 		if got, err := install(t, in, requirements); got != want || err == nil || !strings.Contains(err.Error(), problem) {
 			t.Errorf("%s: got %q, %v", requirements, got, err)
+		}
+	}
+}
+
+func TestSignaturesThatCannotBeCheckedStopAnInstall(t *testing.T) {
+	for environ, want := range map[string]string{
+		"ANSIBLE_GALAXY_GPG_KEYRING=ring":                                     "",
+		"ANSIBLE_GALAXY_REQUIRED_VALID_SIGNATURE_COUNT=+1":                    "",
+		"ANSIBLE_GALAXY_GPG_KEYRING=ring ANSIBLE_GALAXY_DISABLE_GPG_VERIFY=1": "acme.base=1.0.0",
+	} {
+		got, err := install(t, installer(t, strings.Fields(environ)...), "collections: [acme.base]")
+		if got != want || strings.Contains(fmt.Sprint(err), "signatures") != (want == "") {
+			t.Errorf("%s: got %q, %v", environ, got, err)
+		}
+	}
+}
+
+func TestAServerMayInsistOnItsCertificate(t *testing.T) {
+	server := httptest.NewTLSServer(http.NotFoundHandler())
+	defer server.Close()
+	for validate, want := range map[string]bool{"true": true, "": false} {
+		in := installer(t, "ANSIBLE_GALAXY_IGNORE=1", "ANSIBLE_GALAXY_SERVER_LIST=own",
+			"ANSIBLE_GALAXY_SERVER_OWN_URL="+server.URL, "ANSIBLE_GALAXY_SERVER_OWN_VALIDATE_CERTS="+validate)
+		in.Server = ""
+		if _, err := install(t, in, "collections: [acme.base]"); strings.Contains(fmt.Sprint(err), "certificate") != want {
+			t.Errorf("validate_certs=%s: %v", validate, err)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package galaxy
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -162,15 +163,19 @@ func (r *resolution) offered(w requirement) ([]*candidate, error) {
 func (r *resolution) needs(c *candidate) (wanted []requirement, err error) {
 	if c.from != nil && c.address == "" {
 		var details struct {
-			Download string `json:"download_url"`
-			Artifact struct{ SHA256 string }
-			Metadata struct{ Dependencies map[string]string }
+			Download   string `json:"download_url"`
+			Artifact   struct{ SHA256 string }
+			Metadata   struct{ Dependencies map[string]string }
+			Signatures []json.RawMessage
 		}
 		address, _ := c.from.endpoint(r.ctx, "v3", collectionPath(c.name)+c.version+"/") // it has worked before
 		if err := c.from.getJSON(r.ctx, address, &details); err != nil {
 			return nil, err
 		}
-		c.address, c.sum, c.needs = c.from.resolve(details.Download), details.Artifact.SHA256, details.Metadata.Dependencies
+		c.address = c.from.resolve(details.Download)
+		c.sum = details.Artifact.SHA256
+		c.needs = details.Metadata.Dependencies
+		c.signed = len(details.Signatures) > 0
 		if !strings.HasPrefix(c.address, "http") {
 			return nil, fmt.Errorf("the server gave no download address for %s", c.name)
 		}

@@ -38,15 +38,20 @@ type server struct {
 	versions              map[string]string
 }
 
-func (in *Installer) httpClient(insecure bool) *http.Client {
+// httpClient checks certificates as the flag says, or else a server's validate_certs, or else ignore_certs.
+func (in *Installer) httpClient(validateCerts string) *http.Client {
 	cfg := in.Config
+	validate, given := value.Bool(validateCerts)
+	if !given {
+		validate = !cfg.Bool("GALAXY_IGNORE_CERTS")
+	}
 	either := func(name string) string { return cmp.Or(cfg.Getenv(name), cfg.Getenv(strings.ToUpper(name))) }
 	proxy := (&httpproxy.Config{HTTPProxy: either("http_proxy"), HTTPSProxy: either("https_proxy"), NoProxy: either("no_proxy")}).ProxyFunc()
 	seconds, _ := strconv.Atoi(cfg.Text("GALAXY_SERVER_TIMEOUT"))
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxy(request.URL) }
 	transport.ResponseHeaderTimeout = time.Duration(seconds) * time.Second
-	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: insecure || in.IgnoreCerts || cfg.Bool("GALAXY_IGNORE_CERTS")}
+	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: in.IgnoreCerts || !validate}
 	return &http.Client{Transport: transport}
 }
 
@@ -61,10 +66,9 @@ func (in *Installer) serversFor(named string) ([]*server, error) {
 		if option("url") == "" || option("auth_url") != "" {
 			return nil, fmt.Errorf("the Galaxy server %q needs a url, and cannot use auth_url", name)
 		}
-		validate, given := value.Bool(option("validate_certs"))
 		in.servers = append(in.servers, &server{
 			name: name, url: option("url"), token: option("token"), user: option("username"), password: option("password"),
-			client: in.httpClient(given && !validate),
+			client: in.httpClient(option("validate_certs")),
 		})
 	}
 	named = cmp.Or(named, in.Server)
@@ -76,7 +80,7 @@ func (in *Installer) serversFor(named string) ([]*server, error) {
 	if named == "" && len(in.servers) > 0 {
 		return in.servers, nil
 	}
-	only := &server{url: cmp.Or(named, cfg.Text("GALAXY_SERVER")), client: in.httpClient(false)}
+	only := &server{url: cmp.Or(named, cfg.Text("GALAXY_SERVER")), client: in.httpClient("")}
 	if named == in.Server {
 		only.token = in.Token
 	}
@@ -183,7 +187,7 @@ func (in *Installer) unpack(ctx context.Context, from *server, address, sum, dir
 	if path := strings.TrimPrefix(address, "file://"); !strings.Contains(path, "://") {
 		body, err = os.Open(in.Config.Abs(path))
 	} else {
-		body, err = cmp.Or(from, &server{client: in.httpClient(false)}).open(ctx, address)
+		body, err = cmp.Or(from, &server{client: in.httpClient("")}).open(ctx, address)
 	}
 	if err != nil {
 		return err

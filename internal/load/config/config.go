@@ -12,6 +12,8 @@ type Config struct {
 	File     string   // the ansible.cfg that was read, if any
 	Warnings []string // about the configuration itself
 
+	RejectedModules []string // from the file of plugin_filters_cfg
+
 	AllowBrokenConditionals bool     `setting:"ALLOW_BROKEN_CONDITIONALS"`
 	AnyErrorsFatal          bool     `setting:"ANY_ERRORS_FATAL"`
 	CollectionsPaths        []string `setting:"COLLECTIONS_PATHS"`
@@ -47,12 +49,14 @@ type Config struct {
 	settings map[string]*Setting
 	ordered  []*Setting
 	ini      iniFile
+	refusals []error // restrictions that cannot be obeyed
 }
 
 // Inventory settings say where hosts come from.
 type Inventory struct {
 	Sources         []string `setting:"DEFAULT_HOST_LIST"`
 	Plugins         []string `setting:"INVENTORY_ENABLED"`
+	YAMLExtensions  []string `setting:"yaml.yaml_extensions"`
 	IgnoreSuffixes  []string `setting:"INVENTORY_IGNORE_EXTS"`
 	IgnorePatterns  []string `setting:"INVENTORY_IGNORE_PATTERNS"`
 	AnyUnparsedFail bool     `setting:"INVENTORY_ANY_UNPARSED_IS_FAILED"`
@@ -127,6 +131,7 @@ type Setting struct {
 	Default     value.Value
 	Origin      string // "default", the file's path, or "env: NAME"
 	Unsupported bool
+	restricts   bool // it is unsupported, and may not be passed over with a warning
 }
 
 // IsSet reports whether the user gave the setting a value.

@@ -79,15 +79,16 @@ func (c *Config) read() error {
 		if err != nil {
 			return err
 		}
-		c.settings[setting.Name], c.ordered = setting, append(c.ordered, setting)
-		if setting.Unsupported && !value.Equal(setting.Value, setting.Default) {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("The setting %s (%s) is not supported, and has no effect.", setting.Name, setting.Origin))
-		}
+		c.settings[setting.Name] = setting
+		c.ordered = append(c.ordered, setting)
+		c.noteUnsupported(setting)
 	}
 	if c.File != "" {
-		c.settings["CONFIG_FILE"].Value, c.settings["CONFIG_FILE"].Origin = c.File, ""
+		c.settings["CONFIG_FILE"].Value = c.File
+		c.settings["CONFIG_FILE"].Origin = ""
 	}
 	c.bind(reflect.ValueOf(c).Elem())
+	c.readPluginFilters()
 	return nil
 }
 
@@ -95,7 +96,9 @@ func (c *Config) resolve(columns []string) (*Setting, error) {
 	names := func(column string) []string {
 		return strings.FieldsFunc(strings.TrimPrefix(column, "-"), func(r rune) bool { return r == ',' })
 	}
-	s := &Setting{Name: columns[0], Type: columns[1], Env: names(columns[3]), Keys: names(columns[4]), Origin: "default", Unsupported: len(columns) > 5}
+	s := &Setting{Name: columns[0], Type: columns[1], Env: names(columns[3]), Keys: names(columns[4]), Origin: "default"}
+	s.Unsupported = len(columns) > 5
+	s.restricts = s.Unsupported && columns[5] == "refused"
 	if columns[2] != "-" {
 		s.Default, _ = c.convert(s.Type, strings.Replace(columns[2], "{home}", c.Text("ANSIBLE_HOME"), 1), c.WorkDir, true)
 	}

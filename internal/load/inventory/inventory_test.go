@@ -22,7 +22,7 @@ func load(t testing.TB, text string) (inv *Inventory, warnings []string) {
 		t.Fatal(err)
 	}
 	inv, err := Load(t.Context(), Options{
-		Settings: config.Inventory{Sources: []string{path}}, Loader: &source.Loader{},
+		Settings: config.Inventory{Sources: []string{path}, Plugins: []string{"yaml", "ini"}}, Loader: &source.Loader{},
 		Warn: func(msg string, pos fault.Pos) { warnings = append(warnings, fmt.Sprintf("%d: %s", pos.Line, msg)) },
 	})
 	if err != nil {

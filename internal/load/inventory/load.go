@@ -160,11 +160,22 @@ func (inv *Inventory) ignores(name string) bool {
 
 func (inv *Inventory) enabled(plugin string) bool {
 	return slices.ContainsFunc(inv.options.Settings.Plugins, func(name string) bool {
-		return strings.TrimPrefix(name, "ansible.builtin.") == plugin
+		return strings.TrimPrefix(name, "ansible.builtin.") == strings.TrimPrefix(plugin, "ansible.builtin.")
 	})
 }
 
+// need returns an error unless one of the plugins that read a kind of source is enabled.
+func (inv *Inventory) need(plugins ...string) error {
+	if slices.ContainsFunc(plugins, inv.enabled) {
+		return nil
+	}
+	return fmt.Errorf("the inventory plugin %s is not among enable_plugins", plugins[0])
+}
+
 func (inv *Inventory) readHostList(list string) error {
+	if err := inv.need("host_list", "advanced_host_list"); err != nil {
+		return err
+	}
 	for item := range strings.SplitSeq(list, ",") {
 		name, port := SplitPort(strings.TrimSpace(item))
 		names := []string{name}
@@ -196,17 +207,25 @@ func (inv *Inventory) readFile(ctx context.Context, path string, info os.FileInf
 	}
 	extension := filepath.Ext(path)
 	if extension == ".toml" {
+		if err := inv.need("toml"); err != nil {
+			return err
+		}
 		return inv.readTOML(text, path)
 	}
-	namedYAML := slices.Contains([]string{".yml", ".yaml", ".json"}, extension)
+	namedYAML := slices.Contains([]string{".yml", ".yaml", ".json"}, extension) ||
+		slices.Contains(inv.options.Settings.YAMLExtensions, extension)
 	if namedYAML || extension == "" {
 		data, err := inv.options.Loader.Parse(text, path)
-		if groups, ok := data.(*value.Dict); ok && (namedYAML || looksLikeGroups(groups)) {
+		groups, isMapping := data.(*value.Dict)
+		if isMapping && (namedYAML || looksLikeGroups(groups)) {
 			return inv.readYAML(ctx, groups, path)
 		}
 		if err != nil && namedYAML && !hasINISection(text) {
 			return err
 		}
+	}
+	if err := inv.need("ini"); err != nil {
+		return err
 	}
 	return inv.readINI(text, path)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,12 @@ func (inv *Inventory) readYAML(ctx context.Context, groups *value.Dict, path str
 	if plugin := groups.Text("plugin"); plugin != "" {
 		return inv.readPlugin(ctx, plugin, groups, path)
 	}
+	if err := inv.need("yaml"); err != nil {
+		return err
+	}
+	if extension := filepath.Ext(path); extension != "" && !slices.Contains(inv.options.Settings.YAMLExtensions, extension) {
+		return fmt.Errorf("%s is not among yaml_valid_extensions", extension)
+	}
 	for name, definition := range groups.Named() {
 		if _, err := inv.yamlGroup(name, definition, groups.Origin(name).Key); err != nil {
 			return err
@@ -28,6 +35,9 @@ func (inv *Inventory) readYAML(ctx context.Context, groups *value.Dict, path str
 }
 
 func (inv *Inventory) readPlugin(ctx context.Context, plugin string, settings *value.Dict, path string) error {
+	if err := inv.need(plugin, "auto"); err != nil {
+		return err
+	}
 	if strings.TrimPrefix(plugin, "ansible.builtin.") == "constructed" {
 		return fault.Locate(fault.Pos{File: path}, inv.construct(settings))
 	}

@@ -91,7 +91,8 @@ func (r *Resolver) forget(outdated bool) {
 	}
 }
 
-// Find resolves a module's name, trying the collections of the keyword first.
+// Find resolves a module's name, trying the collections of the keyword first. A module that the
+// settings forbid is an error.
 func (r *Resolver) Find(name string, collections []string) (*Module, error) {
 	key := name + " " + strings.Join(collections, " ")
 	r.mu.Lock()
@@ -101,12 +102,16 @@ func (r *Resolver) Find(name string, collections []string) (*Module, error) {
 		return module, nil
 	}
 	module, err := r.find(name, collections)
-	if err == nil {
-		r.mu.Lock()
-		r.found[key] = module
-		r.mu.Unlock()
+	if err != nil {
+		return nil, err
 	}
-	return module, err
+	if err := r.checkAllowed(name, module); err != nil {
+		return nil, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.found[key] = module
+	return module, nil
 }
 
 func (r *Resolver) find(name string, collections []string) (*Module, error) {
@@ -200,13 +205,13 @@ func (r *Resolver) InGroup(module *Module, group string) (bool, error) {
 	return slices.Contains(members, module.FQCN), nil
 }
 
-// inCollection splits namespace.collection.rest and finds the collection.
+// inCollection splits namespace.collection.rest and finds the collection, if the settings allow it.
 func (r *Resolver) inCollection(name string) (dir, collection, rest string, ok bool) {
 	collection, rest = python.Split(name)
 	if collection != "" {
 		dir, ok = r.Finder.CollectionDir(collection)
 	}
-	return dir, collection, rest, ok
+	return dir, collection, rest, ok && r.checkAnsibleVersion(collection) == nil
 }
 
 // Role finds a role in a collection, by its full name or in the listed collections.
