@@ -9,9 +9,11 @@ import (
 	"runtime/debug"
 	"time"
 
+	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/agent/view"
 	"fixpoint/internal/host/pyworker"
+	"fixpoint/internal/host/system"
 )
 
 // idleAfter is how long after its last reply an agent gives its spare memory back to the host.
@@ -74,9 +76,26 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 		}
 		return a.Scripts.Run(ctx, request)
 	}
-	reply = a.Native(ctx, request)
-	if reply == nil || reply.Result == nil {
-		return wire.Failure(errors.New("the module returned no result"))
+	return a.runNative(ctx, request)
+}
+
+// runNative runs a module, and again if another request edited a file under it.
+func (a *Agent) runNative(ctx context.Context, request *wire.Request) *wire.Reply {
+	ctx, edits := system.WithEdits(ctx)
+	defer edits.Close()
+	var earlier []change.Change
+	for {
+		reply := a.Native(ctx, request)
+		if reply == nil || reply.Result == nil {
+			return wire.Failure(errors.New("the module returned no result"))
+		}
+		reply.Changes = append(earlier, reply.Changes...)
+		if edits.Changed() {
+			reply.Result.Set("changed", true)
+		}
+		if !edits.Again() {
+			return reply
+		}
+		earlier = reply.Changes
 	}
-	return reply
 }

@@ -15,7 +15,10 @@ const settleTime = 50 * time.Millisecond
 
 // A Cache keeps parsed files between requests, and checks on every use that they are unchanged.
 // The zero value is ready, and safe for concurrent use.
-type Cache struct{ files, versions, swept sync.Map }
+type Cache struct {
+	files, versions, swept sync.Map
+	locks                  editLocks
+}
 
 type cachedFile struct {
 	id      change.FileID

@@ -20,6 +20,14 @@ func (s *System) crontabTool(user string, args ...string) (Command, error) {
 
 // Crontab returns a user's table, which is empty if there is none.
 func (s *System) Crontab(user string) (string, error) {
+	table, err := s.readCrontab(user)
+	if err == nil {
+		s.noteCrontab(user, table)
+	}
+	return table, err
+}
+
+func (s *System) readCrontab(user string) (string, error) {
 	if s.pending != nil {
 		if table, ok := s.pending.crontabs[user]; ok {
 			return table, nil
@@ -53,7 +61,12 @@ func withoutBanner(table string) string {
 
 // SetCrontab replaces a user's table.
 func (s *System) SetCrontab(user, table string) error {
-	before, err := s.Crontab(user)
+	unlock, err := s.lockCrontab(user)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	before, err := s.readCrontab(user)
 	if err != nil || before == table {
 		return err
 	}

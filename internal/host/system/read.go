@@ -111,7 +111,11 @@ func (s *System) RealPath(path string) string {
 
 func (s *System) stat(path string, follow bool) (change.FileState, error) {
 	if !s.pending.hasFiles() || path == "" {
-		return realStat(path, follow)
+		state, err := realStat(path, follow)
+		if err == nil && !state.Exists() {
+			s.noteFile(path, nil, fs.ErrNotExist)
+		}
+		return state, err
 	}
 	resolved, err := s.resolve(path, follow)
 	if err != nil {
@@ -168,7 +172,9 @@ func (s *System) Open(path string) (io.ReadCloser, error) {
 // ReadFile returns a file's content.
 func (s *System) ReadFile(path string) ([]byte, error) {
 	if !s.pending.hasFiles() {
-		return os.ReadFile(path)
+		content, err := os.ReadFile(path)
+		s.noteFile(path, content, err)
+		return content, err
 	}
 	file, err := s.Open(path)
 	if err != nil {

@@ -131,6 +131,13 @@ func (s *System) Remove(path string) error {
 	if s.RealPath(path) == "/" && !before.IsLink() {
 		return errors.New("refusing to remove the root folder")
 	}
+	if before.IsRegular() {
+		unlock, err := s.lockFile(path, true)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
 	s.keepContent(path, &before)
 	return s.commit("remove", path, before, change.FileState{}, func() error { return os.RemoveAll(path) })
 }

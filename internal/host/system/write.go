@@ -17,7 +17,6 @@ import (
 
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/lib/shlex"
-	"fixpoint/internal/lib/wholefile"
 )
 
 // Content is what a file should hold. It is opened only if the file holds something else.
@@ -82,6 +81,11 @@ type WriteOptions struct {
 	Attributes
 	Backup   bool   // keep the old content beside the file
 	Validate string // a command that must accept the new content, whose path replaces %s
+	// Staged is for modules whose original in Ansible writes the file in the user's home and moves it
+	// into place. If new, it inherits its folder's default access list only on another file system.
+	Staged bool
+
+	original string // of a backup, the file whose access list and extended attributes it gets
 }
 
 // Written is what WriteFile did.
@@ -109,6 +113,15 @@ func (s *System) WriteFile(path string, content Content, options WriteOptions) (
 		written.Attributes, err = s.SetAttributes(path, options.Attributes)
 		return written, err
 	}
+	unlock, err := s.lockFile(path, content.inMemory)
+	if err != nil {
+		return written, err
+	}
+	defer unlock()
+	return s.write(path, content, options)
+}
+
+func (s *System) write(path string, content Content, options WriteOptions) (written Written, err error) {
 	before, err := s.Lstat(path)
 	if err != nil {
 		return written, err
@@ -257,79 +270,6 @@ func (c Content) writeTo(file io.Writer) error {
 	return nil
 }
 
-func replace(path string, content Content, before, after change.FileState, options WriteOptions) error {
-	temporary := wholefile.Beside(path)
-	defer os.Remove(temporary)
-	err := wholefile.Draft(temporary, 0o600, content.writeTo)
-	if err == nil {
-		if before.IsRegular() {
-			copyXattrs(path, temporary)
-		} else if options.Mode == nil {
-			after.Mode = inheritedMode(path, after.Mode)
-		}
-		if err := settle(temporary, after); err != nil {
-			return renamed(err, path)
-		}
-		err = pathError("replace", path, unix.Rename(temporary, path))
-		content.Open = func() (io.ReadCloser, error) { return os.Open(temporary) }
-	}
-	stuck := os.IsPermission(err) || errors.Is(err, unix.EBUSY) || errors.Is(err, unix.EXDEV) ||
-		errors.Is(err, unix.EROFS) || errors.Is(err, unix.ETXTBSY) || errors.Is(err, unix.ENOENT)
-	if !stuck || !options.UnsafeWrites {
-		if errors.Is(err, unix.EBUSY) {
-			return fmt.Errorf("%w; if it is a mount point, set unsafe_writes", err)
-		}
-		return renamed(err, path)
-	}
-	if err := create(path, content); err != nil {
-		return err
-	}
-	if options.Owner == "" && before.Exists() {
-		after.UID = before.UID
-	}
-	if options.Group == "" && before.Exists() {
-		after.GID = before.GID
-	}
-	return settle(path, after)
-}
-
-// inheritedMode returns the mode of a new file where its folder's default access list, which
-// overrules the umask, decides it.
-func inheritedMode(path string, mode uint32) uint32 {
-	list, _ := readXattr(folderOf(path), "system.posix_acl_default")
-	const header, entry, owner, group, mask, other = 4, 8, 0x01, 0x04, 0x10, 0x20
-	for i := header; i+entry <= len(list); i += entry {
-		if shift, ok := map[byte]int{owner: 6, group: 3, mask: 3, other: 0}[list[i]]; ok {
-			mode = mode&^(7<<shift) | uint32(list[i+2]&6)<<shift
-		}
-	}
-	return mode
-}
-
-func settle(path string, wanted change.FileState) error {
-	found, err := realStat(path, false)
-	if err != nil {
-		return err
-	}
-	if wanted.Label != "" {
-		label, _ := readXattr(path, labelAttribute)
-		found.Label = strings.TrimRight(string(label), "\x00")
-	}
-	return applyAttributes(path, found, wanted)
-}
-
-// renamed makes an error about a temporary file speak of the file that the user named.
-func renamed(err error, path string) error {
-	failed, ok := errors.AsType[*os.PathError](err)
-	if !ok || !strings.HasPrefix(filepath.Base(failed.Path), wholefile.DraftPrefix) {
-		return err
-	}
-	if failed.Op == "lchown" {
-		return fmt.Errorf("chown failed: %w", pathError(failed.Op, path, failed.Err))
-	}
-	return pathError("write", path, failed.Err)
-}
-
 // Backup copies a file to a name beside it that holds the time, and returns that name.
 func (s *System) Backup(path string) (string, error) {
 	state, err := s.Stat(path)
@@ -349,11 +289,10 @@ func (s *System) Backup(path string) (string, error) {
 	if os.Geteuid() == 0 {
 		attributes.Owner, attributes.Group = fmt.Sprint(state.UID), fmt.Sprint(state.GID)
 	}
-	if _, err := s.WriteFile(name, content, WriteOptions{Attributes: attributes}); err != nil {
+	if _, err := s.write(name, content, WriteOptions{Attributes: attributes, original: s.RealPath(path)}); err != nil {
 		return "", fmt.Errorf("could not make a backup of %s: %w", path, err)
 	}
 	if !s.Simulated() {
-		copyXattrs(s.RealPath(path), name)
 		err = os.Chtimes(name, state.Accessed, state.Modified)
 	}
 	return name, err
