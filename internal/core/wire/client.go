@@ -201,6 +201,9 @@ func (c *Client) receive(f frame) error {
 	switch f.kind {
 	case kindOpen:
 		return c.open(f)
+	case kindPing:
+		c.sender.offer(kindPong, f.body)
+		return nil
 	case kindMore, kindShut:
 		c.pace(f)
 		return nil

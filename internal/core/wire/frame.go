@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-const version = 2
+const version = 3
 
 // MaxMessage is the size limit of one request or reply. Files and downloads have none.
 const MaxMessage = 256 << 20
@@ -39,6 +39,7 @@ const (
 	kindCancel
 	kindChunk // of an open file
 	kindEnd   // of an open file; the body is the error, if any
+	kindPong  // repeats a ping's body
 
 	// From the agent.
 	kindReply
@@ -47,6 +48,7 @@ const (
 	kindOpen // an opening
 	kindMore // the reader has taken a chunk
 	kindShut // the reader wants no more
+	kindPing // see presence
 )
 
 // An envelope is a Request with what stands in for the parts that stay on the controller.
@@ -71,7 +73,7 @@ func readFrame(in io.Reader) (frame, error) {
 	f := frame{kind: header[0], id: binary.BigEndian.Uint32(header[1:])}
 	size := binary.BigEndian.Uint32(header[5:])
 	switch {
-	case f.kind < kindRequest || f.kind > kindShut:
+	case f.kind < kindRequest || f.kind > kindPing:
 		return f, fmt.Errorf("%w: it starts with %q", ErrMalformed, header)
 	case size > MaxMessage:
 		return f, fmt.Errorf("%w: %w", ErrMalformed, errTooLarge)
@@ -119,6 +121,16 @@ func (s *sender) post(kind byte, id uint32, body []byte) error {
 		go s.flush()
 	}
 	return nil
+}
+
+// offer queues a frame that may be lost, unless the connection is far behind.
+func (s *sender) offer(kind byte, body []byte) {
+	s.mu.Lock()
+	behind := len(s.queue) > 2*maxQueued
+	s.mu.Unlock()
+	if !behind {
+		_ = s.post(kind, 0, body) // the reading side reports a dead connection
+	}
 }
 
 // stream queues bulk data, at the pace of the connection.

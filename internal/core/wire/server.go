@@ -24,9 +24,10 @@ func Failure(err error) *Reply {
 }
 
 type server struct {
-	handle  Handler
-	sender  *sender
-	running sync.WaitGroup
+	handle     Handler
+	sender     *sender
+	controller *presence
+	running    sync.WaitGroup
 
 	mu         sync.Mutex
 	tasks      map[uint32]*task
@@ -45,6 +46,7 @@ type task struct {
 func Serve(ctx context.Context, in io.Reader, out io.Writer, handle Handler) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	s := &server{handle: handle, sender: newSender(out), tasks: map[uint32]*task{}, streams: map[uint32]*stream{}}
+	s.controller = newPresence(s.sender)
 	go func() {
 		for ctx.Err() == nil {
 			f, err := readFrame(in)
@@ -74,6 +76,8 @@ func (s *server) receive(ctx context.Context, f frame) error {
 	switch f.kind {
 	case kindRequest:
 		return s.start(ctx, f)
+	case kindPong:
+		return s.controller.pong(f.body)
 	case kindCancel:
 		if t := s.tasks[f.id]; t != nil {
 			t.cancel()
@@ -102,7 +106,7 @@ func (s *server) start(ctx context.Context, f frame) error {
 	s.tasks[f.id] = t
 	s.running.Go(func() {
 		if previous != nil {
-			<-previous.done
+			s.controller.await(ctx, previous.done)
 		}
 		reply := Failure(errors.New("the task was cancelled"))
 		if ctx.Err() == nil {
