@@ -128,7 +128,7 @@ func shellPath(path string) string {
 
 func (b *bootstrap) try(ctx context.Context) (*startedAgent, error) {
 	m := b.machine
-	shell, err := transport.Launch(ctx, b.conn, transport.Command{Line: b.script(), Shell: m.shell(), Become: b.become, Timeout: m.target.Timeout})
+	shell, err := transport.Launch(ctx, b.conn, m.command(b.script(), b.become))
 	if err != nil {
 		return nil, err
 	}

@@ -54,6 +54,15 @@ type tracer func(format string, args ...any)
 
 func (m *machine) shell() string { return cmp.Or(m.target.Executable, "/bin/sh") }
 
+// command returns a script to be run on the machine as some user.
+func (m *machine) command(line string, become Become) transport.Command {
+	t := m.target
+	return transport.Command{
+		Line: line, Shell: m.shell(), Become: become, Timeout: t.Timeout,
+		Login: transport.Login{Passwords: &m.pool.dialer.Passwords, Host: t.Host, Port: t.Port, User: t.User},
+	}
+}
+
 func (m *machine) dial(trace tracer) (*link, error) {
 	t, ctx, world := m.target, m.pool.ctx, m.pool.world
 	if t.View != nil {
@@ -215,6 +224,7 @@ func (m *machine) start(become Become, trace tracer) (*agent, error) {
 		return nil, err
 	}
 	m.login = started.login
+	m.pool.noteAccounts(m.target.Host, started.login)
 	a := &agent{id: m.pool.lastAgent.Add(1), link: l, login: started.login, used: time.Now()}
 	stop := context.AfterFunc(m.pool.ctx, started.Close)
 	a.close = func() { stop(); started.Close(); l.release() }

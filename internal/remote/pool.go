@@ -22,8 +22,19 @@ type Options struct {
 	WorkDir string // where modules start on a local connection
 	// Trace, if set, is told each step: connection, agent, request, reply, time.
 	Trace         func(host, step string)
-	AskPassphrase func(prompt string) (string, error) // may be nil
+	AskPassphrase func(prompt string) (string, error) // without showing what is typed; may be nil
+	Confirm       func(prompt string) (string, error) // showing it; by default AskPassphrase
 	Warn          func(string)                        // may be nil
+}
+
+func (o Options) ask(prompt string, echo bool) (string, error) {
+	switch {
+	case echo && o.Confirm != nil:
+		return o.Confirm(prompt)
+	case o.AskPassphrase != nil:
+		return o.AskPassphrase(prompt)
+	}
+	return "", errors.New("there is no terminal")
 }
 
 // A Target is a host and how to reach it. Targets that differ only in Name share a connection.
@@ -105,6 +116,7 @@ type Pool struct {
 	ctx       context.Context // ends with the pool; connecting is shared, so no caller's may end it
 	cancel    context.CancelCauseFunc
 	lastAgent atomic.Uint64
+	accounts  sync.Map // for each host, the wire.Reply.Login that it last reported
 
 	mu       sync.Mutex
 	machines map[Target]*machine
@@ -126,7 +138,7 @@ func NewPool(options Options) *Pool {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	return &Pool{
 		options: options, world: world, ctx: ctx, cancel: cancel,
-		dialer:   transport.NewDialer(world, options.AskPassphrase, options.Warn),
+		dialer:   transport.NewDialer(world, options.ask, options.Warn),
 		agents:   agentbin.NewStore(options.Environ, options.Warn),
 		files:    newAllowance(options.Warn),
 		machines: map[Target]*machine{}, sessions: map[sessionKey]*Session{},
@@ -158,8 +170,16 @@ func (p *Pool) Reset(target Target) {
 	p.mu.Lock()
 	m := p.machines[target.machine()]
 	p.mu.Unlock()
+	p.dialer.Passwords.Forget(target.machine().Host)
 	if m != nil {
 		m.reset()
+	}
+}
+
+// noteAccounts lets refused passwords be tried again once the play has changed a host's accounts.
+func (p *Pool) noteAccounts(host string, stamp uint64) {
+	if last, known := p.accounts.Swap(host, stamp); known && last != stamp {
+		p.dialer.Passwords.Forget(host)
 	}
 }
 

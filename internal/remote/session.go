@@ -130,6 +130,7 @@ func (p *Pending) Wait(ctx context.Context) (*wire.Reply, error) {
 		m.mu.Lock()
 		if err == nil {
 			m.login = reply.Login
+			m.pool.noteAccounts(m.target.Host, reply.Login)
 		}
 		p.agent.release()
 		m.mu.Unlock()
@@ -153,13 +154,20 @@ func (s *Session) Run(ctx context.Context, request *wire.Request) (*wire.Reply, 
 // Exec runs a shell command without an agent, as the raw module does: over SSH on a terminal, so
 // that errors arrive among the output and lines end in \r\n.
 func (s *Session) Exec(ctx context.Context, command string) (ExecResult, error) {
-	return s.exec(ctx, transport.Command{Line: command, Terminal: s.machine.target.Connection == "ssh"})
+	raw := s.machine.command(command, s.become)
+	raw.Terminal = s.machine.target.Connection == "ssh"
+	if s.become == (Become{}) {
+		raw.Shell = "" // the login shell may be no POSIX one
+	}
+	return s.exec(ctx, raw)
 }
 
 // Feed runs a shell command without an agent, giving it input. The command must not count on seeing
 // the input's end, since becoming another user may take a terminal.
 func (s *Session) Feed(ctx context.Context, command string, input []byte) (ExecResult, error) {
-	return s.exec(ctx, transport.Command{Line: command, Shell: s.machine.shell(), Input: input})
+	fed := s.machine.command(command, s.become)
+	fed.Input = input
+	return s.exec(ctx, fed)
 }
 
 func (s *Session) exec(ctx context.Context, command transport.Command) (ExecResult, error) {
@@ -170,13 +178,12 @@ func (s *Session) exec(ctx context.Context, command transport.Command) (ExecResu
 		return ExecResult{}, err
 	}
 	defer m.release(&l.lease)
-	command.Become, command.Timeout = s.become, m.target.Timeout
-	if s.become != (Become{}) {
-		command.Shell = m.shell()
-	}
 	began := time.Now()
 	result, err := transport.Run(ctx, l.Conn, command)
 	s.trace("command without the agent took %s", since(began))
+	if privileged := s.become != (Become{}) || m.target.User == "root"; privileged && err == nil {
+		m.pool.dialer.Passwords.Forget(m.target.Host) // it may have set one
+	}
 	m.mu.Lock()
 	m.login = 0 // it may have changed anything
 	m.mu.Unlock()

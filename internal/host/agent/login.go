@@ -12,7 +12,7 @@ import (
 func loginStamp() uint64 {
 	limits, _ := filepath.Glob("/etc/security/limits.d/*")
 	sum := fnv.New64a()
-	for _, path := range append(limits, "/etc/passwd", "/etc/group", "/etc/environment", "/etc/default/locale",
+	for _, path := range append(limits, "/etc/passwd", "/etc/shadow", "/etc/group", "/etc/environment", "/etc/default/locale",
 		"/etc/security/limits.conf", "/etc/security/pam_env.conf") {
 		if info, err := os.Stat(path); err == nil {
 			fmt.Fprint(sum, path, info.Size(), info.ModTime().UnixNano())

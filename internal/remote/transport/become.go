@@ -110,12 +110,27 @@ func (b Become) asks(line, prompt string) bool {
 		"lösenord", "passord", "adgangskode", "salasana", "hasło", "heslo", "geslo", "lozinka", "jelszó", "parol",
 		"пароль", "парола", "лозинка", "κωδικός", "密码", "密碼", "口令", "パスワード", "암호", "mật khẩu", "sandi", "ססמה",
 	}
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(line, word) })
+	return containsAny(line, words...)
+}
+
+func (b Become) missingPassword() error {
+	return missingError{fmt.Errorf("Missing %s password", b.method())} //nolint:staticcheck // Ansible's words
+}
+
+func (b Become) incorrectPassword() error {
+	return refusedError{fmt.Errorf("Incorrect %s password", b.method())} //nolint:staticcheck // Ansible's words
 }
 
 // wantsTerminal reports whether an attempt without a terminal failed for that reason.
 func wantsTerminal(said string) bool {
-	return slices.ContainsFunc(
-		[]string{"must have a tty", "no tty present", "a terminal is required", "must be run from a terminal", "a tty is required"},
-		func(phrase string) bool { return strings.Contains(said, phrase) })
+	return containsAny(said, "must have a tty", "no tty present", "a terminal is required", "must be run from a terminal", "a tty is required")
+}
+
+// wantsPassword reports whether an attempt without a password failed for that reason.
+func wantsPassword(said string) bool {
+	return containsAny(said, "password is required", "authentication required", "authentication is required", "authorization required")
+}
+
+func containsAny(text string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

@@ -1,15 +1,11 @@
 package transport
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
-	"sync"
+	"math/rand/v2"
 	"time"
 )
 
@@ -30,6 +26,15 @@ type Command struct {
 	Timeout  time.Duration // of the connection
 	Terminal bool          // an ordinary terminal, which turns \n into \r\n
 	Input    []byte        // for Run
+	Login    Login
+}
+
+// A Login says on whose behalf a Command gives the password of its Become.
+type Login struct {
+	Passwords *Passwords // may be nil
+	Host      string
+	Port      int
+	User      string
 }
 
 // A Shell is a script that has started as its user. Its streams carry any bytes unchanged.
@@ -55,7 +60,27 @@ func Launch(ctx context.Context, conn Conn, command Command) (*Shell, error) {
 	return launch(ctx, conn, command, keptErrors)
 }
 
-func launch(ctx context.Context, conn Conn, command Command, keep int) (*Shell, error) {
+func launch(ctx context.Context, conn Conn, command Command, keep int) (shell *Shell, err error) {
+	login, become := command.Login, command.Become
+	credential := Credential{Port: login.Port, Login: login.User, Method: become.method(), Password: become.Password}
+	if become.method() == "su" {
+		credential.Account = cmp.Or(become.User, "root")
+	}
+	err = login.Passwords.try(ctx, login.Host, credential, func(password string) (err error) {
+		if password != become.Password {
+			if become.method() == "su" { // it has no way to go without, and a prompt left unanswered may count too
+				return become.missingPassword()
+			}
+			command.Become.Method = become.method() // so that it is not the zero value
+			command.Become.Password = ""
+		}
+		shell, err = launchOnce(ctx, conn, command, keep)
+		return err
+	})
+	return shell, err
+}
+
+func launchOnce(ctx context.Context, conn Conn, command Command, keep int) (*Shell, error) {
 	terminal := command.Terminal || command.Become.needsTerminal()
 	shell, err := attempt(ctx, conn, command, terminal, keep)
 	refusal, unexplained := errors.AsType[*becomeError](err)
@@ -88,22 +113,23 @@ func (e *becomeError) Error() string {
 // IsUnknownUser reports whether err is sudo, doas or su saying that the account to become is not there.
 func IsUnknownUser(err error) bool {
 	refusal, ok := errors.AsType[*becomeError](err)
-	return ok && (strings.Contains(refusal.said, "unknown user") || strings.Contains(refusal.said, "does not exist"))
+	return ok && containsAny(refusal.said, "unknown user", "does not exist")
 }
 
 func attempt(ctx context.Context, conn Conn, command Command, terminal bool, keep int) (*Shell, error) {
-	key := rand.Text()[:12]
-	// The quotes keep the mark out of any message that repeats the command.
-	mark, script := "fixpoint-started-"+key, `echo fixpoint-"started"-`+key+"; "+command.Line
-	if terminal && !command.Terminal {
-		script = "stty raw -echo -iexten || exit; " + script
+	key := letters(32)
+	// It starts as Ansible's does, which sudoers rules and log filters look for.
+	mark := "BECOME-SUCCESS-" + key
+	script := "echo " + mark + " ; " + command.Line
+	if terminal && !command.Terminal { // nothing may be sent before the terminal passes all bytes
+		script = "echo BECOME-SUCCESS- ; stty raw -echo -iexten || exit; " + script
 	}
 	prompt := "[sudo via fixpoint, key=" + key + "] password:"
 	line, err := command.Become.wrap(cmp.Or(command.Shell, "/bin/sh"), script, prompt)
 	if err != nil {
 		return nil, err
 	}
-	if system, ok := conn.(*systemSSH); ok { // each of its commands is a login, and its turn may be long in coming
+	if system, ok := conn.(*systemSSH); ok { // each of its commands may be a login, and its turn may be long in coming
 		leave, err := system.gate.admit(ctx)
 		if err != nil {
 			return nil, err
@@ -117,7 +143,10 @@ func attempt(ctx context.Context, conn Conn, command Command, terminal bool, kee
 	if err != nil {
 		return nil, err
 	}
-	talk := &dialogue{process: process, become: command.Become, prompt: prompt, keep: keep, outcome: make(chan error, 3), quiet: make(chan struct{})}
+	talk := &dialogue{
+		process: process, become: command.Become, prompt: prompt, keep: keep,
+		outcome: make(chan error, 3), quiet: make(chan struct{}),
+	}
 	go talk.readErrors()
 	go talk.readUntil(mark)
 	select {
@@ -132,111 +161,11 @@ func attempt(ctx context.Context, conn Conn, command Command, terminal bool, kee
 	return &Shell{Process: process, talk: talk}, nil
 }
 
-// A dialogue watches both outputs of a command until its script starts.
-type dialogue struct {
-	process *Process
-	become  Become
-	prompt  string
-	keep    int
-	outcome chan error
-	quiet   chan struct{} // closed at the end of standard error
-
-	mu       sync.Mutex
-	errors   []byte
-	answered bool
-	started  bool
-}
-
-func (d *dialogue) conclude(err error) {
-	select {
-	case d.outcome <- err:
-	default:
+// letters returns random lower-case letters.
+func letters(count int) string {
+	text := make([]byte, count)
+	for i := range text {
+		text[i] = 'a' + rand.N[byte](26)
 	}
-}
-
-// hear answers a prompt at the end of heard, and returns heard without it. The caller holds mu.
-func (d *dialogue) hear(heard []byte) []byte {
-	if d.started {
-		return heard
-	}
-	start := bytes.LastIndexByte(heard, '\n') + 1
-	if !d.become.asks(string(heard[start:]), d.prompt) {
-		return heard
-	}
-	switch {
-	case d.become.Password == "":
-		d.conclude(fmt.Errorf("Missing %s password", d.become.method())) //nolint:staticcheck // Ansible's words
-	case d.answered:
-		d.conclude(d.incorrect())
-	default:
-		d.answered = true
-		_, _ = io.WriteString(d.process.Stdin, d.become.Password+"\n") // if it has ended, its output says why
-	}
-	return heard[:start]
-}
-
-func (d *dialogue) incorrect() error {
-	return fmt.Errorf("Incorrect %s password", d.become.method()) //nolint:staticcheck // Ansible's words
-}
-
-func (d *dialogue) readErrors() {
-	defer close(d.quiet)
-	buffer := make([]byte, 2048)
-	for {
-		n, err := d.process.Stderr.Read(buffer)
-		d.mu.Lock()
-		d.errors = d.hear(append(d.errors, buffer[:n]...))
-		d.errors = d.errors[max(0, len(d.errors)-d.keep):]
-		d.mu.Unlock()
-		if err != nil {
-			return
-		}
-	}
-}
-
-func (d *dialogue) readUntil(mark string) {
-	var heard []byte
-	buffer := make([]byte, 2048)
-	for len(heard) < maxBanner {
-		n, err := d.process.Stdout.Read(buffer)
-		heard = append(heard, buffer[:n]...)
-		_, after, _ := bytes.Cut(heard, []byte(mark))
-		_, rest, found := bytes.Cut(after, []byte("\n"))
-		d.mu.Lock()
-		d.started = found
-		heard = d.hear(heard)
-		d.mu.Unlock()
-		if found {
-			d.process.Stdout = io.MultiReader(bytes.NewReader(rest), d.process.Stdout)
-			d.conclude(nil)
-			return
-		}
-		if err != nil {
-			d.conclude(d.explain(heard))
-			return
-		}
-	}
-	d.conclude(unreachable("the login shell printed more than %d KB before running anything", maxBanner>>10))
-}
-
-// explain says why the command ended before its script started.
-func (d *dialogue) explain(output []byte) error {
-	status, err := d.process.Wait()
-	errorText := (&Shell{talk: d}).Errors()
-	said := strings.TrimSpace(strings.ReplaceAll(string(output[max(0, len(output)-keptErrors):])+errorText, "\r", ""))
-	lower := strings.ToLower(said)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	switch {
-	case err != nil:
-		return unreachable("%s", strings.TrimSpace(err.Error()+" "+said))
-	case d.become == (Become{}):
-		return unreachable("the login shell ended with status %d before running anything: %s", status, said)
-	case wantsTerminal(said):
-	case d.answered && (strings.Contains(lower, "authentication fail") || strings.Contains(lower, "incorrect password")):
-		return d.incorrect()
-	case d.become.Password == "" && (strings.Contains(lower, "password is required") || strings.Contains(lower, "authentication required") || strings.Contains(lower, "authorization required")):
-		return fmt.Errorf("Missing %s password", d.become.method()) //nolint:staticcheck // Ansible's words
-	}
-	return &becomeError{d.become, status, said}
+	return string(text)
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -40,5 +41,38 @@ func TestRunKeepsOutputsApart(t *testing.T) {
 	result, err := Run(t.Context(), Local(World{WorkDir: "/"}, "/bin/sh"), Command{Line: "pwd; echo oops >&2; exit 4"})
 	if want := (Result{Stdout: "/\n", Stderr: "oops\n", Status: 4}); err != nil || result != want {
 		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestAWrongBecomePasswordIsTriedOnce(t *testing.T) {
+	exe := filepath.Join(t.TempDir(), "sudo")
+	const sudo = `#!/bin/sh
+while [ "$1" != -u ]; do case $1 in -p) prompt=$2 ;; esac; shift; done
+[ "$2" = open ] && shift 2 && exec "$@"
+[ -n "$prompt" ] || { echo "sudo: a password is required" >&2; exit 1; }
+while printf %s "$prompt" >&2; read -r word; do echo "$word" >>"$0.tries"; done`
+	if err := os.WriteFile(exe, []byte(sudo), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	login := Login{Passwords: new(Passwords)}
+	become := func(user string) error {
+		command := Command{Line: ":", Login: login, Become: Become{Exe: exe, User: user, Password: "wrong"}}
+		_, err := Run(t.Context(), Local(World{}, "/bin/sh"), command)
+		return err
+	}
+	var all sync.WaitGroup
+	for _, user := range []string{"root", "app", "db", "root"} {
+		all.Go(func() {
+			if err := become(user); err == nil || err.Error() != "Incorrect sudo password" {
+				t.Errorf("%s: %v", user, err)
+			}
+		})
+	}
+	all.Wait()
+	if err := become("open"); err != nil {
+		t.Errorf("a rule that needs no password: %v", err)
+	}
+	if tries, _ := os.ReadFile(exe + ".tries"); string(tries) != "wrong\n" {
+		t.Errorf("tries: %q", tries)
 	}
 }

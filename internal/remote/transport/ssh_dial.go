@@ -8,9 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
-	"net/url"
 	"os/user"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -36,6 +34,10 @@ type SSHTarget struct {
 	Retries                                          int
 	// Extra algorithms are offered after the usual ones, for old devices.
 	Extra ssh.Algorithms
+}
+
+func (t *SSHTarget) credential() Credential {
+	return Credential{Port: t.Port, Login: t.User, Password: t.Password}
 }
 
 // args are the options that Ansible would give ssh, in its order.
@@ -66,26 +68,24 @@ type Dialer struct {
 	config   func() *sshconfig.Reader
 	keys     *keyring
 	hostKeys *hostKeys
+	asker    *asker
+
+	// Passwords also serves those who become another user on these hosts.
+	Passwords Passwords
 
 	mu    sync.Mutex
 	jumps map[string]*jump
 	gates map[string]gate
 }
 
-// A jump is the shared connection to a jump host.
-type jump struct {
-	mu     sync.Mutex
-	client *SSHClient
-	err    error
-	failed time.Time
-}
-
-// NewDialer returns a dialer. askPassphrase and warn may be nil.
-func NewDialer(world World, askPassphrase func(prompt string) (string, error), warn func(string)) *Dialer {
+// NewDialer returns a dialer. ask and warn may be nil.
+func NewDialer(world World, ask Ask, warn func(string)) *Dialer {
 	if warn == nil {
 		warn = func(string) {}
 	}
+	asker := &asker{world: world, terminal: ask}
 	return &Dialer{
+		asker: asker,
 		world: world,
 		config: sync.OnceValue(func() *sshconfig.Reader {
 			reader := &sshconfig.Reader{Home: world.Getenv("HOME"), LocalUser: world.Getenv("USER"), Getenv: world.Getenv}
@@ -94,8 +94,8 @@ func NewDialer(world World, askPassphrase func(prompt string) (string, error), w
 			}
 			return reader
 		}),
-		keys:     &keyring{world: world, ask: askPassphrase},
-		hostKeys: &hostKeys{warn: warn},
+		keys:     &keyring{world: world},
+		hostKeys: &hostKeys{warn: warn, answers: map[string]bool{}},
 		jumps:    map[string]*jump{},
 		gates:    map[string]gate{},
 	}
@@ -118,7 +118,10 @@ func (d *Dialer) Close() {
 }
 
 // A BeyondError means that only the system's ssh can make the connection.
-type BeyondError struct{ Setting string }
+type BeyondError struct {
+	Setting string
+	master  bool // the user has a master connection open, which ssh is to use
+}
 
 func (e *BeyondError) Error() string { return "the built-in SSH client does not support " + e.Setting }
 
@@ -127,7 +130,7 @@ func (d *Dialer) Connect(ctx context.Context, target SSHTarget, trace func(strin
 	client, err := d.Dial(ctx, target)
 	if beyond, ok := errors.AsType[*BeyondError](err); ok {
 		trace("using the system's ssh for " + beyond.Setting)
-		return newSystemSSH(d.world, target, d.systemGate(&target), beyond)
+		return d.connectSystem(ctx, target, beyond)
 	}
 	if err != nil {
 		return nil, err
@@ -140,7 +143,12 @@ func (d *Dialer) Connect(ctx context.Context, target SSHTarget, trace func(strin
 
 // Dial logs in with the built-in client. Its error is a *BeyondError or an *UnreachableError.
 func (d *Dialer) Dial(ctx context.Context, target SSHTarget) (*SSHClient, error) {
-	client, err := d.dialTarget(ctx, &target)
+	var client *SSHClient
+	err := d.Passwords.try(ctx, target.Host, target.credential(), func(password string) (err error) {
+		target.Password = password
+		client, err = d.dialTarget(ctx, &target)
+		return err
+	})
 	if _, beyond := errors.AsType[*BeyondError](err); err != nil && !beyond {
 		return nil, unreachable("Failed to connect to the host via ssh: %w", err)
 	}
@@ -153,13 +161,16 @@ func (d *Dialer) dialTarget(ctx context.Context, target *SSHTarget) (*SSHClient,
 		return nil, err
 	}
 	// A name may be put into a ProxyCommand, and may have come from a cloud's inventory.
+	if strings.Contains(target.Host, " ") {
+		return nil, fmt.Errorf("%q contains invalid characters", target.Host)
+	}
 	for _, name := range []string{target.Host, strings.ReplaceAll(target.User, `\`, "")} {
-		if strings.HasPrefix(name, "-") || strings.ContainsAny(name, "'`\"$\\;&<>|(){}\n\r\t") || strings.Contains(target.Host, " ") {
+		if strings.HasPrefix(name, "-") || strings.ContainsAny(name, "'`\"$\\;&<>|(){}\n\r\t") {
 			return nil, fmt.Errorf("%q contains invalid characters", name)
 		}
 	}
 	if target.Executable != "" && target.Executable != "ssh" {
-		return nil, &BeyondError{"ssh_executable"}
+		return nil, &BeyondError{Setting: "ssh_executable"}
 	}
 	return d.dial(ctx, target, args, 0)
 }
@@ -175,20 +186,24 @@ func (d *Dialer) dial(ctx context.Context, target *SSHTarget, args []string, dep
 	case err != nil:
 		return nil, err
 	case settings.Beyond != "":
-		return nil, &BeyondError{settings.Beyond}
+		return nil, &BeyondError{Setting: settings.Beyond}
 	case depth > maxJumps:
 		return nil, errors.New("the jump hosts form a loop")
 	}
 	retries := max(target.Retries, settings.Int("connectionattempts", 1)-1)
 	for try := 0; ; try++ {
-		client, err := d.dialOnce(ctx, target, settings, depth)
-		_, network := errors.AsType[*net.OpError](err)
+		login := &login{dialer: d, target: target, settings: settings}
+		client, err := d.dialOnce(ctx, login, depth)
+		_, netFailed := errors.AsType[*net.OpError](err)
 		turnedAway := errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+		passing := netFailed || turnedAway || errors.Is(err, errTimedOut)
 		var pause time.Duration
 		switch {
+		case login.passwordSent:
+			return client, err
 		case turnedAway && depth == 0 && try < turnedAwayMost:
 			pause = rand.N(100 * time.Millisecond << try)
-		case (network || turnedAway || errors.Is(err, errTimedOut)) && try < retries:
+		case passing && try < retries:
 			pause = min(time.Second<<min(try, 5)-time.Second, 30*time.Second)
 		default:
 			return client, err
@@ -203,8 +218,8 @@ func (d *Dialer) dial(ctx context.Context, target *SSHTarget, args []string, dep
 
 var errTimedOut = errors.New("Connection timed out") //nolint:staticcheck // ssh's words
 
-func (d *Dialer) dialOnce(ctx context.Context, target *SSHTarget, settings *sshconfig.Settings, depth int) (*SSHClient, error) {
-	login := &login{dialer: d, target: target, settings: settings}
+func (d *Dialer) dialOnce(ctx context.Context, login *login, depth int) (*SSHClient, error) {
+	settings := login.settings
 	config, err := login.config()
 	if err != nil {
 		return nil, err
@@ -242,8 +257,7 @@ func (d *Dialer) dialOnce(ctx context.Context, target *SSHTarget, settings *sshc
 	case proxy != "":
 		conn, err = startProxy(d.world, settings.Expand(proxy))
 	default:
-		network := map[string]string{"inet": "tcp4", "inet6": "tcp6"}[settings.Get("addressfamily")]
-		conn, err = new(net.Dialer).DialContext(ctx, cmp.Or(network, "tcp"), address)
+		conn, err = new(net.Dialer).DialContext(ctx, network(settings), address)
 	}
 	var client *SSHClient
 	if err == nil {
@@ -255,72 +269,12 @@ func (d *Dialer) dialOnce(ctx context.Context, target *SSHTarget, settings *sshc
 	return client, nil
 }
 
-// jumpHost returns the connection to the last of hops. As in ssh, only the configuration file
-// carries over to it.
-func (d *Dialer) jumpHost(ctx context.Context, hops string, settings *sshconfig.Settings, depth int) (*SSHClient, error) {
-	key := fmt.Sprint(depth, settings.File, " ", hops) // with the depth, a loop cannot wait for itself
-	d.mu.Lock()
-	if d.jumps[key] == nil {
-		d.jumps[key] = &jump{}
+func network(settings *sshconfig.Settings) string {
+	switch strings.ToLower(settings.Get("addressfamily")) {
+	case "inet":
+		return "tcp4"
+	case "inet6":
+		return "tcp6"
 	}
-	j := d.jumps[key]
-	d.mu.Unlock()
-
-	asked := time.Now()
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.client != nil && j.client.Alive(ctx) {
-		return j.client, nil
-	}
-	if j.failed.After(asked) {
-		return nil, j.err
-	}
-	chain := strings.Split(hops, ",")
-	last, err := url.Parse("ssh://" + strings.TrimPrefix(chain[len(chain)-1], "ssh://"))
-	if err != nil {
-		return nil, fmt.Errorf("ProxyJump %s: %w", hops, err)
-	}
-	var args []string
-	for flag, argument := range map[string]string{
-		"-F": settings.File, "-l": last.User.Username(), "-p": last.Port(), "-J": strings.Join(chain[:len(chain)-1], ","),
-		"-o": "ConnectTimeout=" + cmp.Or(settings.Get("connecttimeout"), "10"),
-	} {
-		if argument != "" {
-			args = append(args, flag, argument)
-		}
-	}
-	j.client, err = d.dial(ctx, &SSHTarget{Host: last.Hostname(), Retries: 1}, args, depth+1)
-	if err != nil {
-		j.err, j.failed = fmt.Errorf("jump host %s: %w", last.Hostname(), err), time.Now()
-		return nil, j.err
-	}
-	return j.client, nil
-}
-
-// algorithms returns what to offer, cheapest of the sound choices first.
-func algorithms(settings *sshconfig.Settings, extra ssh.Algorithms) (ssh.Algorithms, error) {
-	sound, weak := ssh.SupportedAlgorithms(), ssh.InsecureAlgorithms()
-	sound.KeyExchanges = prefer(sound.KeyExchanges, ssh.KeyExchangeMLKEM768X25519, ssh.KeyExchangeCurve25519, ssh.KeyExchangeECDHP256)
-	sound.HostKeys = prefer(sound.HostKeys, ssh.CertAlgoED25519v01, ssh.CertAlgoECDSA256v01, ssh.KeyAlgoED25519, ssh.KeyAlgoECDSA256)
-	var err error
-	choose := func(keyword string, sound, weak, extra []string) []string {
-		chosen := settings.Algorithms(keyword, slices.Concat(sound, extra), slices.Concat(sound, weak))
-		if len(chosen) == 0 {
-			err = &BeyondError{keyword + " " + settings.Get(keyword)}
-		}
-		return chosen
-	}
-	chosen := ssh.Algorithms{
-		KeyExchanges: choose("kexalgorithms", sound.KeyExchanges, weak.KeyExchanges, extra.KeyExchanges),
-		Ciphers:      choose("ciphers", sound.Ciphers, weak.Ciphers, extra.Ciphers),
-		MACs:         choose("macs", sound.MACs, weak.MACs, extra.MACs),
-		HostKeys:     choose("hostkeyalgorithms", sound.HostKeys, weak.HostKeys, extra.HostKeys),
-	}
-	return chosen, err
-}
-
-// prefer moves those of first that are in names to its front.
-func prefer(names []string, first ...string) []string {
-	rank := func(name string) uint { return uint(slices.Index(first, name)) } // -1 sorts last
-	return slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	return "tcp"
 }

@@ -2,10 +2,7 @@ package transport
 
 import (
 	"cmp"
-	"crypto/ed25519"
-	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,34 +15,42 @@ import (
 	"fixpoint/internal/remote/transport/sshconfig"
 )
 
-// hostKeys reads known_hosts files, again whenever a play has changed them.
+// hostKeys is what a run knows of its hosts' keys.
 type hostKeys struct {
-	warn func(string)
+	warn  func(string)
+	files knownFiles
 
-	mu    sync.Mutex
-	cache map[string]knownHosts // by the files' names
+	admitting sync.Mutex      // one new key at a time, so that the user is asked once about each
+	answers   map[string]bool // what the user said, by name and fingerprint
 }
 
-type knownHosts struct {
-	stamp string
-	check ssh.HostKeyCallback
-}
-
-// A hostKeyPolicy decides on the key of one host.
+// A hostKeyPolicy decides on the key of one host, as ssh does. A certificate passes if an authority
+// on record has signed it, and is otherwise taken as the plain key in it. A key passes if it is on
+// record. If others are, it has changed. If none is, a record without the port will do; failing
+// that the key is new.
 type hostKeyPolicy struct {
 	*hostKeys
 	settings *sshconfig.Settings
-	address  string
+	ask      Ask
+	host     string // HostKeyAlias, or else the host's name
+	name     string // as in known_hosts, with the port unless that is 22
+	paths    []string
 	file     string // where a new key is written
-	known    ssh.HostKeyCallback
-	changed  bool // the key is not the one on record, and was let pass
+	changed  bool   // the key is not the one on record, and was let pass
 }
 
 type hostKeyError struct{ reason string }
 
 func (e *hostKeyError) Error() string { return "Host key verification failed: " + e.reason }
 
-func (h *hostKeys) policy(settings *sshconfig.Settings) (*hostKeyPolicy, error) {
+func sameHostKey(first, next ssh.PublicKey) error {
+	if !sameKey(first, next) {
+		return &hostKeyError{"the host has changed its key in mid-connection"}
+	}
+	return nil
+}
+
+func (h *hostKeys) policy(settings *sshconfig.Settings, ask Ask) *hostKeyPolicy {
 	personal, global := settings.All("userknownhostsfile"), settings.All("globalknownhostsfile")
 	if personal == nil {
 		personal = []string{"~/.ssh/known_hosts", "~/.ssh/known_hosts2"}
@@ -53,114 +58,158 @@ func (h *hostKeys) policy(settings *sshconfig.Settings) (*hostKeyPolicy, error) 
 	if global == nil {
 		global = []string{"/etc/ssh/ssh_known_hosts", "/etc/ssh/ssh_known_hosts2"}
 	}
-	var paths []string
-	var stamp string
+	p := &hostKeyPolicy{hostKeys: h, settings: settings, ask: ask, file: settings.Path(personal[0])}
 	for _, path := range slices.Concat(personal, global) {
-		path = settings.Path(path)
-		if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-			paths, stamp = append(paths, path), fmt.Sprint(stamp, info.Size(), info.ModTime())
+		if path != "none" {
+			p.paths = append(p.paths, settings.Path(path))
 		}
 	}
-	policy := &hostKeyPolicy{hostKeys: h, settings: settings, file: settings.Path(personal[0])}
-	policy.address = net.JoinHostPort(strings.ToLower(settings.HostName()), settings.Port())
-	if alias := settings.Get("hostkeyalias"); alias != "" {
-		policy.address = net.JoinHostPort(alias, "22")
+	alias := settings.Get("hostkeyalias")
+	p.host = strings.ToLower(cmp.Or(alias, settings.HostName()))
+	p.name = p.host
+	if alias == "" && settings.Port() != "22" {
+		p.name = "[" + p.host + "]:" + settings.Port()
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	name := strings.Join(paths, "\x00")
-	if cached, ok := h.cache[name]; !ok || cached.stamp != stamp {
-		check, err := knownhosts.New(paths...)
-		if err != nil {
-			return nil, &BeyondError{err.Error()}
-		}
-		if h.cache == nil {
-			h.cache = map[string]knownHosts{}
-		}
-		h.cache[name] = knownHosts{stamp, check}
-	}
-	policy.known = h.cache[name].check
-	return policy, nil
+	return p
 }
 
-func (p *hostKeyPolicy) lookup(key ssh.PublicKey) error {
-	return p.known(p.address, &net.TCPAddr{}, key)
-}
-
-// order puts first the kinds of key that are on record, or the host might show another.
+// order puts first the kinds of key that are on record, or the host might show another. A list that
+// the user has spelled out keeps its order.
 func (p *hostKeyPolicy) order(algorithms []string) []string {
-	nobody, _ := ssh.NewPublicKey(make(ed25519.PublicKey, ed25519.PublicKeySize))
-	mismatch, ok := errors.AsType[*knownhosts.KeyError](p.lookup(nobody))
-	if !ok {
+	if list := p.settings.Get("hostkeyalgorithms"); list != "" && !strings.ContainsAny(list[:1], "+-") {
 		return algorithms
 	}
-	var first []string
-	for _, algorithm := range algorithms {
-		kind := strings.Replace(algorithm, "-cert-v01@openssh.com", "", 1)
-		if strings.HasPrefix(kind, "rsa-sha2-") {
-			kind = ssh.KeyAlgoRSA
-		}
-		if slices.ContainsFunc(mismatch.Want, func(known knownhosts.KnownKey) bool { return known.Key.Type() == kind }) {
-			first = append(first, algorithm)
-		}
-	}
-	// The records may be of authorities, which sign keys of any kind.
-	certificates := slices.DeleteFunc(slices.Clone(algorithms), func(name string) bool { return !strings.Contains(name, "-cert-") })
-	if len(first) > 0 && slices.ContainsFunc(mismatch.Want, isAuthority) {
-		return prefer(prefer(algorithms, first...), certificates...)
-	}
+	records := p.files.lookup(p.paths, p.name)
+	first := slices.DeleteFunc(slices.Clone(algorithms), func(algorithm string) bool {
+		return !slices.ContainsFunc(records, func(known knownKey) bool {
+			if known.marker == markAuthority {
+				return strings.HasSuffix(algorithm, certificateSuffix)
+			}
+			return known.marker == "" && known.key.Type() == keyTypeOf(algorithm)
+		})
+	})
 	return prefer(algorithms, first...)
 }
 
-func isAuthority(known knownhosts.KnownKey) bool {
-	content, _ := os.ReadFile(known.Filename)
-	lines := strings.Split(string(content), "\n")
-	return known.Line <= len(lines) && strings.HasPrefix(strings.TrimSpace(lines[known.Line-1]), "@cert-authority")
+func find(records []knownKey, marker string, key ssh.PublicKey) bool {
+	return slices.ContainsFunc(records, func(known knownKey) bool { return known.marker == marker && sameKey(known.key, key) })
+}
+
+// judge compares a key with the records of one name.
+func (p *hostKeyPolicy) judge(records []knownKey, key ssh.PublicKey) (trusted, revoked bool) {
+	trusted = find(records, "", plainKey(key))
+	revoked = find(records, markRevoked, plainKey(key))
+	if certificate, ok := key.(*ssh.Certificate); ok {
+		vouched := find(records, markAuthority, certificate.SignatureKey) && p.valid(certificate)
+		trusted = trusted || vouched
+		revoked = revoked || find(records, markRevoked, certificate.SignatureKey)
+	}
+	return trusted, revoked
+}
+
+func (p *hostKeyPolicy) valid(certificate *ssh.Certificate) bool {
+	if certificate.CertType != ssh.HostCert || len(certificate.CriticalOptions) > 0 {
+		return false
+	}
+	if !accepts(p.settings, "casignaturealgorithms", certificate.Signature.Format) {
+		return false
+	}
+	return new(ssh.CertChecker).CheckCert(p.host, certificate) == nil
 }
 
 func (p *hostKeyPolicy) check(key ssh.PublicKey) error {
-	err := p.lookup(key)
-	if certificate, ok := key.(*ssh.Certificate); ok && err != nil && !strings.Contains(err.Error(), "revoked") {
-		key = certificate.Key // as ssh does when no authority vouches for it
-		err = p.lookup(key)
-	}
-	if err == nil {
-		return nil
-	}
-	mismatch, ok := errors.AsType[*knownhosts.KeyError](err)
-	if !ok {
+	if err := checkSize(p.settings, key); err != nil {
 		return &hostKeyError{err.Error()}
 	}
-	name, strict := knownhosts.Normalize(p.address), p.settings.Is("stricthostkeychecking", true)
-	if len(mismatch.Want) > 0 {
-		reason := fmt.Sprintf("the key of %s has changed to %s; the old one is at %s:%d",
-			name, ssh.FingerprintSHA256(key), mismatch.Want[0].Filename, mismatch.Want[0].Line)
-		if strict {
-			return &hostKeyError{reason}
-		}
-		p.changed = true
-		p.warn(reason)
-		return nil
+	if known, err := p.recognise(key); known || err != nil {
+		return err
 	}
-	if strict && !strings.EqualFold(p.settings.Get("stricthostkeychecking"), "accept-new") {
+	p.admitting.Lock()
+	defer p.admitting.Unlock()
+	if known, err := p.recognise(key); known || err != nil { // another connection may have added it
+		return err
+	}
+	return p.admit(plainKey(key))
+}
+
+// recognise reports whether the records let a key pass. If they do not speak of it, there is no error.
+func (p *hostKeyPolicy) recognise(key ssh.PublicKey) (bool, error) {
+	fingerprint := ssh.FingerprintSHA256(plainKey(key))
+	records := p.files.lookup(p.paths, p.name)
+	trusted, revoked := p.judge(records, key)
+	other := slices.IndexFunc(records, func(known knownKey) bool { return known.marker == "" })
+	if !trusted && !revoked && other < 0 && p.name != p.host {
+		trusted, revoked = p.judge(p.files.lookup(p.paths, p.host), key)
+	}
+	if revoked {
+		return false, &hostKeyError{fmt.Sprintf("the key of %s (%s) is revoked", p.name, fingerprint)}
+	}
+	if trusted || other < 0 {
+		return trusted, nil
+	}
+	old := records[other]
+	reason := fmt.Sprintf("the key of %s has changed to %s; the old one is at %s:%d", p.name, fingerprint, old.file, old.line)
+	if p.settings.Is("stricthostkeychecking", true) {
+		return false, &hostKeyError{reason}
+	}
+	p.changed = true
+	p.warn(reason)
+	return true, nil
+}
+
+// admit decides on a new key, and records it.
+func (p *hostKeyPolicy) admit(key ssh.PublicKey) error {
+	var admitted bool
+	switch strings.ToLower(p.settings.Get("stricthostkeychecking")) {
+	case "no", "off", "false", "accept-new":
+		admitted = true
+	case "", "ask":
+		admitted = p.confirm(key)
+	}
+	if !admitted {
 		return &hostKeyError{fmt.Sprintf("%s (%s) is not in %s; check its key and add it, for example by logging in once with ssh",
-			name, ssh.FingerprintSHA256(key), p.file)}
+			p.name, ssh.FingerprintSHA256(key), p.file)}
 	}
-	if err := p.record(name, key); err != nil {
-		p.warn(fmt.Sprintf("the key of %s could not be recorded: %v", name, err))
+	if err := p.record(key); err != nil {
+		p.warn(fmt.Sprintf("the key of %s could not be recorded: %v", p.name, err))
 	}
 	return nil
 }
 
-func (p *hostKeyPolicy) record(name string, key ssh.PublicKey) error {
+// confirm asks in ssh's words, which scripts wait for.
+func (p *hostKeyPolicy) confirm(key ssh.PublicKey) bool {
+	fingerprint := ssh.FingerprintSHA256(key)
+	if answer, asked := p.answers[p.name+fingerprint]; asked {
+		return answer
+	}
+	kind, _, _ := strings.Cut(strings.TrimPrefix(key.Type(), "ssh-"), "-")
+	prompt := fmt.Sprintf("The authenticity of host '%s' can't be established.\n%s key fingerprint is %s.\n"+
+		"Are you sure you want to continue connecting (yes/no/[fingerprint])? ", p.name, strings.ToUpper(kind), fingerprint)
+	const tries = 5
+	for range tries {
+		typed, err := p.ask(prompt, true)
+		typed = strings.TrimSpace(typed)
+		if err != nil {
+			return false
+		}
+		yes := strings.EqualFold(typed, "yes") || typed == fingerprint
+		if yes || typed == "" || strings.EqualFold(typed, "no") {
+			p.answers[p.name+fingerprint] = yes
+			return yes
+		}
+		prompt = "Please type 'yes', 'no' or the fingerprint: "
+	}
+	return false
+}
+
+func (p *hostKeyPolicy) record(key ssh.PublicKey) error {
 	if p.file == "none" {
 		return nil
 	}
+	name := p.name
 	if p.settings.Is("hashknownhosts", false) {
 		name = knownhosts.HashHostname(name)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	_ = os.Mkdir(filepath.Dir(p.file), 0o700) // opening the file reports what matters
 	file, err := os.OpenFile(p.file, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644)
 	if err != nil {

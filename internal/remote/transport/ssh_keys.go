@@ -6,101 +6,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/crypto/ssh"
-	"golang.org/x/crypto/ssh/agent"
-
-	"fixpoint/internal/remote/transport/sshconfig"
 )
-
-// A keyring holds what a run logs in with, so that a passphrase is asked for once.
-type keyring struct {
-	world World
-	ask   func(prompt string) (string, error)
-
-	unlocking sync.Mutex // one question at a time
-	unlocked  map[string]unlockedKey
-
-	mu     sync.Mutex
-	agents map[string]agent.ExtendedAgent
-	conns  []net.Conn
-}
-
-type unlockedKey struct {
-	signer ssh.Signer
-	err    error
-}
-
-func (k *keyring) close() {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for _, conn := range k.conns {
-		conn.Close()
-	}
-}
-
-// agentSocket is the path of ssh-agent's socket, or "".
-func (k *keyring) agentSocket(settings *sshconfig.Settings) string {
-	switch setting := settings.Get("identityagent"); {
-	case setting == "none":
-		return ""
-	case setting == "" || setting == "SSH_AUTH_SOCK":
-		return k.world.Getenv("SSH_AUTH_SOCK")
-	case strings.HasPrefix(setting, "$"):
-		return os.Expand(setting, k.world.Getenv)
-	default:
-		return settings.Path(setting)
-	}
-}
-
-func (k *keyring) agentSigners(socket string) ([]ssh.Signer, error) {
-	if socket == "" {
-		return nil, nil
-	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.agents[socket] == nil {
-		conn, err := net.Dial("unix", socket)
-		if err != nil {
-			return nil, err
-		}
-		if k.agents == nil {
-			k.agents = map[string]agent.ExtendedAgent{}
-		}
-		k.agents[socket], k.conns = agent.NewClient(conn), append(k.conns, conn)
-	}
-	return k.agents[socket].Signers()
-}
-
-func (k *keyring) unlock(name string, pem []byte, passphrase string, mayAsk bool) (ssh.Signer, error) {
-	k.unlocking.Lock()
-	defer k.unlocking.Unlock()
-	id := string(pem) + passphrase
-	if key, ok := k.unlocked[id]; ok {
-		return key.signer, key.err
-	}
-	key := unlockedKey{err: errors.New("it needs a passphrase; add it to ssh-agent")}
-	if passphrase != "" {
-		key.signer, key.err = ssh.ParsePrivateKeyWithPassphrase(pem, []byte(passphrase))
-	}
-	for try := 0; key.err != nil && k.ask != nil && mayAsk && try < 3; try++ {
-		typed, err := k.ask(fmt.Sprintf("Enter passphrase for key '%s': ", name))
-		if err != nil || typed == "" {
-			break
-		}
-		key.signer, key.err = ssh.ParsePrivateKeyWithPassphrase(pem, []byte(typed))
-	}
-	if k.unlocked == nil {
-		k.unlocked = map[string]unlockedKey{}
-	}
-	k.unlocked[id] = key
-	return key.signer, key.err
-}
 
 // A lockedKey is unlocked only once a server has accepted its public half.
 type lockedKey struct {
@@ -127,6 +38,10 @@ func (k lockedKey) SignWithAlgorithm(random io.Reader, data []byte, algorithm st
 
 // parseKey reads a private key. public, if known, saves asking for a passphrase that is not needed.
 func (l *login) parseKey(name string, pem []byte, public ssh.PublicKey) (ssh.Signer, error) {
+	// openssl writes a block with the curve's name before the key.
+	if _, key, found := bytes.Cut(pem, []byte("-----END EC PARAMETERS-----")); found {
+		pem = key
+	}
 	signer, err := ssh.ParsePrivateKey(pem)
 	locked, ok := errors.AsType[*ssh.PassphraseMissingError](err)
 	if !ok {
@@ -134,7 +49,7 @@ func (l *login) parseKey(name string, pem []byte, public ssh.PublicKey) (ssh.Sig
 	}
 	unlock := func() (signer ssh.Signer, err error) {
 		l.patiently(func() {
-			signer, err = l.dialer.keys.unlock(name, pem, l.target.PrivateKeyPassphrase, !l.settings.Is("batchmode", false))
+			signer, err = l.dialer.keys.unlock(name, pem, l.target.PrivateKeyPassphrase, l.ask)
 		})
 		if err != nil {
 			return nil, fmt.Errorf("key %s: %w", name, err)
@@ -179,8 +94,9 @@ func (l *login) identity(path string, held []ssh.Signer) (ssh.Signer, error) {
 		return nil, err
 	}
 	signer, err := l.parseKey(path, pem, public)
-	if err != nil && strings.Contains(err.Error(), "unhandled key type") || err == nil && strings.HasPrefix(signer.PublicKey().Type(), "sk-") {
-		l.beyond, err = "the key "+path, errors.ErrUnsupported
+	if needsSystemSSH(pem, signer, err) {
+		l.beyond = "the key " + path
+		err = errors.ErrUnsupported
 	}
 	if err != nil {
 		return nil, fmt.Errorf("key %s: %w", path, err)
@@ -189,6 +105,14 @@ func (l *login) identity(path string, held []ssh.Signer) (ssh.Signer, error) {
 		return held[i], nil
 	}
 	return signer, nil
+}
+
+// needsSystemSSH reports whether a file holds a security key, or a private key in a form that we cannot read.
+func needsSystemSSH(pem []byte, parsed ssh.Signer, err error) bool {
+	if err == nil {
+		return strings.HasPrefix(parsed.PublicKey().Type(), "sk-")
+	}
+	return strings.Contains(err.Error(), "unhandled key type") || bytes.Contains(pem, []byte("BEGIN ENCRYPTED PRIVATE KEY"))
 }
 
 // signers lists the keys to offer: those that were named, ssh-agent's, then the default files.
@@ -212,7 +136,14 @@ func (l *login) signers() ([]ssh.Signer, error) {
 	}
 	var files []ssh.Signer
 	for _, path := range paths {
+		if path == "none" {
+			continue
+		}
 		certificates = append(certificates, path+"-cert.pub")
+		if _, ok := readPublicKey(l.settings.Path(path)).(*ssh.Certificate); ok {
+			certificates = append(certificates, path)
+			path = strings.TrimSuffix(path, "-cert.pub")
+		}
 		signer, err := l.identity(l.settings.Path(path), held)
 		if err == nil {
 			files = append(files, signer)
@@ -220,6 +151,7 @@ func (l *login) signers() ([]ssh.Signer, error) {
 			l.problems = append(l.problems, err.Error())
 		}
 	}
+	certified := l.certified(certificates, slices.Concat(signers, files, held))
 	if l.settings.Is("identitiesonly", false) {
 		held = nil
 	}
@@ -228,7 +160,48 @@ func (l *login) signers() ([]ssh.Signer, error) {
 	} else {
 		signers = slices.Concat(signers, held, files)
 	}
-	return distinct(append(l.certified(certificates, signers), signers...)), nil
+	for _, signer := range distinct(append(certified, signers...)) {
+		if allowed, err := restrict(l.settings, signer); err != nil {
+			l.problems = append(l.problems, err.Error())
+		} else {
+			l.keys = append(l.keys, l.dispensable(allowed))
+		}
+	}
+	return l.keys, nil
+}
+
+// A dispensableKey makes way for the keys after it if it cannot sign, as when it stays locked.
+type dispensableKey struct {
+	ssh.AlgorithmSigner
+	failed func(error)
+}
+
+func (k *dispensableKey) SignWithAlgorithm(random io.Reader, data []byte, algorithm string) (*ssh.Signature, error) {
+	signature, err := k.AlgorithmSigner.SignWithAlgorithm(random, data, algorithm)
+	if err != nil {
+		k.failed(err)
+	}
+	return signature, err
+}
+
+func (l *login) dispensable(signer ssh.Signer) ssh.Signer {
+	flexible, ok := signer.(ssh.AlgorithmSigner)
+	if !ok {
+		return signer
+	}
+	key := &dispensableKey{flexible, func(err error) {
+		at := slices.IndexFunc(l.keys, func(other ssh.Signer) bool { return sameKey(other.PublicKey(), signer.PublicKey()) })
+		l.keys = l.keys[at+1:]
+		l.keyFailed = at >= 0
+		l.problems = append(l.problems, err.Error())
+	}}
+	if limited, ok := signer.(ssh.MultiAlgorithmSigner); ok {
+		if wrapped, err := ssh.NewSignerWithAlgorithms(key, limited.Algorithms()); err == nil {
+			return wrapped
+		}
+		return signer
+	}
+	return key
 }
 
 func (l *login) certified(paths []string, signers []ssh.Signer) []ssh.Signer {

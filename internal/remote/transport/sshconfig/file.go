@@ -1,5 +1,9 @@
-// Package sshconfig works out the settings that OpenSSH's client would use for a host, from its
-// command line and configuration files, and whether any is beyond the built-in client.
+// Package sshconfig works out the settings that OpenSSH's client would use for a host, and whether
+// any is beyond the built-in client.
+//
+// The command line is read first, then the user's file, then the system's, and the first value
+// given for a keyword wins. If any file has a "Match final", the host's name is then fixed and the
+// files are read once more, with Host lines matched against that name.
 package sshconfig
 
 import (
@@ -10,111 +14,121 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-
-	"fixpoint/internal/lib/shlex"
 )
 
-// A directive is one line of a file, or one -o option.
-type directive struct {
-	keyword string // in lower case
-	text    string // the rest, as written
-	words   []string
-}
+const maxIncludeDepth = 16
 
-func parseDirective(line string) (directive, error) {
-	line = strings.TrimSpace(line)
-	end := strings.IndexAny(line, " \t=")
-	if end < 0 {
-		return directive{}, fmt.Errorf("no argument after keyword %q", line)
-	}
-	d := directive{keyword: strings.ToLower(line[:end])}
-	d.text = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line[end:]), "="))
-	if strings.HasSuffix(d.keyword, "command") {
-		d.words = []string{d.text}
-		return d, nil
-	}
-	arguments, _, _ := strings.Cut(strings.ReplaceAll(d.text, "\t", " "), " #")
-	var err error
-	d.words, err = shlex.Split(arguments)
-	if err == nil && len(d.words) == 0 {
-		err = fmt.Errorf("no argument after keyword %q", d.keyword)
-	}
-	return d, err
-}
-
-// A Reader resolves settings, reading each file once.
+// A Reader resolves settings. It reads a file again only when a play has changed it.
 type Reader struct {
 	Home      string
 	LocalUser string
 	Getenv    func(string) string
 
-	files sync.Map // path to func() ([]directive, error)
+	files sync.Map // version to func() ([]directive, error)
+}
+
+type version struct {
+	path           string
+	size, modified int64
 }
 
 func (r *Reader) read(path string) ([]directive, error) {
-	load, _ := r.files.LoadOrStore(path, sync.OnceValues(func() ([]directive, error) {
-		content, err := os.ReadFile(path)
-		var directives []directive
-		for i, line := range strings.Split(string(content), "\n") {
-			line = strings.TrimSpace(line)
-			if line == "" || line[0] == '#' {
-				continue
-			}
-			d, err := parseDirective(line)
-			if err != nil {
-				return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
-			}
-			directives = append(directives, d)
-		}
-		return directives, err
-	}))
+	info, err := os.Stat(path)
+	if err != nil || info.IsDir() {
+		return nil, err
+	}
+	parse := sync.OnceValues(func() ([]directive, error) { return parseFile(path) })
+	load, _ := r.files.LoadOrStore(version{path, info.Size(), info.ModTime().UnixNano()}, parse)
 	return load.(func() ([]directive, error))()
 }
 
-const maxIncludeDepth = 16
+func parseFile(path string) ([]directive, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var directives []directive
+	for i, line := range strings.Split(strings.TrimPrefix(string(content), "\ufeff"), "\n") {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		d, err := parseDirective(line)
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
+		}
+		directives = append(directives, d)
+	}
+	return directives, nil
+}
 
-// apply takes what a file says about the host. A relative Include starts at base.
-func (r *Reader) apply(s *Settings, path, base string, depth int) error {
-	if depth > maxIncludeDepth {
+// A place is where a file is read from.
+type place struct {
+	base   string // where a relative Include starts
+	depth  int
+	active bool // its Include is in a block that applies; if not, it can only ask for the final pass
+}
+
+// apply takes what a file says about the host.
+func (r *Reader) apply(s *Settings, path string, at place) error {
+	if at.depth > maxIncludeDepth {
 		return fmt.Errorf("%s: too many levels of Include", path)
 	}
 	directives, err := r.read(path)
 	if err != nil {
 		return err
 	}
-	active := true
+	host := s.alias
+	if s.final {
+		host = s.HostName()
+	}
+	active := at.active
 	for _, d := range directives {
 		switch {
 		case d.keyword == "host":
-			active = Matches(d.words, s.alias)
+			active = at.active && Matches(d.words, host)
 		case d.keyword == "match":
-			active = s.match(d.words)
-		case !active:
+			active = s.match(d.words, at.active)
 		case d.keyword == "include":
-			if err := r.include(s, d.words, base, depth); err != nil {
+			if err := r.include(s, d.words, place{at.base, at.depth + 1, active}); err != nil {
 				return err
 			}
-		default:
+		case active:
 			s.set(d)
 		}
 	}
 	return nil
 }
 
-func (r *Reader) include(s *Settings, patterns []string, base string, depth int) error {
+func (r *Reader) include(s *Settings, patterns []string, at place) error {
 	for _, pattern := range patterns {
 		pattern = s.Path(pattern)
 		if !filepath.IsAbs(pattern) {
-			pattern = filepath.Join(base, pattern)
+			pattern = filepath.Join(at.base, pattern)
 		}
+		pattern = filepath.Clean(strings.ReplaceAll(pattern, "[!", "[^"))
 		paths, _ := filepath.Glob(pattern) // a bad pattern matches nothing, as in ssh
 		for _, path := range paths {
-			if err := r.apply(s, path, base, depth+1); err != nil {
+			if hiddenFrom(pattern, path) {
+				continue
+			}
+			if err := r.apply(s, path, at); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// hiddenFrom reports whether a wildcard has matched a leading dot, as glob(3)'s do not.
+func hiddenFrom(pattern, path string) bool {
+	wanted, found := strings.Split(pattern, "/"), strings.Split(path, "/")
+	for i := range min(len(wanted), len(found)) {
+		if strings.HasPrefix(found[i], ".") && !strings.HasPrefix(wanted[i], ".") {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Reader) applyFiles(s *Settings) error {
@@ -124,55 +138,12 @@ func (r *Reader) applyFiles(s *Settings) error {
 		return nil
 	case "":
 		for _, path := range []string{filepath.Join(personal, "config"), "/etc/ssh/ssh_config"} {
-			if err := r.apply(s, path, filepath.Dir(path), 0); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			err := r.apply(s, path, place{base: filepath.Dir(path), active: true})
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}
 		return nil
 	}
-	return r.apply(s, s.Path(s.File), personal, 0)
-}
-
-// match evaluates the criteria of a Match line.
-func (s *Settings) match(words []string) bool {
-	all := true
-	for len(words) > 0 {
-		criterion, negated := strings.CutPrefix(strings.ToLower(words[0]), "!")
-		words = words[1:]
-		subjects := map[string]string{"host": s.HostName(), "originalhost": s.alias, "user": s.User(), "localuser": s.reader.LocalUser}
-		subject, known := subjects[criterion]
-		var holds bool
-		switch {
-		case criterion == "all":
-			holds = true
-		case criterion == "final" || criterion == "canonical":
-			s.wantsFinal = s.wantsFinal || criterion == "final"
-			holds = s.final
-		case known && len(words) > 0:
-			holds, words = Matches(strings.Split(words[0], ","), subject), words[1:]
-		default:
-			if all {
-				s.Beyond = "Match " + criterion
-			}
-			return false
-		}
-		all = all && holds != negated
-	}
-	return all
-}
-
-// Matches reports whether name fits one of the patterns and none that starts with "!".
-func Matches(patterns []string, name string) bool {
-	found := false
-	literal := strings.NewReplacer("[", `\[`, `\`, `\\`)
-	for _, pattern := range patterns {
-		pattern, negated := strings.CutPrefix(pattern, "!")
-		if fits, _ := filepath.Match(literal.Replace(pattern), name); fits {
-			if negated {
-				return false
-			}
-			found = true
-		}
-	}
-	return found
+	return r.apply(s, s.Path(s.File), place{base: personal, active: true})
 }

@@ -2,8 +2,11 @@ package sshconfig
 
 import (
 	"cmp"
+	"crypto/sha1"
 	"fmt"
+	"maps"
 	"os"
+	"os/user"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +24,7 @@ type Settings struct {
 	alias             string
 	values            map[string][]string
 	final, wantsFinal bool
+	finalName         string // of the host, in the final pass
 }
 
 // Resolve returns the settings of `ssh ARGS HOST`.
@@ -37,75 +41,28 @@ func (r *Reader) Resolve(host string, args []string) (*Settings, error) {
 		return nil, err
 	}
 	if s.wantsFinal {
+		s.finalName = s.HostName()
 		s.final = true
 		if err := r.applyFiles(s); err != nil {
 			return nil, err
 		}
 	}
-	for keyword, words := range s.values {
-		if !honoured(keyword, strings.ToLower(words[0])) && !Matches(strings.Split(strings.ToLower(s.Get("ignoreunknown")), ","), keyword) {
+	for _, keyword := range slices.Sorted(maps.Keys(s.values)) {
+		if !s.honoured(keyword) {
 			s.Beyond = keyword
 		}
 	}
 	return s, nil
 }
 
-func (s *Settings) parseArgs(args []string) error {
-	withArgument := map[byte]string{'i': "identityfile", 'p': "port", 'l': "user", 'J': "proxyjump", 'c': "ciphers", 'm': "macs", 'S': "controlpath", 'o': "", 'F': ""}
-	switches := map[byte]string{'A': "forwardagent yes", 'a': "forwardagent no", '4': "addressfamily inet", '6': "addressfamily inet6"}
-	for len(args) > 0 {
-		flags, isFlag := strings.CutPrefix(args[0], "-")
-		if !isFlag {
-			s.Beyond = args[0]
-			return nil
-		}
-		for args = args[1:]; flags != ""; {
-			flag := flags[0]
-			flags = flags[1:]
-			keyword, takesArgument := withArgument[flag]
-			if !takesArgument {
-				if d, err := parseDirective(switches[flag]); err == nil {
-					s.set(d)
-				} else if strings.IndexByte("CqvtTxkM2", flag) < 0 {
-					s.Beyond = "-" + string(flag)
-					return nil
-				}
-				continue
-			}
-			if flags == "" {
-				if len(args) == 0 {
-					return fmt.Errorf("ssh option -%c needs an argument", flag)
-				}
-				flags, args = args[0], args[1:]
-			}
-			if err := s.option(flag, keyword, flags); err != nil {
-				return err
-			}
-			flags = ""
-		}
-	}
-	return nil
-}
-
-func (s *Settings) option(flag byte, keyword, argument string) error {
-	switch flag {
-	case 'F':
-		s.File = argument
-	case 'o':
-		d, err := parseDirective(argument)
-		if err != nil {
-			return fmt.Errorf("ssh option -o %s: %w", argument, err)
-		}
-		s.set(d)
-	default:
-		s.set(directive{keyword: keyword, words: []string{argument}})
-	}
-	return nil
-}
-
 func (s *Settings) set(d directive) {
 	switch d.keyword {
-	case "identityfile", "certificatefile", "sendenv":
+	case "sendenv":
+		for _, word := range d.words {
+			s.sendEnv(word)
+		}
+		return
+	case "identityfile", "certificatefile":
 		for _, word := range d.words {
 			if !slices.Contains(s.values[d.keyword], word) {
 				s.values[d.keyword] = append(s.values[d.keyword], word)
@@ -113,11 +70,16 @@ func (s *Settings) set(d directive) {
 		}
 		return
 	case "proxyjump", "proxycommand": // whichever comes first shuts out the other
+		if s.Get("proxyjump") == "none" && d.keyword == "proxycommand" && d.words[0] != "none" {
+			s.Beyond = "ProxyCommand after ProxyJump none" // versions of ssh differ on it
+		}
 		if s.values["proxyjump"] != nil || s.values["proxycommand"] != nil {
 			return
 		}
 	case "challengeresponseauthentication":
 		d.keyword = "kbdinteractiveauthentication"
+	case "rsaminsize":
+		d.keyword = "requiredrsasize"
 	case "pubkeyacceptedkeytypes":
 		d.keyword = "pubkeyacceptedalgorithms"
 	}
@@ -126,24 +88,14 @@ func (s *Settings) set(d directive) {
 	}
 }
 
-// honoured reports whether the built-in client does what a setting asks, or loses nothing by it.
-func honoured(keyword, setting string) bool {
-	switch keyword {
-	case "hostname", "user", "port", "identityfile", "certificatefile", "identitiesonly", "identityagent",
-		"userknownhostsfile", "globalknownhostsfile", "stricthostkeychecking", "hostkeyalias", "hashknownhosts",
-		"proxyjump", "proxycommand", "connecttimeout", "connectionattempts", "serveraliveinterval", "serveralivecountmax",
-		"ciphers", "macs", "kexalgorithms", "hostkeyalgorithms", "pubkeyacceptedalgorithms", "preferredauthentications",
-		"pubkeyauthentication", "passwordauthentication", "kbdinteractiveauthentication", "forwardagent",
-		"sendenv", "setenv", "addressfamily", "batchmode", "gssapiauthentication", "ignoreunknown":
-		return true
-	case "controlmaster", "controlpath", "controlpersist", "compression", "loglevel", "tcpkeepalive", "ipqos",
-		"requesttty", "addkeystoagent", "usekeychain", "updatehostkeys", "visualhostkey", "fingerprinthash", "protocol",
-		"numberofpasswordprompts", "forwardx11trusted", "forwardx11timeout", "escapechar", "useroaming",
-		"gssapidelegatecredentials", "gssapikexalgorithms", "casignaturealgorithms", "requiredrsasize", "rekeylimit",
-		"exitonforwardfailure", "xauthlocation", "syslogfacility", "obscurekeystroketiming", "warnweakcrypto":
-		return true
+// sendEnv adds a pattern, or with a leading "-" removes those that fit it.
+func (s *Settings) sendEnv(word string) {
+	names := s.values["sendenv"]
+	if unwanted, ok := strings.CutPrefix(word, "-"); ok {
+		s.values["sendenv"] = slices.DeleteFunc(names, func(name string) bool { return fits(unwanted, name) })
+	} else {
+		s.values["sendenv"] = append(names, word)
 	}
-	return setting == "no" || setting == "none" || setting == "false"
 }
 
 // Get returns a setting, or "". The keyword is in lower case.
@@ -186,7 +138,14 @@ func (s *Settings) Duration(keyword string, otherwise time.Duration) time.Durati
 
 // HostName is the real name or address of the host.
 func (s *Settings) HostName() string {
-	return strings.ReplaceAll(cmp.Or(s.Get("hostname"), "%h"), "%h", s.alias)
+	if s.final {
+		return s.finalName
+	}
+	name := strings.NewReplacer("%%", "%", "%h", s.alias).Replace(cmp.Or(s.Get("hostname"), "%h"))
+	if strings.ContainsAny(name, ":%") { // an IPv6 address may name an interface
+		return name
+	}
+	return strings.ToLower(name)
 }
 
 // Port is the host's port.
@@ -202,15 +161,20 @@ func (s *Settings) Expand(text string) string {
 	}
 	local, _ := os.Hostname()
 	short, _, _ := strings.Cut(local, ".")
-	return strings.NewReplacer("%%", "%", "%h", s.HostName(), "%p", s.Port(), "%r", s.User(), "%n", s.alias,
+	hash := fmt.Sprintf("%x", sha1.Sum([]byte(local+s.HostName()+s.Port()+s.User())))
+	return strings.NewReplacer("%%", "%", "%h", s.HostName(), "%p", s.Port(), "%r", s.User(), "%n", s.alias, "%C", hash,
 		"%d", s.reader.Home, "%u", s.reader.LocalUser, "%i", strconv.Itoa(os.Getuid()), "%l", local, "%L", short,
 		"%k", cmp.Or(s.Get("hostkeyalias"), s.alias)).Replace(text)
 }
 
 // Path expands ~, ${VARIABLE} and tokens in a file's name.
 func (s *Settings) Path(path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
+	if first, _, _ := strings.Cut(path, "/"); first == "~" {
 		path = "%d" + path[1:]
+	} else if name, ok := strings.CutPrefix(first, "~"); ok {
+		if account, err := user.Lookup(name); err == nil {
+			path = account.HomeDir + path[len(first):]
+		}
 	}
 	if strings.Contains(path, "${") {
 		path = os.Expand(path, s.reader.Getenv)
@@ -228,7 +192,7 @@ func (s *Settings) Algorithms(keyword string, defaults, available []string) []st
 	var named []string
 	for _, pattern := range patterns {
 		for _, name := range available {
-			if Matches([]string{pattern}, name) && !slices.Contains(named, name) {
+			if fits(pattern, name) && Matches(patterns, name) && !slices.Contains(named, name) {
 				named = append(named, name)
 			}
 		}
@@ -240,7 +204,8 @@ func (s *Settings) Algorithms(keyword string, defaults, available []string) []st
 	case '^':
 		return append(named, others...)
 	case '+':
-		return append(slices.Clone(defaults), slices.DeleteFunc(named, func(name string) bool { return slices.Contains(defaults, name) })...)
+		added := slices.DeleteFunc(named, func(name string) bool { return slices.Contains(defaults, name) })
+		return slices.Concat(defaults, added)
 	}
 	return named
 }

@@ -1,0 +1,63 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"fixpoint/internal/remote/transport/sshconfig"
+)
+
+// A jump is the shared connection to a jump host.
+type jump struct {
+	mu     sync.Mutex
+	client *SSHClient
+	err    error
+	failed time.Time
+}
+
+// jumpHost returns the connection to the last of hops. As in ssh, only the configuration file
+// carries over to it.
+func (d *Dialer) jumpHost(ctx context.Context, hops string, settings *sshconfig.Settings, depth int) (*SSHClient, error) {
+	key := fmt.Sprint(depth, settings.File, " ", hops) // with the depth, a loop cannot wait for itself
+	d.mu.Lock()
+	if d.jumps[key] == nil {
+		d.jumps[key] = &jump{}
+	}
+	j := d.jumps[key]
+	d.mu.Unlock()
+
+	asked := time.Now()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.client != nil && j.client.Alive(ctx) {
+		return j.client, nil
+	}
+	if j.failed.After(asked) {
+		return nil, j.err
+	}
+	chain := strings.Split(hops, ",")
+	last, err := url.Parse("ssh://" + strings.TrimPrefix(chain[len(chain)-1], "ssh://"))
+	if err != nil {
+		return nil, fmt.Errorf("ProxyJump %s: %w", hops, err)
+	}
+	var args []string
+	for flag, argument := range map[string]string{
+		"-F": settings.File, "-l": last.User.Username(), "-p": last.Port(), "-J": strings.Join(chain[:len(chain)-1], ","),
+		"-o": "ConnectTimeout=" + cmp.Or(settings.Get("connecttimeout"), "10"),
+	} {
+		if argument != "" {
+			args = append(args, flag, argument)
+		}
+	}
+	j.client, err = d.dial(ctx, &SSHTarget{Host: last.Hostname(), Retries: 1}, args, depth+1)
+	if err != nil {
+		j.err, j.failed = fmt.Errorf("jump host %s: %w", last.Hostname(), err), time.Now()
+		return nil, j.err
+	}
+	return j.client, nil
+}
