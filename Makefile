@@ -8,7 +8,7 @@ PREFIX    := $(HOME)/.local
 DIST      := dist
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install dist agents test test-lab test-race fuzz bench docs clean FORCE
+.PHONY: build install dist agents test test-lab test-race cover fuzz bench docs clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -37,11 +37,17 @@ internal/remote/agentbin/embedded/%.gz: FORCE
 
 # Needs no root and no hosts.
 test: build
-	go test -count=1 ./...
+	test/run
 
-# Needs root: starts disposable hosts with tools/lab.
+# The rest. Needs root: starts disposable hosts with tools/lab.
 test-lab: build
-	go test -tags lab -count=1 -p 1 -timeout 30m ./test/...
+	test/run lab
+
+# How much of the controller the language cases reach. `go tool cover -html bin/cover.out` shows where.
+CONTROLLER := ./internal/run/...,./internal/project/...,./internal/template/...,./internal/load/...,./internal/action/...,./internal/core/...
+cover:
+	@mkdir -p bin
+	go test -count=1 -coverpkg=$(CONTROLLER) -coverprofile=bin/cover.out ./test/inprocess
 
 # All tests under the race detector, which is then built into the fixpoint that they drive too.
 # Needs root and a C compiler.
@@ -52,7 +58,7 @@ test-race: agents
 # Runs every fuzz target in turn. What fails is written to its package's testdata/fuzz.
 FUZZTIME ?= 10m
 fuzz:
-	git grep -o '^func Fuzz[A-Za-z]*' '*_test.go' | sed 's,/[^/]*:func , ,' | while read -r package target; do \
+	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' internal | sed 's,/[^/]*:func , ,' | while read -r package target; do \
 		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s ./$$package || exit; done
 
 # Rewrites the figures in docs/performance.md. Needs root, and on PATH an Ansible that has paramiko.

@@ -1,27 +1,36 @@
-//go:build lab
-
 package cases
 
 import (
+	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"fixpoint/test/lab"
 )
 
-// TestFaults runs each folder of testdata/cases/faults/KIND: a recorded run, or a script that says what must hold.
-func TestFaults(t *testing.T) {
-	lab.NeedRoot(t)
-	lab.Need(t, "ansible-playbook")
-	dirs, _ := filepath.Glob(filepath.Join(lab.Root(), "testdata", "cases", "faults", "*", "*"))
-	if len(dirs) == 0 {
+func faultsDir() string { return filepath.Join(lab.Root(), "testdata", "cases", "faults") }
+
+// faultsWithoutRoot returns the KIND/NAME of the cases that need no root, no lab and no Ansible.
+func faultsWithoutRoot(t *testing.T) []string {
+	text, err := os.ReadFile(filepath.Join(faultsDir(), "without-root.txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Fields(string(text))
+}
+
+// runFaults runs cases side by side. Each is a recorded run, or a script that says what must hold.
+func runFaults(t *testing.T, names []string) {
+	if len(names) == 0 {
 		t.Fatal("no cases")
 	}
-	for _, dir := range dirs {
-		kind := filepath.Base(filepath.Dir(dir))
-		t.Run(kind+"/"+filepath.Base(dir), func(t *testing.T) {
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			lab.Tool(t, "checks", dir)
+			lab.Tool(t, "checks", filepath.Join(faultsDir(), name))
 		})
 	}
 }
+
+func TestFaultsWithoutRoot(t *testing.T) { runFaults(t, faultsWithoutRoot(t)) }
