@@ -94,7 +94,8 @@ waves and rules as any deploy. Exit status: that of deploy.`,
 	f.add(command)
 	command.Flags().StringVar(&place.Artifact, "artifact", "", "the artifact's `NAME`, where the application has several")
 	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
-		place.Application, place.Environment = args[0], args[1]
+		place.Application = args[0]
+		place.Environment = args[1]
 		id, err := c.Rollback(ctx, place, f.Options)
 		if err != nil {
 			return err

@@ -2,15 +2,12 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"fixpoint/internal/deploy"
-	"fixpoint/internal/deploy/audit"
 	"fixpoint/internal/deploy/store"
 	"fixpoint/internal/report"
 )
@@ -38,7 +35,8 @@ func (a *app) statusCommand() *cobra.Command {
 		}
 		rows := [][]string{{"ID", "STATUS", "APPLICATION", "ENVIRONMENT", "VERSION", "BY", "SUBMITTED"}}
 		for _, d := range recent {
-			rows = append(rows, []string{d.ID, string(d.Status), d.Application, d.Environment, d.Artifact.Label(), d.SubmittedBy, d.SubmittedAt.Local().Format(time.DateTime)})
+			submitted := d.SubmittedAt.Local().Format(time.DateTime)
+			rows = append(rows, []string{d.ID, string(d.Status), d.Application, d.Environment, d.Artifact.Label(), d.SubmittedBy, submitted})
 		}
 		c.table(rows)
 		return nil
@@ -93,7 +91,8 @@ Exit status: 0 all in sync, 1 error, 2 a host is drifted, missing or unknown.`,
 	command.Flags().StringVar(&place.Artifact, "artifact", "", "the artifact's `NAME`, where the application has several")
 	command.Flags().BoolVar(&check, "check", false, "also run the playbook in check mode, which is the default without markers")
 	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
-		place.Application, place.Environment = args[0], args[1]
+		place.Application = args[0]
+		place.Environment = args[1]
 		answer, err := c.Reconcile(ctx, place, check)
 		if err != nil {
 			return err
@@ -112,55 +111,4 @@ Exit status: 0 all in sync, 1 error, 2 a host is drifted, missing or unknown.`,
 		}
 		return exitWith(statusNotSucceeded)
 	})
-}
-
-func (a *app) auditCommand() *cobra.Command {
-	var verify, raw bool
-	command := &cobra.Command{Use: "audit [flags]", Short: "List who did what, or verify the chain of records", Args: arguments(0, 0)}
-	command.Flags().BoolVar(&verify, "verify", false, "check every hash, and print the last; exit 1 if the chain is broken")
-	command.Flags().BoolVar(&raw, "lines", false, "print the records as they are hashed, one line of JSON each")
-	return a.onState(command, func(ctx context.Context, c *deployCall, _ []string) error {
-		lines, err := c.Store.AuditLines(ctx)
-		switch {
-		case err != nil:
-			return err
-		case verify:
-			return c.verifyAudit(lines)
-		case raw:
-			for _, line := range lines {
-				fmt.Fprintln(c.screen.Out, line)
-			}
-			return nil
-		}
-		records, rows := make([]json.RawMessage, len(lines)), [][]string{{"TIME", "ACTOR", "ACTION", "OUTCOME", "DEPLOYMENT", "NOTE"}}
-		for i, line := range lines {
-			var r audit.Record
-			records[i] = json.RawMessage(line)
-			if json.Unmarshal(records[i], &r) != nil {
-				return fmt.Errorf("audit record %d is damaged; --lines shows it", i+1)
-			}
-			rows = append(rows, []string{r.Time.Local().Format(time.DateTime), r.Actor, r.Action, r.Outcome, r.Deployment, strings.TrimSpace(r.Reason + " " + r.Comment)})
-		}
-		c.table(rows)
-		if c.json {
-			return c.printDeployJSON(map[string][]json.RawMessage{"records": records})
-		}
-		return nil
-	})
-}
-
-func (c *deployCall) verifyAudit(lines []string) error {
-	last, err := c.Store.VerifyAudit(lines)
-	if err != nil {
-		return err
-	}
-	c.say(report.OK, fmt.Sprintf("The chain of %d records is whole. Last hash: %s", len(lines), last))
-	if !c.json {
-		return nil
-	}
-	return c.printDeployJSON(struct {
-		Valid    bool   `json:"valid"`
-		Records  int    `json:"records"`
-		LastHash string `json:"last_hash"`
-	}{true, len(lines), last})
 }

@@ -25,7 +25,9 @@ func (a *app) printDeployJSON(answer any) error {
 
 // explainAsJSON returns err, and under --json also prints it, so that there is always a document.
 func (a *app) explainAsJSON(asJSON bool, err error) error {
-	if ending, ok := errors.AsType[*exit](err); !asJSON || err == nil || ok && ending.err == nil {
+	ending, explicit := errors.AsType[*exit](err)
+	onlyStatus := explicit && ending.err == nil
+	if !asJSON || err == nil || onlyStatus {
 		return err
 	}
 	type mistake struct {

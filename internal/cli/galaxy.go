@@ -36,7 +36,8 @@ func (a *app) galaxyCommand() *cobra.Command {
 	collection := &cobra.Command{Use: "collection", Short: "Install and list collections"}
 	for _, parent := range []*cobra.Command{command, role} {
 		parent.AddCommand(a.galaxyInstall(f, true, parent == command),
-			&cobra.Command{Use: "list [ROLE]", Short: "List installed roles", RunE: func(_ *cobra.Command, names []string) error { return a.listRoles(f, names) }},
+			&cobra.Command{Use: "list [ROLE]", Short: "List installed roles",
+				RunE: func(_ *cobra.Command, names []string) error { return a.listRoles(f, names) }},
 			&cobra.Command{Use: "remove ROLE...", Short: "Delete installed roles", Args: arguments(1, -1),
 				RunE: func(_ *cobra.Command, names []string) error { return a.removeRoles(f, names) }})
 	}

@@ -95,8 +95,9 @@ func listPlay(ctx context.Context, f *playFlags, p *project.Project, play *playb
 		if err != nil {
 			return "", err
 		}
-		// --list-tags shows the tags of tasks that only their own tags would select, too.
-		if !engine.Selects(p.Config, tags) && (f.listTasks || len(f.tags)+len(f.skipTags) > 0) {
+		// Without --tags or --skip-tags, --list-tags also shows the tags of tasks that would not run, such as never.
+		onlySelected := f.listTasks || len(f.tags)+len(f.skipTags) > 0
+		if onlySelected && !engine.Selects(p.Config, tags) {
 			continue
 		}
 		allTags = append(allTags, tags...)

@@ -136,7 +136,8 @@ func (v *vaultRun) write(file string, data []byte) error {
 func (v *vaultRun) secretToEncrypt() (vault.Secret, error) {
 	var ids []string
 	for _, secret := range v.ring.Secrets {
-		if secret.ID == v.encryptID || v.encryptID == "" && len(v.ring.Secrets) == 1 {
+		onlyChoice := v.encryptID == "" && len(v.ring.Secrets) == 1
+		if secret.ID == v.encryptID || onlyChoice {
 			return secret, nil
 		}
 		ids = append(ids, secret.ID)
@@ -209,7 +210,8 @@ func (v *vaultRun) edit(name string, sealed []byte) ([]byte, error) {
 		return nil, err
 	}
 	edited, err := v.inEditor(name, plain)
-	if err != nil || bytes.Equal(edited, plain) && v.encryptID == "" {
+	unchanged := bytes.Equal(edited, plain) && v.encryptID == ""
+	if err != nil || unchanged {
 		return sealed, err
 	}
 	return v.seal(edited, secret)

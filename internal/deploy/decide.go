@@ -26,11 +26,13 @@ func (s *Service) Decide(ctx context.Context, id string, approve bool, comment s
 		gate, act := d.Gates[len(d.Gates)-1], store.Act{Actor: s.Actor, Action: "reject", Outcome: "success", Comment: comment}
 		text := "rejected by " + s.Actor
 		if approve {
-			act.Action, text = "approve", "approved by "+s.Actor
+			act.Action = "approve"
+			text = "approved by " + s.Actor
 		}
 		refusal = s.mayDecide(d, gate, approve)
 		if refusal != nil {
-			act.Outcome, act.Reason = "denied", refusal.Error()
+			act.Outcome = "denied"
+			act.Reason = refusal.Error()
 			return t.Audit(ctx, d, act)
 		}
 		if approve {
@@ -39,7 +41,9 @@ func (s *Service) Decide(ctx context.Context, id string, approve bool, comment s
 			gate.RejectedBy = s.Actor
 		}
 		if !gate.IsOpen(time.Now()) {
-			d.Status, d.Detail = store.Running, text // so that nobody takes this pause for the next
+			// So that nobody takes this pause for the next.
+			d.Status = store.Running
+			d.Detail = text
 		}
 		if comment != "" {
 			text += ": " + comment
@@ -88,7 +92,8 @@ func (s *Service) Cancel(ctx context.Context, id, comment string) error {
 				return err
 			}
 			d.CancelledBy = s.Actor
-			if err := errors.Join(t.Save(ctx, d), t.Audit(ctx, d, store.Act{Actor: s.Actor, Action: "cancel", Outcome: "success", Comment: comment})); err != nil {
+			act := store.Act{Actor: s.Actor, Action: "cancel", Outcome: "success", Comment: comment}
+			if err := errors.Join(t.Save(ctx, d), t.Audit(ctx, d, act)); err != nil {
 				return err
 			}
 		}

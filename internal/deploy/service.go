@@ -30,5 +30,5 @@ func Open(ctx context.Context, s *settings.Settings) (*Service, error) {
 	return &Service{Settings: s, Store: state, Actor: actor}, nil
 }
 
-// Close hangs up.
+// Close closes the connections to the state.
 func (s *Service) Close() { s.Store.Close() }

@@ -51,7 +51,7 @@ func (s *Service) Submit(ctx context.Context, path string, options Options) (id 
 	if err := sub.name(options); err != nil {
 		return "", false, err
 	}
-	// A known deployment keeps its first reading, whatever has become of its files.
+	// A known deployment goes on as it was submitted, even if its files have changed since.
 	if known, err := s.isKnown(ctx, s.Store.Reader, sub.id, job); known || err != nil {
 		return sub.id, false, err
 	}
@@ -90,7 +90,10 @@ func (sub *submission) name(options Options) error {
 		}
 	}
 	for _, job := range sub.jobs {
-		job.ID, job.DryRun, job.Plan, sub.id = job.ID+suffix, options.DryRun, options.Plan, job.ID+suffix
+		job.ID += suffix
+		job.DryRun = options.DryRun
+		job.Plan = options.Plan
+		sub.id = job.ID
 		if options.FreezeOverride != "" {
 			job.FreezeOverride = options.FreezeOverride
 		}
@@ -124,12 +127,19 @@ func (s *Service) isKnown(ctx context.Context, state store.Reader, id string, jo
 		return true, nil
 	case d.Members != nil:
 		return true, fmt.Errorf("the id %s is taken by a release: choose a new one", id)
-	case job == nil || d.Application != job.Application || d.Environment != job.Environment || d.Artifact.Name != job.Artifact.Name ||
-		d.Artifact.Version != job.Artifact.Version || job.Artifact.SHA256 != "" && d.Artifact.SHA256 != job.Artifact.SHA256 || d.DryRun != job.DryRun:
+	case job == nil || !isDeployOf(d, job):
 		return true, fmt.Errorf("the id %s is taken by the deploy of %s %s (sha256 %s) to %s/%s: choose a new one",
 			id, d.Artifact.Name, d.Artifact.Version, d.Artifact.SHA256, d.Application, d.Environment)
 	}
 	return true, nil
+}
+
+// isDeployOf reports whether d was submitted for the same job. A job without a hash fits any.
+func isDeployOf(d *store.Deployment, job *spec.Job) bool {
+	samePlace := d.Application == job.Application && d.Environment == job.Environment
+	sameVersion := d.Artifact.Name == job.Artifact.Name && d.Artifact.Version == job.Artifact.Version
+	sameHash := job.Artifact.SHA256 == "" || d.Artifact.SHA256 == job.Artifact.SHA256
+	return samePlace && sameVersion && sameHash && d.DryRun == job.DryRun
 }
 
 // inspect finds what else can be known to be wrong before any host is touched.
@@ -243,7 +253,7 @@ func (s *Service) refusal(ctx context.Context, state store.Reader, job *spec.Job
 		return freeze.String() + " is in force", nil
 	}
 	if len(job.After) > 0 {
-		return "", nil // what it waits for may be the earlier environment; the worker checks
+		return "", nil // it may be waiting for the deploy that `requires` asks for, so the worker checks later
 	}
 	return workflow.Unproven(ctx, state, job, policy.RuleFor(job.Application, job.Environment))
 }
@@ -253,7 +263,8 @@ func (s *Service) recordOf(sub *submission, job *spec.Job) *store.Deployment {
 	d := &store.Deployment{ID: sub.id, Status: store.Queued, SubmittedBy: s.Actor, SubmittedAt: time.Now().UTC(), Reverts: sub.reverts}
 	if job == nil {
 		for _, member := range sub.jobs {
-			d.Members, d.DryRun = append(d.Members, member.ID), member.DryRun
+			d.Members = append(d.Members, member.ID)
+			d.DryRun = member.DryRun
 		}
 		d.OnFailure = sub.release.OnFailure
 		return d
@@ -261,7 +272,12 @@ func (s *Service) recordOf(sub *submission, job *spec.Job) *store.Deployment {
 	if sub.release != nil {
 		d.Release = sub.id
 	}
-	d.ID, d.Application, d.Environment, d.Artifact, d.DryRun, d.OnFailure = job.ID, job.Application, job.Environment, job.Artifact, job.DryRun, job.OnFailure
+	d.ID = job.ID
+	d.Application = job.Application
+	d.Environment = job.Environment
+	d.Artifact = job.Artifact
+	d.DryRun = job.DryRun
+	d.OnFailure = job.OnFailure
 	return d
 }
 
@@ -274,7 +290,8 @@ func (s *Service) insert(ctx context.Context, t *store.Tx, sub *submission, job 
 		}
 	}
 	if sub.reverts != "" {
-		act.Action, act.Comment = "rollback", "away from "+sub.reverts
+		act.Action = "rollback"
+		act.Comment = "away from " + sub.reverts
 	}
 	if err := t.Insert(ctx, d, work); err != nil {
 		return err

@@ -29,18 +29,25 @@ func ParseCollection(entry value.Value) (Collection, error) {
 	c := Collection{Name: value.Str(entry)}
 	if isMapping {
 		c = Collection{Name: field(fields, "name"), Version: field(fields, "version"), Type: field(fields, "type"), Server: field(fields, "source")}
-		if c.Type != "" && c.Type != "galaxy" && c.Server != "" || c.Name == "" {
-			c.Name, c.Server = c.Server, ""
+		// Unless the type is galaxy, source says where the collection is and names no server.
+		sourceIsPlace := c.Type != "" && c.Type != "galaxy" && c.Server != ""
+		if sourceIsPlace || c.Name == "" {
+			c.Name = c.Server
+			c.Server = ""
 		}
 	}
 	if fields.Is("signatures") {
 		return c, errors.New("signatures cannot be checked here")
 	}
 	if name, versions, _ := strings.Cut(c.Name, ":"); isCollectionName(name) && cmp.Or(c.Type, "galaxy") == "galaxy" {
-		c.Name, c.Version, c.Type = name, cmp.Or(c.Version, versions), "galaxy"
+		c.Name = name
+		c.Version = cmp.Or(c.Version, versions)
+		c.Type = "galaxy"
 	} else if c.Type == "git" || strings.HasPrefix(c.Name, "git+") || strings.HasPrefix(c.Name, "git@") {
 		name, version, _ := strings.Cut(strings.TrimPrefix(c.Name, "git+"), ",")
-		c.Name, c.Version, c.Type = name, strings.TrimPrefix(cmp.Or(c.Version, version), "*"), "git"
+		c.Name = name
+		c.Version = strings.TrimPrefix(cmp.Or(c.Version, version), "*")
+		c.Type = "git"
 	} else if c.Name == "" || !slices.Contains([]string{"", "url", "file", "dir", "subdirs"}, c.Type) {
 		return c, fmt.Errorf("%q names no collection: write namespace.name, a path, a URL, or git+URL", c.Name)
 	}
@@ -87,7 +94,9 @@ func describe(dir string) (*manifest, error) {
 			return nil, err
 		}
 		fields, _ := data.(*value.Dict)
-		m.Info.Namespace, m.Info.Name, m.Info.Version = field(fields, "namespace"), field(fields, "name"), field(fields, "version")
+		m.Info.Namespace = field(fields, "namespace")
+		m.Info.Name = field(fields, "name")
+		m.Info.Version = field(fields, "version")
 		m.Info.Dependencies = map[string]string{}
 		for name, versions := range fields.Dict("dependencies").Named() {
 			m.Info.Dependencies[name] = value.Str(versions)

@@ -83,7 +83,9 @@ func (r *Requirements) read(path string, includers []string) error {
 		return fault.At(top, "no requirements found in the file")
 	}
 	for key, section := range sections.Named() {
-		if key != "roles" && key != "collections" || section != nil && sections.List(key) == nil {
+		knownKey := key == "roles" || key == "collections"
+		listOrEmpty := section == nil || sections.List(key) != nil
+		if !knownKey || !listOrEmpty {
 			return fault.At(sections.Origin(key).Key, "a requirements file holds only the lists roles and collections")
 		}
 	}
@@ -138,6 +140,14 @@ func replaceDir(from, dest, scratch string) error {
 		err = errors.Join(err, os.Rename(old, dest))
 	}
 	return err
+}
+
+// replaces reports whether what is installed already is to be installed again.
+func (in *Installer) replaces(isDependency bool) bool {
+	if isDependency {
+		return in.ForceDeps
+	}
+	return in.Force || in.ForceDeps
 }
 
 // tolerate turns an error into a message, under IgnoreErrors.

@@ -15,6 +15,10 @@ import (
 const maxTries = 5000
 
 // A resolution chooses versions: what is installed if it will do, and else the newest.
+//
+// It takes the requirements in order. For each it tries the versions that suit all that is required
+// of that collection so far, adds the version's own dependencies to the list, and goes on. At a
+// conflict it goes back to the last choice that has another version left.
 type resolution struct {
 	*Installer
 	ctx     context.Context
@@ -105,7 +109,7 @@ func (r *resolution) candidates(w requirement) func(func(*candidate, error) bool
 		}
 		var present *candidate
 		for _, root := range append([]string{r.CollectionsDir}, r.Config.CollectionsPaths...) {
-			if m, err := describe(collectionDir(root, w.name)); err == nil && present == nil && !r.ForceDeps && (!r.Force || w.by != "") {
+			if m, err := describe(collectionDir(root, w.name)); err == nil && present == nil && !r.replaces(w.by != "") {
 				present = &candidate{name: w.name, version: m.Info.Version, needs: m.Info.Dependencies, installed: true}
 			}
 		}
@@ -120,7 +124,11 @@ func (r *resolution) candidates(w requirement) func(func(*candidate, error) bool
 			if present != nil && c.version == present.version {
 				c = present
 			}
-			if (r.PreReleases || !isPreRelease(c.version) || strings.TrimLeft(w.versions, "=") == c.version) && !yield(c, nil) {
+			pinned := strings.TrimLeft(w.versions, "=") == c.version
+			if isPreRelease(c.version) && !r.PreReleases && !pinned {
+				continue
+			}
+			if !yield(c, nil) {
 				return
 			}
 		}

@@ -35,9 +35,13 @@ func ParseRole(entry value.Value) (Role, error) {
 	parts := append(strings.Split(written, ","), "", "")
 	role := Role{Version: cmp.Or(field(fields, "version"), parts[1]), Name: parts[2]}
 	role.Source, role.Git = strings.CutPrefix(strings.TrimSpace(parts[0]), "git+")
-	if scm := field(fields, "scm"); scm != "" && scm != "git" || strings.HasPrefix(role.Source, "hg+") {
+	scm := field(fields, "scm")
+	if cmp.Or(scm, "git") != "git" || strings.HasPrefix(role.Source, "hg+") {
 		return role, errors.New("only git is supported as scm")
-	} else if scm == "git" || isMapping && strings.Contains(role.Source, "github.com") && strings.HasPrefix(role.Source, "http") && !strings.HasSuffix(role.Source, ".tar.gz") {
+	}
+	onGitHub := isMapping && strings.HasPrefix(role.Source, "http") && strings.Contains(role.Source, "github.com")
+	isRepository := onGitHub && !strings.HasSuffix(role.Source, ".tar.gz")
+	if scm == "git" || isRepository {
 		role.Git = true
 	}
 	if fields.Has("src") {
@@ -72,7 +76,7 @@ func (in *Installer) InstallRoles(ctx context.Context, roles []Role) error {
 
 func (in *Installer) installRole(ctx context.Context, role Role) ([]Role, error) {
 	dest := filepath.Join(in.RolesDir, role.Name)
-	if _, err := os.Stat(dest); err == nil && !in.ForceDeps && (!in.Force || role.dependency) {
+	if _, err := os.Stat(dest); err == nil && !in.replaces(role.dependency) {
 		version := cmp.Or(installedRoleVersion(dest), "unknown version")
 		if role.Version != "" && role.Version != version {
 			in.Say(fmt.Sprintf("- %s (%s) is already installed - use --force to change version to %s", role.Name, version, role.Version))
@@ -111,7 +115,9 @@ func (in *Installer) fetchRole(ctx context.Context, role Role, dir string) (vers
 	if role.Git {
 		return role.Version, in.checkout(ctx, role.Source, role.Version, dir)
 	}
-	if info, err := os.Stat(in.Config.Abs(role.Source)); err == nil && !info.IsDir() || strings.Contains(role.Source, "://") {
+	info, err := os.Stat(in.Config.Abs(role.Source))
+	isFile := err == nil && !info.IsDir()
+	if isFile || strings.Contains(role.Source, "://") {
 		return role.Version, in.unpack(ctx, nil, role.Source, "", dir)
 	}
 	servers, err := in.serversFor("")
@@ -204,7 +210,8 @@ func roleDependencies(dir string) (roles []Role, err error) {
 	listed, _ := more.(*value.List)
 	for _, entry := range slices.Concat(meta.List("dependencies").Items(), listed.Items()) {
 		role, err := ParseRole(entry)
-		if err == nil && (role.Git || strings.Count(role.Source, ".") == 1 || strings.Contains(role.Source, "://")) {
+		installable := role.Git || strings.Count(role.Source, ".") == 1 || strings.Contains(role.Source, "://")
+		if err == nil && installable {
 			role.dependency = true
 			roles = append(roles, role)
 		}

@@ -17,17 +17,35 @@ func satisfies(version, constraints string) bool {
 	for constraint := range strings.SplitSeq(constraints, ",") {
 		constraint = strings.TrimSpace(constraint)
 		wanted := strings.TrimLeft(constraint, "<>=!")
-		operator, order := constraint[:len(constraint)-len(wanted)], compareVersions(version, wanted)
+		operator := strings.TrimSuffix(constraint, wanted)
+		order := compareVersions(version, wanted)
 		if wanted == "" || wanted == "*" || version == "*" {
 			continue
 		}
-		if !semver.IsValid(canonical(wanted)) || !map[string]bool{
-			"": order == 0, "=": order == 0, "==": order == 0, "!=": order != 0, ">": order > 0, ">=": order >= 0, "<": order < 0, "<=": order <= 0,
-		}[operator] {
+		if !semver.IsValid(canonical(wanted)) || !holds(operator, order) {
 			return false
 		}
 	}
 	return true
+}
+
+// holds reports whether the outcome of a comparison is one that the operator accepts.
+func holds(operator string, order int) bool {
+	switch operator {
+	case "", "=", "==":
+		return order == 0
+	case "!=":
+		return order != 0
+	case ">":
+		return order > 0
+	case ">=":
+		return order >= 0
+	case "<":
+		return order < 0
+	case "<=":
+		return order <= 0
+	}
+	return false
 }
 
 func isPreRelease(version string) bool { return semver.Prerelease(canonical(version)) != "" }

@@ -48,7 +48,10 @@ const (
 )
 
 func (s *Screen) colored() bool {
-	return s.Config.Display.ForceColor || s.Columns > 0 && !s.Config.Display.NoColor && s.Config.Getenv("NO_COLOR") == ""
+	if s.Config.Display.ForceColor {
+		return true
+	}
+	return s.Columns > 0 && !s.Config.Display.NoColor && s.Config.Getenv("NO_COLOR") == ""
 }
 
 // Paint colours each line of text, where colours are on.
@@ -100,15 +103,24 @@ func (s *Screen) write(to io.Writer, color Color, text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.clearLive()
-	io.WriteString(to, s.Paint(color, text)+"\n") //nolint:errcheck // a closed pipe must not stop a run halfway
+	io.WriteString(to, s.Paint(color, text)+"\n") //nolint:errcheck // a run must not stop halfway; the command checks its output at the end
 	if s.Log != nil {
-		level := map[Color]string{Error: "ERROR", Unreachable: "ERROR", Warn: "WARNING", Deprecate: "WARNING"}[color]
-		if level == "" {
-			level = "INFO"
-		}
-		stamp := strings.Replace(time.Now().Format("2006-01-02 15:04:05.000"), ".", ",", 1)
-		fmt.Fprintf(s.Log, "%s p=%d u=%s n=ansible %s| %s\n", stamp, os.Getpid(), s.Config.Getenv("USER"), level, withoutColors(strings.TrimPrefix(text, "\n")))
+		s.log(color, text)
 	}
+}
+
+// log adds a line to the log file, in Ansible's form.
+func (s *Screen) log(color Color, text string) {
+	level := "INFO"
+	switch color {
+	case Error, Unreachable:
+		level = "ERROR"
+	case Warn, Deprecate:
+		level = "WARNING"
+	}
+	stamp := time.Now().Format("2006-01-02 15:04:05,000")
+	text = withoutColors(strings.TrimPrefix(text, "\n"))
+	fmt.Fprintf(s.Log, "%s p=%d u=%s n=ansible %s| %s\n", stamp, os.Getpid(), s.Config.Getenv("USER"), level, text)
 }
 
 func withoutColors(text string) string {

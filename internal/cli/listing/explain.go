@@ -21,7 +21,8 @@ func (l Inventory) Explain(ctx context.Context, host, name string) (string, erro
 	// A file beside both the inventory and the playbook counts twice, but is shown once.
 	seen := map[fault.Pos]bool{}
 	findings := slices.DeleteFunc(scope.Explain(name), func(found vars.Finding) (again bool) {
-		again, seen[found.Pos] = seen[found.Pos], found.Pos.File != ""
+		again = seen[found.Pos]
+		seen[found.Pos] = found.Pos.File != ""
 		return again
 	})
 	if len(findings) == 0 {

@@ -12,7 +12,10 @@ import (
 // Settings returns the settings by name: the base ones, or with plugins those of plugins too.
 func Settings(cfg *config.Config, plugins, onlyChanged bool) []*config.Setting {
 	settings := slices.DeleteFunc(slices.Clone(cfg.Settings()), func(s *config.Setting) bool {
-		return !plugins && strings.Contains(s.Name, ".") || onlyChanged && !s.IsSet()
+		if onlyChanged && !s.IsSet() {
+			return true
+		}
+		return !plugins && strings.Contains(s.Name, ".")
 	})
 	slices.SortFunc(settings, func(a, b *config.Setting) int { return strings.Compare(a.Name, b.Name) })
 	return settings
@@ -20,7 +23,8 @@ func Settings(cfg *config.Config, plugins, onlyChanged bool) []*config.Setting {
 
 // shown hides the values that are secrets.
 func shown(s *config.Setting) value.Value {
-	if s.IsSet() && (strings.HasSuffix(s.Name, "_pass") || strings.HasSuffix(s.Name, "private_key") || strings.HasSuffix(s.Name, "_passphrase")) {
+	isSecret := strings.HasSuffix(s.Name, "_pass") || strings.HasSuffix(s.Name, "private_key") || strings.HasSuffix(s.Name, "_passphrase")
+	if isSecret && s.IsSet() {
 		return "********"
 	}
 	return s.Value
@@ -70,7 +74,10 @@ func Starter(settings []*config.Setting, env, disabled bool) string {
 			names = s.Env
 		}
 		if list, ok := s.Default.(*value.List); ok {
-			separator := map[bool]string{true: ":", false: ","}[s.Type == "pathspec"]
+			separator := ","
+			if s.Type == "pathspec" {
+				separator = ":"
+			}
 			for i, item := range list.All() {
 				text += strings.Repeat(separator, min(i, 1)) + value.Str(item)
 			}

@@ -73,7 +73,8 @@ func join(key string, batches []map[string]Output) (string, error) {
 			return "", fmt.Errorf("%s holds a secret, and exports are stored", key)
 		case first == nil:
 			first = &output
-		case output.List != first.List || !output.List && output.Text != first.Text:
+		case output.List && first.List: // lists are joined, so they may differ
+		case output.List != first.List || output.Text != first.Text:
 			return "", fmt.Errorf("the batches disagree on %s: %q and %q", key, first.Text, output.Text)
 		}
 		if output.List && output.Text != "[]" {
@@ -113,7 +114,8 @@ func addTargets(targets, more []spec.Target) ([]spec.Target, error) {
 	var all []spec.Target
 	for _, target := range slices.Concat(targets, more) {
 		if earlier, ok := known[target.Host]; !ok {
-			known[target.Host], all = target, append(all, target)
+			known[target.Host] = target
+			all = append(all, target)
 		} else if earlier.Port != target.Port || earlier.User != target.User || !maps.Equal(earlier.Labels, target.Labels) {
 			return targets, fmt.Errorf("the host %s is given twice, in different ways", target.Host)
 		}
@@ -192,7 +194,8 @@ func Apply(job *spec.Job, sources map[string]Source, m *strict.Mistakes) {
 		if job.Params == nil {
 			job.Params = map[string]string{}
 		}
-		job.Params[name], job.Imported = text, append(job.Imported, name)
+		job.Params[name] = text
+		job.Imported = append(job.Imported, name)
 		delete(job.ParamsFrom, name)
 	}
 	job.ParseParams(m)

@@ -51,7 +51,7 @@ func (l *Lock) Release() {
 	l.file.Close()
 }
 
-// Held reports whether a live process holds the folder. In doubt, one does.
+// Held reports whether a live process holds the folder. It says yes if it cannot tell.
 func Held(dir string) bool {
 	file, err := hold(dir, syscall.LOCK_SH|syscall.LOCK_NB)
 	if err == nil {

@@ -103,7 +103,8 @@ func Lay(job *spec.Job, m *strict.Mistakes) (stages []Stage) {
 // split takes parallelRegions regions at a time. By zone, stage k has zone k of each of them.
 func split(r *spec.Rollout, wave spec.Wave, targets []spec.Target) (stages []Stage) {
 	add := func(places []string, passes []Pass) {
-		stages = append(stages, Stage{Name: join(wave.Name, strings.Join(places, "+")), Wave: wave.Name, Passes: passes, Bake: wave.Bake, Verify: wave.Verify})
+		name := join(wave.Name, strings.Join(places, "+"))
+		stages = append(stages, Stage{Name: name, Wave: wave.Name, Passes: passes, Bake: wave.Bake, Verify: wave.Verify})
 	}
 	if wave.By == "" {
 		add(nil, []Pass{newPass(wave.Name, targets, r.BatchSize(len(targets)))})

@@ -18,7 +18,11 @@ import (
 func CheckRef(ref string) error {
 	scheme, rest, _ := strings.Cut(ref, ":")
 	path, field, _ := strings.Cut(rest, "#")
-	if rest != "" && (scheme == "env" || scheme == "file") || scheme == "vault" && path != "" && field != "" {
+	isLocal := scheme == "env" || scheme == "file"
+	if isLocal && rest != "" {
+		return nil
+	}
+	if scheme == "vault" && path != "" && field != "" {
 		return nil
 	}
 	return errors.New("a reference is env:NAME, file:PATH or vault:PATH#FIELD")

@@ -48,7 +48,10 @@ type Settings struct {
 func Load(world config.World) (*Settings, error) {
 	s := &Settings{World: world, State: filepath.Join(".fixpoint", "state.db"), KnownHosts: "~/.ssh/known_hosts",
 		Environments: "envconfig/{application}/{artifact}/{environment}.yml", WorkerTimeout: 30 * time.Second}
-	s.Retries.Download, s.Retries.Deploy, s.Retries.Delay, s.Rollout.CheckTimeout = 3, 2, time.Second, 30*time.Second
+	s.Retries.Download = 3
+	s.Retries.Deploy = 2
+	s.Retries.Delay = time.Second
+	s.Rollout.CheckTimeout = 30 * time.Second
 	text, err := strict.ReadFile(filepath.Join(world.WorkDir, File))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -88,10 +91,12 @@ func (s *Settings) RetryDelay(attempt int) time.Duration {
 }
 
 func (s *Settings) check(doc *strict.Doc) {
-	if s.State == "" || strings.Contains(s.State, "://") && !s.IsShared() {
+	otherDatabase := strings.Contains(s.State, "://") && !s.IsShared()
+	if s.State == "" || otherDatabase {
 		doc.Refuse("state", "state must be the path of a SQLite file, or a postgres:// address")
 	}
-	if rest := strings.NewReplacer("{application}", "", "{artifact}", "", "{environment}", "").Replace(s.Environments); s.Environments == "" || strings.ContainsAny(rest, "{}") || strings.Contains(rest, "://") {
+	rest := strings.NewReplacer("{application}", "", "{artifact}", "", "{environment}", "").Replace(s.Environments)
+	if s.Environments == "" || strings.ContainsAny(rest, "{}") || strings.Contains(rest, "://") {
 		doc.Refuse("environments", "environments must be a path, in which {application}, {artifact} and {environment} may stand")
 	}
 	if s.WorkerTimeout < time.Second {
@@ -103,12 +108,22 @@ func (s *Settings) check(doc *strict.Doc) {
 	if s.Rollout.CheckTimeout == 0 {
 		doc.Refuse("rollout.check_timeout", "check_timeout must be above 0s")
 	}
-	for path, address := range map[string]string{"rollout.prometheus_url": s.Rollout.PrometheusURL, "rollout.alertmanager_url": s.Rollout.AlertmanagerURL, "vault.address": s.Vault.Address} {
+	addresses := map[string]string{
+		"rollout.prometheus_url":   s.Rollout.PrometheusURL,
+		"rollout.alertmanager_url": s.Rollout.AlertmanagerURL,
+		"vault.address":            s.Vault.Address,
+	}
+	for path, address := range addresses {
 		if err := spec.CheckURL(address); address != "" && err != nil {
 			doc.Refuse(path, "%s %v", path, err)
 		}
 	}
-	for path, ref := range map[string]string{"audit.hmac_key_ref": s.Audit.HMACKeyRef, "vault.token_ref": s.Vault.TokenRef, "vault.approle.secret_id_ref": s.Vault.AppRole.SecretIDRef} {
+	refs := map[string]string{
+		"audit.hmac_key_ref":          s.Audit.HMACKeyRef,
+		"vault.token_ref":             s.Vault.TokenRef,
+		"vault.approle.secret_id_ref": s.Vault.AppRole.SecretIDRef,
+	}
+	for path, ref := range refs {
 		if err := secrets.CheckRef(ref); ref != "" && err != nil {
 			doc.Refuse(path, "%s: %v", path, err)
 		} else if strings.HasPrefix(path, "vault.") && strings.HasPrefix(ref, "vault:") {

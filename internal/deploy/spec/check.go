@@ -43,7 +43,7 @@ func checkAPIVersion(doc *strict.Doc, given string) {
 func CheckURL(text string) error {
 	address, err := url.Parse(text)
 	switch {
-	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
+	case err != nil || address.Host == "" || !slices.Contains([]string{"http", "https"}, address.Scheme):
 		return errors.New("must be an http:// or https:// address")
 	case address.User != nil:
 		return errors.New("must hold no user or password, since it is stored and shown")
@@ -90,7 +90,9 @@ func (a Artifact) check(doc *strict.Doc) {
 			doc.Refuse("artifact.source", "artifact.source, which starts with %s://, %v", scheme, err)
 		}
 	}
-	if sum, err := hex.DecodeString(a.SHA256); a.SHA256 != "" && (err != nil || len(sum) != 32) {
+	sum, err := hex.DecodeString(a.SHA256)
+	isHash := err == nil && len(sum) == 32
+	if a.SHA256 != "" && !isHash {
 		doc.Refuse("artifact.sha256", "artifact.sha256 must be 64 hexadecimal digits")
 	}
 }
@@ -99,7 +101,8 @@ func (p Probe) check(doc *strict.Doc, path, address string) {
 	if err := CheckURL(address); err != nil {
 		doc.Refuse(path+".url", "%s.url %v", path, err)
 	}
-	if p.ExpectStatus != 0 && (p.ExpectStatus < 100 || p.ExpectStatus > 599) {
+	isStatus := p.ExpectStatus >= 100 && p.ExpectStatus <= 599
+	if p.ExpectStatus != 0 && !isStatus {
 		doc.Refuse(path+".expectStatus", "expectStatus must be between 100 and 599")
 	}
 }
@@ -205,5 +208,7 @@ func (j *Job) checkImportsAreAwaited(m *strict.Mistakes) {
 
 // CanBeFetched reports whether an artifact is written well enough to look at its content.
 func (a Artifact) CanBeFetched() bool {
-	return a.Type == "ansible" && (filepath.IsAbs(a.Source) || CheckURL(a.Source) == nil) && (a.SHA256 == "" || len(a.SHA256) == 64)
+	validSource := filepath.IsAbs(a.Source) || CheckURL(a.Source) == nil
+	validHash := a.SHA256 == "" || len(a.SHA256) == 64
+	return a.Type == "ansible" && validSource && validHash
 }

@@ -84,7 +84,7 @@ type Loader struct {
 	Mistakes     *strict.Mistakes
 }
 
-// Load reads a descriptor or a composed release. It returns one or, for a hopeless file, neither.
+// Load reads a descriptor or a composed release. It returns neither if the file cannot be read as one.
 func (l *Loader) Load(path string) (*Job, *Release) {
 	text, err := strict.ReadFile(l.abs(path))
 	if err != nil {
@@ -132,7 +132,8 @@ func (l *Loader) job(text []byte, path string) *Job {
 	job := &Job{
 		ID: d.ID, Application: d.Application, Environment: d.Environment, Artifact: d.Artifact, PostTest: d.PostTest.HTTP,
 		After: d.After, AfterTimeout: cmp.Or(d.AfterTimeout, 24*time.Hour), DryRun: d.DryRun, FreezeOverride: strings.TrimSpace(d.FreezeOverride),
-		Secrets: map[string]string{}, Params: map[string]string{}, ParamsFrom: map[string]From{}, Imports: map[string]Import{}, Exports: map[string]Export{},
+		Secrets: map[string]string{}, Params: map[string]string{}, ParamsFrom: map[string]From{},
+		Imports: map[string]Import{}, Exports: map[string]Export{},
 		origins: map[string]origin{"": {doc, ""}},
 	}
 	d.check(doc)

@@ -82,7 +82,7 @@ func (m *merger) add(c common, p placement, prefix string) {
 	m.addTargets(p.Targets, prefix+"targets")
 	for i, s := range c.Secrets {
 		if file, ok := strings.CutPrefix(s.Ref, "file:"); ok && file != "" {
-			s.Ref = "file:" + m.beside(m.doc.File, file) // a worker has no one working folder for its runs
+			s.Ref = "file:" + m.beside(m.doc.File, file) // a worker may run it from another folder
 		}
 		if m.claim("secrets."+s.Name, fmt.Sprintf("secrets[%d]", i), job.Secrets[s.Name], s.Ref) {
 			job.Secrets[s.Name] = s.Ref

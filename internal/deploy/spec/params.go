@@ -35,7 +35,7 @@ func checkParamName(name string) error {
 	switch {
 	case slices.Contains(known, name):
 		return nil
-	case !dotted || kind != "var" && kind != "secret_var":
+	case !dotted || !slices.Contains([]string{"var", "secret_var"}, kind):
 		if hint := fault.DidYouMean(name, known); hint != "" {
 			return fmt.Errorf("unknown param %s (%s)", name, hint)
 		}

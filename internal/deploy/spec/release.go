@@ -56,7 +56,8 @@ func (l *Loader) release(text []byte, path string) *Release {
 		if ids[member.Name] != "" || taken[id] {
 			doc.Refuse(at, "the name %s or the id %s is used twice", member.Name, id)
 		}
-		ids[member.Name], taken[id] = id, true
+		ids[member.Name] = id
+		taken[id] = true
 	}
 	for i, member := range f.Deploys {
 		for n, name := range member.After {

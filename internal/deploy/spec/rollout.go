@@ -63,7 +63,7 @@ func (r *Rollout) BatchSize(targets int) int {
 	text, percent := strings.CutSuffix(cmp.Or(r.MaxUnavailable, "1"), "%")
 	n, err := strconv.Atoi(strings.TrimSpace(text))
 	switch {
-	case err != nil || n < 1 || percent && n > 100:
+	case err != nil, n < 1, percent && n > 100:
 		return 0
 	case percent:
 		return max(targets*n/100, 1)
@@ -92,7 +92,8 @@ func (r *Rollout) check(doc *strict.Doc) {
 		if !slices.Contains([]string{"", "az", "region"}, wave.By) {
 			doc.Refuse(path+".by", "by must be az or region")
 		}
-		if wave.ParallelRegions < 0 || wave.ParallelRegions > 1 && wave.By == "" {
+		nothingToSplitBy := wave.ParallelRegions > 1 && wave.By == ""
+		if wave.ParallelRegions < 0 || nothingToSplitBy {
 			doc.Refuse(path+".parallelRegions", "parallelRegions must be 1 or more, and needs by: az or by: region")
 		}
 	}
@@ -115,7 +116,8 @@ func (h Health) check(doc *strict.Doc, path string) {
 	}
 	for i, metric := range h.Metrics {
 		at := fmt.Sprintf("%s.metrics[%d]", path, i)
-		if metric.Name == "" || metric.Query == "" || metric.Min == nil && metric.Max == nil {
+		unbounded := metric.Min == nil && metric.Max == nil
+		if metric.Name == "" || metric.Query == "" || unbounded {
 			doc.Refuse(at, "a metric needs a name, a query, and min or max")
 		} else if metric.Min != nil && metric.Max != nil && *metric.Min > *metric.Max {
 			doc.Refuse(at, "the min of the metric %s is above its max", metric.Name)

@@ -114,7 +114,8 @@ func (r Reader) History(ctx context.Context, application, environment string) ([
 func (r Reader) Current(ctx context.Context, application, environment, artifact string) (*Deployment, error) {
 	history, err := r.History(ctx, application, environment)
 	for _, d := range history {
-		if err == nil && d.Status == Succeeded && (artifact == "" || d.Artifact.Name == artifact) {
+		wanted := artifact == "" || d.Artifact.Name == artifact
+		if err == nil && d.Status == Succeeded && wanted {
 			return d, nil
 		}
 	}
@@ -168,7 +169,9 @@ func (t *Tx) Finish(ctx context.Context, d *Deployment, status Status, detail st
 	if d.Ended() {
 		return nil
 	}
-	d.Status, d.Detail, d.FinishedAt = status, detail, time.Now().UTC()
+	d.Status = status
+	d.Detail = detail
+	d.FinishedAt = time.Now().UTC()
 	if err := t.EndTurn(ctx, d.ID); err != nil {
 		return err
 	}

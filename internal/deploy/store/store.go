@@ -81,7 +81,7 @@ func Connect(s *settings.Settings) (*sql.DB, error) {
 		if config.ConnectTimeout == 0 {
 			config.ConnectTimeout = connectTimeout
 		}
-		// A client that vanishes in the middle of a write must not keep the others' turn.
+		// A client that vanishes in the middle of a write must not hold the lock that other writers wait for.
 		config.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
 		db := stdlib.OpenDB(*config)
 		db.SetMaxOpenConns(8)
@@ -104,7 +104,7 @@ func Connect(s *settings.Settings) (*sql.DB, error) {
 	return db, err
 }
 
-// Close hangs up.
+// Close closes the connections.
 func (s *Store) Close() { s.db.Close() }
 
 // Actor returns who is acting: the database role with PostgreSQL, and else the user of the process.

@@ -20,7 +20,8 @@ func (m *Mistakes) At(pos fault.Pos, format string, args ...any) {
 }
 
 func (m *Mistakes) add(mistake *fault.Error) {
-	if len(m.List) < maxMistakes && !slices.ContainsFunc(m.List, func(known *fault.Error) bool { return known.Pos == mistake.Pos && known.Msg == mistake.Msg }) {
+	same := func(known *fault.Error) bool { return known.Pos == mistake.Pos && known.Msg == mistake.Msg }
+	if len(m.List) < maxMistakes && !slices.ContainsFunc(m.List, same) {
 		m.List = append(m.List, mistake)
 	}
 }

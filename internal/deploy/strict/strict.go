@@ -136,10 +136,12 @@ func (d *Doc) decode(node *yaml.Node, into reflect.Value, path string) {
 		into = into.Elem()
 	}
 	wanted := ""
-	switch kind := into.Kind(); {
-	case (kind == reflect.Struct || kind == reflect.Map) && node.Kind != yaml.MappingNode:
+	kind := into.Kind()
+	hasKeys := kind == reflect.Struct || kind == reflect.Map
+	switch {
+	case hasKeys && node.Kind != yaml.MappingNode:
 		wanted = "a mapping"
-	case kind == reflect.Struct || kind == reflect.Map:
+	case hasKeys:
 		d.mapping(node, into, path, map[string]bool{}, 0)
 	case kind == reflect.Slice && node.Kind != yaml.SequenceNode:
 		wanted = "a list"

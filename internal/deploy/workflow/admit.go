@@ -85,7 +85,7 @@ func (f *flow) predecessors(ctx context.Context, d *store.Deployment, job *spec.
 			return v, err
 		case !other.Ended():
 			v = wait(store.Waiting, "waiting for %s", id)
-		case other.Status != store.Succeeded || other.DryRun && !d.DryRun:
+		case other.Status != store.Succeeded, other.DryRun && !d.DryRun:
 			return verdict{halt: halt{store.Skipped, fmt.Sprintf("it comes after %s, which did not succeed (%s)", id, other.Status)}}, nil
 		}
 	}
@@ -99,7 +99,7 @@ func (f *flow) awaitTurn(job *spec.Job) halt {
 	return f.await("turn "+job.ID, func(ctx context.Context, _ *store.Deployment) (v verdict, err error) {
 		err = f.store.Write(ctx, func(t *store.Tx) error {
 			if d, err := t.Get(ctx, f.id); err != nil || d.Ended() {
-				return err // one that has ended would never leave the line
+				return err // a deployment that has ended would hold its place in the queue for ever
 			}
 			first, err := t.TakeTurn(ctx, f.id, job.Application, job.Environment)
 			if first != f.id {
@@ -147,7 +147,8 @@ func (f *flow) start(ctx context.Context, t *store.Tx, d *store.Deployment) (hal
 	if h, err := releaseHasStopped(ctx, t.Reader, d); h.stops() || err != nil {
 		return h, err
 	}
-	if freeze := f.currentPolicy().Frozen(job.Application, job.Environment, nil, job.FreezeOverride != "", time.Now()); freeze != nil && !job.DryRun {
+	freeze := f.currentPolicy().Frozen(job.Application, job.Environment, nil, job.FreezeOverride != "", time.Now())
+	if freeze != nil && !job.DryRun {
 		return failure("%s has begun", freeze), nil
 	}
 	sources, h, err := importSources(ctx, t.Reader, job)
@@ -170,7 +171,9 @@ func (f *flow) start(ctx context.Context, t *store.Tx, d *store.Deployment) (hal
 	}
 	text := fmt.Sprintf("%s %s to %s/%s: %d host(s), %d stage(s), %d batch(es)", job.Artifact.Name, job.Artifact.Label(),
 		job.Application, job.Environment, len(job.Targets), len(work.Stages), len(rollout.Batches(work.Stages...)))
-	d.Status, d.Detail, d.StartedAt = store.Running, "", time.Now().UTC()
+	d.Status = store.Running
+	d.Detail = ""
+	d.StartedAt = time.Now().UTC()
 	if err := t.Start(ctx, d, work); err != nil {
 		return halt{}, err
 	}
@@ -191,7 +194,10 @@ func importSources(ctx context.Context, state store.Reader, job *spec.Job) (map[
 		var err error
 		if c := source.Current; c != nil {
 			from, err = state.Current(ctx, c.Application, cmp.Or(c.Environment, job.Environment), c.Artifact)
-		} else if from, err = state.Get(ctx, source.Deployment); err == nil && from.DryRun {
+		} else {
+			from, err = state.Get(ctx, source.Deployment)
+		}
+		if source.Current == nil && err == nil && from.DryRun {
 			// A dry run exports nothing, so the release in service stands in for it.
 			from, err = state.Current(ctx, from.Application, from.Environment, from.Artifact.Name)
 			if from == nil && err == nil {

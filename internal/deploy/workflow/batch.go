@@ -77,7 +77,8 @@ func (f *flow) batch(b store.Batch, request runner.Request) halt {
 func (f *flow) claim(ctx context.Context, b store.Batch, request runner.Request) (claimed *store.Batch, h halt, err error) {
 	err = f.store.Write(ctx, func(t *store.Tx) error {
 		known, err := t.Batch(ctx, b.Deployment, b.Name, b.Undo)
-		if err != nil || known != nil && known.Result != nil {
+		finished := known != nil && known.Result != nil
+		if err != nil || finished {
 			claimed = known
 			return err
 		}
@@ -89,17 +90,28 @@ func (f *flow) claim(ctx context.Context, b store.Batch, request runner.Request)
 		owner, err := t.Get(ctx, f.id)
 		if err != nil {
 			return err
-		} else if h = interruption(owner); h.stops() || !f.lease.isHeld() {
+		}
+		h = interruption(owner)
+		if h.stops() || !f.lease.isHeld() {
 			return nil
 		}
 		text := title(&b) + ": " + strings.Join(spec.Hosts(request.Targets), ", ")
 		if known != nil {
-			b.Starts, text = known.Starts, text+" (again: it was interrupted)"
-		} else if failed, err := t.HasFailedBatch(ctx, b.Deployment); err != nil || failed && !b.Undo {
-			h = halt{store.Skipped, "another pass has failed"}
-			return err
+			b.Starts = known.Starts
+			text += " (again: it was interrupted)"
+		} else {
+			failed, err := t.HasFailedBatch(ctx, b.Deployment)
+			if err != nil {
+				return err
+			}
+			if failed && !b.Undo {
+				h = halt{store.Skipped, "another pass has failed"}
+				return nil
+			}
 		}
-		b.Worker, b.Starts, claimed = f.ID, b.Starts+1, &b
+		b.Worker = f.ID
+		b.Starts++
+		claimed = &b
 		if err := t.SaveBatch(ctx, claimed); err != nil {
 			return err
 		}
@@ -124,7 +136,7 @@ func (f *flow) runClaimed(ctx context.Context, b *store.Batch, request runner.Re
 	if !interrupted {
 		b.Result = &result
 	}
-	// The result outlives a lost database, and a worker that is told to stop just now.
+	// Saving the result is tried again while the database is away, and for a moment after the worker is told to stop.
 	saving, cancel := lingering(ctx)
 	defer cancel()
 	_, err := persist(saving, f.Worker, func(ctx context.Context) (bool, error) {
@@ -149,7 +161,10 @@ func (f *flow) runClaimed(ctx context.Context, b *store.Batch, request runner.Re
 func lingering(ctx context.Context) (context.Context, func()) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, cancel) })
-	return longer, func() { stop(); cancel() }
+	return longer, func() {
+		stop()
+		cancel()
+	}
 }
 
 func (f *flow) record(ctx context.Context, t *store.Tx, b *store.Batch) error {
@@ -166,9 +181,13 @@ func (f *flow) record(ctx context.Context, t *store.Tx, b *store.Batch) error {
 	if err := t.Warn(ctx, b.Deployment, b.Result.Warnings); err != nil {
 		return err
 	}
-	e := store.Event{Deployment: b.Deployment, Kind: kindOf(b, "succeeded"), Text: title(b) + " succeeded", Batch: b.Name, Worker: f.ID, Result: b.Result}
+	e := store.Event{
+		Deployment: b.Deployment, Kind: kindOf(b, "succeeded"), Text: title(b) + " succeeded",
+		Batch: b.Name, Worker: f.ID, Result: b.Result,
+	}
 	if b.Result.Error != "" {
-		e.Kind, e.Text = kindOf(b, "failed"), outcome(b).Detail
+		e.Kind = kindOf(b, "failed")
+		e.Text = outcome(b).Detail
 	}
 	return t.Log(ctx, "", e)
 }
@@ -192,7 +211,10 @@ func (f *flow) guard(ctx context.Context) (_ context.Context, stop func()) {
 			}
 		}
 	})
-	return ctx, func() { cancel(nil); watchers.Wait() }
+	return ctx, func() {
+		cancel(nil)
+		watchers.Wait()
+	}
 }
 
 // attempt runs a batch, and again after failures that may pass.
@@ -207,7 +229,8 @@ func (f *flow) attempt(ctx context.Context, b *store.Batch, request runner.Reque
 		}
 		delay := f.settings.RetryDelay(attempt)
 		text := fmt.Sprintf("%s: %s; trying again in %s", title(b), result.Error, delay)
-		if err := f.logEvent(ctx, "", store.Event{Deployment: b.Deployment, Kind: kindOf(b, "retry"), Text: text, Batch: b.Name, Worker: f.ID, Result: &result}); err != nil {
+		retry := store.Event{Deployment: b.Deployment, Kind: kindOf(b, "retry"), Text: text, Batch: b.Name, Worker: f.ID, Result: &result}
+		if err := f.logEvent(ctx, "", retry); err != nil {
 			f.log.Warn(text)
 		}
 		if clock.Sleep(ctx, delay) != nil {

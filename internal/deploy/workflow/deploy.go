@@ -63,7 +63,8 @@ func (f *flow) deploy(work *store.Work) {
 	case h.Status != store.Cancelled && job.OnFailure != spec.Stop && !job.DryRun:
 		outcome := f.rollBack(work, stages[from:reached])
 		h.Detail += "; " + outcome.Detail
-		if outcome.Status == store.Cancelled || outcome.Status == store.RolledBack && from == 0 {
+		allPutBack := outcome.Status == store.RolledBack && from == 0
+		if outcome.Status == store.Cancelled || allPutBack {
 			h.Status = outcome.Status
 		}
 	}
@@ -73,10 +74,12 @@ func (f *flow) deploy(work *store.Work) {
 func (f *flow) stage(work *store.Work, index int) halt {
 	job, stage := work.Job, work.Stages[index]
 	h := f.await("stage "+stage.Name, func(ctx context.Context, _ *store.Deployment) (verdict, error) {
-		if freeze := f.currentPolicy().Frozen(job.Application, job.Environment, stage.Regions(), job.FreezeOverride != "", time.Now()); freeze != nil && !job.DryRun {
+		freeze := f.currentPolicy().Frozen(job.Application, job.Environment, stage.Regions(), job.FreezeOverride != "", time.Now())
+		if freeze != nil && !job.DryRun {
 			return wait(store.Frozen, "%s holds back the stage %s", freeze, stage.Name), nil
 		}
-		return verdict{}, f.announce(ctx, "stage "+stage.Name, store.Running, "stage", fmt.Sprintf("stage %d of %d: %s", index+1, len(work.Stages), stage.Name))
+		text := fmt.Sprintf("stage %d of %d: %s", index+1, len(work.Stages), stage.Name)
+		return verdict{}, f.announce(ctx, "stage "+stage.Name, store.Running, "stage", text)
 	})
 	switch {
 	case h.stops():
@@ -85,7 +88,10 @@ func (f *flow) stage(work *store.Work, index int) halt {
 	default:
 		h = f.spread(work, index)
 	}
-	if h.stops() || job.DryRun || job.Rollout == nil || stage.Bake == 0 && job.Rollout.Health.IsEmpty() {
+	if h.stops() || job.DryRun || job.Rollout == nil {
+		return h
+	}
+	if stage.Bake == 0 && job.Rollout.Health.IsEmpty() {
 		return h
 	}
 	return f.gate(job, stage)
@@ -135,7 +141,9 @@ func (f *flow) spread(work *store.Work, index int) halt {
 			if err != nil {
 				return h, err
 			}
-			if !h.stops() || h.Status == store.Skipped && ended.stops() {
+			// A pass is skipped because another has failed, and that failure is the one to report.
+			explainsSkip := h.Status == store.Skipped && ended.stops()
+			if !h.stops() || explainsSkip {
 				h = ended
 			}
 		}
@@ -175,8 +183,10 @@ func (f *flow) gate(job *spec.Job, stage rollout.Stage) halt {
 	failures := 0
 	return f.await("gate "+stage.Name, func(ctx context.Context, _ *store.Deployment) (verdict, error) {
 		now := time.Now()
-		baking, last := wait(store.Running, "baking %s for %s", stage.Name, stage.Bake), !now.Before(end)
-		if !last && (now.Before(next) || checks.IsEmpty()) {
+		baking := wait(store.Running, "baking %s for %s", stage.Name, stage.Bake)
+		last := !now.Before(end)
+		readingIsDue := !checks.IsEmpty() && !now.Before(next)
+		if !last && !readingIsDue {
 			return baking, nil
 		}
 		if checks.IsEmpty() {
@@ -195,7 +205,8 @@ func (f *flow) gate(job *spec.Job, stage rollout.Stage) halt {
 			return verdict{halt: failure("the health gate of %s failed: %v", stage.Name, err)}, nil
 		default:
 			failures++
-			return baking, f.logEvent(ctx, "", store.Event{Deployment: f.id, Kind: "warning", Text: fmt.Sprintf("%s is not healthy: %v", stage.Name, err)})
+			text := fmt.Sprintf("%s is not healthy: %v", stage.Name, err)
+			return baking, f.logEvent(ctx, "", store.Event{Deployment: f.id, Kind: "warning", Text: text})
 		}
 	})
 }

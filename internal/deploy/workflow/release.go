@@ -28,7 +28,10 @@ func membersOf(ctx context.Context, state store.Reader, release *store.Deploymen
 
 // isFailure reports whether a member has ended badly. A dry run is skipped when its imports cannot be known.
 func isFailure(member *store.Deployment) bool {
-	return member.Ended() && member.Status != store.Succeeded && (!member.DryRun || member.Status != store.Skipped)
+	if member.DryRun && member.Status == store.Skipped {
+		return false
+	}
+	return member.Ended() && member.Status != store.Succeeded
 }
 
 // releaseHasStopped returns a halt for a member that may no longer start.
@@ -82,8 +85,12 @@ func (f *flow) awaitMembers(ctx context.Context) (halt, error) {
 		if err != nil {
 			return halt{}, err
 		}
-		// A member that was submitted on its own is not cancelled with the release.
-		if !slices.ContainsFunc(members, func(m *store.Deployment) bool { return !m.Ended() && (m.Release == f.id || release.CancelledBy == "") }) {
+		isAwaited := func(member *store.Deployment) bool {
+			// A member that was submitted on its own is not cancelled with the release.
+			leftBehind := release.CancelledBy != "" && member.Release != f.id
+			return !member.Ended() && !leftBehind
+		}
+		if !slices.ContainsFunc(members, isAwaited) {
 			return sumUp(release, members), nil
 		}
 		if err := clock.Sleep(ctx, pollInterval); err != nil {

@@ -31,7 +31,9 @@ func (f *flow) rollBack(work *store.Work, stages []rollout.Stage) halt {
 	case len(u.Batches) == 0:
 		return failure("no host was touched, so there is nothing to roll back")
 	case job.Params["rollback_playbook"] != "":
-		request.Job, request.Undo, request.Previous = job, true, u.Previous
+		request.Job = job
+		request.Undo = true
+		request.Previous = u.Previous
 	case u.Previous == nil:
 		return failure("not rolled back: there is no previous version, and no rollback_playbook")
 	}
@@ -62,9 +64,11 @@ func (f *flow) rollBack(work *store.Work, stages []rollout.Stage) halt {
 			}
 			d.Rollback = outcome.Detail
 			if d.Status == store.Succeeded && outcome.Status == store.RolledBack {
-				d.Status, d.Detail = store.RolledBack, outcome.Detail+", with the release "+f.id
+				d.Status = store.RolledBack
+				d.Detail = outcome.Detail + ", with the release " + f.id
 			}
-			return t.Audit(ctx, d, store.Act{Actor: d.SubmittedBy, Action: "automatic-rollback", Outcome: string(outcome.Status), Reason: outcome.Detail})
+			act := store.Act{Actor: d.SubmittedBy, Action: "automatic-rollback", Outcome: string(outcome.Status), Reason: outcome.Detail}
+			return t.Audit(ctx, d, act)
 		})
 	})
 	return outcome

@@ -82,7 +82,7 @@ func (f *flow) end() error {
 		errors.Is(f.err, &dbos.Error{Code: dbos.ErrorCodeUnexpectedStep}) {
 		return f.err
 	}
-	workflow, _ := dbos.GetWorkflowID(f.ctx) // this is one
+	workflow, _ := dbos.GetWorkflowID(f.ctx) // it fails only outside a workflow
 	f.log.Warn("a step was lost; resuming", "workflow", workflow, "error", f.err)
 	_, _ = persist(f.ctx, f.Worker, func(ctx context.Context) (bool, error) { // fails only once the worker stops
 		return true, errors.Join(clock.Sleep(ctx, time.Second), f.resume(f.dbos, workflow))
@@ -123,7 +123,7 @@ func (f *flow) await(name string, ask func(context.Context, *store.Deployment) (
 					return halt{}, err
 				}
 			}
-			pause := min(pollInterval+waited/100, time.Second) // a wait of days need not be as keen
+			pause := min(pollInterval+waited/100, time.Second) // the longer the wait, the less often it polls
 			waited += pause
 			if clock.Sleep(ctx, pause) != nil {
 				return halt{}, ctx.Err()
@@ -138,7 +138,8 @@ func (f *flow) announce(ctx context.Context, name string, status store.Status, k
 		if d.Ended() {
 			return nil
 		}
-		d.Status, d.Detail = status, text
+		d.Status = status
+		d.Detail = text
 		return t.Log(ctx, name, store.Event{Deployment: f.id, Kind: kind, Text: text})
 	})
 }

@@ -1,6 +1,11 @@
 // Package workflow carries deployments out, durably. DBOS remembers which steps of a workflow are
 // done. It may run a step twice, so each is written to bear that, and the store alone decides
 // whose turn it is and who may run a batch.
+//
+// A deployment is one workflow. It is admitted (it waits for earlier deploys, for approval and for
+// its turn), and its imports and stages are then fixed. Each stage waits out freezes, runs its passes
+// side by side and their batches in order, and ends with a health gate and perhaps an approval. The
+// first step that returns a halt ends this, and what was reached is rolled back if the job asks for it.
 package workflow
 
 import (
@@ -127,8 +132,11 @@ func (w *Worker) connect(ctx context.Context) (err error) {
 	}
 	if w.settings.IsShared() {
 		config.DatabaseURL = w.settings.State
-	} else if config.SQLiteSystemDB, err = store.Connect(w.settings); err != nil {
-		return err
+	} else {
+		config.SQLiteSystemDB, err = store.Connect(w.settings)
+		if err != nil {
+			return err
+		}
 	}
 	w.dbos, err = dbos.NewContext(ctx, config)
 	if err != nil {

@@ -51,7 +51,8 @@ func parseINI(text, path string) (iniFile, error) {
 // withoutComment drops a ; comment. Only at the start of a line does # begin one.
 func withoutComment(line string) string {
 	for i := range len(line) {
-		if line[i] == ';' && (i == 0 || line[i-1] == ' ' || line[i-1] == '\t') {
+		startsWord := i == 0 || line[i-1] == ' ' || line[i-1] == '\t'
+		if line[i] == ';' && startsWord {
 			return line[:i]
 		}
 	}

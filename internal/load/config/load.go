@@ -105,12 +105,18 @@ func (c *Config) resolve(columns []string) (*Setting, error) {
 	text, pos, dir := "", fault.Pos{}, c.WorkDir
 	for _, key := range s.Keys {
 		if v, ok := c.ini.get(key); ok {
-			text, pos, dir, s.Origin = v.text, v.pos, filepath.Dir(c.File), c.File
+			text = v.text
+			pos = v.pos
+			dir = filepath.Dir(c.File)
+			s.Origin = c.File
 		}
 	}
 	for _, name := range s.Env {
 		if v, ok := c.LookupEnv(name); ok {
-			text, pos, dir, s.Origin = v, fault.Pos{}, c.WorkDir, "env: "+name
+			text = v
+			pos = fault.Pos{}
+			dir = c.WorkDir
+			s.Origin = "env: " + name
 		}
 	}
 	s.Value = s.Default
@@ -217,7 +223,8 @@ func (c *Config) UnknownKeys() (keys, variables []string) {
 		}
 	}
 	for _, entry := range c.Environ {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "ANSIBLE_") && !known[name] && !strings.HasPrefix(name, "ANSIBLE_GALAXY_SERVER_") {
+		name, _, _ := strings.Cut(entry, "=")
+		if strings.HasPrefix(name, "ANSIBLE_") && !known[name] && !strings.HasPrefix(name, "ANSIBLE_GALAXY_SERVER_") {
 			variables = append(variables, name)
 		}
 	}

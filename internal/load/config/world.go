@@ -33,7 +33,8 @@ func (w World) Getenv(name string) string {
 
 // Prepare makes a command run in this world.
 func (w World) Prepare(command *exec.Cmd) {
-	command.Env, command.Dir = append([]string{}, w.Environ...), w.WorkDir
+	command.Env = append([]string{}, w.Environ...)
+	command.Dir = w.WorkDir
 }
 
 // Expand replaces $NAME and a leading ~, leaving alone what is not defined.

@@ -35,7 +35,8 @@ func (inv *Inventory) add(addition Addition) (changed bool, err error) {
 		host, changed = inv.host(addition.Host, 0, inv.groups["all"]), true
 	}
 	if vars := inv.combine(host.vars, addition.Vars); !value.Equal(vars, host.vars) {
-		host.vars, changed = vars, true
+		host.vars = vars
+		changed = true
 	}
 	for _, name := range addition.Groups {
 		group := inv.group(name)
@@ -84,6 +85,7 @@ func (inv *Inventory) HoldMembers() (release func()) {
 	return func() {
 		inv.mu.Lock()
 		defer inv.mu.Unlock()
-		inv.held, inv.members = false, nil
+		inv.held = false
+		inv.members = nil
 	}
 }

@@ -44,7 +44,9 @@ func isColon(r rune) bool { return r == ':' || unicode.IsSpace(r) }
 func splitOutsideBrackets(text string, isSeparator func(rune) bool) []string {
 	inside := false
 	return strings.FieldsFunc(text, func(r rune) bool {
-		inside = r == '[' || inside && r != ']'
+		if r == '[' || r == ']' {
+			inside = r == '['
+		}
 		return !inside && isSeparator(r)
 	})
 }
@@ -82,7 +84,7 @@ func expandRanges(pattern string) ([]string, error) {
 func expandRange(bounds string) ([]string, error) {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	parts := append(strings.Split(bounds, ":"), "1")
-	if len(parts) != 3 && len(parts) != 4 || parts[1] == "" {
+	if len(parts) < 3 || len(parts) > 4 || parts[1] == "" {
 		return nil, fmt.Errorf("a host range must be begin:end or begin:end:step")
 	}
 	step, err := strconv.Atoi(parts[2])
@@ -125,7 +127,8 @@ func expandRange(bounds string) ([]string, error) {
 func safeName(name string) string {
 	safe := []rune(name)
 	for i, r := range safe {
-		if !unicode.IsLetter(r) && r != '_' && (i == 0 || !unicode.IsDigit(r)) {
+		laterDigit := i > 0 && unicode.IsDigit(r)
+		if !unicode.IsLetter(r) && r != '_' && !laterDigit {
 			safe[i] = '_'
 		}
 	}

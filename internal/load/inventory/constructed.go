@@ -117,7 +117,8 @@ func (inv *Inventory) joinKeyed(c *construction, keyed *value.Dict, host *Host, 
 
 func keyedNames(keyed *value.Dict, key value.Value, separator string) (names []string) {
 	orDefault := func(v value.Value) string {
-		if (v == "" || v == nil) && keyed.Has("default_value") {
+		empty := v == "" || v == nil
+		if empty && keyed.Has("default_value") {
 			return keyed.Text("default_value")
 		}
 		return value.Str(v)

@@ -35,7 +35,8 @@ func (inv *Inventory) readINI(text, path string) error {
 	var undeclared error
 	for name, group := range r.awaited {
 		if group.pos.Line <= r.pos.Line {
-			r.pos, undeclared = group.pos, fault.At(group.pos, "the group %q is named here, but has no section [%[1]s] or [%[1]s:children]", name)
+			r.pos = group.pos
+			undeclared = fault.At(group.pos, "the group %q is named here, but has no section [%[1]s] or [%[1]s:children]", name)
 		}
 	}
 	return undeclared
@@ -44,10 +45,11 @@ func (inv *Inventory) readINI(text, path string) error {
 func (r *iniReader) line(line string) error {
 	header, rest, closed := strings.Cut(line, "]")
 	rest = strings.TrimSpace(rest)
+	onlyComment := rest == "" || rest[0] == '#'
 	switch {
 	case line == "" || line[0] == '#' || line[0] == ';':
 		return nil
-	case line[0] == '[' && closed && (rest == "" || rest[0] == '#'):
+	case line[0] == '[' && closed && onlyComment:
 		return r.header(header[1:])
 	case r.kind == "hosts":
 		return r.hostLine(line)
@@ -117,7 +119,8 @@ func (r *iniReader) hostLine(line string) error {
 	if err != nil || len(words) == 0 {
 		return fmt.Errorf("cannot read the host line: %w", err)
 	}
-	if words[0] == "---" || strings.HasSuffix(words[0], ":") && !isIP(words[0]) {
+	isYAMLKey := strings.HasSuffix(words[0], ":") && !isIP(words[0])
+	if words[0] == "---" || isYAMLKey {
 		return errors.New("this looks like YAML, but is not a valid YAML inventory, or its name does not end in .yml")
 	}
 	vars := value.NewDict()

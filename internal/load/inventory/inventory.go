@@ -53,8 +53,11 @@ type Inventory struct {
 }
 
 func (inv *Inventory) reset() {
-	inv.hosts, inv.groups = map[string]*Host{}, map[string]*Group{}
-	inv.hostOrder, inv.groupOrder, inv.localhost = nil, nil, nil
+	inv.hosts = map[string]*Host{}
+	inv.groups = map[string]*Group{}
+	inv.hostOrder = nil
+	inv.groupOrder = nil
+	inv.localhost = nil
 	all := inv.group("all")
 	_ = inv.adopt(all, inv.group("ungrouped")) // two new groups make no loop
 }
@@ -65,7 +68,8 @@ func (inv *Inventory) group(name string) *Group {
 	group, ok := inv.groups[name]
 	if !ok {
 		group = &Group{Name: name, priority: 1, vars: value.NewDict()}
-		inv.groups[name], inv.groupOrder = group, append(inv.groupOrder, group)
+		inv.groups[name] = group
+		inv.groupOrder = append(inv.groupOrder, group)
 	}
 	return group
 }
@@ -82,7 +86,8 @@ func (inv *Inventory) host(name string, port int, group *Group) *Host {
 		if inv.reading != "" {
 			host.vars.Update(value.NewDict("inventory_file", inv.reading, "inventory_dir", filepath.Dir(inv.reading)))
 		}
-		inv.hosts[name], inv.hostOrder = host, append(inv.hostOrder, host)
+		inv.hosts[name] = host
+		inv.hostOrder = append(inv.hostOrder, host)
 		if isLocalName(name) && inv.localhost == nil {
 			inv.localhost = host
 		}
@@ -97,7 +102,8 @@ func (g *Group) add(host *Host) bool {
 	if slices.Contains(host.groups, g) {
 		return false
 	}
-	g.hosts, host.groups = append(g.hosts, host), append(host.groups, g)
+	g.hosts = append(g.hosts, host)
+	host.groups = append(host.groups, g)
 	return true
 }
 
@@ -108,7 +114,8 @@ func (inv *Inventory) adopt(parent, child *Group) error {
 	if slices.Contains(withRelatives([]*Group{parent}, func(g *Group) []*Group { return g.parents }), child) {
 		return fmt.Errorf("making %q a child of %q creates a loop", child.Name, parent.Name)
 	}
-	parent.children, child.parents = append(parent.children, child), append(child.parents, parent)
+	parent.children = append(parent.children, child)
+	child.parents = append(child.parents, parent)
 	child.deepen(parent.depth + 1)
 	return nil
 }

@@ -83,17 +83,21 @@ func (p *literalParser) dict(depth int) (value.Value, bool) {
 	return dict, true
 }
 
+func startsWithQuote(text string) bool {
+	return strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'")
+}
+
 // text reads a quoted string, and those that directly follow it.
 func (p *literalParser) text() (value.Value, bool) {
 	var out strings.Builder
-	for p.take(""); p.rest != "" && (p.rest[0] == '"' || p.rest[0] == '\''); p.take("") {
+	for p.take(""); startsWithQuote(p.rest); p.take("") {
 		quote := p.rest[0]
 		for p.rest = p.rest[1:]; p.rest != "" && p.rest[0] != quote; {
 			r, _, tail, err := strconv.UnquoteChar(p.rest, quote)
 			switch {
 			case err == nil:
 				out.WriteRune(r)
-			case len(p.rest) > 1 && (p.rest[1] == '"' || p.rest[1] == '\''):
+			case startsWithQuote(p.rest[1:]):
 				out.WriteByte(p.rest[1])
 				tail = p.rest[2:]
 			default: // Python keeps an escape that it does not know

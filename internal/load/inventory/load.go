@@ -217,7 +217,8 @@ func (inv *Inventory) readFile(ctx context.Context, path string, info os.FileInf
 	if namedYAML || extension == "" {
 		data, err := inv.options.Loader.Parse(text, path)
 		groups, isMapping := data.(*value.Dict)
-		if isMapping && (namedYAML || looksLikeGroups(groups)) {
+		isINI := isMapping && !namedYAML && !looksLikeGroups(groups)
+		if isMapping && !isINI {
 			return inv.readYAML(ctx, groups, path)
 		}
 		if err != nil && namedYAML && !hasINISection(text) {

@@ -132,7 +132,8 @@ func (inv *Inventory) matchTerm(term string, plain bool) ([]*Host, error) {
 	if !plain {
 		term = term[1:]
 	}
-	if host := inv.hosts[term]; host != nil && (plain || inv.groups[term] == nil) {
+	meansHost := plain || inv.groups[term] == nil
+	if host := inv.hosts[term]; host != nil && meansHost {
 		return []*Host{host}, nil
 	}
 	name, first, last, subscripted := cutSubscript(term)
@@ -143,7 +144,8 @@ func (inv *Inventory) matchTerm(term string, plain bool) ([]*Host, error) {
 	if first < 0 {
 		first, last = first+len(hosts), first+len(hosts)
 	}
-	if first == last && (first < 0 || first >= len(hosts)) {
+	outside := first < 0 || first >= len(hosts)
+	if first == last && outside {
 		return nil, fmt.Errorf("no hosts matched the subscripted pattern %q", term)
 	}
 	if last < 0 || last >= len(hosts) {

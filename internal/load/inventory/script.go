@@ -40,7 +40,9 @@ func (inv *Inventory) askScript(ctx context.Context, path string, args ...string
 	}
 	data, err := inv.options.Loader.Parse(string(out), path)
 	answer, ok := data.(*value.Dict)
-	if err != nil || !ok && (data != nil || len(args) == 1) {
+	noHostVars := data == nil && len(args) != 1 // --host may print nothing, but --list may not
+	acceptable := ok || noHostVars
+	if err != nil || !acceptable {
 		return nil, fmt.Errorf("the inventory script did not print a JSON object for %s", strings.Join(args, " "))
 	}
 	return answer, nil
@@ -82,7 +84,9 @@ func (inv *Inventory) listedGroup(name string, definition value.Value) ([]*Host,
 	} else if sections.Len() > 0 && !sections.Has("hosts") && !sections.Has("vars") && !sections.Has("children") {
 		sections = value.NewDict("hosts", value.NewList(name), "vars", sections)
 	}
-	if sections.Has("hosts") && sections.List("hosts") == nil || sections.Has("vars") && sections.Dict("vars") == nil {
+	badHosts := sections.Has("hosts") && sections.List("hosts") == nil
+	badVars := sections.Has("vars") && sections.Dict("vars") == nil
+	if badHosts || badVars {
 		return nil, fmt.Errorf("the group %q needs a list of hosts and a mapping of vars", name)
 	}
 	var hosts []*Host

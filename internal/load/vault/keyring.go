@@ -33,9 +33,13 @@ func (k Keyring) Open(data []byte) ([]byte, Secret, error) {
 	if len(k.Secrets) == 0 {
 		return nil, Secret{}, errors.New("attempting to decrypt but no vault secrets found: give --vault-password-file, --vault-id or --ask-vault-pass")
 	}
+	// Passwords with the id of the vault come first. The others follow, unless ids must match.
 	for _, named := range []bool{true, false} {
+		if k.MatchID && !named {
+			break
+		}
 		for _, secret := range k.Secrets {
-			if (secret.ID == sealed.id) != named || k.MatchID && !named {
+			if (secret.ID == sealed.id) != named {
 				continue
 			}
 			if plain, err := sealed.open(secret.Password); !errors.Is(err, ErrWrongPassword) {

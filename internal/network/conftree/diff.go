@@ -29,7 +29,8 @@ func (c Comparison) Commands(want, running *Node) []string {
 	return c.missing(want, running, 0, false)
 }
 
-func (c Comparison) missing(want, running *Node, depth int, knowing bool) (lines []string) {
+// missing returns the wanted lines that running lacks. With anySpelling, abbreviations and defaults count as present.
+func (c Comparison) missing(want, running *Node, depth int, anySpelling bool) (lines []string) {
 	compared := depth >= c.Depth
 	if compared && c.Match == "exact" && len(want.Children) != len(running.children()) {
 		return want.Lines()
@@ -37,16 +38,18 @@ func (c Comparison) missing(want, running *Node, depth int, knowing bool) (lines
 	for i, line := range want.Children {
 		var found *Node
 		if compared && c.Match != "line" {
-			if others := running.children(); i < len(others) && (line.Text == others[i].Text || knowing && same(line.Text, others[i].Text)) {
-				found = others[i]
+			found = running.childAt(i, line.Text, anySpelling)
+		} else {
+			found = running.Child(line.Text)
+			if found == nil && anySpelling {
+				found = running.Meaning(line.Text)
 			}
-		} else if found = running.Child(line.Text); found == nil && knowing {
-			found = running.Meaning(line.Text)
 		}
-		if found == nil && knowing && c.Complete && c.Match == "line" && running != nil && len(line.Children) == 0 && running.holdsUnseen(line.Text) {
+		mayBeDefault := anySpelling && c.Complete && c.Match == "line" && running != nil && len(line.Children) == 0
+		if found == nil && mayBeDefault && running.holdsUnseen(line.Text) {
 			continue
 		}
-		inner := c.missing(line, found, depth+1, knowing)
+		inner := c.missing(line, found, depth+1, anySpelling)
 		if len(inner) > 0 && c.Replace == "block" {
 			inner = line.Lines()
 		}
@@ -75,7 +78,18 @@ func (n *Node) Meaning(text string) (found *Node) {
 	return found
 }
 
-func same(a, b string) bool { return Canonical(a) == Canonical(b) }
+// childAt returns the child at a position if that is the line text, and otherwise nil.
+func (n *Node) childAt(i int, text string, anySpelling bool) *Node {
+	children := n.children()
+	if i >= len(children) {
+		return nil
+	}
+	respelt := anySpelling && Canonical(text) == Canonical(children[i].Text)
+	if text == children[i].Text || respelt {
+		return children[i]
+	}
+	return nil
+}
 
 // holdsUnseen reports whether a line is in force although the device does not print it: it only
 // leaves a block, or it negates what is off by default and is not there.
@@ -86,14 +100,19 @@ func (n *Node) holdsUnseen(text string) bool {
 		return line == "exit"
 	}
 	phrase, known := offByDefault(negated)
-	if !known || (phrase == "shutdown" || phrase == "description") && !strings.HasPrefix(n.Text, "interface ") {
+	ofInterface := phrase == "shutdown" || phrase == "description"
+	misplaced := ofInterface && !strings.HasPrefix(n.Text, "interface ")
+	if !known || misplaced {
 		return false
 	}
 	family, _, _ := strings.Cut(phrase, " ")
 	subject, _, _ := strings.Cut(strings.TrimSpace(negated[len(phrase):]), " ")
 	if subject == "" || phrase == "description" {
 		return !slices.ContainsFunc(n.Children, func(child *Node) bool {
-			return strings.HasPrefix(child.Text, family) && (family != "ip" || strings.HasPrefix(child.Text, phrase))
+			if family == "ip" {
+				return strings.HasPrefix(child.Text, phrase)
+			}
+			return strings.HasPrefix(child.Text, family)
 		})
 	}
 	return !slices.ContainsFunc(n.Children, func(child *Node) bool {

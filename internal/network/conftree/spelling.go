@@ -41,7 +41,8 @@ var keywords = sync.OnceValue(func() *keyword {
 		at := root
 		for word := range strings.FieldsSeq(phrase) {
 			if word == "*" || word == `"` {
-				at.beforeInterface, at.beforeText = word == "*", word == `"`
+				at.beforeInterface = word == "*"
+				at.beforeText = word == `"`
 				break
 			}
 			if at.next == nil {
@@ -140,7 +141,8 @@ func InterfaceName(name string) string {
 	}
 	typed := strings.ToLower(strings.TrimSpace(name[:split]))
 	// IOS itself prints these, although they are the start of two names.
-	if usual, ok := map[string]string{"fo": "forty", "fi": "five", "tw": "two", "f": "fa"}[typed]; ok {
+	ambiguous := map[string]string{"fo": "forty", "fi": "five", "tw": "two", "f": "fa"}
+	if usual, ok := ambiguous[typed]; ok {
 		typed = usual
 	}
 	kinds = slices.DeleteFunc(kinds, func(kind string) bool { return !strings.HasPrefix(strings.ToLower(kind), typed) })

@@ -38,14 +38,18 @@ func Parse(text string, ignore ...*regexp.Regexp) *Node {
 }
 
 func isNoise(line string) bool {
-	return line == "" || line == "end" || line[0] == '!' || line[0] == '#' || strings.HasPrefix(line, "Building configuration") ||
-		strings.HasPrefix(line, "Current configuration") || strings.HasPrefix(line, "Using ") && strings.Contains(line, " out of ")
+	if strings.HasPrefix(line, "Using ") && strings.Contains(line, " out of ") {
+		return true
+	}
+	return line == "" || line == "end" || line[0] == '!' || line[0] == '#' ||
+		strings.HasPrefix(line, "Building configuration") || strings.HasPrefix(line, "Current configuration")
 }
 
 // Add appends a child.
 func (n *Node) Add(text string) *Node {
 	child := &Node{Text: text}
-	n.Children, n.byText = append(n.Children, child), nil
+	n.Children = append(n.Children, child)
+	n.byText = nil
 	return child
 }
 
@@ -101,7 +105,9 @@ func CutBanners(text string) (rest string, names []string, banners map[string]st
 				delimiter = "^C"
 			}
 			_, opened, _ := strings.Cut(text[strings.Index(text, words[1])+len(words[1]):], delimiter)
-			if body, tail, closed := strings.Cut(opened, delimiter); closed && (delimiter == "^C" || !isLetter(delimiter[0])) {
+			body, tail, closed := strings.Cut(opened, delimiter)
+			isDelimiter := delimiter == "^C" || !isLetter(delimiter[0])
+			if closed && isDelimiter {
 				name := "banner " + words[1]
 				names, banners[name], text = append(names, name), strings.Trim(body, "\n"), tail
 				continue

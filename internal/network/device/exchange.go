@@ -36,7 +36,8 @@ func (s *Shell) exchange(ctx context.Context, command Command) (string, error) {
 	output, err := s.await(ctx, command)
 	var kept []string
 	for i, line := range strings.Split(output, "\n") {
-		if (i > 0 || !strings.HasSuffix(strings.TrimSpace(line), strings.TrimSpace(command.Text))) && !strings.Contains(line, s.prompt) {
+		isEcho := i == 0 && strings.HasSuffix(strings.TrimSpace(line), strings.TrimSpace(command.Text))
+		if !isEcho && !strings.Contains(line, s.prompt) {
 			kept = append(kept, line)
 		}
 	}

@@ -111,7 +111,7 @@ func (s *Shell) pump() {
 	}
 }
 
-// Close hangs up.
+// Close ends the session.
 func (s *Shell) Close() {
 	s.closeOnce.Do(func() {
 		close(s.closed)

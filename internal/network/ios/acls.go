@@ -62,7 +62,8 @@ const bareProtocols = "ahp eigrp esp gre hbh ip ipinip ipv6 nos ospf pcp pim sct
 func (m accessLists) Declare(spec *argspec.Spec) {
 	family := resource.ListOption(spec, "config")
 	afi := resource.Option(family, "afi")
-	afi.Required, afi.Choices = true, []value.Value{"ipv4", "ipv6"}
+	afi.Required = true
+	afi.Choices = []value.Value{"ipv4", "ipv6"}
 	list := resource.ListOption(family, "acls")
 	resource.Option(list, "name").Required = true
 	resource.Option(list, "acl_type").Choices = []value.Value{"standard", "extended"}
@@ -70,12 +71,16 @@ func (m accessLists) Declare(spec *argspec.Spec) {
 	m.extended.Declare(entry, nil)
 	resource.Compile("<sequence:int> <protocol_options.protocol_number:int>"+" "+flags("protocol_options.", bareProtocols)).Declare(entry, nil)
 	remarks := resource.Option(entry, "remarks")
-	remarks.Type, remarks.Elements = argspec.List, argspec.Str
+	remarks.Type = argspec.List
+	remarks.Elements = argspec.Str
 }
 
 // kindOf tells a numbered list's type by its number.
 func kindOf(name string) string {
-	if n, err := strconv.Atoi(name); err == nil && (n < 100 || n >= 1300 && n < 2000) {
+	n, err := strconv.Atoi(name)
+	expanded := n >= 1300 && n < 2000
+	standard := n < 100 || expanded
+	if err == nil && standard {
 		return "standard"
 	}
 	return "extended"
@@ -86,7 +91,7 @@ func (m accessLists) parse(text string) (lists []*accessList) {
 		var afi, kind, name string
 		entries := node.Lines()
 		switch words := strings.Fields(node.Text); {
-		case len(words) == 4 && strings.HasPrefix(node.Text, "ip access-list ") && (words[2] == "standard" || words[2] == "extended"):
+		case len(words) == 4 && strings.HasPrefix(node.Text, "ip access-list ") && slices.Contains([]string{"standard", "extended"}, words[2]):
 			afi, kind, name = "ipv4", words[2], words[3]
 		case len(words) == 3 && strings.HasPrefix(node.Text, "ipv6 access-list "):
 			afi, name = "ipv6", words[2]

@@ -29,8 +29,10 @@ func (m accessLists) Commands(state string, config value.Value, text string) ([]
 	for _, have := range present {
 		family := slices.IndexFunc(families, func(family *value.Dict) bool { return family.Text("afi") == have.afi })
 		listed := findList(wanted, have.afi, have.facts.Text("name")) != nil
+		wholeFamily := family >= 0 && !families[family].Is("acls")
+		named := len(families) == 0 || listed || wholeFamily
 		switch {
-		case state == resource.Overridden && family < 0, state == resource.Deleted && (len(families) == 0 || listed || family >= 0 && !families[family].Is("acls")):
+		case state == resource.Overridden && family < 0, state == resource.Deleted && named:
 			first = append(first, resource.Negate(have.header()))
 		case state == resource.Overridden && !listed:
 			last = append(last, resource.Negate(have.header()))
@@ -130,8 +132,10 @@ func (e entry) lines(afi string) (lines []string) {
 
 // satisfies reports whether the device's entry is the wanted one.
 func (e entry) satisfies(want entry, merging bool) bool {
-	return e.rule.Canonical == want.rule.Canonical && (want.sequence == e.sequence || want.sequence == 0 || e.sequence == 0) &&
-		(slices.Equal(e.remarks, want.remarks) || merging && want.remarks == nil)
+	sameSequence := want.sequence == e.sequence || want.sequence == 0 || e.sequence == 0
+	keepsRemarks := merging && want.remarks == nil
+	sameRemarks := keepsRemarks || slices.Equal(e.remarks, want.remarks)
+	return e.rule.Canonical == want.rule.Canonical && sameSequence && sameRemarks
 }
 
 func (m accessLists) change(state string, want, have *accessList) (lines []string, err error) {
@@ -157,7 +161,8 @@ func (m accessLists) change(state string, want, have *accessList) (lines []strin
 		!slices.EqualFunc(present, wanted[:min(len(present), len(wanted))], func(e, want entry) bool { return e.satisfies(want, false) })
 	var kept []entry
 	for _, e := range present {
-		if merging || !reorder && slices.ContainsFunc(wanted, func(want entry) bool { return e.satisfies(want, false) }) {
+		stillWanted := !reorder && slices.ContainsFunc(wanted, func(want entry) bool { return e.satisfies(want, false) })
+		if merging || stillWanted {
 			kept = append(kept, e)
 			continue
 		}

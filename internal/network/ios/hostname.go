@@ -17,7 +17,8 @@ type oneLine struct{ line resource.Pattern }
 
 func (m oneLine) Declare(spec *argspec.Spec) {
 	config := resource.Option(spec, "config")
-	config.Type, config.Nested = argspec.Dict, &argspec.Spec{}
+	config.Type = argspec.Dict
+	config.Nested = &argspec.Spec{}
 	m.line.Declare(config.Nested, nil)
 }
 

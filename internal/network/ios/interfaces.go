@@ -36,7 +36,8 @@ func interfaces() *resource.Resource {
 			{Line: resource.Compile("no shutdown{enabled} | shutdown{enabled=false}"), Sticky: true},
 			{Line: resource.Compile("switchport{mode=layer2} | no switchport{mode=layer3}"), Default: "switchport", Sticky: true},
 		})
-	model.Sorted, model.Reset = true, value.NewDict("enabled", false)
+	model.Sorted = true
+	model.Reset = value.NewDict("enabled", false)
 	model.Complete = func(block *value.Dict) { block.Set("enabled", true) }
 	return &resource.Resource{Name: "interfaces", Summary: "Manage the description, speed and state of interfaces.", Show: showInterfaces, Purges: true, Model: model}
 }
@@ -84,7 +85,9 @@ func l3Interfaces() *resource.Resource {
 	model.Normalize = func(block *value.Dict) { // address: dhcp is the older way to say it
 		addresses := resource.Items(block.Get("ipv4"))
 		for i, address := range addresses {
-			if dhcp := address.Dict("dhcp"); address.Text("address") == "dhcp" || dhcp.Len() > 0 && !dhcp.Has("enable") {
+			dhcp := address.Dict("dhcp")
+			implied := dhcp.Len() > 0 && !dhcp.Has("enable")
+			if address.Text("address") == "dhcp" || implied {
 				addresses[i] = value.NewDict("dhcp", value.Merge(dhcp, value.NewDict("enable", true)))
 			}
 		}

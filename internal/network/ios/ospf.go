@@ -73,7 +73,8 @@ func (passiveInterfaces) Declare(block *argspec.Spec) string {
 	resource.Option(block, "passive_interfaces.default").Type = argspec.Bool
 	resource.Option(block, "passive_interfaces.interface.set_interface").Type = argspec.Bool
 	names := resource.Option(block, "passive_interfaces.interface.name")
-	names.Type, names.Elements = argspec.List, argspec.Str
+	names.Type = argspec.List
+	names.Elements = argspec.Str
 	return "passive_interfaces"
 }
 
@@ -98,9 +99,14 @@ func (passiveInterfaces) Parse(line string, process *value.Dict) bool {
 func (passiveInterfaces) Commands(want, have *value.Dict, merging bool) (commands []resource.Command, err error) {
 	was := resource.Get(have, "passive_interfaces.default") == true
 	given := resource.Get(want, "passive_interfaces.default")
-	is, exceptions := given == true || given == nil && merging && was, passiveNames(have)
+	stays := given == nil && merging && was
+	is := given == true || stays
+	exceptions := passiveNames(have)
 	add := func(name string, passive, beyond bool) {
-		text := map[bool]string{true: "", false: "no "}[passive] + "passive-interface " + name
+		text := "passive-interface " + name
+		if !passive {
+			text = "no " + text
+		}
 		commands = append(commands, resource.Command{Text: text, Beyond: beyond})
 	}
 	if is != was {

@@ -30,7 +30,8 @@ func (m routes) Declare(spec *argspec.Spec) {
 	resource.Option(table, "vrf")
 	family := resource.ListOption(table, "address_families")
 	afi := resource.Option(family, "afi")
-	afi.Required, afi.Choices = true, []value.Value{"ipv4", "ipv6"}
+	afi.Required = true
+	afi.Choices = []value.Value{"ipv4", "ipv6"}
 	destination := resource.ListOption(family, "routes")
 	resource.Option(destination, "topology")
 	resource.Option(destination, "dest").Required = true
@@ -106,8 +107,14 @@ func sameWord(a, b *value.Dict, key string) bool {
 
 // covers reports whether other is in r's place, as far as r names one.
 func (r route) covers(other route) bool {
-	return r.place.Text("vrf") == other.place.Text("vrf") && (!r.place.Has("afi") || sameWord(r.place, other.place, "afi")) &&
-		(!r.place.Has("dest") || sameWord(r.place, other.place, "dest") && sameWord(r.place, other.place, "topology"))
+	sameFamily := !r.place.Has("afi") || sameWord(r.place, other.place, "afi")
+	if r.place.Text("vrf") != other.place.Text("vrf") || !sameFamily {
+		return false
+	}
+	if !r.place.Has("dest") {
+		return true
+	}
+	return sameWord(r.place, other.place, "dest") && sameWord(r.place, other.place, "topology")
 }
 
 func (r route) is(other route) bool {
@@ -136,13 +143,7 @@ func (m routes) Commands(state string, config value.Value, text string) (command
 	}
 	for _, have := range present {
 		listed := slices.IndexFunc(wanted, func(want route) bool { return want.is(have) })
-		covered := func(whole bool) bool {
-			return slices.ContainsFunc(wanted, func(want route) bool {
-				return want.covers(have) && (whole && want.hop == nil || !whole && want.place.Has("dest"))
-			})
-		}
-		if state == resource.Deleted && (len(wanted) == 0 || listed >= 0 || covered(true)) ||
-			listed < 0 && (state == resource.Overridden || state == resource.Replaced && covered(false)) {
+		if have.goes(state, wanted, listed >= 0) {
 			line, _ := m.render(have)
 			// cisco.ios compares text, and would not find a route that is spelt another way.
 			respelt := listed >= 0 && !value.Equal(wanted[listed].spelling(), have.spelling())
@@ -150,6 +151,21 @@ func (m routes) Commands(state string, config value.Value, text string) (command
 		}
 	}
 	return commands, nil
+}
+
+// goes reports whether a route of the device is to be removed.
+func (r route) goes(state string, wanted []route, listed bool) bool {
+	switch state {
+	case resource.Deleted:
+		// A place that is named without next hops stands for all of its routes.
+		inEmptiedPlace := slices.ContainsFunc(wanted, func(want route) bool { return want.covers(r) && want.hop == nil })
+		return len(wanted) == 0 || listed || inEmptiedPlace
+	case resource.Replaced:
+		return !listed && slices.ContainsFunc(wanted, func(want route) bool { return want.covers(r) && want.place.Has("dest") })
+	case resource.Overridden:
+		return !listed
+	}
+	return false
 }
 
 func (r route) spelling() value.Value {

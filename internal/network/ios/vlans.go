@@ -21,7 +21,8 @@ func (l vlanList) command() string { return "switchport trunk " + string(l) + " 
 
 func (l vlanList) Declare(block *argspec.Spec) string {
 	option := resource.Option(block, l.path())
-	option.Type, option.Elements = argspec.List, argspec.Str
+	option.Type = argspec.List
+	option.Elements = argspec.Str
 	return l.path()
 }
 
@@ -86,7 +87,7 @@ func (l vlanList) Commands(want, have *value.Dict, merging bool) ([]resource.Com
 	present, limited, _ := setOf(resource.Get(have, l.path())) // the device's own list is valid
 	var lines []string
 	switch additions := wanted.beyond(&present); {
-	case err != nil || !given && (merging || !limited):
+	case err != nil, !given && merging, !given && !limited:
 		return nil, err
 	case !given:
 		lines = []string{"no " + l.command()}

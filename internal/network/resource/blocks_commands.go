@@ -14,7 +14,8 @@ func (b *Blocks) nameOf(block *value.Dict) string {
 	return strings.ToLower(conftree.InterfaceName(value.Str(block.Get(b.Key))))
 }
 
-// Commands implements Model.
+// Commands implements Model. It first removes the blocks that the state takes away. Then it renders
+// each wanted block and the device's own through the same patterns, and sends the lines that differ.
 func (b *Blocks) Commands(state string, config value.Value, text string) (commands []Command, err error) {
 	if under, ok := config.(*value.Dict); ok {
 		config = under.Get(b.Under)
@@ -27,16 +28,21 @@ func (b *Blocks) Commands(state string, config value.Value, text string) (comman
 		return nil
 	}
 	add := func(more []Command, failure error) {
-		commands, err = append(commands, more...), cmp.Or(err, failure)
+		commands = append(commands, more...)
+		err = cmp.Or(err, failure)
 	}
+	removing := state == Deleted || state == Purged
 	for _, have := range present {
 		want := find(wanted, have)
-		if state == Overridden && want == nil || state == Deleted && len(wanted) == 0 || (state == Deleted || state == Purged) && want != nil {
+		unlisted := state == Overridden && want == nil
+		allGo := state == Deleted && len(wanted) == 0
+		named := removing && want != nil
+		if unlisted || allGo || named {
 			more, err := b.remove(state, have)
 			add(b.markUnmatched(more, want, have), err)
 		}
 	}
-	for i := 0; i < len(wanted) && state != Deleted && state != Purged; i++ {
+	for i := 0; i < len(wanted) && !removing; i++ {
 		have := find(present, wanted[i])
 		more, err := b.change(state, wanted[i], have)
 		if state == Replaced {
@@ -55,8 +61,10 @@ func (b *Blocks) markUnmatched(commands []Command, want, have *value.Dict) []Com
 		return commands
 	}
 	for i, command := range commands {
-		removes := strings.HasPrefix(command.Text, "no ") && command.Text != "no shutdown" || strings.Contains(command.Text, " vlan remove ")
-		commands[i].Beyond = command.Beyond || removes || command.Text == "shutdown" && want.Get("enabled") != false
+		negates := strings.HasPrefix(command.Text, "no ") && command.Text != "no shutdown"
+		removesVLAN := strings.Contains(command.Text, " vlan remove ")
+		shutsUnasked := command.Text == "shutdown" && want.Get("enabled") != false
+		commands[i].Beyond = command.Beyond || negates || removesVLAN || shutsUnasked
 	}
 	return commands
 }
@@ -66,7 +74,7 @@ func (b *Blocks) remove(state string, have *value.Dict) ([]Command, error) {
 	switch {
 	case b.Permanent != nil && b.Permanent(have):
 		return nil, nil
-	case state == Purged || state == Deleted && b.DeletedGoes || state == Overridden && b.UnlistedGoes:
+	case state == Purged, state == Deleted && b.DeletedGoes, state == Overridden && b.UnlistedGoes:
 		return Plain(Negate(header.Text)), nil
 	}
 	reset := b.Reset.Copy()
@@ -91,25 +99,27 @@ func (b *Blocks) change(state string, given, have *value.Dict) ([]Command, error
 		return nil, UnsaidError("config", b.Key+": "+value.Repr(given.Get(b.Key)))
 	}
 	var commands []Command
-	said, custom := map[*value.Dict][]Line{want: {header}}, []string(nil)
+	rendered, custom := map[*value.Dict][]Line{want: {header}}, []string(nil)
 	for i := range b.Settings {
 		setting := &b.Settings[i]
 		if setting.Custom == nil {
-			commands = append(commands, setting.commands(state, setting.slots(want, said), setting.slots(have, nil), exists)...)
+			commands = append(commands, setting.commands(state, setting.slots(want, rendered), setting.slots(have, nil), exists)...)
 			continue
 		}
 		more, err := setting.Custom.Commands(given, have, state == Merged)
 		if err != nil {
 			return nil, err
 		}
-		commands, custom = append(commands, more...), append(custom, setting.Custom.Declare(&argspec.Spec{}))
+		commands = append(commands, more...)
+		custom = append(custom, setting.Custom.Declare(&argspec.Spec{}))
 	}
-	for data, lines := range said {
+	for data, lines := range rendered {
 		if path := Unsaid(data, "", lines, append(custom, "area_id")...); path != "" {
 			return nil, UnsaidError(header.Text, path)
 		}
 	}
-	if len(commands) == 0 && (exists || !b.UnlistedGoes) {
+	headerCreates := !exists && b.UnlistedGoes
+	if len(commands) == 0 && !headerCreates {
 		return nil, nil
 	}
 	return append(Plain(header.Text), commands...), nil
@@ -152,8 +162,8 @@ type slot struct {
 	undo string
 }
 
-// slots renders a setting, and notes in said which lines speak for which data.
-func (s *Setting) slots(block *value.Dict, said map[*value.Dict][]Line) (slots []slot) {
+// slots renders a setting, and notes in rendered which lines were made from which data.
+func (s *Setting) slots(block *value.Dict, rendered map[*value.Dict][]Line) (slots []slot) {
 	var visit func(data, outer *value.Dict, lists []List, key string)
 	visit = func(data, outer *value.Dict, lists []List, key string) {
 		if len(lists) > 0 {
@@ -163,8 +173,8 @@ func (s *Setting) slots(block *value.Dict, said map[*value.Dict][]Line) (slots [
 			return
 		}
 		line, ok := s.Line.Render(data, outer)
-		if said != nil {
-			said[data] = append(said[data], line)
+		if rendered != nil {
+			rendered[data] = append(rendered[data], line)
 		}
 		if undo, _ := s.Undo.Render(data, outer); ok {
 			slots = append(slots, slot{key, line, cmp.Or(undo.Text, Negate(line.Text))})
@@ -178,12 +188,18 @@ func (s *Setting) commands(state string, want, have []slot, exists bool) []Comma
 	var additions, removals []Command
 	for _, w := range want {
 		i := slices.IndexFunc(have, func(h slot) bool { return h.key == w.key })
-		if i >= 0 && have[i].line.Canonical != w.line.Canonical || i < 0 && (!exists || w.line.Text != s.Default) {
+		inForce := exists && w.line.Text == s.Default
+		if i >= 0 {
+			inForce = have[i].line.Canonical == w.line.Canonical
+		}
+		if !inForce {
 			additions = append(additions, Command{Text: w.line.Text, Beyond: s.Beyond && w.line.Text == "shutdown"})
 		}
 	}
 	for _, h := range have {
-		if !slices.ContainsFunc(want, func(w slot) bool { return w.key == h.key }) && h.line.Text != s.Default && (!s.Sticky || state == Deleted) {
+		replaced := slices.ContainsFunc(want, func(w slot) bool { return w.key == h.key })
+		sticks := s.Sticky && state != Deleted
+		if !replaced && !sticks && h.line.Text != s.Default {
 			removals = append(removals, Command{Text: h.undo, Beyond: s.Beyond && h.undo != "no shutdown"})
 		}
 	}

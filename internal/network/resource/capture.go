@@ -99,7 +99,10 @@ func write(kind, v string) (text, canonical string, ok bool) {
 		full := conftree.InterfaceName(v)
 		// cisco.ios writes this one in lower case, and playbooks may test for that.
 		text = strings.Replace(full, "Loopback", "loopback", 1)
-		return text, strings.ToLower(full), strings.ContainsAny(v, "0123456789") && v[0] > '9' && !strings.Contains(full, " ") && strings.Count(v, ":") < 2
+		numbered := strings.ContainsAny(v, "0123456789") && v[0] > '9'
+		oneName := !strings.Contains(full, " ") && strings.Count(v, ":") < 2
+		return text, strings.ToLower(full), numbered && oneName
 	}
-	return v, v, !strings.Contains(v, " ") && (!strings.Contains(kind, "|") || slices.Contains(strings.Split(kind, "|"), v))
+	allowed := !strings.Contains(kind, "|") || slices.Contains(strings.Split(kind, "|"), v)
+	return v, v, allowed && !strings.Contains(v, " ")
 }

@@ -175,7 +175,8 @@ func (n node) render(data, outer *value.Dict) (Line, bool) {
 		v = Get(outer, path)
 	}
 	if n.constant != nil {
-		return Line{used: []string{n.path}}, v == n.constant || n.lenient && v == nil
+		mayBeUnset := n.lenient && v == nil
+		return Line{used: []string{n.path}}, v == n.constant || mayBeUnset
 	} else if v == nil || v == "" {
 		return Line{}, false
 	}
@@ -193,7 +194,11 @@ func (p Pattern) Declare(spec, outer *argspec.Spec) {
 			continue
 		}
 		path, isOuter := strings.CutPrefix(n.path, "^")
-		option := Option(map[bool]*argspec.Spec{true: outer, false: spec}[isOuter], path)
+		holder := spec
+		if isOuter {
+			holder = outer
+		}
+		option := Option(holder, path)
 		choices := strings.Split(n.kind, "|")
 		switch constant := n.constant.(type) {
 		case bool:
@@ -217,13 +222,15 @@ func Option(spec *argspec.Spec, path string) *argspec.Option {
 	name, rest, nested := strings.Cut(path, ".")
 	i := slices.IndexFunc(spec.Options, func(o argspec.Option) bool { return o.Name == name })
 	if i < 0 {
-		i, spec.Options = len(spec.Options), append(spec.Options, argspec.Option{Name: name, Type: argspec.Str})
+		i = len(spec.Options)
+		spec.Options = append(spec.Options, argspec.Option{Name: name, Type: argspec.Str})
 	}
 	option := &spec.Options[i]
 	if !nested {
 		return option
 	} else if option.Nested == nil {
-		option.Type, option.Nested = argspec.Dict, &argspec.Spec{}
+		option.Type = argspec.Dict
+		option.Nested = &argspec.Spec{}
 	}
 	return Option(option.Nested, rest)
 }
@@ -232,7 +239,9 @@ func Option(spec *argspec.Spec, path string) *argspec.Option {
 func ListOption(spec *argspec.Spec, path string) *argspec.Spec {
 	option := Option(spec, path)
 	if option.Nested == nil {
-		option.Type, option.Elements, option.Nested = argspec.List, argspec.Dict, &argspec.Spec{}
+		option.Type = argspec.List
+		option.Elements = argspec.Dict
+		option.Nested = &argspec.Spec{}
 	}
 	return option.Nested
 }

@@ -47,7 +47,10 @@ func (r *Resolver) ThroughPython(name string) (*python.Module, error) {
 
 // nativeUnlessSetAside honours the setting that names native modules to run through Python instead.
 func (r *Resolver) nativeUnlessSetAside(module *Module) (*Module, error) {
-	named := func(name string) bool { other := native(name); return other != nil && other.FQCN == module.FQCN }
+	named := func(name string) bool {
+		other := native(name)
+		return other != nil && other.FQCN == module.FQCN
+	}
 	if !slices.ContainsFunc(r.config.List("FIXPOINT_PYTHON_MODULES"), named) {
 		return module, nil
 	}
