@@ -158,9 +158,11 @@ func (inv *Inventory) ignores(name string) bool {
 		})
 }
 
+// enabled reports whether enable_plugins has a plugin. A short name fits any full one that ends in it,
+// as aws_ec2 leads to amazon.aws.aws_ec2.
 func (inv *Inventory) enabled(plugin string) bool {
 	return slices.ContainsFunc(inv.options.Settings.Plugins, func(name string) bool {
-		return strings.TrimPrefix(name, "ansible.builtin.") == strings.TrimPrefix(plugin, "ansible.builtin.")
+		return name == plugin || strings.HasSuffix(name, "."+plugin) || strings.HasSuffix(plugin, "."+name)
 	})
 }
 
