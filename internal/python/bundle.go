@@ -31,7 +31,8 @@ type sourceFile struct {
 }
 
 func newSource(name string, content []byte) *sourceFile {
-	file := &sourceFile{File: wire.File{Name: name, Content: content, Size: int64(len(content)), SHA1: fmt.Sprintf("%x", sha1.Sum(content)), Lazy: true}}
+	sum := fmt.Sprintf("%x", sha1.Sum(content))
+	file := &sourceFile{File: wire.File{Name: name, Content: content, Size: int64(len(content)), SHA1: sum, Lazy: true}}
 	if strings.HasSuffix(name, ".py") {
 		file.imports = scanImports(string(content), strings.ReplaceAll(filepath.Dir(name), "/", "."))
 	}
@@ -86,7 +87,9 @@ func (t *tree) seek(name string) {
 	case t.sought[name]:
 		return
 	case strings.HasPrefix(name, coreUtils+"."):
-		collection, parts, roots = builtin, parts[2:], slices.Clone(t.folders)
+		collection = builtin
+		parts = parts[2:]
+		roots = slices.Clone(t.folders)
 		if installed := t.finder.Installation(); installed != nil {
 			roots = append(roots, filepath.Join(installed.Package, "module_utils"))
 		} else {

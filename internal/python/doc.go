@@ -84,7 +84,9 @@ func (m *Module) Summary() string {
 	var lines []string
 	for line := range strings.Lines(rest) {
 		key, _, isEntry := strings.Cut(strings.TrimSpace(line), ":")
-		if len(lines) > 0 && (!strings.HasPrefix(line, " ") || isEntry && !strings.Contains(key, " ")) {
+		startsEntry := isEntry && !strings.Contains(key, " ")
+		ends := startsEntry || !strings.HasPrefix(line, " ")
+		if len(lines) > 0 && ends {
 			break
 		}
 		lines = append(lines, line)
@@ -104,7 +106,8 @@ func (m *Module) Doc() (*Doc, error) {
 	if m.sidecar() != "" {
 		parsed, parseErr := source.ParseYAML(code, m.sidecar())
 		all, _ := parsed.(*value.Dict)
-		doc, err = &Doc{all.Dict("DOCUMENTATION"), all.Text("EXAMPLES"), all.Dict("RETURN")}, parseErr
+		doc = &Doc{all.Dict("DOCUMENTATION"), all.Text("EXAMPLES"), all.Dict("RETURN")}
+		err = parseErr
 	} else {
 		var returnErr error
 		doc.Examples = literal(code, "EXAMPLES")
@@ -132,7 +135,8 @@ func (f *Finder) fragment(name string) (*value.Dict, error) {
 	block := "DOCUMENTATION"
 	path := f.fragmentFile(name)
 	if path == "" && strings.Contains(name, ".") {
-		path, block = f.fragmentFile(parentOf(name)), strings.ToUpper(name[len(parentOf(name))+1:])
+		path = f.fragmentFile(parentOf(name))
+		block = strings.ToUpper(name[len(parentOf(name))+1:])
 	}
 	if path == "" {
 		if f.Installation() == nil {

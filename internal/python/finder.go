@@ -157,7 +157,7 @@ func (f *Finder) listing(folder string, depth int) map[string]string {
 			ignored := []string{".pyc", ".pyo", ".swp", ".bak", ".rpm", ".md", ".txt", ".rst", ".yaml", ".yml", ".ini"}
 			switch {
 			case name == "" || strings.HasPrefix(name, "__") || strings.HasSuffix(path, "~") || slices.Contains(ignored, extension):
-			case entry.IsDir() || !entry.Type().IsRegular() && isDir(path):
+			case !entry.Type().IsRegular() && isDir(path):
 				if depth > 0 {
 					for name, path := range f.listing(path, depth-1) {
 						found[name] = cmp.Or(found[name], path)
@@ -239,12 +239,14 @@ func (f *Finder) follow(fqcn string, native func(string) bool) (*Module, error) 
 			if !m.Native() {
 				return m, nil
 			}
-			collection, m.FQCN = builtin, builtin+"."+name
+			collection = builtin
+			m.FQCN = builtin + "." + name
 		}
 		if native != nil && native(m.FQCN) {
 			return m, nil
 		}
-		m.Path, m.ActionPlugin = f.file(f.pluginDir(collection, "modules"), name), f.file(f.pluginDir(collection, "action"), name)
+		m.Path = f.file(f.pluginDir(collection, "modules"), name)
+		m.ActionPlugin = f.file(f.pluginDir(collection, "action"), name)
 		if collection == builtin && m.Path != "" { // its long table of redirects is only for what has left
 			return m, nil
 		}

@@ -46,7 +46,8 @@ func imported(statement, pkg string) []string {
 	}
 	var found []string
 	if from != "" {
-		found, from = append(found, from), from+"."
+		found = append(found, from)
+		from = from + "."
 	}
 	for line := range strings.Lines(parts[3]) {
 		line, _, _ = strings.Cut(line, "#")

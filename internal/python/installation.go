@@ -109,7 +109,8 @@ func askProgram(world config.World, program string) *Installation {
 		return nil
 	}
 	command := exec.Command(program, "--version")
-	command.Dir, command.Env = world.WorkDir, append(slices.Clone(world.Environ), marker+"=1")
+	command.Dir = world.WorkDir
+	command.Env = append(slices.Clone(world.Environ), marker+"=1")
 	output, _ := command.Output()
 	found := regexp.MustCompile(`(?s)python module location = ([^\n]+)\n.*python version = [^\n]*\((/[^\n()]+)\)\n`).FindSubmatch(output)
 	if found == nil {

@@ -27,8 +27,10 @@ func (m *Module) Native() bool { return m.Path == "" && m.ActionPlugin == "" }
 
 // ForWindows reports whether the module is written in PowerShell. A .py beside it holds only its manual.
 func (m *Module) ForWindows() bool {
-	return m.Path != "" && isFile(strings.TrimSuffix(m.Path, filepath.Ext(m.Path))+".ps1") ||
-		m.ActionPlugin != "" && strings.HasPrefix(m.Name(), "win_")
+	if m.Path != "" && isFile(strings.TrimSuffix(m.Path, filepath.Ext(m.Path))+".ps1") {
+		return true
+	}
+	return m.ActionPlugin != "" && strings.HasPrefix(m.Name(), "win_")
 }
 
 // Check reports why the module cannot run, if it cannot.
@@ -37,7 +39,8 @@ func (m *Module) Check() error {
 	case m.ForWindows():
 		return fmt.Errorf("%s is a module for Windows hosts, which fixpoint does not support: run this play with Ansible", m.FQCN)
 	case m.ActionPlugin != "":
-		return fmt.Errorf("%s needs the Python action plugin %s, which fixpoint cannot run: use another module, or run this play with Ansible", m.FQCN, m.ActionPlugin)
+		return fmt.Errorf("%s needs the Python action plugin %s, which fixpoint cannot run: "+
+			"use another module, or run this play with Ansible", m.FQCN, m.ActionPlugin)
 	}
 	return nil
 }

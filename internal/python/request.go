@@ -32,7 +32,11 @@ var importsModuleUtils = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func styleOf(code []byte) wire.Style {
-	isControl := func(c byte) bool { return c < 7 || c == 11 || c > 13 && c < 32 && c != 27 || c == 127 }
+	isControl := func(c byte) bool {
+		inText := strings.IndexByte("\a\b\t\n\f\r\x1b", c) >= 0
+		control := c < ' ' || c == 127
+		return control && !inText
+	}
 	switch {
 	case slices.ContainsFunc(code[:min(len(code), 1024)], isControl):
 		return wire.Binary
@@ -73,7 +77,8 @@ func (m *Module) bundle() (*bundle, error) {
 		switch {
 		case b.script.Style == wire.Python:
 			t.addShared()
-			b.script.Shared, b.script.Main = t.hash(), m.treePath()
+			b.script.Shared = t.hash()
+			b.script.Main = m.treePath()
 			t.add(newSource(b.script.Main, code))
 			t.addPackages()
 		case b.script.Style != wire.Binary && len(b.shebang) == 0:

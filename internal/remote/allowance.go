@@ -24,7 +24,8 @@ func newAllowance(warn func(string)) *allowance {
 	const reserved = 16
 	a := &allowance{limit: (int64(min(files.Cur, 1<<30)) - reserved) / 2}
 	a.warn = sync.OnceFunc(func() {
-		warn(fmt.Sprintf("With a limit of %d open files, some hosts are connected to anew for each task. Raise `ulimit -n` for a faster run.", files.Cur))
+		warn(fmt.Sprintf("With a limit of %d open files, some hosts are connected to anew for each task. "+
+			"Raise `ulimit -n` for a faster run.", files.Cur))
 	})
 	return a
 }
@@ -40,8 +41,10 @@ func (a *allowance) covers(connections int) bool {
 func (m *machine) occupy() (done func()) {
 	m.working.Add(1)
 	return func() {
-		if files := m.pool.files; m.working.Add(-1) == 0 && files.exceeded() && m.target.Connection != "local" && m.target.View == nil {
-			files.warn()
+		idle := m.working.Add(-1) == 0
+		remote := m.target.Connection != "local" && m.target.View == nil
+		if idle && remote && m.pool.files.exceeded() {
+			m.pool.files.warn()
 			m.reset()
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// A failed attempt speaks for those who joined it this soon. Others try again: the host may have
-// come up since an attempt began ahead of its tasks.
+// A task accepts the failure of an attempt that began at most this long before the task asked. After
+// an older one it tries again, since the host may have come up meanwhile.
 const freshAttempt = time.Second
 
 // An attempt is one try at opening something, shared by all who need it meanwhile.
@@ -36,7 +36,12 @@ func ended(done <-chan struct{}) bool {
 }
 
 // usable reports whether the attempt has succeeded or still may. It takes a nil attempt.
-func (a *attempt[T]) usable() bool { return a != nil && (!ended(a.done) || a.err == nil) }
+func (a *attempt[T]) usable() bool {
+	if a == nil {
+		return false
+	}
+	return !ended(a.done) || a.err == nil
+}
 
 func (a *attempt[T]) succeeded() bool { return a != nil && ended(a.done) && a.err == nil }
 

@@ -69,14 +69,14 @@ type startedAgent struct {
 	login  uint64
 }
 
-// A stillbornError means that the script ended without an agent's greeting.
-type stillbornError struct{ cause error }
+// A noGreetingError means that the script ended without an agent's greeting.
+type noGreetingError struct{ cause error }
 
-func (e *stillbornError) Error() string { return "the agent did not start: " + e.cause.Error() }
+func (e *noGreetingError) Error() string { return "the agent did not start: " + e.cause.Error() }
 
 func (b *bootstrap) run(ctx context.Context) (*startedAgent, error) {
 	started, err := b.try(ctx)
-	if _, stillborn := errors.AsType[*stillbornError](err); stillborn && ctx.Err() == nil {
+	if _, silent := errors.AsType[*noGreetingError](err); silent && ctx.Err() == nil {
 		b.trace("%v; sending it again", err)
 		b.afresh = true
 		return b.try(ctx)
@@ -150,7 +150,7 @@ func (b *bootstrap) converse(s *startedAgent) error {
 		line, err := s.readLine(limit)
 		if err != nil {
 			if _, lost := errors.AsType[*UnreachableError](err); !lost {
-				err = &stillbornError{fmt.Errorf("%w%s", err, stray)}
+				err = &noGreetingError{fmt.Errorf("%w%s", err, stray)}
 			}
 			return err
 		}
@@ -164,7 +164,8 @@ func (b *bootstrap) converse(s *startedAgent) error {
 			err = b.name(s, words[2], words[3])
 		case words[0] == "fixpoint-send" && b.chosen != nil:
 			b.trace("sending the agent to %s", words[2])
-			limit, err = uploadLimit, b.send(s, words[1] == "gzip")
+			limit = uploadLimit
+			err = b.send(s, words[1] == "gzip")
 		case words[0] == "fixpoint-nowhere":
 			err = fmt.Errorf("no folder on the host can hold the agent: it needs %d MB where programs may run; set remote_tmp to one%s\n%s",
 				cmp.Or(b.chosen, &agentbin.Agent{Size: 15 << 20}).Size>>20+1, stray, s.Errors())

@@ -260,7 +260,8 @@ func (s *startedAgent) explain(cause error) error {
 func (m *machine) reset() {
 	m.mu.Lock()
 	current, agents := m.link, m.agents
-	m.link, m.agents = nil, nil
+	m.link = nil
+	m.agents = nil
 	m.mu.Unlock()
 	retire := func(l *lease) {
 		m.mu.Lock()

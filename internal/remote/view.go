@@ -46,9 +46,11 @@ func (p *Pool) BuildView(ctx context.Context, target Target, become Become, limi
 	v := &View{Keeper: keeper}
 	var environ string
 	v.login, environ, _ = strings.Cut(login.Stdout, "\n")
+	// These describe the one session that was asked.
+	passing := []string{"", "_", "PWD", "SHLVL", "SSH_AUTH_SOCK", "XDG_RUNTIME_DIR", "XDG_SESSION_ID", "DBUS_SESSION_BUS_ADDRESS"}
 	v.environ = slices.DeleteFunc(strings.Split(environ, "\x00"), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"", "_", "PWD", "SHLVL", "SSH_AUTH_SOCK", "XDG_RUNTIME_DIR", "XDG_SESSION_ID", "DBUS_SESSION_BUS_ADDRESS"}, name)
+		return slices.Contains(passing, name)
 	})
 	return v, nil
 }

@@ -71,7 +71,9 @@ func (c *Client) end(cause error, explain func(error) error) {
 	for _, tokens := range c.streams {
 		close(tokens)
 	}
-	c.ended, c.calls, c.streams = true, nil, nil
+	c.ended = true
+	c.calls = nil
+	c.streams = nil
 	c.mu.Unlock()
 	err := explain(cause)
 	for _, call := range calls {
@@ -118,7 +120,8 @@ func inline(files []File) ([]File, error) {
 			size = int64(len(file.Content))
 		}
 		if file.Lazy || size > min(inlineFile, budget) {
-			file.Lazy, file.Content = true, nil
+			file.Lazy = true
+			file.Content = nil
 			continue
 		}
 		budget -= size
@@ -131,7 +134,8 @@ func inline(files []File) ([]File, error) {
 		}
 		file.Content = content
 		if len(content) > inlineFile { // larger than it claimed
-			file.Lazy, file.Content = true, nil
+			file.Lazy = true
+			file.Content = nil
 		}
 	}
 	return files, nil

@@ -164,7 +164,8 @@ func (s *sender) flush() {
 			s.err = err
 		}
 	}
-	s.queue, s.writing = nil, false
+	s.queue = nil
+	s.writing = false
 	s.drained.Broadcast()
 }
 

@@ -112,7 +112,8 @@ func (d *decoder) changes() (all []change.Change) {
 }
 
 func (d *decoder) record(v reflect.Value) {
-	if (v.Kind() == reflect.Pointer || v.Kind() == reflect.Bool) && d.uint() == 0 {
+	flagged := v.Kind() == reflect.Pointer || v.Kind() == reflect.Bool
+	if flagged && d.uint() == 0 {
 		return
 	}
 	switch {

@@ -88,7 +88,8 @@ func (f *stream) Read(p []byte) (int, error) {
 		case next := <-f.arrived:
 			switch {
 			case next.kind == kindChunk:
-				f.rest, f.err = next.body, f.server.sender.post(kindMore, f.id, nil)
+				f.rest = next.body
+				f.err = f.server.sender.post(kindMore, f.id, nil)
 			case len(next.body) > 0:
 				f.err = fmt.Errorf("on the controller: %s", next.body)
 			default:

@@ -46,7 +46,8 @@ func (k *keeper) build(limits wire.View) *wire.Reply {
 	if err != nil {
 		return wire.Failure(err)
 	}
-	k.view, k.observer = built, observe.New(observe.Tree{Root: built.Root(), Origin: "/", Written: built.Written})
+	k.view = built
+	k.observer = observe.New(observe.Tree{Root: built.Root(), Origin: "/", Written: built.Written})
 	return &wire.Reply{Result: value.NewDict()}
 }
 
@@ -62,7 +63,8 @@ func (k *keeper) look(ctx context.Context, options wire.Observe) *wire.Reply {
 	if err != nil {
 		return wire.Failure(err)
 	}
-	return &wire.Reply{Changes: seen.Changes, Result: value.NewDict("noise", value.ListOf(seen.Noise), "more", seen.More, "root", os.Geteuid() == 0)}
+	result := value.NewDict("noise", value.ListOf(seen.Noise), "more", seen.More, "root", os.Geteuid() == 0)
+	return &wire.Reply{Changes: seen.Changes, Result: result}
 }
 
 func (k *keeper) close() {

@@ -57,7 +57,8 @@ func run(args []string) error {
 	case args[2] == "job":
 		return agent.RunJob(ctx, os.Stdin)
 	case args[2] == "inside":
-		agent.inside, agent.Scripts.Cache = true, view.Cache()
+		agent.inside = true
+		agent.Scripts.Cache = view.Cache()
 	case args[2] != "serve":
 		return fmt.Errorf("unknown role %q", args[2])
 	case len(args) > 3:

@@ -91,8 +91,11 @@ func startParent(ctx context.Context, interpreter []string, env map[string]strin
 	}
 	var said strings.Builder
 	command := exec.Command(interpreter[0], slices.Concat(interpreter[1:], []string{filepath.Join(tree, Program), "serve"})...)
-	command.Env, command.Stderr, command.ExtraFiles = environ(env), &said, []*os.File{theirs}
-	command.SysProcAttr, command.WaitDelay = &syscall.SysProcAttr{Setsid: true}, daemonGrace
+	command.Env = environ(env)
+	command.Stderr = &said
+	command.ExtraFiles = []*os.File{theirs}
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	command.WaitDelay = daemonGrace
 	err = command.Start()
 	theirs.Close()
 	if err != nil {
@@ -104,12 +107,16 @@ func startParent(ctx context.Context, interpreter []string, env map[string]strin
 		_ = command.Wait() // what it said tells more
 		close(p.ended)
 	}()
-	defer context.AfterFunc(ctx, func() { _ = command.Process.Kill(); control.Close() })()
+	defer context.AfterFunc(ctx, func() {
+		_ = command.Process.Kill()
+		control.Close()
+	})()
 	line, err := bufio.NewReader(control).ReadString('\n')
 	if err != nil {
 		control.Close()
 		<-p.ended
-		return nil, fmt.Errorf("%s cannot run modules, which needs Python 3.6 or later: %s", shown(interpreter), strings.TrimSpace(said.String()))
+		cause := strings.TrimSpace(said.String())
+		return nil, fmt.Errorf("%s cannot run modules, which needs Python 3.6 or later: %s", shown(interpreter), cause)
 	}
 	p.watched = strings.Split(strings.TrimSuffix(line, "\n"), "\x00")
 	p.stamp = stamp(p.watched)

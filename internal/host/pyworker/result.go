@@ -29,7 +29,8 @@ func (o Outcome) Result() *value.Dict {
 	}
 	tidy(result)
 	if trailing != "" {
-		result.Set("warnings", value.NewList(append(result.List("warnings").Items(), "Module invocation had junk after the JSON data: "+trailing)...))
+		warnings := append(result.List("warnings").Items(), "Module invocation had junk after the JSON data: "+trailing)
+		result.Set("warnings", value.NewList(warnings...))
 	}
 	if o.Discovered != "" {
 		facts := result.Dict("ansible_facts").Copy()

@@ -63,7 +63,8 @@ func Reply(request *wire.Request, result *value.Dict) *wire.Reply {
 	if result.Is("failed") && strings.HasPrefix(result.Text("msg"), "Unsupported parameters") {
 		reply.Problem = wire.UnknownArguments
 	}
-	if (request.Record || request.Mode == wire.Plan) && result.Is("changed") {
+	recorded := request.Record || request.Mode == wire.Plan
+	if recorded && result.Is("changed") {
 		reply.Changes = []change.Change{{Kind: change.Effect, Name: request.Module}}
 	}
 	return reply
@@ -79,7 +80,8 @@ func (r *Runner) run(ctx context.Context, request *wire.Request) (*value.Dict, e
 	if len(interpreter) == 0 && script.Style != wire.Binary {
 		discovered = discover(ctx)
 		if discovered == "" {
-			return nil, fmt.Errorf("the module %s needs Python on the host, and none was found: install python3 or set ansible_python_interpreter", request.Module)
+			return nil, fmt.Errorf("the module %s needs Python on the host, and none was found: "+
+				"install python3 or set ansible_python_interpreter", request.Module)
 		}
 		interpreter = []string{discovered}
 	}
@@ -172,7 +174,8 @@ func runProgram(ctx context.Context, request *wire.Request, interpreter []string
 		if err != nil {
 			return Outcome{}, err
 		}
-		content, file = bytes.ReplaceAll(code, []byte(JSONArgsMark), content), filepath.Join(scratch, request.Script.Main)
+		content = bytes.ReplaceAll(code, []byte(JSONArgsMark), content)
+		file = filepath.Join(scratch, request.Script.Main)
 		argv = append(argv[:len(argv)-2], file)
 	}
 	if err := os.WriteFile(file, content, 0o600); err != nil {
@@ -180,7 +183,9 @@ func runProgram(ctx context.Context, request *wire.Request, interpreter []string
 	}
 	return capture(ctx, func(stdout, stderr *os.File) (*child, error) {
 		command := exec.Command(argv[0], argv[1:]...)
-		command.Env, command.Stdout, command.Stderr = environ(request.Env), stdout, stderr
+		command.Env = environ(request.Env)
+		command.Stdout = stdout
+		command.Stderr = stderr
 		command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		if err := command.Start(); err != nil {
 			return nil, err

@@ -105,9 +105,9 @@ func prune(store string) {
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepFor {
 			// A tree must vanish whole, or half of it could be taken for all.
-			doomed := filepath.Join(store, "old-"+entry.Name())
-			if os.Rename(filepath.Join(store, entry.Name()), doomed) == nil {
-				os.RemoveAll(doomed)
+			expired := filepath.Join(store, "old-"+entry.Name())
+			if os.Rename(filepath.Join(store, entry.Name()), expired) == nil {
+				os.RemoveAll(expired)
 			}
 		}
 	}

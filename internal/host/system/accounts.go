@@ -86,11 +86,13 @@ func (s *System) findRow(database string, column int, key string) (row, error) {
 	// sss is often listed first, but leaves local accounts to the files.
 	first := slices.DeleteFunc(slices.Clone(sources), func(source string) bool { return source == "sss" })
 	local := slices.IndexFunc(rows, matches)
-	filesFirst := len(first) > 0 && (first[0] == "files" || first[0] == "compat")
-	if err == nil && (local < 0 || !filesFirst) && !slices.Equal(sources, []string{"files"}) && key != "" {
+	filesFirst := len(first) > 0 && slices.Contains([]string{"files", "compat"}, first[0])
+	settled := local >= 0 && filesFirst
+	if err == nil && !settled && !slices.Equal(sources, []string{"files"}) && key != "" {
 		var remote []row
 		remote, err = s.getent(database, key)
-		if len(remote) > 0 && (column > 0 || strings.Trim(key, "0123456789") != "") {
+		takenForID := column == 0 && strings.Trim(key, "0123456789") == ""
+		if len(remote) > 0 && !takenForID {
 			return remote[0], nil
 		}
 	}
@@ -214,9 +216,13 @@ func (s *System) Account(name string) (change.UserState, error) {
 		if err != nil && !errors.Is(err, fs.ErrPermission) {
 			return user, err
 		}
-		user.Password, user.Locked = PasswordDigest(shadow.text(1)), strings.HasPrefix(shadow.text(1), "!")
-		user.MinAge, user.MaxAge, user.Warn = shadow.number(3), shadow.number(4), shadow.number(5)
-		user.Inactive, user.Expires = shadow.number(6), shadow.number(7)
+		user.Password = PasswordDigest(shadow.text(1))
+		user.Locked = strings.HasPrefix(shadow.text(1), "!")
+		user.MinAge = shadow.number(3)
+		user.MaxAge = shadow.number(4)
+		user.Warn = shadow.number(5)
+		user.Inactive = shadow.number(6)
+		user.Expires = shadow.number(7)
 		user.Groups, err = s.memberships(name)
 		if err != nil {
 			return user, err
@@ -225,7 +231,9 @@ func (s *System) Account(name string) (change.UserState, error) {
 	if s.pending != nil {
 		user.Groups = slices.DeleteFunc(slices.Clone(user.Groups), func(name string) bool {
 			group, pending := s.pending.groups[name]
-			return pending && (!group.Exists() || !ownPending && !slices.Contains(group.Members, user.Name))
+			left := !ownPending && !slices.Contains(group.Members, user.Name)
+			gone := left || !group.Exists()
+			return pending && gone
 		})
 	}
 	return user, nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -34,8 +33,12 @@ type FileStep = change.Step[change.FileState]
 // SetAttributes gives a file its owner, mode, label and flags. A link is not followed.
 func (s *System) SetAttributes(path string, attributes Attributes) (FileStep, error) {
 	before, err := s.Lstat(path)
-	if err != nil || s.CheckMode() && (!before.Exists() || before.ID.Device == pendingDevice) {
+	if err != nil {
 		return FileStep{}, err
+	}
+	onDisk := before.Exists() && before.ID.Device != pendingDevice
+	if s.CheckMode() && !onDisk {
+		return FileStep{}, nil
 	}
 	if !before.Exists() {
 		return FileStep{}, pathError("stat", path, unix.ENOENT)
@@ -53,13 +56,20 @@ func (s *System) SetAttributes(path string, attributes Attributes) (FileStep, er
 	}
 	if s.Simulated() {
 		err = s.mayAlter(path, before, after)
-	} else if err = applyAttributes(path, before, after); err == nil {
-		err = s.applyFlags(path, before.Flags, after.Flags)
+	} else {
+		err = s.alter(path, before, after)
 	}
 	if err == nil {
 		s.recordFile(path, before, after)
 	}
 	return step, err
+}
+
+func (s *System) alter(path string, before, after change.FileState) error {
+	if err := applyAttributes(path, before, after); err != nil {
+		return err
+	}
+	return s.applyFlags(path, before.Flags, after.Flags)
 }
 
 func sameAttributes(a, b change.FileState) bool {
@@ -76,14 +86,16 @@ func (s *System) withAttributes(path string, state change.FileState, attributes 
 	if err != nil {
 		return state, err
 	}
-	if (uid != state.UID || gid != state.GID) && !state.IsDir() {
+	reowned := uid != state.UID || gid != state.GID
+	if reowned && !state.IsDir() {
 		// The kernel takes these away with a change of owner.
 		state.Mode &^= setUID
 		if state.Mode&0o010 != 0 {
 			state.Mode &^= setGID
 		}
 	}
-	state.UID, state.GID = uid, gid
+	state.UID = uid
+	state.GID = gid
 	if attributes.Mode != nil && !state.IsLink() {
 		state.Mode, err = ParseMode(attributes.Mode, state.Mode, state.IsDir())
 		if err != nil {
@@ -133,7 +145,9 @@ func applyAttributes(path string, before, after change.FileState) error {
 			return fmt.Errorf("chown failed: %w", err)
 		}
 	}
-	if after.IsLink() || after.Mode == before.Mode && (!reowned || after.Mode&(setUID|setGID) == 0) {
+	lostBits := reowned && after.Mode&(setUID|setGID) != 0 // chown clears them
+	right := after.Mode == before.Mode && !lostBits
+	if after.IsLink() || right {
 		return nil
 	}
 	return pathError("chmod", path, unix.Chmod(path, after.Mode))
@@ -145,7 +159,9 @@ func (s *System) mayAlter(path string, before, after change.FileState) error {
 	if s.CheckMode() || me == 0 {
 		return nil
 	}
-	if reowned := after.UID != before.UID || after.GID != before.GID; reowned && (before.UID != me || after.UID != me || !inGroup(after.GID)) {
+	reowned := after.UID != before.UID || after.GID != before.GID
+	staysOurs := before.UID == me && after.UID == me && inGroup(after.GID)
+	if reowned && !staysOurs {
 		return fmt.Errorf("chown failed: %w", pathError("lchown", path, unix.EPERM))
 	}
 	if before.UID != me {
@@ -160,14 +176,18 @@ func (s *System) SetTimes(path string, accessed, modified time.Time) (FileStep, 
 		return FileStep{}, nil
 	}
 	before, err := s.Stat(path)
-	if err != nil || !before.Exists() && s.CheckMode() {
+	if err != nil {
 		return FileStep{}, err
+	}
+	if !before.Exists() && s.CheckMode() {
+		return FileStep{}, nil
 	}
 	if !before.Exists() {
 		return FileStep{}, pathError("stat", path, unix.ENOENT)
 	}
 	after := before
-	after.Accessed, after.Modified = cmp.Or(accessed, before.Accessed), cmp.Or(modified, before.Modified)
+	after.Accessed = cmp.Or(accessed, before.Accessed)
+	after.Modified = cmp.Or(modified, before.Modified)
 	step := FileStep{Before: before, After: after}
 	if after.Accessed.Equal(before.Accessed) && after.Modified.Equal(before.Modified) {
 		return step, nil
@@ -183,82 +203,4 @@ func (s *System) SetTimes(path string, accessed, modified time.Time) (FileStep, 
 		s.recordFile(s.RealPath(path), before, after)
 	}
 	return step, err
-}
-
-// The letters of chattr in the order that lsattr prints them, and the bit of each.
-const flagLetters = "suSDiadAcEjItTeCxFNPVm"
-
-func flagBits() [len(flagLetters)]int {
-	return [...]int{0, 1, 3, 16, 4, 5, 6, 7, 2, 11, 14, 12, 15, 17, 19, 23, 25, 30, 28, 29, 20, 10}
-}
-
-// Flags returns the letters that lsattr shows for a file or folder.
-func (s *System) Flags(path string) string {
-	const getFlags = 0x80086601
-	state, _ := s.Lstat(path)
-	if s.pending != nil && (state.Flags != "" || state.ID.Device == pendingDevice) {
-		return state.Flags
-	}
-	bits, _ := inodeNumber(path, state, getFlags)
-	var letters []byte
-	for i, bit := range flagBits() {
-		if bits&(1<<bit) != 0 {
-			letters = append(letters, flagLetters[i])
-		}
-	}
-	return string(letters)
-}
-
-// Generation returns the version that lsattr -v shows, if the file system has one.
-func (s *System) Generation(path string) (int, bool) {
-	const getVersion = 0x80087601
-	state, _ := s.Lstat(path)
-	return inodeNumber(path, state, getVersion)
-}
-
-func inodeNumber(path string, state change.FileState, request uint) (int, bool) {
-	if !state.IsRegular() && !state.IsDir() {
-		return 0, false
-	}
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return 0, false
-	}
-	defer unix.Close(fd)
-	number, err := unix.IoctlGetInt(fd, request)
-	return int(uint32(number)), err == nil
-}
-
-func combineFlags(current, wanted string) string {
-	return strings.Map(func(c rune) rune {
-		has, named := strings.ContainsRune(current, c), strings.ContainsRune(wanted, c)
-		switch {
-		case strings.HasPrefix(wanted, "-"):
-			named = has && !named
-		case strings.HasPrefix(wanted, "+") || strings.ContainsRune("eEINV", c): // the file system's own
-			named = has || named
-		}
-		if named {
-			return c
-		}
-		return -1
-	}, flagLetters)
-}
-
-func (s *System) applyFlags(path, before, after string) error {
-	if before == after {
-		return nil
-	}
-	var args []string
-	for _, c := range flagLetters {
-		if had, has := strings.ContainsRune(before, c), strings.ContainsRune(after, c); has && !had {
-			args = append(args, "+"+string(c))
-		} else if had && !has {
-			args = append(args, "-"+string(c))
-		}
-	}
-	if _, err := s.MustQuery(s.Tool("chattr", append(args, s.RealPath(path))...)); err != nil {
-		return fmt.Errorf("chattr failed: %w", err)
-	}
-	return nil
 }

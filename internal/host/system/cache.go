@@ -56,7 +56,8 @@ func (s *System) Version(program, flag string) string {
 	command := s.Tool(program, flag)
 	state, _ := realStat(command.Args[0], true)
 	answer, _ := s.options.Cache.versions.LoadOrStore(key{state.ID, state.Changed.UnixNano(), flag}, sync.OnceValue(func() string {
-		command.Finish, command.Timeout = true, 10*time.Second
+		command.Finish = true
+		command.Timeout = 10 * time.Second
 		output, _ := s.Query(command)
 		return output.Stdout + output.Stderr
 	}))

@@ -79,7 +79,8 @@ func (s *System) SetCrontab(user, table string) error {
 	if err != nil {
 		return err
 	}
-	install.Stdin, install.Finish = strings.NewReader(table), true
+	install.Stdin = strings.NewReader(table)
+	install.Finish = true
 	step := &change.Step[string]{Before: before, After: table}
 	_, err = s.Perform(install, change.Change{Kind: change.Crontab, Name: user, Crontab: step})
 	return err

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"golang.org/x/sys/unix"
 )
@@ -58,7 +59,7 @@ func (s *System) expandVariables(text string) string {
 			return out.String()
 		}
 		length := len(rest) - len(strings.TrimLeftFunc(rest, func(c rune) bool {
-			return c == '_' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+			return c <= unicode.MaxASCII && unicode.In(c, unicode.Letter, unicode.Digit, unicode.Pc) // Pc is the underscore
 		}))
 		name := rest[:length]
 		if strings.HasPrefix(rest, "{") {

@@ -22,7 +22,8 @@ func (s *System) Glob(pattern string) []string {
 			}
 			names, _ := s.ReadDir(prefix + ".")
 			for _, name := range names {
-				if (name[0] != '.' || part[0] == '.') && fnmatch.Match(part, name) {
+				hidden := name[0] == '.' && part[0] != '.'
+				if !hidden && fnmatch.Match(part, name) {
 					next = append(next, prefix+name)
 				}
 			}

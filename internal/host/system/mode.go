@@ -22,7 +22,8 @@ func ParseMode(mode value.Value, current uint32, isDir bool) (uint32, error) {
 	text := value.Str(mode)
 	if !ok {
 		octal, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(text), "0o"), 8, 64)
-		number, ok = int(octal), err == nil
+		number = int(octal)
+		ok = err == nil
 	}
 	if ok {
 		if number < 0 || number > 0o7777 {
@@ -47,7 +48,8 @@ func applyClause(clause string, mode uint32, isDir bool) (uint32, bool) {
 		who |= [...]uint32{setUID | 0o700, setGID | 0o070, sticky | 0o007, 0o7777}[strings.IndexRune("ugoa", c)]
 	}
 	if who == 0 {
-		who, masked = 0o7777, processUmask()
+		who = 0o7777
+		masked = processUmask()
 	}
 	for rest != "" {
 		operator := rest[0]

@@ -61,7 +61,8 @@ func realStat(path string, follow bool) (change.FileState, error) {
 	case unix.S_IFCHR:
 		state.Type = change.CharDevice
 	default:
-		state.Type, state.ContentAt = change.Regular, path
+		state.Type = change.Regular
+		state.ContentAt = path
 	}
 	return state, nil
 }

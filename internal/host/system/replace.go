@@ -80,8 +80,9 @@ func onHomeDevice(path string) bool {
 func inheritedMode(path string, mode uint32) uint32 {
 	list, _ := readXattr(folderOf(path), "system.posix_acl_default")
 	const header, entry, owner, group, mask, other = 4, 8, 0x01, 0x04, 0x10, 0x20
+	shifts := map[byte]int{owner: 6, group: 3, mask: 3, other: 0}
 	for i := header; i+entry <= len(list); i += entry {
-		if shift, ok := map[byte]int{owner: 6, group: 3, mask: 3, other: 0}[list[i]]; ok {
+		if shift, ok := shifts[list[i]]; ok {
 			mode = mode&^(7<<shift) | uint32(list[i+2]&6)<<shift
 		}
 	}
@@ -111,4 +112,3 @@ func renamed(err error, path string) error {
 	}
 	return pathError("write", path, failed.Err)
 }
-

@@ -46,7 +46,9 @@ func sweepScratch(parent string) {
 			continue
 		}
 		var state unix.Stat_t
-		if fd := int(folder.Fd()); unix.Fstat(fd, &state) == nil && int(state.Uid) == os.Geteuid() && unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB) == nil {
+		fd := int(folder.Fd())
+		ours := unix.Fstat(fd, &state) == nil && int(state.Uid) == os.Geteuid()
+		if ours && unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB) == nil {
 			removeScratch(folder.Name())
 		}
 		folder.Close()

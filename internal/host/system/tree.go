@@ -26,7 +26,8 @@ func (s *System) recordFile(path string, before, after change.FileState) {
 	}
 	for _, state := range []*change.FileState{&before, &after} {
 		if s.options.Record && state.Exists() {
-			state.Owner, state.Group = s.UserName(state.UID), s.GroupName(state.GID)
+			state.Owner = s.UserName(state.UID)
+			state.Group = s.GroupName(state.GID)
 		}
 	}
 	after.Changed = time.Now()
@@ -89,7 +90,11 @@ func (s *System) commit(op, path string, before, after change.FileState, perform
 	} else if err := perform(); err != nil {
 		return err
 	} else if made, _ := realStat(path, false); made.Exists() && after.Exists() {
-		after.ID, after.Mode, after.UID, after.GID, after.Size = made.ID, made.Mode, made.UID, made.GID, made.Size
+		after.ID = made.ID
+		after.Mode = made.Mode
+		after.UID = made.UID
+		after.GID = made.GID
+		after.Size = made.Size
 	}
 	s.recordFile(path, before, after)
 	return nil
@@ -113,9 +118,11 @@ func (s *System) MakeDirs(path string, attributes Attributes) ([]FileStep, error
 		return steps, pathError("mkdir", path, unix.EEXIST)
 	}
 	after := s.newState(path, change.Directory, 0o777)
-	after.Links, after.Size = 2, 4096
+	after.Links = 2
+	after.Size = 4096
 	err = s.commit("mkdir", path, change.FileState{}, after, func() error { return os.Mkdir(path, 0o777) })
-	if err != nil && (!errors.Is(err, unix.EEXIST) || !s.IsDir(path)) { // another task may have been quicker
+	madeByAnother := errors.Is(err, unix.EEXIST) && s.IsDir(path)
+	if err != nil && !madeByAnother {
 		return steps, err
 	}
 	step, err := s.SetAttributes(path, attributes)
@@ -154,11 +161,15 @@ func (s *System) RemoveEmptyDir(path string) error {
 // Symlink makes path a link to target, unless it is one already. It replaces a file or an empty folder.
 func (s *System) Symlink(target, path string) error {
 	before, err := s.Lstat(path)
-	if err != nil || before.IsLink() && before.Target == target {
+	if err != nil {
 		return err
 	}
+	if before.IsLink() && before.Target == target {
+		return nil
+	}
 	after := s.newState(path, change.Symlink, 0o777)
-	after.Target, after.Size = target, int64(len(target))
+	after.Target = target
+	after.Size = int64(len(target))
 	return s.link(path, before, after, func(name string) error { return os.Symlink(target, name) })
 }
 

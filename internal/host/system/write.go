@@ -71,7 +71,9 @@ func (s *System) ContentOf(path string) (Content, error) {
 func (s *System) keepContent(path string, state *change.FileState) {
 	if s.options.Record && state.IsRegular() && state.Size <= change.MaxContent {
 		if data, err := s.ReadFile(path); err == nil {
-			state.Content, state.HasContent, state.SHA1 = data, true, checksum(data)
+			state.Content = data
+			state.HasContent = true
+			state.SHA1 = checksum(data)
 		}
 	}
 }
@@ -98,7 +100,9 @@ type Written struct {
 // Holds reports whether path is a plain file with this content.
 func (s *System) Holds(path string, content Content) bool {
 	// Files in /proc and /sys do not know their size, which is a page at most.
-	if state, _ := s.Lstat(path); !state.IsRegular() || state.Size != content.Size && state.Size > 64<<10 {
+	state, _ := s.Lstat(path)
+	otherSize := state.Size != content.Size && state.Size > 64<<10
+	if !state.IsRegular() || otherSize {
 		return false
 	}
 	sum, _ := s.SHA1(path)
@@ -134,7 +138,8 @@ func (s *System) write(path string, content Content, options WriteOptions) (writ
 	}
 	plain := s.newState(path, change.Regular, 0o666)
 	if before.IsRegular() {
-		plain.Mode, plain.Label = before.Mode, s.Label(path)
+		plain.Mode = before.Mode
+		plain.Label = s.Label(path)
 		if os.Geteuid() == 0 {
 			plain.UID = before.UID
 		}
@@ -154,7 +159,8 @@ func (s *System) write(path string, content Content, options WriteOptions) (writ
 	if err != nil {
 		return written, err
 	}
-	after.Size, after.SHA1 = content.Size, content.SHA1
+	after.Size = content.Size
+	after.SHA1 = content.SHA1
 	content, err = s.remember(content, &after)
 	if err != nil {
 		return written, err
@@ -180,7 +186,8 @@ func (s *System) write(path string, content Content, options WriteOptions) (writ
 		s.keepContent(path, &before)
 	}
 	err = s.commit("write", path, before, after, func() error { return replace(path, content, before, after, options) })
-	written.Replaced, written.Attributes = err == nil, FileStep{Before: plain, After: after}
+	written.Replaced = err == nil
+	written.Attributes = FileStep{Before: plain, After: after}
 	if err == nil && flags.Flags != nil {
 		_, err = s.SetAttributes(path, flags)
 	}
@@ -190,14 +197,17 @@ func (s *System) write(path string, content Content, options WriteOptions) (writ
 // remember puts content into a state, if the record or later reads in a plan need it there.
 func (s *System) remember(content Content, state *change.FileState) (Content, error) {
 	planning := s.Simulated() && !s.CheckMode()
+	wanted := planning || s.options.Record
 	switch {
 	case content.Unrecorded:
-	case (planning || s.options.Record) && content.Size <= change.MaxContent, s.Simulated() && content.inMemory:
+	case wanted && content.Size <= change.MaxContent, s.Simulated() && content.inMemory:
 		data, err := content.ReadAll()
 		if errors.Is(err, ErrUnknown) {
 			return content, nil
 		}
-		state.Content, state.HasContent, content.Open = data, true, Bytes(data).Open
+		state.Content = data
+		state.HasContent = true
+		content.Open = Bytes(data).Open
 		return content, err
 	case s.Simulated():
 		state.ContentAt = content.at
@@ -287,7 +297,8 @@ func (s *System) Backup(path string) (string, error) {
 	}
 	attributes := Attributes{Mode: int(state.Mode)}
 	if os.Geteuid() == 0 {
-		attributes.Owner, attributes.Group = fmt.Sprint(state.UID), fmt.Sprint(state.GID)
+		attributes.Owner = fmt.Sprint(state.UID)
+		attributes.Group = fmt.Sprint(state.GID)
 	}
 	if _, err := s.write(name, content, WriteOptions{Attributes: attributes, original: s.RealPath(path)}); err != nil {
 		return "", fmt.Errorf("could not make a backup of %s: %w", path, err)

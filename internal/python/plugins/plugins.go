@@ -124,9 +124,10 @@ func (h *Helper) search(q query) (template.Plugin, error) {
 	folder := filepath.Join(dir, "plugins", string(q.kind))
 	switch installed := h.finder.Installation() != nil; {
 	case q.local:
-	case installed && (inCollection || collection == "" || collection == "ansible.builtin"):
+	case installed && inCollection, installed && slices.Contains([]string{"", "ansible.builtin"}, collection):
 		return h.load(q, nil, "")
-	case collection != "" && inCollection && (q.kind != template.LookupPlugin || h.finder.Files(folder)[short] != ""):
+	case collection == "" || !inCollection:
+	case q.kind != template.LookupPlugin || h.finder.Files(folder)[short] != "":
 		return h.load(q, nil, h.finder.Files(folder)[short])
 	}
 	return nil, nil

@@ -81,8 +81,11 @@ func start(cfg *config.Config, finder *python.Finder, warn func(string)) (_ *pro
 	var said tail
 	args := []string{filepath.Join(scratch, "helper.py"), fmt.Sprint(installed), fmt.Sprint(cfg.Display.Deprecations)}
 	command := exec.Command(finder.Python(), append(args, finder.CollectionRoots()...)...)
-	command.Dir, command.Env, command.Stderr = cfg.WorkDir, slices.Clone(cfg.Environ), &said
-	command.SysProcAttr, command.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	command.Dir = cfg.WorkDir
+	command.Env = slices.Clone(cfg.Environ)
+	command.Stderr = &said
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.WaitDelay = time.Second
 	if cfg.File != "" {
 		command.Env = append(command.Env, "ANSIBLE_CONFIG="+cfg.File)
 	}

@@ -61,7 +61,13 @@ func NewStore(environ []string, warn func(string)) *Store {
 
 // For returns the agent for the platform that `uname -sm` prints.
 func (s *Store) For(system, machine string) (*Agent, error) {
-	arch := map[string]string{"x86_64": "amd64", "amd64": "amd64", "aarch64": "arm64", "arm64": "arm64"}[machine]
+	var arch string
+	switch machine {
+	case "x86_64", "amd64":
+		arch = "amd64"
+	case "aarch64", "arm64":
+		arch = "arm64"
+	}
 	if system != "Linux" || arch == "" {
 		return nil, &UnsupportedError{Platform: system + " " + machine}
 	}

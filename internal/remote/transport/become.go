@@ -123,7 +123,8 @@ func (b Become) incorrectPassword() error {
 
 // wantsTerminal reports whether an attempt without a terminal failed for that reason.
 func wantsTerminal(said string) bool {
-	return containsAny(said, "must have a tty", "no tty present", "a terminal is required", "must be run from a terminal", "a tty is required")
+	return containsAny(said, "must have a tty", "no tty present", "a terminal is required",
+		"must be run from a terminal", "a tty is required")
 }
 
 // wantsPassword reports whether an attempt without a password failed for that reason.

@@ -137,7 +137,8 @@ func attempt(ctx context.Context, conn Conn, command Command, terminal bool, kee
 		defer leave()
 	}
 	limit := cmp.Or(command.Timeout, DefaultTimeout) + startAllowance
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, unreachable("Timeout (%s) waiting for the login shell or privilege escalation", limit))
+	timedOut := unreachable("Timeout (%s) waiting for the login shell or privilege escalation", limit)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, timedOut)
 	defer cancel()
 	process, err := conn.Start(ctx, line, terminal)
 	if err != nil {

@@ -58,7 +58,8 @@ func newSSHClient(client *ssh.Client, conn *watchedConn, l *login) *SSHClient {
 		_ = client.Wait() // each session reports its own loss
 		close(c.ended)
 	}()
-	go c.keepAlive(l.settings.Duration("serveraliveinterval", defaultAliveInterval), l.settings.Int("serveralivecountmax", defaultAliveCount))
+	interval := l.settings.Duration("serveraliveinterval", defaultAliveInterval)
+	go c.keepAlive(interval, l.settings.Int("serveralivecountmax", defaultAliveCount))
 	return c
 }
 
@@ -243,7 +244,9 @@ func exitStatus(request *ssh.Request, otherwise int) int {
 	case request.Type == "exit-status" && ssh.Unmarshal(request.Payload, &exit) == nil:
 		return int(exit.Status)
 	case request.Type == "exit-signal" && ssh.Unmarshal(request.Payload, &signal) == nil:
-		numbers := map[string]int{"HUP": 1, "INT": 2, "QUIT": 3, "ILL": 4, "ABRT": 6, "FPE": 8, "KILL": 9, "SEGV": 11, "PIPE": 13, "ALRM": 14, "TERM": 15}
+		numbers := map[string]int{
+			"HUP": 1, "INT": 2, "QUIT": 3, "ILL": 4, "ABRT": 6, "FPE": 8, "KILL": 9, "SEGV": 11, "PIPE": 13, "ALRM": 14, "TERM": 15,
+		}
 		return 128 + cmp.Or(numbers[signal.Name], 127)
 	}
 	return otherwise

@@ -90,7 +90,8 @@ func NewDialer(world World, ask Ask, warn func(string)) *Dialer {
 		config: sync.OnceValue(func() *sshconfig.Reader {
 			reader := &sshconfig.Reader{Home: world.Getenv("HOME"), LocalUser: world.Getenv("USER"), Getenv: world.Getenv}
 			if account, err := user.Current(); err == nil {
-				reader.Home, reader.LocalUser = cmp.Or(reader.Home, account.HomeDir), account.Username
+				reader.Home = cmp.Or(reader.Home, account.HomeDir)
+				reader.LocalUser = account.Username
 			}
 			return reader
 		}),

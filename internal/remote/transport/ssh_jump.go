@@ -56,7 +56,8 @@ func (d *Dialer) jumpHost(ctx context.Context, hops string, settings *sshconfig.
 	}
 	j.client, err = d.dial(ctx, &SSHTarget{Host: last.Hostname(), Retries: 1}, args, depth+1)
 	if err != nil {
-		j.err, j.failed = fmt.Errorf("jump host %s: %w", last.Hostname(), err), time.Now()
+		j.err = fmt.Errorf("jump host %s: %w", last.Hostname(), err)
+		j.failed = time.Now()
 		return nil, j.err
 	}
 	return j.client, nil

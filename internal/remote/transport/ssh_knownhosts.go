@@ -78,7 +78,8 @@ func parseKnownHosts(path, content string) []knownKey {
 	for i, line := range strings.Split(strings.TrimPrefix(content, "\ufeff"), "\n") {
 		known, fields := knownKey{file: path, line: i + 1}, strings.Fields(line)
 		if len(fields) > 0 && strings.HasPrefix(fields[0], "@") {
-			known.marker, fields = fields[0], fields[1:]
+			known.marker = fields[0]
+			fields = fields[1:]
 		}
 		if len(fields) < 3 || strings.HasPrefix(fields[0], "#") {
 			continue

@@ -39,7 +39,11 @@ func startProxy(world World, command string) (net.Conn, error) {
 	return &proxyConn{process.Stdout, process.Stdin, process, gatherErrors(process, keptErrors)}, nil
 }
 
-func (c *proxyConn) Close() error                   { c.process.Close(); return nil }
+func (c *proxyConn) Close() error {
+	c.process.Close()
+	return nil
+}
+
 func (*proxyConn) LocalAddr() net.Addr              { return &net.TCPAddr{} }
 func (*proxyConn) RemoteAddr() net.Addr             { return &net.TCPAddr{} }
 func (*proxyConn) SetDeadline(time.Time) error      { return errors.ErrUnsupported }
