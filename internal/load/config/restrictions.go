@@ -22,7 +22,7 @@ func (c *Config) noteUnsupported(s *Setting) {
 	if !s.Unsupported || value.Equal(s.Value, s.Default) {
 		return
 	}
-	if s.restricts && !onlyLoosens(s) {
+	if s.restricts && !c.addsNoRestriction(s) {
 		c.refusals = append(c.refusals,
 			fmt.Errorf("the setting %s (%s) is a restriction that fixpoint cannot obey: remove it to run", s.Name, s.Origin))
 		return
@@ -30,14 +30,16 @@ func (c *Config) noteUnsupported(s *Setting) {
 	c.Warnings = append(c.Warnings, fmt.Sprintf("The setting %s (%s) is not supported, and has no effect.", s.Name, s.Origin))
 }
 
-// onlyLoosens knows the values with which a setting that can restrict does not.
-func onlyLoosens(s *Setting) bool {
+// addsNoRestriction knows the values with which a setting that can restrict does not.
+func (c *Config) addsNoRestriction(s *Setting) bool {
 	switch s.Name {
 	case "MAX_FILE_SIZE_FOR_DIFF":
 		size := s.Value.(int)
 		return size <= 0 || size > s.Default.(int)
 	case "ssh.password_mechanism":
 		return s.Value != "disable"
+	case "paramiko_ssh.host_key_checking":
+		return c.Bool("ssh.host_key_checking")
 	}
 	return false
 }
