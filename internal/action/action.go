@@ -7,6 +7,7 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
+	"fixpoint/internal/load/inventory"
 	"fixpoint/internal/template"
 )
 
@@ -36,6 +37,10 @@ type Outcome struct {
 	Result *value.Dict
 	// Verbose shows the result in full, as debug's is.
 	Verbose bool
+	// Private hides the result, as no_log does.
+	Private bool
+	// Addition is to be made to the inventory. One that names no host is for the task's own.
+	Addition *inventory.Addition
 
 	Request *wire.Request
 	// OnController runs the request on the controller instead of the host.

@@ -38,7 +38,7 @@ type Controller interface {
 	// Wrote reports whether text is the project's own.
 	Wrote(text string) bool
 	// LoadVars reads a file of variables, whose strings are templates.
-	LoadVars(path string) (*value.Dict, error)
+	LoadVars(path string) (_ *value.Dict, isVault bool, _ error)
 	// Say shows a line at once.
 	Say(text string)
 	// Ask waits for a line from the user, or with a timeout for that to pass. ok is false without a terminal.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/host/module"
 )
 
 // A Declaration makes an action known.
@@ -17,14 +18,32 @@ type Declaration struct {
 	// Spec describes the arguments, for an action that has no native module to do so.
 	Spec func() argspec.Spec
 
-	Local bool // it never contacts the host
-	Once  bool // it runs for the first host only
+	// Traits are for an action that has no native module to declare them.
+	module.Traits
+	Sets Variables
+
+	Local        bool // it never contacts the host
+	Agentless    bool // it works on a host where no agent can be started
+	TakesUnknown bool // in a plan, it can run with arguments that are not known
+	Once         bool // it runs for the first host only
 	// Batch promises that the action contacts the host only through Outcome.Request, so that it
 	// may be prepared while earlier items of its loop are still on their way.
 	Batch bool
 	// Unrendered names the arguments that the action evaluates itself.
 	Unrendered []string
 }
+
+// Variables says what a task sets from its result.
+type Variables int
+
+// What a task may set.
+const (
+	Facts             Variables = iota // the result's ansible_facts, as facts
+	HostVariables                      // those, with the rank of set_fact
+	IncludedVariables                  // those, with the rank of include_vars
+	Inventory                          // hosts and groups
+	NoVariables                        // nothing: its result is only for showing
+)
 
 // Name is the last part of FQCN.
 func (d *Declaration) Name() string { return d.FQCN[strings.LastIndexByte(d.FQCN, '.')+1:] }
@@ -56,6 +75,30 @@ func (d *Declaration) OnController() *Declaration {
 // ForFirstHost sets Once.
 func (d *Declaration) ForFirstHost() *Declaration {
 	d.Once = true
+	return d
+}
+
+// Setting sets Sets.
+func (d *Declaration) Setting(variables Variables) *Declaration {
+	d.Sets = variables
+	return d
+}
+
+// TakingUnknown sets TakesUnknown.
+func (d *Declaration) TakingUnknown() *Declaration {
+	d.TakesUnknown = true
+	return d
+}
+
+// WithoutAgent sets Agentless.
+func (d *Declaration) WithoutAgent() *Declaration {
+	d.Agentless = true
+	return d
+}
+
+// With sets Traits.
+func (d *Declaration) With(traits module.Traits) *Declaration {
+	d.Traits = traits
 	return d
 }
 

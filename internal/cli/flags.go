@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"fixpoint/internal/core/event"
 	"fixpoint/internal/load/config"
 	"fixpoint/internal/project"
+	"fixpoint/internal/run"
 )
 
 // alias gives a flag more names.
@@ -48,8 +48,8 @@ func (f *projectFlags) addPlaybookDir(flags *pflag.FlagSet, cfg *config.Config) 
 	flags.StringVar(&f.playbookDir, "playbook-dir", cfg.Text("PLAYBOOK_DIR"), "the `DIR` that stands in for a playbook's, for group_vars and the like")
 }
 
-// projectOptions reads the passwords and completes the settings.
-func (a *app) projectOptions(ctx context.Context, f *projectFlags) (project.Options, error) {
+// projectInputs reads the passwords and completes the settings.
+func (a *app) projectInputs(ctx context.Context, f *projectFlags) (project.Inputs, error) {
 	cfg := a.config
 	if len(f.inventories) > 0 {
 		cfg.Inventory.Sources = slices.Clone(f.inventories)
@@ -60,23 +60,19 @@ func (a *app) projectOptions(ctx context.Context, f *projectFlags) (project.Opti
 		}
 	}
 	ring, err := a.keyring(ctx, f.vault.sources(cfg), false)
-	options := project.Options{Config: cfg, Keyring: ring, ExtraVars: f.extraVars, Limit: f.limit, Check: f.check, Diff: f.diff}
+	inputs := project.Inputs{Config: cfg, Keyring: ring, ExtraVars: f.extraVars, Limit: f.limit, Diff: f.diff, FlushCache: f.flushCache}
 	if f.playbookDir != "" {
-		options.Dir = cfg.Abs(f.playbookDir)
+		inputs.Dir = cfg.Abs(f.playbookDir)
 	}
-	return options, err
+	return inputs, err
 }
 
-func (a *app) openProject(ctx context.Context, f *projectFlags, options project.Options, events event.Sink) (*project.Project, error) {
-	options.Events = events
-	p, err := project.Open(ctx, options)
-	if err != nil || !f.flushCache {
-		return p, err
+// kind is the kind of run that --check asks for.
+func (f *projectFlags) kind() run.Kind {
+	if f.check {
+		return run.Check
 	}
-	for _, host := range append(p.Inventory.Hosts(), p.Inventory.Host("localhost")) {
-		err = errors.Join(err, p.Vars.Host(host.Name).ClearFacts())
-	}
-	return p, err
+	return run.Live
 }
 
 // hostFlags are shared by the commands that contact hosts. Most write straight into the settings.
@@ -124,11 +120,11 @@ func (f *hostFlags) add(command *cobra.Command, cfg *config.Config) {
 // is worth more than the time that collecting it sooner takes.
 const manyForks = 100
 
-// hostOptions is projectOptions, with the passwords for hosts unless none will be contacted.
-func (a *app) hostOptions(ctx context.Context, f *hostFlags, contact bool) (options project.Options, err error) {
+// hostInputs is projectInputs, with the passwords for hosts unless none will be contacted.
+func (a *app) hostInputs(ctx context.Context, f *hostFlags, contact bool) (inputs project.Inputs, err error) {
 	cfg := a.config
 	if cfg.Forks < 1 {
-		return options, &exit{statusUsage, errors.New("the number of processes (--forks) must be at least 1")}
+		return inputs, &exit{statusUsage, errors.New("the number of processes (--forks) must be at least 1")}
 	}
 	if cfg.Forks > manyForks && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
@@ -137,7 +133,7 @@ func (a *app) hostOptions(ctx context.Context, f *hostFlags, contact bool) (opti
 	if contact {
 		cfg.Connection.Password, err = a.password(ctx, f.askPassword, "SSH password: ", f.passwordFile)
 		if err != nil {
-			return options, err
+			return inputs, err
 		}
 		prompt := "BECOME password: "
 		if f.askPassword {
@@ -145,11 +141,11 @@ func (a *app) hostOptions(ctx context.Context, f *hostFlags, contact bool) (opti
 		}
 		cfg.Become.Password, err = a.password(ctx, f.askBecome, prompt, f.becomeFile)
 		if err != nil {
-			return options, err
+			return inputs, err
 		}
 		if f.askBecome && f.askPassword && cfg.Become.Password == "" {
 			cfg.Become.Password = cfg.Connection.Password
 		}
 	}
-	return a.projectOptions(ctx, &f.projectFlags)
+	return a.projectInputs(ctx, &f.projectFlags)
 }

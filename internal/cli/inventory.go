@@ -8,6 +8,7 @@ import (
 
 	"fixpoint/internal/cli/listing"
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/project"
 	"fixpoint/internal/report"
 )
 
@@ -54,11 +55,11 @@ func (a *app) inventory(ctx context.Context, f *inventoryFlags, group string) (s
 	} else if f.explain != "" && f.host == "" {
 		return "", optionsError("--explain needs --host")
 	}
-	options, err := a.projectOptions(ctx, &f.projectFlags)
+	inputs, err := a.projectInputs(ctx, &f.projectFlags)
 	if err != nil {
 		return "", err
 	}
-	p, err := a.openProject(ctx, &f.projectFlags, options, report.Notices{Screen: a.screen, Quiet: true})
+	p, err := project.Open(ctx, project.Options{Inputs: inputs, Events: report.Notices{Screen: a.screen, Quiet: true}})
 	if err != nil {
 		return "", err
 	}

@@ -2,19 +2,18 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"fixpoint/internal/lib/wholefile"
 	"fixpoint/internal/plan"
 	"fixpoint/internal/report"
+	"fixpoint/internal/run"
 )
 
 type planFlags struct {
 	playFlags
-	reports  []string
-	detailed bool
+	reports            []string
+	rehearse, detailed bool
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -39,23 +38,28 @@ Exit status: that of play. With --detailed-exitcode, 0 for nothing to do, 2 for 
 	}
 	f.add(command, a)
 	flags := command.Flags()
-	flags.BoolVar(&f.engine.Rehearse, "rehearse", false, "really run the playbook, in a throwaway view of each host")
+	flags.BoolVar(&f.rehearse, "rehearse", false, "really run the playbook, in a throwaway view of each host")
 	flags.StringArrayVar(&f.reports, "report", nil, "write the plan to this `FILE`: a page if it ends in .html, else JSON")
 	flags.BoolVar(&f.detailed, "detailed-exitcode", false, "exit 0 for nothing to do, 2 for changes, 1 for a failure, 5 for unknowns only")
 	return command
 }
 
 func (a *app) plan(ctx context.Context, f *planFlags, books []string) (int, error) {
-	f.check = !f.engine.Rehearse
-	f.engine.Plan, f.engine.Record, f.engine.MaskVault = f.check, true, true
-	options, err := a.playOptions(ctx, &f.playFlags, books)
+	if err := a.checkReports(f.reports); err != nil {
+		return 0, err
+	}
+	spec, err := a.playSpec(ctx, &f.playFlags, books)
 	if err != nil {
 		return 0, err
 	}
-	options.ReadOnly, f.flushCache = true, false
-	collector := &plan.Collector{Rehearsed: f.engine.Rehearse, Diffs: f.diff, DiffContext: a.config.Display.DiffContext}
-	reports, done := a.reports(&f.playFlags)
-	status, err := a.play(ctx, &f.playFlags, options, books, append(reports, collector))
+	spec.Kind = run.Plan
+	if f.rehearse {
+		spec.Kind = run.Live
+		spec.Rehearse = true
+	}
+	collector := &plan.Collector{Rehearsed: f.rehearse, Diffs: f.diff, DiffContext: a.config.Display.DiffContext}
+	reports, done := a.reports(spec.Kind)
+	status, err := a.play(ctx, &f.playFlags, spec, books, append(reports, collector))
 	done()
 	if err != nil || f.listsOnly() {
 		return status, err
@@ -64,18 +68,8 @@ func (a *app) plan(ctx context.Context, f *planFlags, books []string) (int, erro
 	if !report.IsForPrograms(a.config.Display.StdoutCallback) {
 		answer.Print(a.screen)
 	}
-	for _, path := range f.reports {
-		render := answer.JSON
-		if strings.HasSuffix(strings.ToLower(path), ".html") {
-			render = answer.HTML
-		}
-		content, err := render()
-		if err == nil {
-			err = wholefile.Write(a.config.Abs(path), content, 0o644)
-		}
-		if err != nil {
-			return 0, err
-		}
+	if err := a.writeReports(f.reports, answer.Render); err != nil {
+		return 0, err
 	}
 	switch {
 	case !f.detailed:

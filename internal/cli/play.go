@@ -15,13 +15,14 @@ import (
 	"fixpoint/internal/project"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/report"
-	"fixpoint/internal/run/engine"
+	"fixpoint/internal/run"
 )
 
 // playFlags are those of play, which plan and verify take too.
 type playFlags struct {
 	hostFlags
-	engine                           engine.Options
+	startAt                          string
+	step                             bool
 	tags, skipTags                   []string
 	syntaxCheck, listTasks, listTags bool
 	// beforeRun, if set, is called once the playbooks have been read.
@@ -34,8 +35,8 @@ func (f *playFlags) add(command *cobra.Command, a *app) {
 	flags.StringArrayVarP(&f.tags, "tags", "t", nil, "run only tasks with these `TAGS`")
 	flags.StringArrayVar(&f.skipTags, "skip-tags", nil, "leave out tasks with these `TAGS`")
 	flags.BoolVar(&a.config.ForceHandlers, "force-handlers", a.config.ForceHandlers, "run handlers even on hosts that have failed")
-	flags.StringVar(&f.engine.StartAt, "start-at-task", "", "skip to the first task of this `NAME`")
-	flags.BoolVar(&f.engine.Step, "step", false, "ask before each task")
+	flags.StringVar(&f.startAt, "start-at-task", "", "skip to the first task of this `NAME`")
+	flags.BoolVar(&f.step, "step", false, "ask before each task")
 	flags.BoolVar(&f.syntaxCheck, "syntax-check", false, "load the playbook and stop; with -v, say how each module would run")
 	flags.BoolVar(&f.listTasks, "list-tasks", false, "list the tasks and stop")
 	flags.BoolVar(&f.listTags, "list-tags", false, "list the tags and stop")
@@ -70,13 +71,13 @@ Exit status: 0 success, 1 error, 2 a host failed (or a bad flag), 4 a host was u
 		Example: "  fixpoint play -i inventory site.yml --become --diff\n  fixpoint play -i web1.example.com, -u admin site.yml   # the comma makes it a list of hosts",
 		RunE: func(command *cobra.Command, books []string) error {
 			ctx := command.Context()
-			options, err := a.playOptions(ctx, &f, books)
+			spec, err := a.playSpec(ctx, &f, books)
 			if err != nil {
 				return err
 			}
-			reports, done := a.reports(&f)
+			reports, done := a.reports(spec.Kind)
 			defer done()
-			status, err := a.play(ctx, &f, options, books, reports)
+			status, err := a.play(ctx, &f, spec, books, reports)
 			if err != nil {
 				return err
 			}
@@ -87,11 +88,11 @@ Exit status: 0 success, 1 error, 2 a host failed (or a bad flag), 4 a host was u
 	return command
 }
 
-// playOptions asks for passwords, and completes the settings and the engine's options.
-func (a *app) playOptions(ctx context.Context, f *playFlags, books []string) (project.Options, error) {
+// playSpec asks for passwords, completes the settings, and returns the run that play would make.
+func (a *app) playSpec(ctx context.Context, f *playFlags, books []string) (run.Spec, error) {
 	cfg := a.config
-	cfg.RunTags, cfg.SkipTags = splitTags(cfg.RunTags, f.tags), splitTags(cfg.SkipTags, f.skipTags)
-	f.engine.Terminal, f.engine.LiveOutput = userTerminal(), a.screen.Columns > 0
+	cfg.RunTags = splitTags(cfg.RunTags, f.tags)
+	cfg.SkipTags = splitTags(cfg.SkipTags, f.skipTags)
 	if _, err := os.Stat(cfg.Abs(books[0])); err == nil {
 		f.playbookDir = filepath.Dir(cfg.Abs(books[0]))
 	}
@@ -102,13 +103,22 @@ func (a *app) playOptions(ctx context.Context, f *playFlags, books []string) (pr
 			a.screen.Print(report.Verbose, "Using "+cfg.File+" as config file")
 		}
 	}
-	return a.hostOptions(ctx, &f.hostFlags, !f.listsOnly())
+	inputs, err := a.hostInputs(ctx, &f.hostFlags, !f.listsOnly())
+	for _, name := range books {
+		if path := cfg.Abs(name); slices.Contains([]string{".yml", ".yaml"}, filepath.Ext(path)) {
+			inputs.PlaybookDirs = append(inputs.PlaybookDirs, filepath.Dir(path))
+		}
+	}
+	return run.Spec{
+		Kind: f.kind(), Inputs: inputs, StartAt: f.startAt, Step: f.step,
+		Terminal: userTerminal(), LiveOutput: a.screen.Columns > 0,
+	}, err
 }
 
 // reports returns the reports that the settings ask for, and what ends them.
-func (a *app) reports(f *playFlags) (event.Sinks, func()) {
+func (a *app) reports(kind run.Kind) (event.Sinks, func()) {
 	display := a.config.Display
-	sinks := report.Choose(a.screen, display.StdoutCallback, display.Callbacks, f.check)
+	sinks := report.Choose(a.screen, display.StdoutCallback, display.Callbacks, kind != run.Live)
 	if a.screen.Columns == 0 {
 		return sinks, func() {}
 	}
@@ -130,25 +140,20 @@ func looksLikeInventory(name string) bool {
 }
 
 // play opens the project and runs or lists its playbooks.
-func (a *app) play(ctx context.Context, f *playFlags, options project.Options, names []string, events event.Sink) (status int, err error) {
-	for _, name := range names {
-		if path := options.Config.Abs(name); slices.Contains([]string{".yml", ".yaml"}, filepath.Ext(path)) {
-			options.PlaybookDirs = append(options.PlaybookDirs, filepath.Dir(path))
-		}
-	}
-	options.Rehearse = f.engine.Rehearse
-	p, err := a.openProject(ctx, &f.projectFlags, options, events)
+func (a *app) play(ctx context.Context, f *playFlags, spec run.Spec, names []string, events event.Sink) (status int, err error) {
+	r, err := run.Open(ctx, spec, events)
 	if err != nil {
 		return 0, err
 	}
-	defer p.Close()
+	defer r.Close()
+	p := r.Project
 	if _, err := p.Hosts("all"); err != nil {
 		return 0, err
 	}
 	p.Playbooks.Surveying = f.syntaxCheck && a.config.Verbosity > 0
 	books := make([]*playbook.Playbook, len(names))
 	for i, name := range names {
-		books[i], err = p.Playbooks.Load(name)
+		books[i], err = r.Load(name)
 		if err != nil {
 			if located, ok := errors.AsType[*fault.Error](err); ok && located.Hint == "" && looksLikeInventory(name) {
 				located.Hint = "if " + name + " is the inventory, put -i before it"
@@ -166,10 +171,8 @@ func (a *app) play(ctx context.Context, f *playFlags, options project.Options, n
 		}
 	}
 	outliveReader()
-	run := engine.New(p, f.engine)
-	defer run.Close()
 	for i := 0; i < len(books) && status == 0 && err == nil; i++ {
-		status, err = run.Playbook(ctx, books[i])
+		status, err = r.Playbook(ctx, books[i])
 	}
 	return status, err
 }

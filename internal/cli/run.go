@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -15,8 +16,7 @@ import (
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/report"
-	"fixpoint/internal/run/engine"
-	"fixpoint/internal/run/task"
+	"fixpoint/internal/run"
 )
 
 type runFlags struct {
@@ -68,17 +68,19 @@ func (a *app) runReports(f *runFlags) event.Sinks {
 }
 
 func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error {
-	options, err := a.hostOptions(ctx, &f.hostFlags, !f.listHosts)
+	inputs, err := a.hostInputs(ctx, &f.hostFlags, !f.listHosts)
 	if err != nil {
 		return err
 	}
-	p, err := a.openProject(ctx, &f.projectFlags, options, a.runReports(f))
+	r, err := run.Open(ctx, run.Spec{Kind: f.kind(), Inputs: inputs, Terminal: userTerminal()}, a.runReports(f))
 	if err != nil {
 		return err
 	}
-	defer p.Close()
+	defer r.Close()
+	p := r.Project
 	hosts, err := p.Hosts(pattern)
-	if err != nil && (f.limit != "" || len(hosts) > 0 || err != project.ErrNoHosts) { //nolint:errorlint // returned as it is
+	onlyWarns := errors.Is(err, project.ErrNoHosts) && f.limit == ""
+	if err != nil && !onlyWarns {
 		return err
 	} else if len(hosts) == 0 {
 		p.Warn("No hosts matched, nothing to do", fault.Pos{})
@@ -98,9 +100,7 @@ func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error 
 		return err
 	}
 	outliveReader()
-	run := engine.New(p, engine.Options{Options: task.Options{Terminal: userTerminal()}})
-	defer run.Close()
-	status, err := run.Playbook(ctx, &playbook.Playbook{Path: "__adhoc_playbook__", Plays: []*playbook.Play{play}})
+	status, err := r.Playbook(ctx, &playbook.Playbook{Path: "__adhoc_playbook__", Plays: []*playbook.Play{play}})
 	if err != nil {
 		return err
 	}

@@ -13,12 +13,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"fixpoint/internal/core/event"
-	"fixpoint/internal/lib/wholefile"
 	"fixpoint/internal/project"
 	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/run"
 	"fixpoint/internal/run/engine"
 	"fixpoint/internal/run/task"
-	"fixpoint/internal/template"
+	"fixpoint/internal/run/watch"
 	"fixpoint/internal/verify"
 )
 
@@ -47,7 +47,7 @@ findings, but a host had no whole repeat run.`,
 	f.add(command, a)
 	flags := command.Flags()
 	flags.IntVar(&f.verify.Runs, "runs", 3, "run at most `N` times, the first included")
-	flags.BoolVar(&f.engine.Rehearse, "rehearse", false, "do it all in a throwaway view of each host")
+	flags.BoolVar(&f.verify.Rehearsed, "rehearse", false, "do it all in a throwaway view of each host")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask before changing the hosts")
 	flags.StringArrayVar(&f.verify.Ignore, "ignore-path", nil, "do not count changes to this folder, file or `PATTERN`")
 	flags.BoolVar(&f.verify.NoCheckMode, "no-check-mode", false, "leave out the two runs in check mode")
@@ -65,7 +65,8 @@ func (f *verifyFlags) validate() error {
 		}
 	}
 	for _, pattern := range f.verify.Ignore {
-		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(path.Clean(pattern), "/") && !path.IsAbs(pattern) {
+		isRelative := strings.Contains(path.Clean(pattern), "/") && !path.IsAbs(pattern)
+		if _, err := path.Match(pattern, ""); err != nil || isRelative {
 			return optionsError("--ignore-path takes an absolute path or a name, with * ? or [...], not %q", pattern)
 		}
 	}
@@ -82,60 +83,57 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, books []string) error 
 	if err := f.validate(); err != nil {
 		return err
 	}
-	options, err := a.playOptions(ctx, &f.playFlags, books)
+	if err := a.checkReports(f.reports); err != nil {
+		return err
+	}
+	spec, err := a.playSpec(ctx, &f.playFlags, books)
 	if err != nil {
 		return err
 	}
 	if f.listsOnly() {
-		reports, done := a.reports(&f.playFlags)
+		reports, done := a.reports(spec.Kind)
 		defer done()
-		_, err := a.play(ctx, &f.playFlags, options, books, reports)
+		_, err := a.play(ctx, &f.playFlags, spec, books, reports)
 		return err
 	}
-	f.engine.Record, f.engine.MaskVault, f.engine.Connections = true, true, &task.Connections{}
-	defer f.engine.Connections.Close()
-	options.ReadOnly, f.flushCache = f.engine.Rehearse, f.flushCache && !f.engine.Rehearse
-	f.verify.Rehearsed, f.verify.WorkDir, f.verify.ReadFile = f.engine.Rehearse, a.config.WorkDir, os.ReadFile
-
-	var earlier *template.Engine
-	f.beforeRun = func(p *project.Project, loaded []*playbook.Playbook) (err error) {
-		if earlier != nil {
-			p.Templates.InheritPasswords(earlier)
-		} else if !f.yes && !f.engine.Rehearse && f.engine.Terminal != nil {
-			err = confirmVerify(ctx, f, p, loaded)
+	spec.Rehearse = f.verify.Rehearsed
+	spec.Series = &run.Series{}
+	defer spec.Series.Close()
+	f.verify.WorkDir = a.config.WorkDir
+	f.verify.ReadFile = os.ReadFile
+	if !f.yes && !spec.Rehearse && spec.Terminal != nil {
+		f.beforeRun = func(p *project.Project, loaded []*playbook.Playbook) error {
+			f.beforeRun = nil // ask once
+			return confirmVerify(ctx, f, spec.Terminal, p, loaded)
 		}
-		earlier, f.flushCache = p.Templates, false
-		return err
 	}
-	answer, status, err := verify.Verify(f.verify, a.verifyRunner(ctx, f, options, books))
+	answer, status, err := verify.Verify(f.verify, a.verifyRunner(ctx, f, spec, books))
 	if answer == nil {
 		return cmp.Or(err, exitWith(status))
 	}
 	answer.Print(a.screen)
-	for _, name := range f.reports {
-		content, err := answer.Render(name, a.version)
-		if err == nil {
-			err = wholefile.Write(a.config.Abs(name), content, 0o644)
-		}
-		if err != nil {
-			return err
-		}
+	render := func(name string) ([]byte, error) { return answer.Render(name, a.version) }
+	if err := a.writeReports(f.reports, render); err != nil {
+		return err
 	}
 	return exitWith(answer.Status(f.failOn))
 }
 
 // verifyRunner returns what plays the playbooks once, from a project opened anew.
-func (a *app) verifyRunner(ctx context.Context, f *verifyFlags, options project.Options, books []string) verify.Runner {
+func (a *app) verifyRunner(ctx context.Context, f *verifyFlags, spec run.Spec, books []string) verify.Runner {
 	skipTags := a.config.SkipTags
 	return func(pass verify.Pass, recorder event.Sink) (int, error) {
-		options := options
+		defer func() { spec.FlushCache = false }() // once is enough
+		this := spec
 		a.config.SkipTags = slices.Concat(skipTags, pass.SkipTags)
-		options.Check, f.check = pass.Check, pass.Check
-		f.engine.Watch = &task.Watch{Ignore: f.verify.Ignore, Confirm: pass.Judged}
-		if len(pass.Without) > 0 {
-			options.Limit = cmp.Or(options.Limit, "all") + ",!" + strings.Join(pass.Without, ",!")
+		if pass.Check {
+			this.Kind = run.Check
 		}
-		reports, done := a.reports(&f.playFlags)
+		this.Watch = &watch.Options{Ignore: f.verify.Ignore, Confirm: pass.Judged, LearnNoise: true}
+		if len(pass.Without) > 0 {
+			this.Limit = cmp.Or(spec.Limit, "all") + ",!" + strings.Join(pass.Without, ",!")
+		}
+		reports, done := a.reports(this.Kind)
 		defer done()
 		var shown event.Sink = reports
 		if a.config.Verbosity == 0 {
@@ -143,12 +141,12 @@ func (a *app) verifyRunner(ctx context.Context, f *verifyFlags, options project.
 		} else {
 			a.screen.Banner(strings.ToUpper(pass.Title))
 		}
-		return a.play(ctx, &f.playFlags, options, books, event.Sinks{shown, recorder})
+		return a.play(ctx, &f.playFlags, this, books, event.Sinks{shown, recorder})
 	}
 }
 
 // confirmVerify names the hosts, and asks whether they may be changed.
-func confirmVerify(ctx context.Context, f *verifyFlags, p *project.Project, books []*playbook.Playbook) error {
+func confirmVerify(ctx context.Context, f *verifyFlags, user task.Terminal, p *project.Project, books []*playbook.Playbook) error {
 	var names []string
 	for _, book := range books {
 		for _, play := range book.Plays {
@@ -165,7 +163,7 @@ func confirmVerify(ctx context.Context, f *verifyFlags, p *project.Project, book
 		}
 	}
 	slices.Sort(names)
-	answer, err := f.engine.Terminal.Ask(ctx, fmt.Sprintf("verify will really run the playbook up to %d times on: %s\n"+
+	answer, err := user.Ask(ctx, fmt.Sprintf("verify will really run the playbook up to %d times on: %s\n"+
 		"A task that is not idempotent repeats its harm; --rehearse would leave the hosts unchanged.\nGo on? [y/N] ",
 		f.verify.Runs, strings.Join(slices.Compact(names), ", ")), true)
 	answer = strings.ToLower(strings.TrimSpace(answer))

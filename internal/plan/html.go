@@ -10,8 +10,8 @@ import (
 //go:embed plan.html
 var body string
 
-// HTML is the report for people, as one page.
-func (p *Plan) HTML() ([]byte, error) {
+// html is the report for people, as one page.
+func (p *Plan) html() ([]byte, error) {
 	view := page.Page{Title: "fixpoint plan", Headline: p.headline(), Data: p}
 	if p.Rehearsed {
 		view.Title += " --rehearse"

@@ -3,13 +3,11 @@ package plan
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/event"
-	"fixpoint/internal/core/value"
-	"fixpoint/internal/report"
 )
 
 // FormatVersion is the version of the JSON report.
@@ -31,6 +29,7 @@ type Totals struct {
 	Run     int `json:"run"`
 	Unknown int `json:"unknown"`
 	Failed  int `json:"failed"`
+	Ran     int `json:"ran,omitempty"` // tasks that the plan has really run
 }
 
 // A Host is the plan for one machine.
@@ -39,8 +38,7 @@ type Host struct {
 	Resources []Resource `json:"resources"`
 	Tasks     []Task     `json:"tasks"`
 
-	steps []*step
-	index map[[2]string]*step
+	pending ledger
 }
 
 // A Task is one result on a host: a task's, or one item's.
@@ -51,100 +49,14 @@ type Task struct {
 	Line   int          `json:"line"`
 	Status event.Status `json:"status"`
 	// DependsOn names the task that makes this one unknown.
-	DependsOn string   `json:"depends_on,omitempty"`
-	Message   string   `json:"message,omitempty"`
-	Handled   bool     `json:"handled,omitempty"`   // a failure that is ignored or rescued
-	RanAhead  bool     `json:"ran_ahead,omitempty"` // it really ran, ahead of pending changes
-	Diff      []string `json:"diff,omitempty"`
-}
-
-// A Collector is the event.Sink that makes a plan.
-type Collector struct {
-	Rehearsed   bool
-	Diffs       bool
-	DiffContext int
-
-	hosts map[string]*Host
-}
-
-func (c *Collector) host(name string) *Host {
-	if c.hosts == nil {
-		c.hosts = map[string]*Host{}
-	}
-	if c.hosts[name] == nil {
-		c.hosts[name] = &Host{Name: name, Tasks: []Task{}, index: map[[2]string]*step{}}
-	}
-	return c.hosts[name]
-}
-
-// Handle implements event.Sink.
-func (c *Collector) Handle(e event.Event) {
-	result, ok := e.(*event.Result)
-	if !ok || result.Looped {
-		return
-	}
-	task := Task{
-		Name: result.Task.Name, File: result.Task.Pos.File, Line: result.Task.Pos.Line, Status: result.Status,
-		Handled: result.Ignored || result.Rescued, RanAhead: result.RanAhead, Diff: report.DiffLinesOf(result.Diff, c.DiffContext),
-	}
-	if result.IsItem {
-		task.Item = value.Str(result.Label)
-	}
-	switch result.Status {
-	case event.Unknown:
-		task.DependsOn = result.Data.Text("unknown")
-	case event.Failed, event.Unreachable, event.HeldBack:
-		task.Message = result.Data.Text("msg")
-	}
-	host := c.host(result.Host)
-	host.Tasks = append(host.Tasks, task)
-	c.record(result)
-}
-
-// record notes a result's changes with the machine that they would happen on.
-func (c *Collector) record(result *event.Result) {
-	machine, changed, said := c.host(result.Machine), result.Status == event.Changed, false
-	if result.Real && !c.Rehearsed {
-		if changed { // it says check_mode: false, and a real run would do it again
-			machine.note(change.Change{Kind: change.Effect}, result.Task.Name)
-		}
-		return
-	}
-	for _, ch := range result.Changes {
-		if !ch.Incidental && (changed || ch.Kind != change.Effect) {
-			machine.note(ch, result.Task.Name)
-			said = true
-		}
-	}
-	if changed && !said {
-		machine.note(change.Change{Kind: change.Effect}, result.Task.Name)
-	}
-}
-
-// Plan returns what has been collected.
-func (c *Collector) Plan() *Plan {
-	plan := &Plan{Version: FormatVersion, Rehearsed: c.Rehearsed, Hosts: []*Host{}}
-	for _, host := range c.hosts {
-		host.Resources = []Resource{}
-		for _, step := range host.steps {
-			if resource, differs := step.resource(c.Diffs, c.DiffContext); differs {
-				host.Resources = append(host.Resources, resource)
-				*map[Action]*int{Add: &plan.Totals.Add, Change: &plan.Totals.Change, Remove: &plan.Totals.Remove, Run: &plan.Totals.Run}[resource.Action]++
-			}
-		}
-		for _, task := range host.Tasks {
-			if task.isUnknown() {
-				plan.Totals.Unknown++
-			} else if task.isFailure() {
-				plan.Totals.Failed++
-			}
-		}
-		if len(host.Tasks)+len(host.Resources) > 0 {
-			plan.Hosts = append(plan.Hosts, host)
-		}
-	}
-	slices.SortFunc(plan.Hosts, func(a, b *Host) int { return strings.Compare(a.Name, b.Name) })
-	return plan
+	DependsOn string `json:"depends_on,omitempty"`
+	Message   string `json:"message,omitempty"`
+	Handled   bool   `json:"handled,omitempty"` // a failure that is ignored or rescued
+	// Ran says that the plan has really run it, and Altered what it did.
+	Ran      bool       `json:"ran,omitempty"`
+	Altered  []Resource `json:"altered,omitempty"`
+	RanAhead bool       `json:"ran_ahead,omitempty"` // it really ran, ahead of pending changes
+	Diff     []string   `json:"diff,omitempty"`
 }
 
 func (t Task) isUnknown() bool { return t.Status == event.Unknown || t.Status == event.HeldBack }
@@ -163,8 +75,8 @@ const (
 
 // DetailedStatus is the exit status of a drift check whose run did not fail.
 func (p *Plan) DetailedStatus() int {
-	changes := p.Totals.Add+p.Totals.Change+p.Totals.Remove+p.Totals.Run > 0 || slices.ContainsFunc(p.Hosts, func(host *Host) bool {
-		return slices.ContainsFunc(host.Tasks, func(task Task) bool { return task.Status == event.Changed })
+	changes := slices.ContainsFunc(p.Hosts, func(host *Host) bool {
+		return len(host.Resources) > 0 || slices.ContainsFunc(host.Tasks, func(task Task) bool { return task.Status == event.Changed })
 	})
 	switch {
 	case changes:
@@ -175,8 +87,11 @@ func (p *Plan) DetailedStatus() int {
 	return StatusNothing
 }
 
-// JSON is the report for programs.
-func (p *Plan) JSON() ([]byte, error) {
+// Render returns the report in the format that a file's name asks for.
+func (p *Plan) Render(name string) ([]byte, error) {
+	if strings.EqualFold(filepath.Ext(name), ".html") {
+		return p.html()
+	}
 	text, err := json.MarshalIndent(p, "", "  ")
 	return append(text, '\n'), err
 }

@@ -1,14 +1,11 @@
 package plan
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 
 	"fixpoint/internal/core/change"
-	"fixpoint/internal/core/value"
-	"fixpoint/internal/report"
 )
 
 // An Action is what would happen to a resource.
@@ -25,92 +22,110 @@ const (
 // A Resource is one thing on a host, from how it is now to how the whole run would leave it.
 type Resource struct {
 	Action Action   `json:"action"`
-	Kind   string   `json:"kind"`
+	Kind   string   `json:"kind" redact:"keep"`
 	Name   string   `json:"name"`
 	Detail string   `json:"detail,omitempty"`
 	Tasks  []string `json:"tasks"`
 	Diff   []string `json:"diff,omitempty"`
 }
 
-// A step joins all the changes to one thing.
+// A ledger joins the changes to each thing, in the order in which the things were first touched.
+type ledger struct {
+	steps []*step
+	index map[thing]*step
+}
+
+type thing struct {
+	kind           change.Kind
+	name, identity string
+	task           string // of an effect, since the same command in two tasks runs twice
+}
+
+// A step is all the changes to one thing.
 type step struct {
-	changes []change.Change
+	change  change.Change
+	bounces []string // the restarts and reloads of a service
 	tasks   []string
 }
 
-func (h *Host) note(c change.Change, task string) {
-	key := [2]string{string(c.Kind), c.Name}
+func (l *ledger) note(c change.Change, task string) {
+	key := thing{kind: c.Kind, name: c.Name, identity: c.Identity}
 	if c.Kind == change.Effect {
-		key[0] += " " + task
+		key.task = task
 	}
-	s := h.index[key]
-	if s == nil {
-		s = &step{}
-		h.index[key], h.steps = s, append(h.steps, s)
+	s := l.index[key]
+	if s != nil {
+		s.change = s.change.Then(c)
+	} else {
+		s = &step{change: c}
+		if l.index == nil {
+			l.index = map[thing]*step{}
+		}
+		l.index[key] = s
+		l.steps = append(l.steps, s)
 	}
-	s.changes = append(s.changes, c)
 	if !slices.Contains(s.tasks, task) {
 		s.tasks = append(s.tasks, task)
 	}
+	if c.Kind == change.Unit && c.Unit.After.Bounced != "" && !slices.Contains(s.bounces, c.Unit.After.Bounced) {
+		s.bounces = append(s.bounces, c.Unit.After.Bounced)
+	}
 }
 
-// resource describes the step, and reports whether its end differs from its start.
-func (s *step) resource(diffs bool, context int) (Resource, bool) {
-	first, last := s.changes[0], s.changes[len(s.changes)-1]
-	r := Resource{Kind: string(first.Kind), Name: first.Name, Tasks: s.tasks}
-	var d details
-	var diff *value.Dict
-	switch first.Kind {
+// resources returns the things whose end differs from their start. diff words a change of content, if that is wanted.
+func (l *ledger) resources(diff func(change.Change) []string) []Resource {
+	resources := []Resource{}
+	for _, s := range l.steps {
+		if r := s.resource(); r.Action != "" {
+			r.Diff = append(r.Diff, diff(s.change)...)
+			resources = append(resources, r)
+		}
+	}
+	return resources
+}
+
+// resource describes the step. It has no action if its end is as its start.
+func (s *step) resource() Resource {
+	c := s.change
+	r := Resource{Action: actionOf(c.Exists()), Kind: string(c.Kind), Name: c.Name, Tasks: s.tasks}
+	var details []string
+	for _, facet := range c.Differences() {
+		details = append(details, facet.String())
+	}
+	switch c.Kind {
 	case change.File:
-		diff = s.file(&r, &d)
-	case change.User:
-		before, after := first.User.Before, last.User.After
-		r.Action = actionOf(before.Exists(), after.Exists())
-		d.user(before, after)
-	case change.Group:
-		before, after := first.Group.Before, last.Group.After
-		r.Action = actionOf(before.Exists(), after.Exists())
-		d.compare("gid", before.GID, after.GID)
-		d.compare("members", strings.Join(before.Members, ","), strings.Join(after.Members, ","))
+		describeFile(&r, *c.File)
 	case change.Package:
-		before, after := first.Package.Before, last.Package.After
-		r.Action = actionOf(before.Version != "" && !before.ConfigOnly, after.Version != "" && !after.ConfigOnly)
-		if r.Action == "" && before != after {
+		if r.Action == "" && len(details) > 0 {
 			r.Action = Remove // a purge
 		}
-		d.compare("version", before.Version, after.Version)
-		d.compare("held", before.Held, after.Held)
 	case change.Unit:
-		r.Kind, r.Action = "service", Change
-		d.unit(s.changes)
-	case change.Setting:
-		r.Action = Change
-		d.compare("value", first.Setting.Before, last.Setting.After)
+		r.Kind = "service"
+		details = append(unitVerbs(*c.Unit), s.bounces...)
 	case change.Device:
-		r.Action, d = Change, details{"commands"}
-		for _, c := range s.changes {
-			for _, command := range c.Device.Commands {
-				r.Diff = append(r.Diff, "+"+command)
-			}
+		details = []string{"commands"}
+		for _, command := range c.Device.Commands {
+			r.Diff = append(r.Diff, "+"+command)
 		}
 	case change.Crontab:
-		r.Action, d = Change, details{"entries"}
-		diff = value.NewDict("before", first.Crontab.Before, "after", last.Crontab.After)
-	default:
-		r.Kind, r.Action = "command", Run
+		if len(details) > 0 {
+			details = []string{"entries"}
+		}
+	case change.Effect:
+		r.Action = Run
+		r.Kind = "command"
 		if r.Name == "" {
 			r.Kind, r.Name = "task", s.tasks[0]
 		}
+	case change.User, change.Group, change.Setting:
 	}
 	if r.Action == Change {
-		r.Detail = strings.Join(d, ", ")
+		r.Detail = strings.Join(details, ", ")
+		if r.Detail == "" {
+			r.Action = ""
+		}
 	}
-	if diffs && diff != nil {
-		r.Diff = slices.DeleteFunc(report.DiffLinesOf([]*value.Dict{diff}, context), func(line string) bool {
-			return line == "" || line == "--- before" || line == "+++ after"
-		})
-	}
-	return r, r.Action != "" && (r.Action != Change || len(d) > 0)
+	return r
 }
 
 func actionOf(was, is bool) Action {
@@ -125,92 +140,29 @@ func actionOf(was, is bool) Action {
 	return ""
 }
 
-func (s *step) file(r *Resource, d *details) (diff *value.Dict) {
-	before, after := s.changes[0].File.Before, s.changes[len(s.changes)-1].File.After
-	r.Action, r.Kind = actionOf(before.Exists(), after.Exists()), string(after.Type)
+func describeFile(r *Resource, file change.Step[change.FileState]) {
+	after := file.After
+	r.Kind = string(after.Type)
 	switch {
 	case r.Action == Remove:
-		r.Kind = string(before.Type)
-	case after.IsLink() && r.Action == Add:
+		r.Kind = string(file.Before.Type)
+	case r.Action == Add && after.IsLink():
 		r.Detail = "to " + after.Target
 	case r.Action == Add:
-		r.Detail = fmt.Sprintf("%04o %s:%s", after.Mode, owner(after.Owner, after.UID), owner(after.Group, after.GID))
-	}
-	d.compare("type", before.Type, after.Type)
-	d.compare("mode", fmt.Sprintf("%04o", before.Mode), fmt.Sprintf("%04o", after.Mode))
-	d.compare("owner", owner(before.Owner, before.UID), owner(after.Owner, after.UID))
-	d.compare("group", owner(before.Group, before.GID), owner(after.Group, after.GID))
-	d.compare("target", before.Target, after.Target)
-	d.compare("label", before.Label, after.Label)
-	d.compare("flags", before.Flags, after.Flags)
-
-	// A change of mode alone carries no content, so look for the first and last that do.
-	writes := slices.DeleteFunc(slices.Clone(s.changes), func(c change.Change) bool {
-		return c.File.Before.SHA1 == c.File.After.SHA1 && c.File.Before.Size == c.File.After.Size
-	})
-	if len(writes) == 0 || !before.IsRegular() && !after.IsRegular() {
-		return nil
-	}
-	old, next := writes[0].File.Before, writes[len(writes)-1].File.After
-	if old.SHA1 == next.SHA1 && old.Size == next.Size {
-		return nil
-	}
-	*d = slices.Insert(*d, 0, "content")
-	shown := func(side change.FileState) bool {
-		return !side.IsRegular() || side.HasContent && !bytes.Contains(side.Content, []byte{0})
-	}
-	if !shown(old) || !shown(next) {
-		return nil
-	}
-	return value.NewDict("before", string(old.Content), "after", string(next.Content))
-}
-
-func owner(name string, id int) string {
-	if name == "" {
-		return fmt.Sprint(id)
-	}
-	return name
-}
-
-// details lists the ways in which a thing changes.
-type details []string
-
-func (d *details) compare(name string, before, after any) {
-	if before != after {
-		*d = append(*d, fmt.Sprintf("%s %v → %v", name, before, after))
+		r.Detail = fmt.Sprintf("%04o %s:%s", after.Mode, after.OwnerName(), after.GroupName())
 	}
 }
 
-func (d *details) user(before, after change.UserState) {
-	d.compare("uid", before.UID, after.UID)
-	d.compare("gid", before.GID, after.GID)
-	d.compare("comment", before.Comment, after.Comment)
-	d.compare("home", before.Home, after.Home)
-	d.compare("shell", before.Shell, after.Shell)
-	d.compare("groups", strings.Join(before.Groups, ","), strings.Join(after.Groups, ","))
-	d.compare("locked", before.Locked, after.Locked)
-	d.compare("expiry", before.Expires, after.Expires)
-	if before.Password != after.Password {
-		*d = append(*d, "password")
-	}
-	if [4]int{before.MinAge, before.MaxAge, before.Warn, before.Inactive} != [4]int{after.MinAge, after.MaxAge, after.Warn, after.Inactive} {
-		*d = append(*d, "password ageing")
-	}
-}
-
-func (d *details) unit(changes []change.Change) {
-	before, after := changes[0].Unit.Before, changes[len(changes)-1].Unit.After
-	verb := func(was, is bool, on, off string) {
-		if was != is {
-			*d = append(*d, map[bool]string{true: on, false: off}[is])
+func unitVerbs(unit change.Step[change.UnitState]) (verbs []string) {
+	add := func(was, is bool, on, off string) {
+		if is && !was {
+			verbs = append(verbs, on)
+		} else if was && !is {
+			verbs = append(verbs, off)
 		}
 	}
-	verb(before.Masked, after.Masked, "mask", "unmask")
-	verb(before.Enabled, after.Enabled, "enable", "disable")
-	verb(before.Active, after.Active, "start", "stop")
-	for _, c := range changes {
-		if bounced := c.Unit.After.Bounced; bounced != "" && !slices.Contains(*d, bounced) {
-			*d = append(*d, bounced)
-		}
-	}
+	add(unit.Before.Masked, unit.After.Masked, "mask", "unmask")
+	add(unit.Before.Enabled, unit.After.Enabled, "enable", "disable")
+	add(unit.Before.Active, unit.After.Active, "start", "stop")
+	return verbs
 }

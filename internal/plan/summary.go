@@ -15,7 +15,7 @@ import (
 type Fold struct {
 	Hosts     []string
 	Resources []Resource
-	Notes     []Task // unknown, held back, failed, or run ahead
+	Notes     []Task // unknown, held back, failed, or really run
 }
 
 // Folds groups the hosts, in the order of their names.
@@ -24,11 +24,12 @@ func (p *Plan) Folds() []*Fold {
 	byContent := map[string]*Fold{}
 	for _, host := range p.Hosts {
 		fold := &Fold{Resources: host.Resources, Notes: slices.DeleteFunc(slices.Clone(host.Tasks), func(task Task) bool {
-			return !task.isUnknown() && !task.isFailure() && !task.RanAhead
+			return !task.isUnknown() && !task.isFailure() && !task.Ran
 		})}
 		key, _ := json.Marshal(fold) // plain data
 		if byContent[string(key)] == nil {
-			byContent[string(key)], folds = fold, append(folds, fold)
+			byContent[string(key)] = fold
+			folds = append(folds, fold)
 		}
 		byContent[string(key)].Hosts = append(byContent[string(key)].Hosts, host.Name)
 	}
@@ -37,7 +38,27 @@ func (p *Plan) Folds() []*Fold {
 
 // Sign is the mark of an action in a summary.
 func (a Action) Sign() string {
-	return map[Action]string{Add: "+", Change: "~", Remove: "-", Run: "!"}[a]
+	switch a {
+	case Add:
+		return "+"
+	case Change:
+		return "~"
+	case Remove:
+		return "-"
+	case Run:
+	}
+	return "!"
+}
+
+func (a Action) color() report.Color {
+	switch a {
+	case Add:
+		return report.DiffAdd
+	case Remove:
+		return report.DiffRemove
+	case Change, Run:
+	}
+	return report.Changed
 }
 
 // Label is the task's name, with its item.
@@ -57,22 +78,55 @@ func (t Task) Note() string {
 		return "held back: " + t.Message
 	case t.Message != "":
 		return t.Message
-	case t.RanAhead:
-		return "really ran (check_mode: false), ahead of pending changes"
+	case t.Ran:
+		return t.ranNote()
 	}
 	return ""
 }
 
-func (t Totals) String() string {
-	if t == (Totals{}) {
-		return "nothing to do"
+func (t Task) ranNote() string {
+	note := "really ran (check_mode: false)"
+	if t.RanAhead {
+		note += ", ahead of pending changes"
 	}
-	text := fmt.Sprintf("%d to add, %d to change, %d to remove", t.Add, t.Change, t.Remove)
-	for i, n := range []int{t.Run, t.Unknown, t.Failed} {
+	if len(t.Altered) == 0 {
+		note += ", and recorded no change"
+	}
+	return note
+}
+
+// Done words a resource that a task has really altered.
+func (r Resource) Done() string {
+	var verb string
+	switch r.Action {
+	case Add:
+		verb = "added"
+	case Change:
+		verb = "changed"
+	case Remove:
+		verb = "removed"
+	case Run:
+		return fmt.Sprintf("ran %s %s; what that altered was not watched", r.Kind, oneLine(r.Name))
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s %s %s  %s", verb, r.Kind, oneLine(r.Name), oneLine(r.Detail)))
+}
+
+func (t Totals) String() string {
+	text := "nothing to do"
+	if t != (Totals{Ran: t.Ran}) {
+		text = fmt.Sprintf("%d to add, %d to change, %d to remove", t.Add, t.Change, t.Remove)
+	} else if t.Ran > 0 {
+		text = "nothing more to do"
+	}
+	add := func(n int, what string) {
 		if n > 0 {
-			text += fmt.Sprintf(", %d %s", n, []string{"to run", "unknown", "failed"}[i])
+			text += fmt.Sprintf(", %d %s", n, what)
 		}
 	}
+	add(t.Run, "to run")
+	add(t.Unknown, "unknown")
+	add(t.Failed, "failed")
+	add(t.Ran, "really ran")
 	return text
 }
 
@@ -108,8 +162,7 @@ func (f *Fold) print(screen *report.Screen) {
 		screen.Print(color, strings.TrimRight(fmt.Sprintf("  %s %-9s %s  %s", sign, kind, oneLine(name), oneLine(detail)), " "))
 	}
 	for _, r := range f.Resources {
-		color := map[Action]report.Color{Add: report.DiffAdd, Remove: report.DiffRemove, Change: report.Changed, Run: report.Changed}[r.Action]
-		line(color, r.Action.Sign(), r.Kind, r.Name, r.Detail)
+		line(r.Action.color(), r.Action.Sign(), r.Kind, r.Name, r.Detail)
 		for _, text := range r.Diff {
 			screen.Print(report.DiffColor(text), "      "+text)
 		}
@@ -120,8 +173,12 @@ func (f *Fold) print(screen *report.Screen) {
 			line(report.Warn, "?", "unknown", task.Label(), task.Note())
 		case task.isFailure():
 			line(report.Error, "x", string(task.Status), task.Label(), task.Note())
-		default:
-			line(report.Warn, "*", "ran", task.Label(), task.Note())
+		}
+		if task.Ran {
+			line(report.Warn, "*", "ran", task.Label(), task.ranNote())
+		}
+		for _, r := range task.Altered {
+			screen.Print(report.Warn, "      "+r.Done())
 		}
 	}
 }

@@ -4,12 +4,14 @@ package project
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
 
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/load/config"
 	"fixpoint/internal/load/inventory"
@@ -25,10 +27,9 @@ import (
 // AnsibleVersion is the release of ansible-core that fixpoint behaves as.
 const AnsibleVersion = "2.20.3"
 
-// Options are what the command line adds to the settings.
-type Options struct {
+// Inputs are what the user names: the settings, and what the command line adds to them.
+type Inputs struct {
 	Config    *config.Config
-	Events    event.Sink
 	Keyring   vault.Keyring
 	ExtraVars []string    // as -e takes them
 	ExtraData *value.Dict // more extra variables, which are never rendered
@@ -36,10 +37,18 @@ type Options struct {
 	Dir       string // the playbook's folder, where there is no playbook
 	// PlaybookDirs may hold the inventory's plugins, which run before any playbook is read.
 	PlaybookDirs []string
-	Check        bool
 	Diff         bool
-	ReadOnly     bool // write nothing on the controller: no fact cache, no generated password
-	Rehearse     bool // run no command on the controller for a lookup
+	FlushCache   bool
+}
+
+// Options say how a project is opened.
+type Options struct {
+	Inputs
+	Events           event.Sink
+	Secrets          *secret.Registry // if set, it learns the project's secrets as they are opened
+	Check            bool
+	ReadOnly         bool // write nothing on the controller: no fact cache, no generated password
+	NoLookupCommands bool // run no command on the controller for a lookup
 }
 
 // A Project is safe for concurrent use.
@@ -51,24 +60,29 @@ type Project struct {
 	Vars      *vars.Store
 	Templates *template.Engine
 	Playbooks *playbook.Loader
+	Secrets   *secret.Registry // nil in a run that shows what Ansible would
 	Check     bool
 	Diff      bool
 
 	plugins *plugins.Helper
 
-	mu     sync.Mutex
-	events event.Sink
-	warned map[string]bool
+	mu       sync.Mutex
+	events   event.Sink
+	sequence event.Sequence
+	warned   map[string]bool
 }
 
 // Open reads the extra variables and the inventory. Close the project when done.
 func Open(ctx context.Context, o Options) (*Project, error) {
 	cfg := o.Config
-	p := &Project{Config: cfg, Modules: resolve.New(cfg), Check: o.Check, Diff: o.Diff, events: o.Events, warned: map[string]bool{}}
+	p := &Project{
+		Config: cfg, Modules: resolve.New(cfg), Secrets: o.Secrets, Check: o.Check, Diff: o.Diff,
+		events: o.Events, warned: map[string]bool{},
+	}
 	for _, warning := range cfg.Warnings {
 		p.Warn(warning, fault.Pos{})
 	}
-	p.Files = &source.Loader{Keyring: o.Keyring, DuplicateKeys: cfg.DuplicateKeys, Warn: p.Warn}
+	p.Files = &source.Loader{Keyring: o.Keyring, DuplicateKeys: cfg.DuplicateKeys, Warn: p.Warn, Secrets: o.Secrets.Values()}
 	p.Vars = &vars.Store{Config: cfg, Files: p.Files, Run: runVars(o), Python: sync.OnceValue(p.Modules.Finder.Python)}
 	p.plugins = plugins.New(cfg, p.Modules.Finder, func(msg string) { p.Warn(msg, fault.Pos{}) })
 	p.Vars.Plugins = func(dir, name string, isHost bool) (*value.Dict, error) {
@@ -83,7 +97,8 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		p.Modules.AddPlaybookDir(o.Dir)
 	}
 	p.Templates = template.New(template.Options{
-		Environ: cfg.Environ, WorkDir: cfg.WorkDir, AllowBrokenConditionals: cfg.AllowBrokenConditionals, DryRun: o.ReadOnly, NoCommands: o.Rehearse,
+		Environ: cfg.Environ, WorkDir: cfg.WorkDir, AllowBrokenConditionals: cfg.AllowBrokenConditionals,
+		DryRun: o.ReadOnly, NoCommands: o.NoLookupCommands, Secrets: o.Secrets,
 		Setting: cfg.Setting, ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated, Plugins: p.plugins,
 		MatchHosts: func(pattern string) ([]string, error) {
 			hosts, err := p.Inventory.MatchUnlimited(pattern)
@@ -106,10 +121,22 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		return nil, err
 	}
 	p.Vars.Extra.Update(o.ExtraData)
-	if err = p.loadInventory(ctx, o.Limit); err != nil {
-		p.Close()
+	err = p.loadInventory(ctx, o.Limit)
+	if err == nil && o.FlushCache && !o.ReadOnly {
+		err = p.flushFacts()
 	}
-	return p, err
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Project) flushFacts() (err error) {
+	for _, host := range append(p.Inventory.Hosts(), p.Inventory.Host("localhost")) {
+		err = errors.Join(err, p.Vars.Host(host.Name).ClearFacts())
+	}
+	return err
 }
 
 // Close ends what the project has started.
@@ -119,7 +146,15 @@ func (p *Project) Close() { p.plugins.Close() }
 func (p *Project) Emit(e event.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.events.Handle(e)
+	p.events.Handle(p.sequence.Next(e))
+}
+
+// Tracer returns what reports each step of the way to a host, or nil below -vvvv.
+func (p *Project) Tracer() func(host, step string) {
+	if p.Config.Verbosity < 4 {
+		return nil
+	}
+	return func(host, step string) { p.Emit(event.Notice{Level: event.Trace, Text: "<" + host + "> " + step}) }
 }
 
 // Warn shows a warning, once.
@@ -140,7 +175,7 @@ func (p *Project) notice(notice event.Notice) {
 	defer p.mu.Unlock()
 	if key := notice.Text + notice.Pos.String(); !p.warned[key] {
 		p.warned[key] = true
-		p.events.Handle(notice)
+		p.events.Handle(p.sequence.Next(notice))
 	}
 }
 

@@ -19,8 +19,8 @@ type Minimal struct {
 }
 
 // Handle implements event.Sink.
-func (m Minimal) Handle(e event.Event) {
-	result, ok := e.(*event.Result)
+func (m Minimal) Handle(envelope event.Envelope) {
+	result, ok := envelope.Event.(*event.Result)
 	if !ok || result.IsItem {
 		return
 	}
@@ -75,8 +75,8 @@ type Tree struct {
 }
 
 // Handle implements event.Sink.
-func (t Tree) Handle(e event.Event) {
-	result, ok := e.(*event.Result)
+func (t Tree) Handle(envelope event.Envelope) {
+	result, ok := envelope.Event.(*event.Result)
 	if !ok || result.IsItem || result.Status == event.Skipped {
 		return
 	}
@@ -102,8 +102,8 @@ type RetryFile struct {
 }
 
 // Handle implements event.Sink.
-func (r *RetryFile) Handle(e event.Event) {
-	switch e := e.(type) {
+func (r *RetryFile) Handle(envelope event.Envelope) {
+	switch e := envelope.Event.(type) {
 	case event.PlaybookStart:
 		r.path = strings.TrimSuffix(e.Path, filepath.Ext(e.Path)) + ".retry"
 		if dir := r.Screen.Config.Text("RETRY_FILES_SAVE_PATH"); dir != "" {

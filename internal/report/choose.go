@@ -10,14 +10,24 @@ import (
 
 // IsForPrograms reports whether a stdout_callback must have standard output to itself.
 func IsForPrograms(callback string) bool {
-	return callback == "json" || strings.HasSuffix(callback, ".json")
+	return builtinCallback(callback) == "json"
+}
+
+// builtinCallback returns the short name of a callback of the collections whose callbacks are built
+// in. Any other name is returned whole, so another collection's "json" is not taken for ours.
+func builtinCallback(name string) string {
+	for _, collection := range []string{"ansible.builtin.", "ansible.legacy.", "ansible.posix.", "community.general."} {
+		if short, ok := strings.CutPrefix(name, collection); ok {
+			return short
+		}
+	}
+	return name
 }
 
 // Choose returns the reports that the settings ask for: the named one on standard output, and
 // those of callbacks_enabled. A callback that is not built in gets a warning.
 func Choose(screen *Screen, stdout string, callbacks []string, dryRun bool) event.Sinks {
 	cfg := screen.Config
-	short := func(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 	lacking := func(name, consequence string) {
 		screen.Complain(Warn, fmt.Sprintf("[WARNING]: The callback %q is a Python plugin, which cannot run here; %s.", name, consequence))
 	}
@@ -25,11 +35,11 @@ func Choose(screen *Screen, stdout string, callbacks []string, dryRun bool) even
 	if cfg.Bool("RETRY_FILES_ENABLED") {
 		sinks = append(sinks, &RetryFile{Screen: screen})
 	}
-	switch short(stdout) {
+	switch builtinCallback(stdout) {
 	case "json":
 		sinks = append(sinks, &JSON{Screen: screen})
 	case "minimal", "oneline":
-		sinks = append(sinks, Minimal{Screen: screen, OneLine: short(stdout) == "oneline"})
+		sinks = append(sinks, Minimal{Screen: screen, OneLine: builtinCallback(stdout) == "oneline"})
 	case "null":
 	case "yaml":
 		cfg.Display.ResultFormat = "yaml"
@@ -41,14 +51,14 @@ func Choose(screen *Screen, stdout string, callbacks []string, dryRun bool) even
 		sinks = append(sinks, &Default{Screen: screen, DryRun: dryRun})
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(callbacks))) {
-		switch short(name) {
+		switch builtinCallback(name) {
 		case "junit":
 			sinks = append(sinks, &JUnit{Screen: screen})
 		case "profile_tasks":
 			sinks = append(sinks, &Profile{Screen: screen})
 		case "timer":
 			sinks = append(sinks, Timer{Screen: screen})
-		case short(stdout):
+		case builtinCallback(stdout):
 		default:
 			lacking(name, "the run goes on without it")
 		}

@@ -21,9 +21,9 @@ type Default struct {
 }
 
 // Handle implements event.Sink.
-func (d *Default) Handle(e event.Event) {
+func (d *Default) Handle(envelope event.Envelope) {
 	screen, cfg := d.Screen, d.Screen.Config
-	switch e := e.(type) {
+	switch e := envelope.Event.(type) {
 	case event.PlaybookStart:
 		if cfg.Verbosity > 1 {
 			screen.Banner("PLAYBOOK: " + filepath.Base(e.Path))

@@ -69,8 +69,8 @@ type Notices struct {
 }
 
 // Handle implements event.Sink.
-func (n Notices) Handle(e event.Event) {
-	notice, ok := e.(event.Notice)
+func (n Notices) Handle(envelope event.Envelope) {
+	notice, ok := envelope.Event.(event.Notice)
 	if !ok {
 		return
 	}

@@ -35,8 +35,8 @@ func (j *JSON) heading(name string, pos fault.Pos) *value.Dict {
 }
 
 // Handle implements event.Sink.
-func (j *JSON) Handle(e event.Event) {
-	switch e := e.(type) {
+func (j *JSON) Handle(envelope event.Envelope) {
+	switch e := envelope.Event.(type) {
 	case event.PlayStart:
 		j.plays = append(j.plays, value.NewDict("play", j.heading(e.Name, e.Pos), "tasks", value.NewList()))
 		j.tasks = map[*event.Task]*value.Dict{}

@@ -79,15 +79,15 @@ func (j *JUnit) option(name string) bool {
 }
 
 // Handle implements event.Sink.
-func (j *JUnit) Handle(e event.Event) {
+func (j *JUnit) Handle(envelope event.Envelope) {
 	cfg := j.Screen.Config
-	switch e := e.(type) {
+	switch e := envelope.Event.(type) {
 	case event.PlaybookStart:
 		j.suite = JUnitSuite{Name: strings.TrimSuffix(filepath.Base(e.Path), filepath.Ext(e.Path))}
 	case event.PlayStart:
 		j.play, j.started = e.Name, map[*event.Task]time.Time{}
 	case *event.Task:
-		j.started[e] = time.Now()
+		j.started[e] = envelope.Time
 	case *event.Result:
 		isSetup := e.Task.Module == "ansible.builtin.setup" || e.Task.Module == "ansible.builtin.gather_facts"
 		wanted := strings.HasPrefix(e.Task.Name, cfg.Text("junit.test_case_prefix")) || e.Status == event.Failed

@@ -24,10 +24,10 @@ type LiveLine struct {
 const liveDelay, liveInterval = time.Second, 200 * time.Millisecond
 
 // Handle implements event.Sink.
-func (l *LiveLine) Handle(e event.Event) {
+func (l *LiveLine) Handle(envelope event.Envelope) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	switch e := e.(type) {
+	switch e := envelope.Event.(type) {
 	case *event.Task:
 		l.stop()
 		if e.Module != "ansible.builtin.pause" && e.Module != "ansible.builtin.meta" {

@@ -15,8 +15,8 @@ import (
 type Timer struct{ Screen *Screen }
 
 // Handle implements event.Sink.
-func (t Timer) Handle(e event.Event) {
-	if recap, ok := e.(event.Recap); ok {
+func (t Timer) Handle(envelope event.Envelope) {
+	if recap, ok := envelope.Event.(event.Recap); ok {
 		seconds := int(recap.Elapsed.Seconds())
 		t.Screen.Banner("PLAYBOOK RECAP")
 		t.Screen.Print(Plain, fmt.Sprintf("Playbook run took %d days, %d hours, %d minutes, %d seconds", seconds/86400, seconds/3600%24, seconds/60%60, seconds%60))
@@ -37,8 +37,8 @@ type timing struct {
 }
 
 // Handle implements event.Sink.
-func (p *Profile) Handle(e event.Event) {
-	switch e := e.(type) {
+func (p *Profile) Handle(envelope event.Envelope) {
+	switch e := envelope.Event.(type) {
 	case *event.Task:
 		if line := p.lap(); !p.Screen.Config.Bool("profile_tasks.summary_only") {
 			p.Screen.Print(Plain, line)

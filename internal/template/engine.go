@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/lib/pyre"
 	"fixpoint/internal/template/jinja"
@@ -37,6 +38,8 @@ type Options struct {
 	// DryRun keeps the password lookup from writing files.
 	DryRun  bool
 	Plugins Plugins
+	// Secrets, if set, learns what templates fetch, and what they make of secrets.
+	Secrets *secret.Registry
 }
 
 // An Engine holds what a run's templates share. It is safe for concurrent use.

@@ -62,7 +62,7 @@ func defineEncodingFilters(fs jinja.Funcs) {
 		if !vault.IsVault(textBytes(c.In)) {
 			return c.In
 		}
-		return string(jinja.Must(vault.Decrypt(textBytes(c.In), jinja.AsText(c.Arg("secret")))))
+		return renderer(c).engine.secret(string(jinja.Must(vault.Decrypt(textBytes(c.In), jinja.AsText(c.Arg("secret"))))))
 	})
 }
 

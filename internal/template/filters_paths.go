@@ -23,9 +23,16 @@ func definePathFilters(fs jinja.Funcs) {
 	}
 	def("win_splitdrive", "", func(_ *jinja.Call, p string) value.Value { return value.Tuple{drive(p), p[len(drive(p)):]} })
 	def("expanduser", "", func(c *jinja.Call, p string) value.Value { return renderer(c).engine.ExpandUser(p) })
-	def("expandvars", "", func(c *jinja.Call, p string) value.Value { return renderer(c).engine.ExpandVars(p) })
-	def("fileglob", "", func(c *jinja.Call, p string) value.Value { return jinja.Strings(world(c).engine.glob(p)) })
-	def("realpath", "strict?", func(c *jinja.Call, p string) value.Value {
+	def("expandvars", "", func(c *jinja.Call, p string) value.Value {
+		engine := renderer(c).engine
+		text := engine.ExpandVars(p)
+		if text != p {
+			engine.options.Secrets.Fetched().Add(text)
+		}
+		return text
+	})
+	def("fileglob", "@", func(c *jinja.Call, p string) value.Value { return jinja.Strings(world(c).engine.glob(p)) })
+	def("realpath", "@ strict?", func(c *jinja.Call, p string) value.Value {
 		real := realPath("/", world(c).engine.absolute(p), new(maxLinks))
 		if c.Is("strict") {
 			jinja.Must(os.Stat(real))

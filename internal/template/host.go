@@ -26,6 +26,7 @@ func world(c *jinja.Call) *Renderer {
 	if r.site.BeforeEffect != nil {
 		r.site.BeforeEffect()
 	}
+	r.fetching(c)
 	return r
 }
 
@@ -72,12 +73,12 @@ func (h *host) Global(name string) (value.Value, bool) {
 
 var globals = sync.OnceValue(func() jinja.Funcs {
 	fs := maps.Clone(jinja.Globals())
-	fs.Def("lookup", "! plugin_name * **", func(c *jinja.Call) value.Value { return callLookup(c, c.Is("wantlist")) })
-	fs.Def("query q", "! plugin_name * **", func(c *jinja.Call) value.Value { return callLookup(c, true) })
+	fs.Def("lookup", "@ ! plugin_name * **", func(c *jinja.Call) value.Value { return callLookup(c, c.Is("wantlist")) })
+	fs.Def("query q", "@ ! plugin_name * **", func(c *jinja.Call) value.Value { return callLookup(c, true) })
 	fs.Def("undef", "hint?", func(c *jinja.Call) value.Value {
 		return c.Run.Undefined(c.Text("hint", "Mandatory variable has not been overridden"))
 	})
-	fs.Def("now", "utc? fmt?", func(c *jinja.Call) value.Value {
+	fs.Def("now", "@ utc? fmt?", func(c *jinja.Call) value.Value {
 		now := jinja.Naive(time.Now())
 		if c.Is("utc") {
 			now = jinja.Naive(time.Now().UTC())

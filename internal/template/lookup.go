@@ -42,6 +42,7 @@ func (r *Renderer) Lookup(name string, terms value.Value, pos fault.Pos) (items 
 
 func (r *Renderer) runLookup(f *jinja.Func, c *jinja.Call) (value.Value, error) {
 	result, err := c.Invoke(f)
+	r.fetched(c, result)
 	if err != nil {
 		return nil, blame(LookupPlugin, f.Name, err)
 	}

@@ -32,6 +32,7 @@ func defineVariableLookups(fs jinja.Funcs) {
 		return items
 	})
 	fs.Def("env", "! * **", func(c *jinja.Call) value.Value {
+		renderer(c).fetching(c)
 		items := jinja.NewList()
 		for _, term := range c.Args {
 			name, _, _ := strings.Cut(strings.TrimSpace(jinja.AsText(term)), " ")

@@ -171,11 +171,12 @@ func passwordLookup(c *jinja.Call, term string) value.Value {
 		}
 		return s
 	})
+	r.engine.secret(stored.password)
 	if h.scheme == "" {
 		return stored.password
 	}
 	h.password, h.salt, h.ident = stored.password, stored.salt, stored.ident
-	return r.engine.hash(h)
+	return r.engine.secret(r.engine.hash(h))
 }
 
 func generatePassword(options *jinja.Dict) string {

@@ -47,16 +47,18 @@ func (r *Renderer) Names() []string {
 }
 
 func wrapPlugin(kind Kind, name string, plugin Plugin) *jinja.Func {
-	return jinja.NewFunc(name, "* **", func(c *jinja.Call) value.Value {
+	return jinja.NewFunc(name, "@ * **", func(c *jinja.Call) value.Value {
 		r, args := world(c), c.Args
 		if kind != LookupPlugin {
 			args = append([]value.Value{c.In}, args...)
 		}
-		return jinja.Must(plugin(r.budget.Context, PluginCall{
+		result := jinja.Must(plugin(r.budget.Context, PluginCall{
 			Args:     jinja.Plain(value.Tuple(args)).(value.Tuple),
 			Keywords: jinja.Plain(c.Keywords()).(*value.Dict),
 			Site:     r.site,
 			Renderer: r,
 		}))
+		derive(r.engine.options.Secrets, c, result) // whatever its shape, since the plugin's own calls are not seen
+		return result
 	})
 }

@@ -22,12 +22,13 @@ type session struct {
 	site      Site
 	budget    jinja.Budget
 	active    []activation
-	constants []string  // string constants with markup, which lookups render
-	decrypted []string  // what vault values have yielded, for the test vault_encrypted
-	condition bool      // such constants are rendered at once
-	file      *fileView // the template file that is being rendered, if any
-	lenient   bool      // errors become text
-	errors    int       // how many have
+	constants []string      // string constants with markup, which lookups render
+	decrypted []string      // what vault values have yielded, for the test vault_encrypted
+	fetchers  []*jinja.Call // the calls in hand that have read from outside the project
+	condition bool          // such constants are rendered at once
+	file      *fileView     // the template file that is being rendered, if any
+	lenient   bool          // errors become text
+	errors    int           // how many have
 }
 
 type activation struct {
@@ -39,7 +40,7 @@ type activation struct {
 func (r *Renderer) top(pos fault.Pos, f func()) error {
 	if len(r.active) == 0 {
 		r.budget.Reset()
-		r.constants, r.decrypted = nil, nil
+		r.constants, r.decrypted, r.fetchers = nil, nil, nil
 	}
 	return r.explain(jinja.Catch(f), pos)
 }

@@ -52,7 +52,7 @@ var tests = sync.OnceValue(func() jinja.Funcs {
 		text, ok := jinja.Text(c.In)
 		return ok && slices.Contains(renderer(c).decrypted, text)
 	})
-	ts.Def("vaulted_file", "", func(c *jinja.Call) value.Value {
+	ts.Def("vaulted_file", "@", func(c *jinja.Call) value.Value {
 		return vault.IsVault(jinja.Must(os.ReadFile(world(c).engine.absolute(jinja.AsText(c.In)))))
 	})
 	return ts
@@ -118,7 +118,7 @@ func definePathTests(ts jinja.Funcs) {
 		return world(c).engine.absolute(jinja.AsText(v))
 	}
 	def := func(names string, stat func(string) (fs.FileInfo, error), test func(path string, info fs.FileInfo) bool) {
-		ts.Def(names, "", func(c *jinja.Call) value.Value {
+		ts.Def(names, "@", func(c *jinja.Call) value.Value {
 			path := place(c, c.In)
 			info, err := stat(path)
 			return err == nil && test(path, info)
@@ -134,7 +134,7 @@ func definePathTests(ts jinja.Funcs) {
 		return err == nil && info.IsDir() && (os.SameFile(info, parent) || info.Sys().(*syscall.Stat_t).Dev != parent.Sys().(*syscall.Stat_t).Dev)
 	})
 	ts.Def("abs is_abs", "", func(c *jinja.Call) value.Value { return strings.HasPrefix(jinja.AsText(c.In), "/") })
-	ts.Def("same_file is_same_file", "f2", func(c *jinja.Call) value.Value {
+	ts.Def("same_file is_same_file", "@ f2", func(c *jinja.Call) value.Value {
 		return os.SameFile(jinja.Must(os.Stat(place(c, c.In))), jinja.Must(os.Stat(place(c, c.Arg("f2")))))
 	})
 }

@@ -10,8 +10,8 @@ import (
 	"fixpoint/internal/core/event"
 )
 
-// blindSpot says why what a task did may have been missed altogether, or returns "".
-func (o *outcome) blindSpot() string {
+// whyUnseen says why what a task did may have been missed altogether, or returns "".
+func (o *outcome) whyUnseen() string {
 	for _, it := range o.items {
 		switch {
 		case it.status == event.HeldBack:
@@ -32,9 +32,9 @@ func (o *outcome) blindSpot() string {
 	return ""
 }
 
-// doubt says why a task was not wholly watched, or returns "".
-func (o *outcome) doubt() string {
-	if why := o.blindSpot(); why != "" {
+// whyNotProved says why a task was not wholly watched, or returns "".
+func (o *outcome) whyNotProved() string {
+	if why := o.whyUnseen(); why != "" {
 		return why
 	}
 	if at := slices.IndexFunc(o.touches, touch.isCoincidence); at >= 0 {

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"fmt"
 	"slices"
 
 	"fixpoint/internal/core/event"
@@ -11,9 +12,9 @@ func (h *history) checkMode() *CheckMode {
 	if h.asFound == nil {
 		return nil
 	}
-	c := &CheckMode{ReachesEnd: h.asFound.cutShort == nil, Failures: Notes{}, Skipped: Notes{}, Altered: Notes{}, Changed: Notes{}}
-	if h.asFound.cutShort != nil {
-		c.Error = h.asFound.cutShort.Error()
+	c := &CheckMode{ReachesEnd: h.asFound.err == nil, Failures: Notes{}, Skipped: Notes{}, Altered: Notes{}, Changed: Notes{}}
+	if h.asFound.err != nil {
+		c.Error = h.asFound.err.Error()
 	}
 	for _, r := range []*run{h.asFound, h.converged} {
 		if r == nil {
@@ -22,14 +23,14 @@ func (h *history) checkMode() *CheckMode {
 		real := h.runs[0]
 		if r == h.converged {
 			real = h.runs[len(h.runs)-1]
-			quiet := r.cutShort == nil
+			quiet := r.err == nil
 			c.QuietWhenConverged = &quiet
 		}
 		for _, o := range r.outcomes {
 			performed := o.in(real)
 			if altered := o.altered(); len(altered) > 0 {
 				a := describe(altered[0].Change)
-				c.Altered.add(h, o, a.Name+": "+a.Detail, remedy("Take check_mode: false off a task that alters the host, or guard it with when: not ansible_check_mode."))
+				c.Altered.add(h, o, a.Name+": "+a.Detail, remedy("A task that alters the host must not run in check mode: take its check_mode keyword away, or guard it with when: not ansible_check_mode."))
 			}
 			switch {
 			case o.isFatal() && r == h.asFound:
@@ -54,26 +55,33 @@ func (o *outcome) failure() *item {
 	return o.items[slices.IndexFunc(o.items, func(it *item) bool { return it.status == event.Failed && !it.handled })]
 }
 
-// isProbe reports whether a task of a real run is one that only reads.
-func (o *outcome) isProbe() bool {
-	return o.isOpaque() && o.status != event.Skipped && !o.everAltered() && (!o.is("uri") || isReading(o.args().Text("method")))
+// onlyReads reports whether a task is known to change nothing. Only its module's declaration can
+// say so: a command that altered nothing while it was watched may just have found nothing to do.
+func (o *outcome) onlyReads() bool {
+	declared, native := o.declaration()
+	return native && declared.ReadOnly
 }
 
 func (o *outcome) whySkipped(inCheckMode *outcome) (string, Remedy) {
 	switch {
 	case len(inCheckMode.items) > 0 && inCheckMode.items[0].data.Has("false_condition"):
 		return "its condition is false in check mode", Remedy{}
-	case o.isProbe():
-		return "its module has no check mode", remedy("It altered nothing in any run, so let it run in check mode too.", "check_mode", false, "changed_when", false)
+	case o.onlyReads():
+		return "its module has no check mode", remedy("Its module changes nothing, so let it run in check mode too.", "check_mode", false)
 	}
 	return "its module has no check mode", Remedy{}
 }
 
 func (o *outcome) remedyForCheckFailure() Remedy {
 	for _, probe := range slices.Backward(o.run.outcomes[:o.order]) {
-		if performed := probe.in(o.run.history.runs[0]); probe.host == o.host && probe.status == event.Skipped && o.uses(probe) && performed != nil && performed.isProbe() {
-			return remedy("It needs the result of \"" + probe.task.Name + "\", which check mode skips. Give that task check_mode: false and changed_when: false.")
+		if probe.host != o.host || probe.status != event.Skipped || !o.uses(probe) {
+			continue
 		}
+		needs := fmt.Sprintf("It needs the result of %q, which check mode skips.", probe.task.Name)
+		if probe.onlyReads() {
+			return remedy(needs + " Give that task check_mode: false.")
+		}
+		return remedy(needs+" Let it fail there, or skip it there too.", "ignore_errors", "{{ ansible_check_mode }}")
 	}
 	return remedy("It needs what an earlier task has only pretended to do. fixpoint plan has no such gap.", "ignore_errors", "{{ ansible_check_mode }}")
 }

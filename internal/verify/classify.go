@@ -8,8 +8,22 @@ import (
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
-	"fixpoint/internal/host/module/catalog"
 )
+
+// Classification answers three questions about a task in a repeat run.
+//
+// What is its effect? It fails where the first run did not, or it alters the host, or it only says
+// changed. One that says changed and could not be watched is taken at its word.
+//
+// Whose fault is it? Each change is kept as a touch, by machine and thing, in the order of its run.
+// If another task has touched the same facet of the same thing since this task last ran, and this
+// task only puts back what it had left, then the two undo each other, and the other is named. Failing
+// that, the task may be reacting to the last run: some later task there has changed a path that this
+// one names, or that a probe names whose registered result this one uses. That writer is named then.
+// With neither, the task is its own cause.
+//
+// How does it go on? Its outcomes in the runs that follow show whether it settles, repeats the same
+// change, or leaves something larger each time.
 
 // effect says how an outcome of a repeat run is a finding, or "" if it is none.
 func (h *history) effect(o *outcome) Effect {
@@ -22,7 +36,7 @@ func (h *history) effect(o *outcome) Effect {
 		return SideEffect
 	case !o.saysChanged():
 		return ""
-	case o.blindSpot() != "":
+	case o.whyUnseen() != "":
 		return SideEffect // nothing shows it to be harmless, so it is taken at its word
 	}
 	return NoSideEffect
@@ -31,19 +45,19 @@ func (h *history) effect(o *outcome) Effect {
 // repeatsByDesign reports whether the module, called as it was, acts on every run.
 func (o *outcome) repeatsByDesign() bool {
 	state := o.args().Text("state")
-	if declared, native := catalog.Find(o.module); native {
+	if declared, native := o.declaration(); native {
 		return slices.Contains(declared.Repeats, "*") || slices.Contains(declared.Repeats, state)
 	}
 	return state == "restarted" || state == "reloaded" || o.is("reboot", "add_host", "group_by")
 }
 
-// rival returns the task without which this one would have nothing to do, or nil. One that undoes
+// conflicting returns the task without which this one would have nothing to do, or nil. One that undoes
 // its work is looked for first, and then one that changes what it reads.
-func (o *outcome) rival(effect Effect) *outcome {
+func (o *outcome) conflicting(effect Effect) *outcome {
 	previous := o.previous()
 	if effect == Error {
 		if previous == nil || len(previous.altered()) == 0 {
-			return o.informant(effect)
+			return o.inputWriter(effect)
 		}
 		for _, own := range previous.altered() {
 			for _, other := range o.since(own) {
@@ -67,7 +81,7 @@ func (o *outcome) rival(effect Effect) *outcome {
 			}
 		}
 	}
-	return o.informant(effect)
+	return o.inputWriter(effect)
 }
 
 // since returns what other tasks did to a thing between this task's last run and this one.
@@ -89,22 +103,18 @@ func (o *outcome) since(thing touch) (touches []touch) {
 
 // overturns reports whether two changes alter the same facet of a thing.
 func overturns(later, earlier change.Change) bool {
-	facets := differing(earlier)
-	if slices.Contains(facets, "exists") && slices.Contains(differing(later), "exists") {
-		return true
-	}
-	return slices.ContainsFunc(differing(later), func(name string) bool { return slices.Contains(facets, name) })
+	return slices.ContainsFunc(later.Differences(), func(f change.Facet) bool { return earlier.Alters(f.Name) })
 }
 
 // restores reports whether a change brings back what the same task's last one had left.
 func restores(now, last change.Change) bool {
-	_, after := facetsOf(now)
-	_, left := facetsOf(last)
-	if slices.ContainsFunc(differing(now), func(name string) bool { return after[name] == left[name] }) {
-		return true
+	for _, altered := range now.Differences() {
+		if slices.ContainsFunc(last.Facets(), func(left change.Facet) bool { return left.Name == altered.Name && left.After == altered.After }) {
+			return true
+		}
 	}
-	found, made, nowKnown := sides(now)
-	_, kept, lastKnown := sides(last)
+	found, made, nowKnown := now.Sides()
+	_, kept, lastKnown := last.Sides()
 	if !nowKnown || !lastKnown {
 		return false
 	}
@@ -130,28 +140,39 @@ func (o *outcome) uses(probe *outcome) bool {
 	return probe.task.Register != "" && mentions(allText(o.task.Args)+"\n"+strings.Join(o.task.When, "\n"), probe.task.Register)
 }
 
-// informant returns a later task whose work in the last run changed what this task, or a probe
+// inputWriter returns a later task whose work in the last run changed what this task, or a probe
 // that it depends on, finds in this one.
-func (o *outcome) informant(effect Effect) *outcome {
-	previous, course := o.previous(), o.course(effect)
+func (o *outcome) inputWriter(effect Effect) *outcome {
+	previous, settles := o.previous(), o.course(effect) == Settles
 	if effect == NoSideEffect && previous != nil && previous.saysChanged() {
 		return nil // it says so whatever it finds
 	}
-	if effect == Error || previous == nil || previous.status == event.Skipped || course == Settles {
-		if writer := o.laterWriter(o); writer != nil && (effect == Error || !o.isCommand() || course == Settles) {
+	isNew := previous == nil || previous.status == event.Skipped
+	// A command's text names paths for many reasons, so its having begun to run proves nothing.
+	if effect == Error || settles || isNew && !o.isCommand() {
+		if writer := o.laterWriter(o); writer != nil {
 			return writer
 		}
 	}
+	if writer := o.probesWriter(o.uses); writer != nil {
+		return writer
+	}
 	// Its dependence may pass through a template or set_fact, where it cannot be seen.
-	indirect := course == Settles || effect == Error && o.is("assert", "fail")
-	for _, direct := range []bool{true, false} {
-		for _, probe := range slices.Backward(o.run.outcomes[:o.order]) {
-			if probe.host != o.host || probe.task.Register == "" || direct && !o.uses(probe) || !direct && !indirect {
-				continue
-			}
-			if writer := o.laterWriter(probe); writer != nil && len(probe.altered()) == 0 && probe.answerChanged() {
-				return writer
-			}
+	failsACheck := effect == Error && o.is("assert", "fail")
+	if settles || failsACheck {
+		return o.probesWriter(func(*outcome) bool { return true })
+	}
+	return nil
+}
+
+// probesWriter returns the task that has changed the answer of an earlier probe, of those that count.
+func (o *outcome) probesWriter(counts func(probe *outcome) bool) *outcome {
+	for _, probe := range slices.Backward(o.run.outcomes[:o.order]) {
+		if probe.host != o.host || probe.task.Register == "" || !counts(probe) {
+			continue
+		}
+		if writer := o.laterWriter(probe); writer != nil && len(probe.altered()) == 0 && probe.answerChanged() {
+			return writer
 		}
 	}
 	return nil
@@ -218,10 +239,15 @@ func (o *outcome) course(effect Effect) Course {
 		return Settles
 	case latest.grows():
 		return Grows
-	case latest == o && (o.previous() == nil || !o.previous().saysChanged() && len(o.previous().touches) == 0):
+	case latest == o && !o.actedLastTime():
 		return NotKnown
 	}
 	return Repeats
+}
+
+func (o *outcome) actedLastTime() bool {
+	previous := o.previous()
+	return previous != nil && (previous.saysChanged() || len(previous.touches) > 0)
 }
 
 // grows reports whether the task leaves a file larger than it did the last time, or adds yet another.
@@ -235,14 +261,22 @@ func (o *outcome) grows() bool {
 		if len(earlier) == 0 {
 			return !t.File.Before.Exists() && o.previous() != nil && len(o.previous().touches) > 0
 		}
-		// A date or a counter that gains a digit is no growth.
-		before, after, known := sides(t.Change)
-		start, end := commonEnds(before, after)
-		return all[len(all)-1].File.After.Size > earlier[len(earlier)-1].File.After.Size && t.File.After.Size > t.File.Before.Size &&
-			(!known || start+end == len(before)) && slices.ContainsFunc(earlier, func(e touch) bool {
+		endsLarger := all[len(all)-1].File.After.Size > earlier[len(earlier)-1].File.After.Size
+		buildsOnOwnWork := slices.ContainsFunc(earlier, func(e touch) bool {
 			return e.by.id() == o.id() && e.File.After.Size <= t.File.Before.Size
 		})
+		return endsLarger && t.onlyInserts() && buildsOnOwnWork
 	})
+}
+
+// onlyInserts tells a file that gains something from one in which a date or a counter gains a digit.
+func (t touch) onlyInserts() bool {
+	if t.File.After.Size <= t.File.Before.Size {
+		return false
+	}
+	before, after, known := t.Sides()
+	start, end := commonEnds(before, after)
+	return !known || start+end == len(before)
 }
 
 // commonEnds returns how many bytes two texts share at their start, and of the rest at their end.

@@ -3,8 +3,8 @@ package verify
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
+	"unicode"
 
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/value"
@@ -13,74 +13,35 @@ import (
 
 const maxDiffLines = 60
 
-func text(v any) string { return fmt.Sprint(v) }
-
-func fileFacets(f change.FileState) facets {
-	all := facets{
-		"exists": text(f.Exists()), "type": string(f.Type), "mode": fmt.Sprintf("%04o", f.Mode), "target": f.Target, "label": f.Label, "flags": f.Flags,
-		"owner": cmp.Or(f.Owner, text(f.UID)), "group": cmp.Or(f.Group, text(f.GID)), contentFacet: "",
-	}
-	if f.IsRegular() {
-		all[contentFacet] = fmt.Sprint(f.SHA1, " ", f.Size)
-	}
-	return all
-}
-
-func userFacets(u change.UserState) facets {
-	return facets{
-		"exists": text(u.Exists()), "uid": text(u.UID), "gid": text(u.GID), "comment": u.Comment, "home": u.Home, "shell": u.Shell,
-		"groups": strings.Join(u.Groups, ","), "password": u.Password, "locked": text(u.Locked),
-		"ageing": fmt.Sprint(u.Expires, u.MinAge, u.MaxAge, u.Warn, u.Inactive),
-	}
-}
-
-// sides returns a change's text before and after, where it has both.
-func sides(c change.Change) (before, after string, ok bool) {
-	switch {
-	case c.Kind == change.Crontab:
-		return c.Crontab.Before, c.Crontab.After, true
-	case c.Kind == change.Device:
-		return c.Device.Before, c.Device.After, true
-	case c.Kind != change.File:
-		return "", "", false
-	}
-	known := func(f change.FileState) bool { return !f.Exists() || f.HasContent && !slices.Contains(f.Content, 0) }
-	return string(c.File.Before.Content), string(c.File.After.Content), known(c.File.Before) && known(c.File.After)
-}
-
 func describe(c change.Change) Alteration {
-	a := Alteration{Kind: string(c.Kind), Name: c.Name}
-	before, after := facetsOf(c)
-	var details []string
+	a := Alteration{Kind: string(c.Kind), Name: c.Name, Detail: detail(c), Diff: report.ContentDiff(c, 2)}
 	if c.Kind == change.Unit {
 		a.Kind = "service"
-		if c.Unit.After.Bounced != "" {
-			details = append(details, c.Unit.After.Bounced+"ed")
-		}
 	}
-	for _, name := range differing(c) {
-		switch {
-		case name == contentFacet && c.Kind == change.File && c.File.Before.Size != c.File.After.Size:
-			details = append(details, fmt.Sprintf("content, %d → %d bytes", c.File.Before.Size, c.File.After.Size))
-		case name == contentFacet || name == "password":
-			details = append(details, name)
-		default:
-			details = append(details, fmt.Sprintf("%s %s → %s", name, before[name], after[name]))
-		}
-	}
-	a.Detail = cmp.Or(strings.Join(details, ", "), "written")
-	if before["exists"] != after["exists"] {
-		a.Detail = map[string]string{"true": "created", "false": "removed"}[after["exists"]]
-	}
-	if old, next, ok := sides(c); ok {
-		a.Diff = slices.DeleteFunc(report.DiffLinesOf([]*value.Dict{value.NewDict("before", old, "after", next)}, 2), func(line string) bool {
-			return line == "" || line == "--- before" || line == "+++ after"
-		})
-		if more := len(a.Diff) - maxDiffLines; more > 0 {
-			a.Diff = append(a.Diff[:maxDiffLines], fmt.Sprintf("(%d more lines)", more))
-		}
+	if more := len(a.Diff) - maxDiffLines; more > 0 {
+		a.Diff = append(a.Diff[:maxDiffLines], fmt.Sprintf("(%d more lines)", more))
 	}
 	return a
+}
+
+func detail(c change.Change) string {
+	if _, exists := c.Exists(); c.Alters(change.ExistsFacet) && exists {
+		return "created"
+	} else if c.Alters(change.ExistsFacet) {
+		return "removed"
+	}
+	var details []string
+	if c.Kind == change.Unit && c.Unit.After.Bounced != "" {
+		details = append(details, c.Unit.After.Bounced+"ed")
+	}
+	for _, facet := range c.Differences() {
+		text := facet.String()
+		if facet.Name == change.ContentFacet && c.Kind == change.File && c.File.Before.Size != c.File.After.Size {
+			text += fmt.Sprintf(", %d → %d bytes", c.File.Before.Size, c.File.After.Size)
+		}
+		details = append(details, text)
+	}
+	return cmp.Or(strings.Join(details, ", "), "written")
 }
 
 // message says why an item failed.
@@ -138,20 +99,30 @@ func allText(v value.Value) string {
 
 // mentions reports whether text has a name as a whole word, or a path as a whole path.
 func mentions(text, name string) bool {
-	partOfWord := func(c byte) bool {
-		return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' || name[0] == '/' && (c == '-' || c == '.')
+	if name == "" {
+		return false
 	}
-	for from := 0; name != ""; {
+	isPath := name[0] == '/'
+	continues := func(at int) bool {
+		if at < 0 || at >= len(text) {
+			return false
+		}
+		c := rune(text[at])
+		if c == '-' || c == '.' {
+			return isPath
+		}
+		return c == '_' || c < unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c))
+	}
+	for from := 0; ; from++ {
 		at := strings.Index(text[from:], name)
 		if at < 0 {
-			break
+			return false
 		}
-		start, end := from+at, from+at+len(name)
-		deeper := name[0] == '/' && end+1 < len(text) && text[end] == '/' && partOfWord(text[end+1])
-		if (start == 0 || !partOfWord(text[start-1])) && (end == len(text) || !partOfWord(text[end])) && !deeper {
+		from += at
+		end := from + len(name)
+		goesDeeper := isPath && strings.HasPrefix(text[end:], "/") && continues(end+1)
+		if !continues(from-1) && !continues(end) && !goesDeeper {
 			return true
 		}
-		from = start + 1
 	}
-	return false
 }

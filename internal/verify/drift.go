@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
 )
 
 // drift returns the tasks that are stable now, and depend on time or on the outside world.
@@ -16,30 +17,46 @@ func (h *history) drift(unstable map[taskID]*Finding) Notes {
 	sources := map[string]string{}
 	for _, r := range h.runs {
 		for _, o := range r.outcomes {
-			if key := (hostTask{o.host, o.id()}); unstable[o.id()] != nil || o.status == event.Skipped || judged[key] {
+			key := hostTask{o.host, o.id()}
+			if unstable[o.id()] != nil || o.status == event.Skipped || judged[key] {
 				continue
-			} else {
-				judged[key] = true
 			}
+			judged[key] = true
 			for _, it := range o.items {
 				args := it.args
-				upgrade := strings.ToLower(text(args.Get("upgrade")))
 				switch {
 				case it.status == event.Skipped || args == nil:
-				case args.Text("state") == "latest" || o.is("apt") && args.Get("upgrade") != nil && upgrade != "no" && upgrade != "false":
+				case args.Text("state") == "latest", o.is("apt") && upgrades(args):
 					notes.add(h, o, "it installs whatever is newest", remedy("Use state: present, with a version where it matters."))
 				case o.is("git") && !commit.MatchString(args.Text("version")) && args.Get("update") != false:
 					notes.add(h, o, "it follows a branch", remedy("Set version to a commit or a release's tag."))
-				case o.is("get_url") && args.Text("checksum") == "", o.is("unarchive") && strings.Contains(args.Text("src"), "://"), o.is("apt") && strings.Contains(args.Text("deb"), "://"):
+				case o.downloadsUnchecked(args):
 					notes.add(h, o, "it takes whatever a URL serves", remedy("Download with get_url and a checksum."))
 				case o.is("debug", "assert", "fail"):
-				case clock.MatchString(allText(o.task.Args)) || o.is("template") && clock.MatchString(h.templateSource(o, args.Text("src"), sources)):
+				case clock.MatchString(allText(o.task.Args)),
+					o.is("template") && clock.MatchString(h.templateSource(o, args.Text("src"), sources)):
 					notes.add(h, o, "it uses the date or the time", remedy("Leave the date out of what is written to the host."))
 				}
 			}
 		}
 	}
 	return notes
+}
+
+func upgrades(args *value.Dict) bool {
+	upgrade := args.Get("upgrade")
+	on, isFlag := value.Bool(upgrade)
+	return upgrade != nil && (on || !isFlag)
+}
+
+func (o *outcome) downloadsUnchecked(args *value.Dict) bool {
+	switch {
+	case o.is("get_url"):
+		return args.Text("checksum") == ""
+	case o.is("unarchive"):
+		return strings.Contains(args.Text("src"), "://")
+	}
+	return o.is("apt") && strings.Contains(args.Text("deb"), "://")
 }
 
 // templateSource returns the text of a task's template, from the usual places.

@@ -151,7 +151,10 @@ func (r *Report) sarif(version string) sarifLog {
 		{"drift", sarifText{"A task depends on time or on the outside world"}},
 	}
 	for i, f := range slices.Concat(r.Findings, r.Accepted) {
-		result := sarifResult{Rule: string(f.Effect), Level: map[string]string{"high": "error", "low": "warning"}[f.Priority], Message: sarifText{f.details()}, Locations: f.locations()}
+		result := sarifResult{Rule: string(f.Effect), Level: "warning", Message: sarifText{f.details()}, Locations: f.locations()}
+		if f.Priority == "high" {
+			result.Level = "error"
+		}
 		if f.Other != nil {
 			result.Related = f.Other.locations()
 		}

@@ -9,6 +9,8 @@ import (
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/module/catalog"
 )
 
 // A history is all the runs of a verification.
@@ -39,7 +41,7 @@ type run struct {
 	outcomes []*outcome
 	index    map[hostTask]*outcome
 	touches  map[machineName][]touch // in order
-	cutShort error
+	err      error
 	bookDir  string
 }
 
@@ -78,11 +80,11 @@ func severity(status event.Status) int {
 }
 
 // Handle implements event.Sink.
-func (r *run) Handle(e event.Event) {
-	if start, ok := e.(event.PlaybookStart); ok {
+func (r *run) Handle(envelope event.Envelope) {
+	if start, ok := envelope.Event.(event.PlaybookStart); ok {
 		r.bookDir = start.Path[:strings.LastIndexByte(start.Path, '/')+1]
 	}
-	result, ok := e.(*event.Result)
+	result, ok := envelope.Event.(*event.Result)
 	if !ok {
 		return
 	}
@@ -90,7 +92,8 @@ func (r *run) Handle(e event.Event) {
 	o := r.index[key]
 	if o == nil {
 		o = &outcome{run: r, order: len(r.outcomes), task: result.Task, host: result.Host, status: event.Skipped}
-		r.index[key], r.outcomes = o, append(r.outcomes, o)
+		r.index[key] = o
+		r.outcomes = append(r.outcomes, o)
 	}
 	o.module = cmp.Or(result.Module, o.module, result.Task.Module)
 	if severity(result.Status) > severity(o.status) {
@@ -121,14 +124,17 @@ func (r *run) Handle(e event.Event) {
 	}
 	for _, c := range result.Changes {
 		switch {
-		case c.Incidental || !result.Real && !c.Observed:
+		case c.Incidental:
+		case !result.Real && !c.Observed: // it was only pretended
 		case c.Kind == change.Device && !c.Observed:
 			o.resent = c.Device
 		case c.Kind == change.Effect:
 			it.effects = true
-		case alters(c) && (c.Kind != change.File || !change.Covered(c.Name, append([]string{"/var/log"}, r.history.Ignore...))):
+		case c.Kind == change.File && change.Covered(c.Name, append([]string{"/var/log"}, r.history.Ignore...)):
+		case alters(c):
 			t := touch{c, o, result.Machine}
-			o.touches, r.touches[t.key()] = append(o.touches, t), append(r.touches[t.key()], t)
+			o.touches = append(o.touches, t)
+			r.touches[t.key()] = append(r.touches[t.key()], t)
 		}
 	}
 }
@@ -138,8 +144,10 @@ func (r *run) Handle(e event.Event) {
 func (o *outcome) altered() []touch {
 	noise := o.run.history.noise
 	return slices.DeleteFunc(slices.Clone(o.touches), func(t touch) bool {
-		return t.Observed && (noise[machineName{t.machine, t.Name}] || noise[machineName{t.machine, t.folder()}]) ||
-			t.isCoincidence() || o.status != event.Changed && t.isScratch()
+		movesByItself := noise[machineName{t.machine, t.Name}] || noise[machineName{t.machine, t.folder()}]
+		isNoise := t.Observed && movesByItself
+		isScratch := o.status != event.Changed && t.isScratch()
+		return isNoise || isScratch || t.isCoincidence()
 	})
 }
 
@@ -183,9 +191,19 @@ func (o *outcome) args() *value.Dict {
 	return slices.MaxFunc(o.items, func(a, b *item) int { return severity(a.status) - severity(b.status) }).args
 }
 
-// is reports whether the task's module has one of these short names.
+// is reports whether the task's module is one of these of ansible.builtin, or a native one of this short name.
 func (o *outcome) is(names ...string) bool {
-	return slices.Contains(names, o.module[strings.LastIndexByte(o.module, '.')+1:])
+	if declared, native := o.declaration(); native {
+		return slices.Contains(names, declared.Name)
+	}
+	short, builtin := strings.CutPrefix(o.module, "ansible.builtin.")
+	return builtin && slices.Contains(names, short)
+}
+
+// declaration goes by the full name, so that a project's own module is not taken for the one that it hides.
+func (o *outcome) declaration() (module.Declaration, bool) {
+	declared, _ := catalog.Find(o.module)
+	return declared, declared.FQCN == o.module && o.module != ""
 }
 
 func (o *outcome) isCommand() bool { return o.is("command", "shell", "raw", "script") }

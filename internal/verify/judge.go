@@ -19,7 +19,7 @@ func (h *history) place(o *outcome) Place {
 func (h *history) finding(o *outcome, effect Effect) *Finding {
 	const maxShown = 10
 	f := &Finding{Place: h.place(o), Module: o.module, Effect: effect, Priority: "high", Cause: Usage, Scope: "task"}
-	f.Evidence = Evidence{File: f.File, Line: f.Line, Run: o.run.number, Course: o.course(effect), Doubt: o.doubt()}
+	f.Evidence = Evidence{File: f.File, Line: f.Line, Run: o.run.number, Course: o.course(effect), Unwatched: o.whyNotProved()}
 	altered := o.altered()
 	for _, t := range altered[:min(len(altered), maxShown)] {
 		f.Evidence.Changes = append(f.Evidence.Changes, describe(t.Change))
@@ -38,14 +38,17 @@ func (h *history) finding(o *outcome, effect Effect) *Finding {
 	case NoSideEffect:
 		f.Priority = "low"
 	}
-	var rival *outcome
+	var conflicting *outcome
 	if effect != Error && o.repeatsByDesign() {
 		f.Cause = Inherent
-	} else if rival = o.rival(effect); rival != nil {
-		other := h.place(rival)
-		f.Scope, f.Other = "playbook", &other
+	} else {
+		conflicting = o.conflicting(effect)
 	}
-	f.Remedy = o.remedy(f, rival)
+	if conflicting != nil {
+		f.Scope = "playbook"
+		f.Other = new(h.place(conflicting))
+	}
+	f.Remedy = o.remedy(f, conflicting)
 	return f
 }
 
@@ -76,10 +79,17 @@ func (h *history) report() *Report {
 		}
 	}
 	slices.SortStableFunc(r.Findings, func(a, b *Finding) int {
-		return cmp.Or(a.Effect.rank()-b.Effect.rank(), cmp.Compare(text(b.Silent), text(a.Silent)))
+		return cmp.Or(a.Effect.rank()-b.Effect.rank(), a.silentFirst()-b.silentFirst())
 	})
 	r.CheckMode, r.Drift = h.checkMode(), h.drift(found)
 	return r
+}
+
+func (f *Finding) silentFirst() int {
+	if f.Silent {
+		return 0
+	}
+	return 1
 }
 
 func (row *Row) note(o *outcome) {
@@ -97,7 +107,7 @@ func (row *Row) note(o *outcome) {
 func (r *Report) judge(h *history, o *outcome, found map[taskID]*Finding) {
 	if o.status == event.Unreachable && !o.items[len(o.items)-1].handled {
 		r.Lost = including(r.Lost, o.host)
-	} else if why := o.doubt(); why != "" {
+	} else if why := o.whyNotProved(); why != "" {
 		r.Unwatched.add(h, o, why, Remedy{})
 	}
 	effect := h.effect(o)
@@ -118,7 +128,8 @@ func (r *Report) judge(h *history, o *outcome, found map[taskID]*Finding) {
 		*f = *h.finding(o, effect)
 		f.Evidence.Hosts = hosts
 		if effect == Error && slices.Contains(r.Accepted, f) {
-			r.Accepted, r.Findings = slices.DeleteFunc(r.Accepted, func(other *Finding) bool { return other == f }), append(r.Findings, f)
+			r.Accepted = slices.DeleteFunc(r.Accepted, func(other *Finding) bool { return other == f })
+			r.Findings = append(r.Findings, f)
 		}
 	}
 	f.Evidence.Hosts = including(f.Evidence.Hosts, o.host)

@@ -19,7 +19,7 @@ type Brief struct {
 }
 
 // Handle implements event.Sink.
-func (b *Brief) Handle(e event.Event) {
+func (b *Brief) Handle(e event.Envelope) {
 	for _, sink := range b.Reports {
 		if _, live := sink.(*report.LiveLine); live {
 			sink.Handle(e)
@@ -27,35 +27,37 @@ func (b *Brief) Handle(e event.Event) {
 			b.pass(sink, e)
 		}
 	}
-	if recap, ok := e.(event.Recap); ok {
+	if recap, ok := e.Event.(event.Recap); ok {
 		var changed, failed int
 		for _, host := range recap.Hosts {
-			changed, failed = changed+host.Changed, failed+host.Failed+host.Unreachable
+			changed += host.Changed
+			failed += host.Failed + host.Unreachable
 		}
 		b.Screen.Print(report.Plain, fmt.Sprintf("%s: %d changed, %d failed (%s)", b.Pass.Title, changed, failed, recap.Elapsed.Round(10*time.Millisecond)))
 	}
 }
 
-func (b *Brief) pass(sink event.Sink, e event.Event) {
+func (b *Brief) pass(sink event.Sink, envelope event.Envelope) {
 	if _, forPeople := sink.(*report.Default); !forPeople {
 		return
 	}
-	switch e := e.(type) {
+	switch e := envelope.Event.(type) {
 	case event.Notice:
 		if b.Pass.First || e.Level == event.Message { // a pause's prompt is one
-			sink.Handle(e)
+			sink.Handle(envelope)
 		}
 	case *event.Result:
-		if b.Pass.First && (e.Status == event.Failed || e.Status == event.Unreachable) && !e.Ignored && !e.Rescued {
+		failed := e.Status == event.Failed || e.Status == event.Unreachable
+		if b.Pass.First && failed && !e.Ignored && !e.Rescued {
 			if b.announced != e.Task {
 				b.announced = e.Task
-				sink.Handle(e.Task)
+				sink.Handle(event.Envelope{ID: envelope.Parent, Event: e.Task})
 			}
-			sink.Handle(e)
+			sink.Handle(envelope)
 		}
 	case event.Recap:
 		if b.Pass.First && slices.ContainsFunc(e.Hosts, func(t event.Totals) bool { return t.Failed+t.Unreachable > 0 }) {
-			sink.Handle(e)
+			sink.Handle(envelope)
 		}
 	}
 }

@@ -47,31 +47,33 @@ func (o *outcome) source(names ...string) string {
 func (o *outcome) everAltered() bool {
 	return slices.ContainsFunc(o.run.history.runs, func(r *run) bool {
 		return slices.ContainsFunc(r.outcomes, func(other *outcome) bool {
-			return other.id() == o.id() && (len(other.altered()) > 0 || other.doubt() != "")
+			return other.id() == o.id() && (len(other.altered()) > 0 || other.whyNotProved() != "")
 		})
 	})
 }
 
-func (o *outcome) remedy(f *Finding, rival *outcome) Remedy {
+func (o *outcome) remedy(f *Finding, conflicting *outcome) Remedy {
 	state := o.args().Text("state")
 	switch {
-	case rival != nil:
-		return o.remedyAgainst(f, rival)
+	case conflicting != nil:
+		return o.remedyAgainst(f, conflicting)
 	case o.resent != nil:
 		return remedyForDevice(o.resent)
 	case o.is("file") && state == "touch":
 		return o.options("Keep the times, so that the file is only made if it is missing.", "access_time", "preserve", "modification_time", "preserve")
 	case state == "restarted" || state == "reloaded":
 		return o.options("Only keep it running here. Restart it from a handler, which the tasks that change its settings notify.", "state", "started")
+	case f.Effect == NoSideEffect && o.is("uri"): // with changed_when: false, a plan would send it
+		return remedy("It altered nothing that was watched. Let changed_when look at the answer.")
 	case f.Effect == NoSideEffect && !o.everAltered():
-		return remedy("It altered nothing in any run, so say that it only reads.", "changed_when", false)
+		return remedy("It altered nothing in these runs. If it never does, say so; if it can, guard it with when.", "changed_when", false)
 	case f.Cause == Inherent:
 		return remedy("This module acts whenever it runs. Move it to a handler, guard it with when, or tag it " + AcceptTag + " if that is meant.")
 	case o.isCommand():
 		return o.remedyForCommand(f)
 	case o.is("uri"):
 		return o.remedyForRequest()
-	case o.is("user") && slices.ContainsFunc(o.altered(), func(t touch) bool { return slices.Contains(differing(t.Change), "password") }):
+	case o.is("user") && slices.ContainsFunc(o.altered(), func(t touch) bool { return t.Alters(change.PasswordFacet) }):
 		return o.options("The hash differs on every run. Give password_hash a fixed salt as its second argument, or set the password only once.", "update_password", "on_create")
 	case o.is("lineinfile") && strings.Contains(strings.TrimSuffix(o.args().Text("line"), "\n"), "\n") && o.source("line") != "":
 		return replacement("lineinfile compares single lines, so it never finds these. Keep them as a block.", "blockinfile",
@@ -90,10 +92,10 @@ func (o *outcome) remedy(f *Finding, rival *outcome) Remedy {
 	return remedy("Its arguments differ between runs, or the host stores them in another form. Give it fixed values, as the host keeps them, or guard it with when.")
 }
 
-func (o *outcome) remedyAgainst(f *Finding, rival *outcome) Remedy {
-	other := fmt.Sprintf("%q", rival.task.Name)
+func (o *outcome) remedyAgainst(f *Finding, conflicting *outcome) Remedy {
+	other := fmt.Sprintf("%q", conflicting.task.Name)
 	shares := func(kind change.Kind) bool {
-		return slices.ContainsFunc(rival.touches, func(t touch) bool { return t.Kind == kind })
+		return slices.ContainsFunc(conflicting.touches, func(t touch) bool { return t.Kind == kind })
 	}
 	switch {
 	case f.Effect == Error && o.is("apt") && strings.Contains(strings.ToLower(f.Evidence.Error), "downgrade"):
@@ -129,7 +131,7 @@ func (o *outcome) remedyForReplace() Remedy {
 	const advice = "The regexp matches its own replacement. Make it pass over what has been replaced."
 	pattern, anchored := strings.CutPrefix(o.source("regexp"), "^")
 	if altered := o.altered(); anchored && len(altered) > 0 && !value.HasMarkup(pattern+o.source("replace")) {
-		before, after, known := sides(altered[0].Change)
+		before, after, known := altered[0].Sides()
 		start, end := commonEnds(before, after)
 		if added := strings.TrimSpace(after[start : len(after)-end]); known && added != "" && !strings.Contains(added, "\n") && strings.Contains(o.source("replace"), added) {
 			return o.options(advice, "regexp", "^(?!.*"+regexp.QuoteMeta(added)+")"+pattern)
@@ -148,8 +150,11 @@ func (o *outcome) remedyForCommand(f *Finding) Remedy {
 	if slices.ContainsFunc(o.altered(), func(t touch) bool { return t.Kind == change.Unit }) {
 		return remedy("Restart the service from a handler, which the tasks that change its settings notify.")
 	}
-	return remedy(cmp.Or(map[Effect]string{NoSideEffect: "It did its work in the first run only. "}[f.Effect], "") +
-		"Look at the state with a task that only reads, and guard this one with when; or use the module for the job.")
+	advice := "Look at the state with a task that only reads, and guard this one with when; or use the module for the job."
+	if f.Effect == NoSideEffect {
+		advice = "It did its work in the first run only. " + advice
+	}
+	return remedy(advice)
 }
 
 // firstCreation returns a file that the task made in the first run, and that is still there.

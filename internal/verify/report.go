@@ -77,15 +77,15 @@ type Finding struct {
 
 // Evidence is what was seen: in full on the first of the hosts.
 type Evidence struct {
-	File    string       `json:"file"`
-	Line    int          `json:"line"`
-	Hosts   []string     `json:"hosts"`
-	Run     int          `json:"run"`
-	Course  Course       `json:"course"`
-	Changes []Alteration `json:"changes,omitempty"`
-	More    int          `json:"more_changes,omitempty"`
-	Error   string       `json:"error,omitempty"`
-	Doubt   string       `json:"unwatched,omitempty"`
+	File      string       `json:"file"`
+	Line      int          `json:"line"`
+	Hosts     []string     `json:"hosts"`
+	Run       int          `json:"run"`
+	Course    Course       `json:"course"`
+	Changes   []Alteration `json:"changes,omitempty"`
+	More      int          `json:"more_changes,omitempty"`
+	Error     string       `json:"error,omitempty"`
+	Unwatched string       `json:"unwatched,omitempty"`
 }
 
 // An Alteration is one thing that a task altered.
@@ -135,7 +135,8 @@ type Notes []*Note
 func (n *Notes) add(h *history, o *outcome, reason string, advice Remedy) {
 	at := slices.IndexFunc(*n, func(note *Note) bool { return note.id == o.id() })
 	if at < 0 {
-		at, *n = len(*n), append(*n, &Note{Place: h.place(o), Reason: reason, Remedy: advice, id: o.id()})
+		at = len(*n)
+		*n = append(*n, &Note{Place: h.place(o), Reason: reason, Remedy: advice, id: o.id()})
 	}
 	(*n)[at].Hosts = including((*n)[at].Hosts, o.host)
 }

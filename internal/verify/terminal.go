@@ -51,14 +51,29 @@ func (r *Report) Headline() string {
 
 // Summary says what the task does on a repeat run.
 func (f *Finding) Summary() string {
-	what := map[Effect]string{Error: "fails", SideEffect: "alters the host", NoSideEffect: "reports changed and alters nothing"}[f.Effect]
-	if f.Silent {
+	var what string
+	switch {
+	case f.Silent:
 		what = "reports ok and alters the host"
-	} else if f.Effect != Error && len(f.Evidence.Changes) == 0 && f.Evidence.Doubt != "" {
+	case f.Effect == Error:
+		what = "fails"
+	case len(f.Evidence.Changes) == 0 && f.Evidence.Unwatched != "":
 		what = "reports changed"
+	case f.Effect == SideEffect:
+		what = "alters the host"
+	default:
+		what = "reports changed and alters nothing"
 	}
 	what += fmt.Sprint(" in run ", f.Evidence.Run)
-	what += map[Course]string{Settles: ", then settles", Repeats: ", and on every run", Grows: ", and adds more on every run"}[f.Evidence.Course]
+	switch f.Evidence.Course {
+	case Settles:
+		what += ", then settles"
+	case Repeats:
+		what += ", and on every run"
+	case Grows:
+		what += ", and adds more on every run"
+	case Stops, NotKnown:
+	}
 	if f.Other != nil {
 		what += fmt.Sprintf(", because of %q (%s)", f.Other.Task, f.Other.Where())
 	}
@@ -75,13 +90,24 @@ func (r Remedy) Lead() string {
 
 // Verdict says how check mode fares.
 func (c *CheckMode) Verdict() string {
-	parts := []string{map[bool]string{true: "reaches the end", false: "does not reach the end"}[c.ReachesEnd]}
+	parts := []string{"reaches the end"}
+	if !c.ReachesEnd {
+		parts[0] = "does not reach the end"
+	}
 	if len(c.Skipped) > 0 {
 		parts = append(parts, "skips "+count(len(c.Skipped), "task"))
 	}
-	parts = append(parts, map[bool]string{true: "was not seen to alter the hosts", false: "alters the hosts"}[len(c.Altered) == 0])
-	if c.QuietWhenConverged != nil {
-		parts = append(parts, map[bool]string{true: "reports no change once converged", false: "is not quiet once converged"}[*c.QuietWhenConverged])
+	if len(c.Altered) > 0 {
+		parts = append(parts, "alters the hosts")
+	} else {
+		parts = append(parts, "was not seen to alter the hosts")
+	}
+	switch {
+	case c.QuietWhenConverged == nil:
+	case *c.QuietWhenConverged:
+		parts = append(parts, "reports no change once converged")
+	default:
+		parts = append(parts, "is not quiet once converged")
 	}
 	return "--check " + strings.Join(parts, ", ") + ". " + c.Error
 }
@@ -128,12 +154,20 @@ func (r *Report) Print(screen *report.Screen) {
 		p.notes("", r.Drift)
 	}
 	screen.Print(report.Plain, "")
-	p.line(map[bool]report.Color{true: report.OK, false: report.Error}[len(r.Findings) == 0], "%s", r.Headline())
+	color := report.OK
+	if len(r.Findings) > 0 {
+		color = report.Error
+	}
+	p.line(color, "%s", r.Headline())
 }
 
 func (p printer) finding(f *Finding) {
 	const maxChanges, maxLines = 3, 8
-	p.line(map[string]report.Color{"high": report.Error, "low": report.Changed}[f.Priority], "%s  %s  (%s)", strings.ToUpper(f.Priority), f.Task, f.Where())
+	color := report.Changed
+	if f.Priority == "high" {
+		color = report.Error
+	}
+	p.line(color, "%s  %s  (%s)", strings.ToUpper(f.Priority), f.Task, f.Where())
 	p.line(report.Plain, "  %s, %s, %s; on %s", f.Effect, f.Cause, f.Scope, hostList(f.Evidence.Hosts))
 	p.line(report.Plain, "  It %s.", f.Summary())
 	if f.Evidence.Error != "" {
@@ -149,8 +183,8 @@ func (p printer) finding(f *Finding) {
 	if more := len(f.Evidence.Changes) - len(shown) + f.Evidence.More; more > 0 {
 		p.line(report.Plain, "    and %d more", more)
 	}
-	if f.Evidence.Doubt != "" {
-		p.line(report.Warn, "    not proved: %s", f.Evidence.Doubt)
+	if f.Evidence.Unwatched != "" {
+		p.line(report.Warn, "    not proved: %s", f.Evidence.Unwatched)
 	}
 	if f.Remedy.YAML == "" {
 		p.line(report.Plain, "  %s", f.Remedy.Text)
@@ -194,7 +228,11 @@ func (p printer) grid(r *Report) {
 	quiet := 0
 	for _, row := range r.Tasks {
 		if slices.ContainsFunc(row.Runs[1:], func(status string) bool { return status != "" && status != "ok" && status != "skipped" }) {
-			p.line(report.Plain, "%s%s%s", cells(row.Runs), row.Task, map[bool]string{true: " (handler)"}[row.Handler])
+			name := row.Task
+			if row.Handler {
+				name += " (handler)"
+			}
+			p.line(report.Plain, "%s%s", cells(row.Runs), name)
 		} else {
 			quiet++
 		}

@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,52 +16,11 @@ type touch struct {
 
 func (t touch) key() machineName { return machineName{t.machine, string(t.Kind) + " " + t.Name} }
 
-// facets are the parts of a thing's state that count. Times and inode numbers do not.
-type facets map[string]string
-
-func facetsOf(c change.Change) (before, after facets) {
-	switch c.Kind {
-	case change.File:
-		return fileFacets(c.File.Before), fileFacets(c.File.After)
-	case change.User:
-		return userFacets(c.User.Before), userFacets(c.User.After)
-	case change.Group:
-		of := func(g change.GroupState) facets {
-			return facets{"exists": text(g.Exists()), "gid": text(g.GID), "members": strings.Join(g.Members, ",")}
-		}
-		return of(c.Group.Before), of(c.Group.After)
-	case change.Package:
-		of := func(p change.PackageState) facets {
-			return facets{"version": cmp.Or(p.Version, "none"), "purged": text(!p.ConfigOnly), "held": text(p.Held)}
-		}
-		return of(c.Package.Before), of(c.Package.After)
-	case change.Unit:
-		of := func(u change.UnitState) facets {
-			return facets{"running": text(u.Active), "enabled": text(u.Enabled), "masked": text(u.Masked)}
-		}
-		return of(c.Unit.Before), of(c.Unit.After)
-	case change.Device:
-		return facets{contentFacet: c.Device.Before}, facets{contentFacet: c.Device.After}
-	case change.Crontab:
-		return facets{contentFacet: c.Crontab.Before}, facets{contentFacet: c.Crontab.After}
-	}
-	return nil, nil
-}
-
-// differing returns the names of the facets that a change alters.
-func differing(c change.Change) (names []string) {
-	before, after := facetsOf(c)
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		if before[name] != after[name] {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 func alters(c change.Change) bool {
-	// The observer reports only what differs, and a crontab under no_log shows neither side.
-	return c.Observed || c.Kind == change.Crontab || len(differing(c)) > 0 || c.Kind == change.Unit && c.Unit.After.Bounced != ""
+	if c.Kind == change.Unit && c.Unit.After.Bounced != "" {
+		return true
+	}
+	return c.Observed || len(c.Differences()) > 0 // the observer reports only what differs
 }
 
 func (t touch) folder() string { return t.Name[:strings.LastIndexByte(t.Name, '/')+1] }
@@ -81,7 +38,9 @@ func (t touch) isCoincidence() bool {
 			if slices.ContainsFunc(other.touches, func(theirs touch) bool { return theirs.folder() == t.folder() }) {
 				return false
 			}
-			repeated = repeated || r.number > 1 && other.status == o.status
+			if r.number > 1 && other.status == o.status {
+				repeated = true
+			}
 		}
 	}
 	return repeated && !slices.ContainsFunc(o.items, func(it *item) bool {
@@ -99,5 +58,3 @@ func (t touch) isScratch() bool {
 	}
 	return false
 }
-
-const contentFacet = "content"

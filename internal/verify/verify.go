@@ -48,7 +48,7 @@ func Verify(options Options, play Runner) (*Report, int, error) {
 			if len(h.asFound.outcomes) == 0 {
 				return nil, 0, err
 			}
-			h.asFound.cutShort = err // the real run may well get further
+			h.asFound.err = err // the real run may well get further
 		}
 	}
 	first := h.newRun(1)
@@ -80,7 +80,7 @@ func Verify(options Options, play Runner) (*Report, int, error) {
 	}
 	if !options.NoCheckMode && hostsLeft() {
 		h.converged = h.newRun(0)
-		_, h.converged.cutShort = play(Pass{Title: "check mode, on the converged hosts", Check: true, Judged: true, SkipTags: later, Without: stopped}, h.converged)
+		_, h.converged.err = play(Pass{Title: "check mode, on the converged hosts", Check: true, Judged: true, SkipTags: later, Without: stopped}, h.converged)
 	}
 	return h.report(), 0, nil
 }

@@ -30,7 +30,7 @@ func verifyEdits(t *testing.T, edits ...edit) string {
 				step := &change.Step[change.FileState]{Before: state(text), After: state(next)}
 				text, result.Status, result.Changes = next, event.Changed, []change.Change{{Kind: change.File, Name: "/etc/f", File: step}}
 			}
-			sink.Handle(result)
+			sink.Handle(event.Envelope{Event: result})
 		}
 		return 0, nil
 	})
@@ -71,7 +71,7 @@ func TestAChangeSeenOnceIsNotBlamedOnTheTask(t *testing.T) {
 				step := &change.Step[change.FileState]{After: change.FileState{Type: change.Regular}}
 				result.Changes = []change.Change{{Kind: change.File, Name: "/srv/data/x", Observed: true, File: step}}
 			}
-			sink.Handle(result)
+			sink.Handle(event.Envelope{Event: result})
 			return 0, nil
 		})
 		if len(report.Findings) != findings || len(report.Unwatched) != 1-findings {

@@ -16,16 +16,15 @@ import (
 	"fixpoint/internal/load/config"
 	"fixpoint/internal/project"
 	"fixpoint/internal/report"
-	"fixpoint/internal/run/engine"
-	"fixpoint/internal/run/task"
+	"fixpoint/internal/run"
 	"fixpoint/test/lab"
 )
 
 // A transcript holds each result's status, item, message and changed lines.
 type transcript []string
 
-func (lines *transcript) Handle(e event.Event) {
-	result, ok := e.(*event.Result)
+func (lines *transcript) Handle(envelope event.Envelope) {
+	result, ok := envelope.Event.(*event.Result)
 	if !ok {
 		return
 	}
@@ -38,7 +37,7 @@ func (lines *transcript) Handle(e event.Event) {
 	*lines = append(*lines, line)
 }
 
-func run(t *testing.T, hosts *lab.Lab, host int, tasks string, options task.Options) string {
+func play(t *testing.T, hosts *lab.Lab, host int, tasks string, spec run.Spec) string {
 	t.Helper()
 	dir := t.TempDir()
 	path := filepath.Join(dir, "site.yml")
@@ -51,17 +50,16 @@ func run(t *testing.T, hosts *lab.Lab, host int, tasks string, options task.Opti
 	}
 	cfg.Inventory.Sources = []string{hosts.Inventory}
 	var lines transcript
-	p, err := project.Open(t.Context(), project.Options{Config: cfg, Events: &lines, Check: options.Plan, Diff: true})
+	spec.Inputs = project.Inputs{Config: cfg, Diff: true}
+	r, err := run.Open(t.Context(), spec, &lines)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer p.Close()
-	book, err := p.Playbooks.Load(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	r := engine.New(p, engine.Options{Options: options})
 	defer r.Close()
+	book, err := r.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
 	if status, err := r.Playbook(t.Context(), book); status != 0 || err != nil {
 		t.Fatalf("status %d, %v\n%s", status, err, strings.Join(lines, "\n"))
 	}
@@ -86,8 +84,8 @@ func TestLoopItemsTogetherAndSingly(t *testing.T) {
   - {name: Other users, shell: "echo {{ item }} >>/tmp/users; chmod 666 /tmp/users; id -un; cat /tmp/users", become_user: "{{ item }}", loop: [alice, root, alice]}
 `
 	hosts := lab.Up(t, 2, "--light")
-	together := run(t, hosts, 1, tasks, task.Options{})
-	expectSame(t, tasks, together, run(t, hosts, 2, tasks, task.Options{NoBatching: true}))
+	together := play(t, hosts, 1, tasks, run.Spec{Kind: run.Live})
+	expectSame(t, tasks, together, play(t, hosts, 2, tasks, run.Spec{Kind: run.Live, NoBatching: true}))
 	if !strings.Contains(together, "In order 269 changed 270") || !strings.Contains(together, "Own result c changed abc") {
 		t.Error(together)
 	}
@@ -121,8 +119,8 @@ func TestPlanEqualsTheRunThatFollows(t *testing.T) {
 	hosts := lab.Up(t, 1, "--light")
 	for seed := range 12 {
 		tasks := randomTasks(rand.New(rand.NewPCG(uint64(seed), 1)), seed)
-		planned := run(t, hosts, 1, tasks, task.Options{Plan: true})
-		expectSame(t, tasks, planned, run(t, hosts, 1, tasks, task.Options{}))
+		planned := play(t, hosts, 1, tasks, run.Spec{Kind: run.Plan})
+		expectSame(t, tasks, planned, play(t, hosts, 1, tasks, run.Spec{Kind: run.Live}))
 	}
 }
 
@@ -133,6 +131,6 @@ func TestPlanWaitsForTheUserToBecome(t *testing.T) {
   - {name: In time, ping: , become_user: worker}
   - {name: Afterwards, ping: }
 `
-	planned := run(t, lab.Up(t, 1, "--light"), 1, tasks, task.Options{Plan: true})
+	planned := play(t, lab.Up(t, 1, "--light"), 1, tasks, run.Spec{Kind: run.Plan})
 	expectSame(t, tasks, planned, "Too early None failed \nAccount None changed \nIn time None unknown \nAfterwards None ok ")
 }

@@ -4,6 +4,7 @@
 package modules
 
 import (
+	"cmp"
 	"crypto/sha1"
 	"fmt"
 	"os"
@@ -13,7 +14,6 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/host/module"
 	"fixpoint/internal/remote"
 	"fixpoint/test/lab"
 )
@@ -24,8 +24,13 @@ type host struct {
 	session *remote.Session
 }
 
-// run runs a task written as a module's name and its arguments in JSON.
 func (h host) run(mode wire.Mode, task string) *value.Dict {
+	h.Helper()
+	return h.send(mode, task).Result
+}
+
+// send runs a task written as a module's name and its arguments in JSON.
+func (h host) send(mode wire.Mode, task string) *wire.Reply {
 	h.Helper()
 	name, text, _ := strings.Cut(task, " ")
 	parsed, err := value.ParseJSON(text)
@@ -41,7 +46,7 @@ func (h host) run(mode wire.Mode, task string) *value.Dict {
 	if err != nil {
 		h.Fatal(err)
 	}
-	return reply.Result
+	return reply
 }
 
 func (h host) sh(script string) string { return h.lab.Sh(h.T, 1, script) }
@@ -141,8 +146,9 @@ func planAheadOfTheLists(h host) {
 		{"widget", `file {"path": "/etc/widget/default", "state": "absent"}`},
 		{"", `apt {"name": "widget"}`},
 	} {
-		if result := h.run(wire.Plan, task[1]); result.Text(module.UnknownKey) != task[0] {
-			h.Errorf("%s: want it to depend on %q, got %.600s", task[1], task[0], value.Repr(result))
+		reply := h.send(wire.Plan, task[1])
+		if cmp.Or(reply.Unknown, &wire.Unknown{}).After != task[0] {
+			h.Errorf("%s: want it to depend on %q, got %.600s", task[1], task[0], value.Repr(reply.Result))
 		}
 	}
 }

@@ -9,22 +9,31 @@ import (
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/module"
 )
 
 // Actions declares this package's actions.
 func Actions() []*action.Declaration {
 	return []*action.Declaration{
-		action.Declare[Debug]("ansible.builtin.debug", "Print a message or a variable.").OnController().Evaluating("var"),
+		action.Declare[Debug]("ansible.builtin.debug", "Print a message or a variable.").OnController().Evaluating("var").
+			Setting(action.NoVariables).TakingUnknown(),
 		action.Declare[Assert]("ansible.builtin.assert", "Fail unless conditions hold.").OnController().Evaluating("that"),
 		action.Declare[Fail]("ansible.builtin.fail", "Fail with a message.").OnController(),
 		action.Declare[Pause]("ansible.builtin.pause", "Wait for a time, or for the user.").OnController().ForFirstHost(),
-		action.Declare[IncludeVars]("ansible.builtin.include_vars", "Load variables from a file or folder.").OnController(),
+		action.Declare[IncludeVars]("ansible.builtin.include_vars", "Load variables from a file or folder.").OnController().
+			Setting(action.IncludedVariables),
 		action.Declare[SetStats]("ansible.builtin.set_stats", "Record figures for the end of the run.").OnController(),
-		action.Declare[GroupBy]("ansible.builtin.group_by", "Put each host in a group named by a value.").OnController(),
+		action.Declare[GroupBy]("ansible.builtin.group_by", "Put each host in a group named by a value.").OnController().Setting(action.Inventory),
 		action.Declare[Validate]("ansible.builtin.validate_argument_spec", "Check variables against an argument spec.").OnController().Evaluating("argument_spec"),
-		{FQCN: "ansible.builtin.set_fact", Summary: "Set variables for a host.", Run: setFact, Local: true},
-		{FQCN: "ansible.builtin.add_host", Summary: "Add a host to the inventory for this run.", Run: addHost, Local: true, Once: true},
-		{FQCN: "ansible.builtin.gather_facts", Summary: "Gather a host's facts.", Run: gatherFacts},
+		{
+			FQCN: "ansible.builtin.set_fact", Summary: "Set variables for a host.", Run: setFact,
+			Local: true, Sets: action.HostVariables, TakesUnknown: true,
+		},
+		{
+			FQCN: "ansible.builtin.add_host", Summary: "Add a host to the inventory for this run.", Run: addHost,
+			Local: true, Once: true, Sets: action.Inventory,
+		},
+		{FQCN: "ansible.builtin.gather_facts", Summary: "Gather a host's facts.", Run: gatherFacts, Traits: module.Traits{Facts: true}},
 		{FQCN: "ansible.builtin.async_status", Summary: "Report on an asynchronous job.", Run: asyncStatus},
 	}
 }

@@ -43,7 +43,9 @@ func addHost(_ context.Context, call *action.Call) (action.Outcome, error) {
 	if port != 0 {
 		args.Set("ansible_ssh_port", port)
 	}
-	return result("changed", false, "add_host", value.NewDict("host_name", name, "groups", value.ListOf(names), "host_vars", args)), nil
+	outcome := result("changed", false, "add_host", value.NewDict("host_name", name, "groups", value.ListOf(names), "host_vars", args))
+	outcome.Addition = &inventory.Addition{Host: name, Vars: args, Groups: names}
+	return outcome, nil
 }
 
 // GroupBy puts the host in a group.
@@ -58,9 +60,12 @@ func (g GroupBy) Run(context.Context, *action.Call) (action.Outcome, error) {
 	if !ok {
 		given = value.NewList(g.Parents)
 	}
-	parents := value.NewList()
+	var parents []string
 	for _, parent := range given.All() {
-		parents.Append(strings.ReplaceAll(value.Str(parent), " ", "-"))
+		parents = append(parents, strings.ReplaceAll(value.Str(parent), " ", "-"))
 	}
-	return result("changed", false, "add_group", strings.ReplaceAll(g.Key, " ", "-"), "parent_groups", parents), nil
+	group := strings.ReplaceAll(g.Key, " ", "-")
+	outcome := result("changed", false, "add_group", group, "parent_groups", value.ListOf(parents))
+	outcome.Addition = &inventory.Addition{Groups: []string{group}, Parents: parents}
+	return outcome, nil
 }

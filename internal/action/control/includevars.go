@@ -31,11 +31,13 @@ type IncludeVars struct {
 
 // Run implements the action.
 func (v IncludeVars) Run(_ context.Context, call *action.Call) (action.Outcome, error) {
-	vars := value.NewDict()
+	vars, private := value.NewDict(), false
 	paths, err := v.paths(call)
 	for i := 0; i < len(paths) && err == nil; i++ {
 		var more *value.Dict
-		more, err = call.Controller.LoadVars(paths[i])
+		var isVault bool
+		more, isVault, err = call.Controller.LoadVars(paths[i])
+		private = private || isVault
 		if v.HashBehaviour == "merge" {
 			vars = value.Merge(vars, more)
 		} else {
@@ -57,7 +59,9 @@ func (v IncludeVars) Run(_ context.Context, call *action.Call) (action.Outcome, 
 		}
 		vars = value.Merge(existing, vars)
 	}
-	return result("ansible_included_var_files", value.ListOf(paths), "ansible_facts", vars), nil
+	outcome := result("ansible_included_var_files", value.ListOf(paths), "ansible_facts", vars)
+	outcome.Private = private
+	return outcome, nil
 }
 
 func (v IncludeVars) paths(call *action.Call) ([]string, error) {

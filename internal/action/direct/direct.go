@@ -7,6 +7,7 @@ import (
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/module/catalog"
 	"fixpoint/internal/lib/shlex"
 )
@@ -14,9 +15,11 @@ import (
 // Actions declares the package's actions.
 func Actions() []*action.Declaration {
 	return []*action.Declaration{
-		action.Declare[Raw]("ansible.builtin.raw", "Run a command over the bare connection."),
-		action.Declare[Reboot]("ansible.builtin.reboot", "Reboot a host, and wait until it is back."),
-		action.Declare[WaitForConnection]("ansible.builtin.wait_for_connection", "Wait until a host can run modules."),
+		action.Declare[Raw]("ansible.builtin.raw", "Run a command over the bare connection.").WithoutAgent().
+			With(module.Traits{Command: true, Opaque: true}),
+		action.Declare[Reboot]("ansible.builtin.reboot", "Reboot a host, and wait until it is back.").
+			With(module.Traits{Beyond: module.Always(module.Power)}),
+		action.Declare[WaitForConnection]("ansible.builtin.wait_for_connection", "Wait until a host can run modules.").WithoutAgent(),
 	}
 }
 

@@ -1,5 +1,7 @@
 // Package event is what the engine says about a run. Reports, plan and verify know nothing else of it.
-// What no_log hides is gone before an event is made.
+//
+// Each text in an event has its secrets hidden on the way to the reports, unless its field is tagged
+// redact:"keep". That is for the names by which readers tell things apart.
 package event
 
 import (
@@ -13,22 +15,9 @@ import (
 // An Event is one of this package's types.
 type Event interface{ isEvent() }
 
-// A Sink takes events, one at a time.
-type Sink interface{ Handle(Event) }
-
-// Sinks passes each event to several.
-type Sinks []Sink
-
-// Handle implements Sink.
-func (s Sinks) Handle(e Event) {
-	for _, sink := range s {
-		sink.Handle(e)
-	}
-}
-
 // PlaybookStart opens a playbook.
 type PlaybookStart struct {
-	Path  string
+	Path  string `redact:"keep"`
 	Plays int
 }
 
@@ -48,24 +37,29 @@ type NoHostsRemaining struct{}
 
 // A Task is one run of a task across hosts. As an event, it announces that run.
 type Task struct {
+	// Use is the same in every run of a project, and differs between two uses of one role or file.
+	Use       string `redact:"keep"`
+	Role      string // its full name, if the task is in one
 	Name      string // with its role's in front
-	Action    string // as written
-	Module    string // fully qualified
+	Action    string `redact:"keep"` // as written
+	Module    string `redact:"keep"` // fully qualified
 	Pos       fault.Pos
-	Tags      []string
+	Tags      []string    `redact:"keep"`
 	Args      *value.Dict // as written; nil under no_log
-	Register  string
-	When      []string // as written
+	Register  string      `redact:"keep"`
+	When      []string    // as written
 	Handler   bool
 	Implicit  bool
 	CheckMode bool
 	Hosts     int
+
+	announcement ID
 }
 
 // HostStart says that a host has begun a task.
 type HostStart struct {
 	Task *Task
-	Host string
+	Host string `redact:"keep"`
 }
 
 // A Status is how a task ended on a host.
@@ -85,16 +79,21 @@ const (
 // A Result is the end of a task on a host, or of one item of its loop.
 type Result struct {
 	Task     *Task
-	Module   string // as Task's, but also known where the action's name is a template
-	Host     string
+	Module   string `redact:"keep"` // as Task's, but also known where the action's name is a template
+	Host     string `redact:"keep"`
 	Delegate string // as shown: the name, and the address if that differs
 	Status   Status
 	Data     *value.Dict
 	Err      error // why it failed, where the cause is a mistake in the project
-	Ignored  bool
-	Rescued  bool
-	NoLog    bool
-	Verbose  bool // the result is the task's whole point, as for debug
+	// BadArguments says that it failed because its module has no such options.
+	BadArguments bool
+	// DependsOn names the task that makes it unknown.
+	DependsOn string
+	Ignored   bool
+	Rescued   bool
+	NoLog     bool
+	NoDiff    bool // the task says diff: false; set when the run records changes
+	Verbose   bool // the result is the task's whole point, as for debug
 
 	IsItem bool
 	Label  value.Value // of an item
@@ -102,13 +101,16 @@ type Result struct {
 
 	Diff     []*value.Dict
 	Args     *value.Dict     // rendered; set when the run records changes
-	Machine  string          // the host that it ran on
+	Machine  string          `redact:"keep"` // the host that it ran on
 	Changes  []change.Change // set when the run records them
 	Real     bool            // it ran on the machine, and not in check mode
 	RanAhead bool            // in a plan, it really ran although earlier tasks' changes are only pending
 
 	Observation *Observation // set where the machine was to be watched; what was seen is in Changes
 }
+
+// CensoredLabel is the label of an item under no_log.
+const CensoredLabel = "(censored due to no_log)"
 
 // An Observation says how well a machine was watched while a task ran.
 type Observation struct {
@@ -121,14 +123,16 @@ type Observation struct {
 // Retry says that until does not hold yet.
 type Retry struct {
 	Task *Task
-	Host string
+	Host string `redact:"keep"`
 	Left int
 	Data *value.Dict
 }
 
 // AsyncStatus reports on a job that is being polled.
 type AsyncStatus struct {
-	Host, Job        string
+	Task             *Task
+	Host             string `redact:"keep"`
+	Job              string
 	Finished, Failed bool
 }
 
@@ -136,7 +140,7 @@ type AsyncStatus struct {
 type Included struct {
 	Task   *Task
 	Name   string
-	Hosts  []string
+	Hosts  []string    `redact:"keep"`
 	Label  value.Value // of the loop's item
 	Looped bool
 }
@@ -144,7 +148,7 @@ type Included struct {
 // Output is a piece of what a running command has printed. A no_log task has none.
 type Output struct {
 	Task *Task
-	Host string
+	Host string `redact:"keep"`
 	Text string
 }
 
@@ -168,7 +172,7 @@ type Notice struct {
 
 // Totals count one host's results.
 type Totals struct {
-	Host                                                        string
+	Host                                                        string `redact:"keep"`
 	OK, Changed, Unreachable, Failed, Skipped, Rescued, Ignored int
 	Unknown                                                     int
 	Custom                                                      *value.Dict // from set_stats

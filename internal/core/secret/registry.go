@@ -3,6 +3,7 @@ package secret
 import (
 	"hash/maphash"
 	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -35,17 +36,23 @@ func (r *Registry) Fetched() *Set {
 	return &r.fetched
 }
 
-// HidePlace makes a secret of the content of a file or a crontab, on every host.
+// HidePlace makes a secret of the content of a file or a crontab, on every host. A name that ends
+// in a slash stands for all in that folder.
 func (r *Registry) HidePlace(name string) {
 	if r != nil {
 		r.places.Store(name, true)
 	}
 }
 
-// HidesPlace reports whether HidePlace was given the name.
+// HidesPlace reports whether HidePlace was given the name, or a folder above it.
 func (r *Registry) HidesPlace(name string) bool {
-	_, hidden := r.places.Load(name)
-	return hidden
+	for name != "" {
+		if _, hidden := r.places.Load(name); hidden {
+			return true
+		}
+		name = name[:strings.LastIndexByte(name[:len(name)-1], '/')+1]
+	}
+	return false
 }
 
 // Digest returns a stand-in for a text: the same for the same text, and of no use outside this

@@ -10,7 +10,7 @@ import (
 )
 
 // A longer text is a document. It is recognised by its lines.
-const maxSpelled = 8 << 10
+const maxSpelled = 1 << 10
 
 // quotings returns a secret as it stands within a larger text that has been quoted.
 func quotings(secret string) []string {

@@ -13,8 +13,6 @@ import (
 	"fixpoint/internal/deploy/spec"
 )
 
-const readMarkerTask = "Read the release marker"
-
 const markerPlay = `
 - hosts: "{{ manent_marker.hosts }}"
   gather_facts: false
@@ -37,9 +35,10 @@ const readMarker = markerPlay + `
     - name: Look for the release marker
       ansible.builtin.stat: {path: "{{ manent_marker.path }}", get_checksum: false}
       register: manent_marker_file
-    - name: ` + readMarkerTask + `
+    - name: Read the release marker
       ansible.builtin.slurp: {src: "{{ manent_marker.path }}"}
       when: manent_marker_file.stat.exists
+      register: manent_marker_read
 `
 
 // A Marker is what a host says that it has.
@@ -62,11 +61,11 @@ func (s *session) markerVars() *value.Dict {
 // playOwn runs a playbook of ours on the same connections. It stands beside the project's, so that
 // the connection settings in group_vars hold for it too.
 func (s *session) playOwn(ctx context.Context, text string) error {
-	name := filepath.Join(s.options.Dir, ".release-marker.yml")
+	name := filepath.Join(s.spec.Dir, ".release-marker.yml")
 	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 		return err
 	}
-	s.options.Config.RunTags, s.options.Config.SkipTags = nil, nil
+	s.spec.Config.RunTags, s.spec.Config.SkipTags = nil, nil
 	return s.play(ctx, name)
 }
 
@@ -91,6 +90,19 @@ type Reading struct {
 	Problem string // empty if the marker is simply missing
 }
 
+// markerRead takes a marker from the host's variables. In an event, a secret that happens to be
+// part of a deployment's name would have been hidden.
+func (s *session) markerRead(host string) (encoded string, found bool) {
+	variables := s.run.Project.Vars
+	scope, err := variables.Scope(variables.Host(host), nil, nil)
+	if err != nil {
+		return "", false
+	}
+	registered, _ := scope.Lookup("manent_marker_read")
+	result, _ := registered.(*value.Dict)
+	return result.Text("content"), result.Has("content")
+}
+
 // ReadMarkers asks each of the job's targets for its marker.
 func (r *Runner) ReadMarkers(ctx context.Context, job *spec.Job) (map[string]Reading, error) {
 	readings := map[string]Reading{}
@@ -98,7 +110,7 @@ func (r *Runner) ReadMarkers(ctx context.Context, job *spec.Job) (map[string]Rea
 		err := s.playOwn(ctx, readMarker)
 		for _, host := range s.result.Hosts {
 			reading := Reading{Problem: host.Failure}
-			if encoded, found := s.watcher.markers[host.Host]; found {
+			if encoded, found := s.markerRead(host.Host); found {
 				content, _ := base64.StdEncoding.DecodeString(encoded) // what is cut short is no JSON either
 				if json.Unmarshal(content, &reading.Marker) != nil || reading.Marker == nil {
 					reading = Reading{Problem: "the marker is not a JSON object with version, deployment and sha256"}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/chain"
 	"fixpoint/internal/deploy/filelock"
@@ -18,6 +19,7 @@ import (
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/strict"
 	"fixpoint/internal/plan"
+	"fixpoint/internal/run/redact"
 )
 
 // A Runner is safe for concurrent use.
@@ -119,7 +121,7 @@ func (s *session) converge(ctx context.Context, name string) error {
 // within opens a private world for work, and words how that ended.
 func (r *Runner) within(ctx context.Context, request Request, work func(context.Context, *session) error) (result Result) {
 	var mistakes strict.Mistakes
-	s := &session{Runner: r, Request: request, params: request.Job.ParseParams(&mistakes), result: &result}
+	s := &session{Runner: r, Request: request, params: request.Job.ParseParams(&mistakes), result: &result, hidden: secret.NewRegistry()}
 	limited, cancel := context.WithTimeout(ctx, s.params.Timeout)
 	defer cancel()
 	err := mistakes.Err()
@@ -136,7 +138,7 @@ func (r *Runner) within(ctx context.Context, request Request, work func(context.
 	for _, warning := range s.watcher.warnings {
 		result.Warnings = append(result.Warnings, s.mask(warning))
 	}
-	s.maskPlan()
+	result.Plan = redact.Copy(result.Plan, s.mask)
 	return result
 }
 
@@ -146,8 +148,8 @@ func (s *session) guard(ctx context.Context, work func(context.Context, *session
 		return err
 	}
 	defer filelock.RemoveAll(s.dir)
-	defer s.connections.Close()
-	defer s.closeProject()
+	defer s.series.Close()
+	defer s.closeRun()
 	if err := s.open(ctx); err != nil {
 		return err
 	}

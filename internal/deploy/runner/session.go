@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/secrets"
@@ -21,8 +22,8 @@ import (
 	"fixpoint/internal/load/vault"
 	"fixpoint/internal/plan"
 	"fixpoint/internal/project"
-	"fixpoint/internal/run/engine"
-	"fixpoint/internal/run/task"
+	"fixpoint/internal/run"
+	"fixpoint/internal/run/watch"
 )
 
 // A session is one run's world: its folder, secrets, project and connections.
@@ -34,14 +35,13 @@ type session struct {
 	dir     string
 	root    string            // of the unpacked project
 	secrets map[string]string // values, by name
-	hidden  []string          // their spellings
-	options project.Options
-	project *project.Project
-	run     *engine.Run
+	hidden  *secret.Registry  // those values, and all that its runs learn to be secret
+	spec    run.Spec
+	run     *run.Run
 	watcher watcher
 	planner plan.Collector
 
-	connections task.Connections
+	series run.Series
 }
 
 func (s *session) open(ctx context.Context) (err error) {
@@ -57,7 +57,7 @@ func (s *session) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	s.hidden = secrets.Spellings(slices.Collect(maps.Values(s.secrets)))
+	s.hidden.Values().AddAnyLength(slices.Collect(maps.Values(s.secrets))...)
 	cfg, err := s.configure(ctx)
 	if err != nil {
 		return err
@@ -68,38 +68,44 @@ func (s *session) open(ctx context.Context) (err error) {
 		return err
 	}
 	bookDir := filepath.Dir(filepath.Join(s.root, s.params.Playbook))
-	s.options = project.Options{Config: cfg, ExtraVars: []string{string(written)}, ExtraData: s.plainVars(),
-		Dir: bookDir, Check: s.Job.DryRun, ReadOnly: s.Job.Plan}
+	s.spec = run.Spec{
+		Kind: s.kind(), Secrets: s.hidden, Series: &s.series,
+		Inputs: project.Inputs{Config: cfg, ExtraVars: []string{string(written)}, ExtraData: s.plainVars(), Dir: bookDir},
+	}
 	if name := s.params.VaultPasswordSecret; name != "" {
-		s.options.Keyring.Secrets = []vault.Secret{{ID: vault.DefaultID, Password: strings.TrimSpace(s.secrets[name])}}
+		s.spec.Keyring.Secrets = []vault.Secret{{ID: vault.DefaultID, Password: strings.TrimSpace(s.secrets[name])}}
 	}
 	if s.Job.Plan {
-		return s.openProject(ctx, nil, &s.planner)
+		return s.openRun(ctx, nil, &s.planner)
 	}
-	return s.openProject(ctx, nil)
+	return s.openRun(ctx, nil)
 }
 
-// openProject starts afresh, with no facts or results, on the connections that are open.
-func (s *session) openProject(ctx context.Context, watch *task.Watch, more ...event.Sink) error {
-	s.options.Events = append(event.Sinks{&s.watcher}, more...)
-	opened, err := project.Open(ctx, s.options)
+func (s *session) kind() run.Kind {
+	switch {
+	case s.Job.Plan:
+		return run.Plan
+	case s.Job.DryRun:
+		return run.Check
+	}
+	return run.Live
+}
+
+// openRun starts afresh, with no facts or results, on the connections that are open.
+func (s *session) openRun(ctx context.Context, watching *watch.Options, more ...event.Sink) error {
+	s.spec.Watch = watching
+	opened, err := run.Open(ctx, s.spec, append(event.Sinks{&s.watcher}, more...))
 	if err != nil {
 		return err
 	}
-	if s.project != nil {
-		opened.Templates.InheritPasswords(s.project.Templates)
-		s.hidden = append(s.hidden, secrets.Lines(s.project.Files.Secrets()...)...)
-		s.closeProject()
-	}
-	s.project, s.run = opened, engine.New(opened, engine.Options{Options: task.Options{
-		MaskVault: true, Secrets: s.hidden, Plan: s.Job.Plan, Record: s.Job.Plan || watch != nil, Watch: watch, Connections: &s.connections}})
+	s.closeRun()
+	s.run = opened
 	return nil
 }
 
-func (s *session) closeProject() {
-	if s.project != nil {
+func (s *session) closeRun() {
+	if s.run != nil {
 		s.run.Close()
-		s.project.Close()
 	}
 }
 
@@ -169,7 +175,7 @@ func (s *session) plainVars() *value.Dict {
 
 // play runs a playbook of the project, and sets the result's hosts.
 func (s *session) play(ctx context.Context, name string) error {
-	book, err := s.project.Playbooks.Load(name)
+	book, err := s.run.Load(name)
 	if err != nil {
 		return err
 	}
@@ -186,7 +192,7 @@ func (s *session) play(ctx context.Context, name string) error {
 		}
 	}
 	switch {
-	case status == engine.StatusOK && len(failed) == 0:
+	case status == run.StatusOK && len(failed) == 0:
 		return nil
 	case s.watcher.mistaken:
 		return fmt.Errorf("the project has a mistake, which failed %s", strings.Join(failed, ", "))

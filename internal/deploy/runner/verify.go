@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"fixpoint/internal/core/event"
-	"fixpoint/internal/run/task"
+	"fixpoint/internal/run/watch"
 	"fixpoint/internal/verify"
 )
 
@@ -17,15 +17,15 @@ func (s *session) convergeAndVerify(ctx context.Context, name string) error {
 	options := verify.Options{Runs: 2, NoCheckMode: true, WorkDir: s.root, ReadFile: os.ReadFile}
 	answer, _, err := verify.Verify(options, func(pass verify.Pass, recorder event.Sink) (int, error) {
 		if !pass.First { // the first run is the deploy itself, which leaves out no task for a test's sake
-			s.options.Config.SkipTags = slices.Concat(s.params.SkipTags, pass.SkipTags)
+			s.spec.Config.SkipTags = slices.Concat(s.params.SkipTags, pass.SkipTags)
 		}
-		if err := s.openProject(ctx, &task.Watch{Confirm: pass.Judged}, recorder); err != nil {
+		if err := s.openRun(ctx, &watch.Options{Confirm: pass.Judged, LearnNoise: true}, recorder); err != nil {
 			return 0, err
 		}
 		if pass.First {
 			return 0, s.converge(ctx, name)
 		}
-		book, err := s.project.Playbooks.Load(name)
+		book, err := s.run.Load(name)
 		if err != nil {
 			return 0, err
 		}
@@ -47,5 +47,5 @@ func (s *session) convergeAndVerify(ctx context.Context, name string) error {
 	for _, note := range answer.Unwatched {
 		s.watcher.warn(fmt.Sprintf("%s: verify could not see all that %q does: %s", note.Where(), note.Task, note.Reason))
 	}
-	return s.openProject(ctx, nil) // the markers need no watching
+	return s.openRun(ctx, nil) // the markers need no watching
 }

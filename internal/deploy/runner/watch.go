@@ -3,13 +3,12 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/deploy/chain"
-	"fixpoint/internal/deploy/secrets"
 	"fixpoint/internal/load/source"
 )
 
@@ -24,15 +23,15 @@ type watcher struct {
 	tasks    int
 	failures map[string]string // the last of each host
 	changes  map[string][]string
-	markers  map[string]string // what slurp has read, in base64
 	warnings []string
 	mistaken bool // a task failed in a way that another try cannot mend
 }
 
-func (w *watcher) Handle(e event.Event) {
-	switch e := e.(type) {
+func (w *watcher) Handle(envelope event.Envelope) {
+	switch e := envelope.Event.(type) {
 	case event.PlaybookStart:
-		w.failures, w.changes, w.markers = map[string]string{}, map[string][]string{}, map[string]string{}
+		w.failures = map[string]string{}
+		w.changes = map[string][]string{}
 	case event.Recap:
 		w.recap = e
 	case event.Notice:
@@ -55,16 +54,16 @@ func (w *watcher) result(e *event.Result) {
 	switch {
 	case e.Status == event.Changed && e.Task.CheckMode && !e.IsItem && len(w.changes[e.Host]) < maxListed:
 		w.changes[e.Host] = append(w.changes[e.Host], e.Task.Name)
-	case e.Status == event.OK && e.Task.Name == readMarkerTask:
-		w.markers[e.Host] = e.Data.Text("content")
 	case e.Status != event.Failed && e.Status != event.Unreachable:
 	case e.Ignored || e.Rescued:
 		delete(w.failures, e.Host)
 	case !e.Looped || w.failures[e.Host] == "":
 		w.failures[e.Host] = describe(e)
 		_, malformed := errors.AsType[*source.SyntaxError](e.Err)
-		missing := e.Err != nil && strings.HasSuffix(e.Task.Module, ".include_role")
-		w.mistaken = w.mistaken || !e.IsItem && (malformed || missing || strings.HasPrefix(e.Data.Text("msg"), "Unsupported parameters"))
+		missing := e.Err != nil && e.Task.Module == "ansible.builtin.include_role"
+		if malformed || missing || e.BadArguments {
+			w.mistaken = w.mistaken || !e.IsItem
+		}
 	}
 }
 
@@ -81,20 +80,12 @@ func describe(e *event.Result) string {
 	return text
 }
 
-func (s *session) masker() *strings.Replacer {
-	hidden := s.hidden
-	if s.project != nil {
-		hidden = slices.Concat(hidden, secrets.Lines(s.project.Files.Secrets()...))
-	}
-	return secrets.Masker(hidden)
-}
-
 // mask makes text fit to be stored: without secrets, and with paths as they are in the artifact.
 func (s *session) mask(text string) string {
 	if s.root != "" {
 		text = strings.ReplaceAll(text, s.root+"/", "")
 	}
-	return s.masker().Replace(text)
+	return s.hidden.Values().Mask(text)
 }
 
 func (s *session) hosts() (hosts []Host) {
@@ -115,34 +106,13 @@ func (s *session) hosts() (hosts []Host) {
 }
 
 func (s *session) outputs() map[string]chain.Output {
-	outputs, masker := map[string]chain.Output{}, s.masker()
+	outputs := map[string]chain.Output{}
 	for name, v := range s.watcher.recap.Custom.Named() {
 		text, isText := value.Text(v)
 		if !isText {
 			text = compactJSON(v)
 		}
-		masked := masker.Replace(text)
-		outputs[masker.Replace(name)] = chain.Output{Text: masked, List: !isText && strings.HasPrefix(text, "["), Secret: masked != text}
+		outputs[name] = chain.Output{Text: text, List: !isText && strings.HasPrefix(text, "["), Secret: strings.Contains(text, secret.Stars)}
 	}
 	return outputs
-}
-
-// maskPlan drops the plan's diffs, and masks its names, which the engine leaves as they are.
-func (s *session) maskPlan() {
-	if s.result.Plan == nil {
-		return
-	}
-	for _, host := range s.result.Plan.Hosts {
-		for i := range host.Resources {
-			r := &host.Resources[i]
-			r.Name, r.Detail, r.Diff = s.mask(r.Name), s.mask(r.Detail), nil
-			for j := range r.Tasks {
-				r.Tasks[j] = s.mask(r.Tasks[j])
-			}
-		}
-		for i := range host.Tasks {
-			t := &host.Tasks[i]
-			t.Name, t.Item, t.File, t.DependsOn, t.Message, t.Diff = s.mask(t.Name), s.mask(t.Item), s.mask(t.File), s.mask(t.DependsOn), s.mask(t.Message), nil
-		}
-	}
 }

@@ -7,25 +7,58 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // Write replaces the file at path, keeping its mode and owner, or makes one with mode. A link is
 // followed, and a device or pipe is simply written to.
 func Write(path string, content []byte, mode fs.FileMode) error {
+	if old, err := os.Stat(path); err == nil {
+		mode = old.Mode().Perm()
+	}
+	return WriteWithMode(path, content, mode)
+}
+
+// CheckWritable returns the error that a write to path would meet at its start, and leaves nothing behind.
+func CheckWritable(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return &fs.PathError{Op: "write", Path: path, Err: syscall.EISDIR}
+	} else if err == nil && !info.Mode().IsRegular() {
+		return unix.Access(path, unix.W_OK) // opening a pipe would end it for its reader
+	}
+	temporary, _, err := createBeside(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(temporary.Close(), os.Remove(temporary.Name()))
+}
+
+// createBeside makes a temporary file in the folder of target, which is where path leads.
+func createBeside(path string) (temporary *os.File, target string, err error) {
+	target, err = filepath.EvalSymlinks(path)
+	if err != nil {
+		target = path
+	}
+	temporary, err = os.CreateTemp(filepath.Dir(target), ".fixpoint-")
+	if err != nil {
+		return nil, "", &fs.PathError{Op: "write", Path: target, Err: errors.Unwrap(err)} // the temporary name would only puzzle
+	}
+	return temporary, target, nil
+}
+
+// WriteWithMode is Write, but a file that was there gets the mode too.
+func WriteWithMode(path string, content []byte, mode fs.FileMode) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return os.WriteFile(path, content, mode)
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".fixpoint-")
+	temporary, path, err := createBeside(path)
 	if err != nil {
-		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)} // the temporary name would only puzzle
+		return err
 	}
 	defer os.Remove(temporary.Name())
 	_, err = temporary.Write(content)
 	if old, statErr := os.Stat(path); statErr == nil {
-		mode = old.Mode().Perm()
 		if owner, ok := old.Sys().(*syscall.Stat_t); ok {
 			if chownErr := temporary.Chown(int(owner.Uid), int(owner.Gid)); !errors.Is(chownErr, fs.ErrPermission) {
 				err = errors.Join(err, chownErr)

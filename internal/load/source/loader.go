@@ -5,11 +5,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 
 	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/load/vault"
 )
@@ -23,12 +23,12 @@ type Loader struct {
 	Keyring       vault.Keyring
 	DuplicateKeys string // warn, error or ignore
 	Warn          func(msg string, pos fault.Pos)
+	Secrets       *secret.Set // if set, takes all that comes out of a vault
 
 	mu        sync.Mutex
 	files     map[string]loaded
 	unindexed []value.Value
 	written   map[string]bool
-	secrets   []string
 	vaults    map[string]bool
 }
 
@@ -70,7 +70,7 @@ func (l *Loader) Load(path string) (value.Value, error) {
 	}
 	l.files[path] = loaded{info, data}
 	if l.vaults[path] {
-		walkText(data, false, func(text string) { l.secrets = append(l.secrets, text) })
+		l.Secrets.Add(secret.Texts(data)...)
 	}
 	return data, nil
 }
@@ -150,35 +150,33 @@ func (l *Loader) Wrote(text string) bool {
 		l.written = map[string]bool{}
 	}
 	for _, data := range l.unindexed {
-		walkText(data, true, func(text string) { l.written[text] = true })
+		walkText(data, func(text string) { l.written[text] = true })
 	}
 	l.unindexed = nil
 	return l.written[text]
 }
 
-func walkText(data value.Value, keysToo bool, visit func(string)) {
+func walkText(data value.Value, visit func(string)) {
 	switch data := data.(type) {
 	case string:
 		visit(data)
 	case *value.List:
 		for _, item := range data.All() {
-			walkText(item, keysToo, visit)
+			walkText(item, visit)
 		}
 	case *value.Dict:
 		for key, v := range data.All() {
-			if keysToo {
-				walkText(key, keysToo, visit)
-			}
-			walkText(v, keysToo, visit)
+			walkText(key, visit)
+			walkText(v, visit)
 		}
 	}
 }
 
-// Secrets returns every piece of text that has come out of a vault so far.
-func (l *Loader) Secrets() []string {
+// IsVault reports whether the file at path, which has been read, is encrypted.
+func (l *Loader) IsVault(path string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Clip(l.secrets)
+	return l.vaults[path]
 }
 
 func (l *Loader) encrypted(ciphertext string, pos fault.Pos) value.Value {
@@ -187,9 +185,7 @@ func (l *Loader) encrypted(ciphertext string, pos fault.Pos) value.Value {
 		if err != nil {
 			return "", fault.At(pos, "cannot decrypt this value: %w", err)
 		}
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.secrets = append(l.secrets, string(plain))
+		l.Secrets.Add(string(plain))
 		return string(plain), nil
 	})
 	return &value.Encrypted{Ciphertext: ciphertext, Pos: pos, Open: open}
@@ -238,7 +234,8 @@ func (l *Loader) ReadFile(path string) ([]byte, error) {
 		l.vaults = map[string]bool{}
 	}
 	if !l.vaults[path] {
-		l.vaults[path], l.secrets = true, append(l.secrets, string(plain))
+		l.vaults[path] = true
+		l.Secrets.Add(secret.Literals(string(plain))...) // it may be a template
 	}
 	return plain, nil
 }

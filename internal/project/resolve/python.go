@@ -26,7 +26,8 @@ func script(found *python.Module) *Module {
 		request, err := found.Request(call.Args, call.HostVar)
 		return action.Outcome{Request: request, Finish: finish}, err
 	}
-	return &Module{Name: found.Name(), FQCN: found.FQCN, Kind: Python, Action: &action.Declaration{FQCN: found.FQCN, Run: run}}
+	half := &action.Declaration{FQCN: found.FQCN, Run: run}
+	return &Module{Name: found.Name(), FQCN: found.FQCN, Kind: Python, Action: half, Traits: pythonTraits(found.FQCN)}
 }
 
 // ThroughPython returns Ansible's own version of a module, whether or not it is native.

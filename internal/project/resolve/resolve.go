@@ -15,6 +15,7 @@ import (
 	"fixpoint/internal/action"
 	"fixpoint/internal/action/builtin"
 	"fixpoint/internal/core/fault"
+	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/module/catalog"
 	"fixpoint/internal/load/config"
 	"fixpoint/internal/python"
@@ -39,7 +40,7 @@ type Module struct {
 	Action *action.Declaration
 	// Obstacle says why the module cannot run here, if it cannot.
 	Obstacle error
-	Facts    bool // it returns facts, so a loop's next item must wait for it
+	module.Traits
 }
 
 // Is reports whether this is the named module of ansible.builtin.
@@ -49,12 +50,13 @@ func (m *Module) Is(name string) bool {
 
 // TakesText reports whether the module accepts text that is not key=value.
 func (m *Module) TakesText() bool {
-	return m.Kind == Directive || TakesCommand(m.FQCN) || slices.ContainsFunc([]string{"include_vars", "set_fact", "add_host"}, m.Is)
+	return m.Kind == Directive || m.Command || slices.ContainsFunc([]string{"include_vars", "set_fact", "add_host"}, m.Is)
 }
 
 // TakesCommand reports whether the module's text is a command line, in which = means nothing.
 func TakesCommand(name string) bool {
-	return slices.Contains([]string{"command", "shell", "raw", "script"}, builtinName(name))
+	found := native(name)
+	return found != nil && found.Command
 }
 
 func builtinName(name string) string {
@@ -157,12 +159,15 @@ func native(name string) *Module {
 		name = declared.FQCN
 	}
 	if half := builtin.Find(name); half != nil {
-		return &Module{Name: half.Name(), FQCN: half.FQCN, Kind: Native, Action: half, Facts: declared.Facts}
+		if !inCatalog {
+			declared.Traits = half.Traits
+		}
+		return &Module{Name: half.Name(), FQCN: half.FQCN, Kind: Native, Action: half, Traits: declared.Traits}
 	}
 	if !inCatalog {
 		return nil
 	}
-	return &Module{Name: declared.Name, FQCN: declared.FQCN, Kind: Native, Facts: declared.Facts}
+	return &Module{Name: declared.Name, FQCN: declared.FQCN, Kind: Native, Traits: declared.Traits}
 }
 
 func nativeNames(qualified bool) []string {

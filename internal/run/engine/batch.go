@@ -28,6 +28,7 @@ type batch struct {
 	*Run
 	ctx      context.Context
 	play     *playbook.Play
+	use      use // of the play
 	settings *Settings
 	vars     *vars.Play
 	members  []*member
@@ -52,18 +53,18 @@ type member struct {
 	*host
 	name string
 
-	failing    bool // it skips tasks until a rescue or an always takes it up
-	lost       bool // it has left ansible_play_hosts
-	doomed     bool // it counts as failed after this batch, even if it is rescued
-	ended      bool
-	failsTwice bool           // after run_once failed elsewhere, it misses the next rescue or always, as in Ansible
-	counted    bool           // towards max_fail_percentage
-	stoppedAt  *playbook.Task // where it became unreachable; nil is before the first task
-	wasOut     bool           // it had failed before this batch
-	leftRole   *playbook.Role // by end_role
+	failing          bool // it skips tasks until a rescue or an always takes it up
+	lost             bool // it has left ansible_play_hosts
+	failsAfterBatch  bool // it counts as failed after this batch, even if it is rescued
+	ended            bool
+	missesNextRescue bool           // after run_once failed elsewhere, it misses the next rescue or always, as in Ansible
+	counted          bool           // towards max_fail_percentage
+	stoppedAt        *playbook.Task // where it became unreachable; nil is before the first task
+	wasOut           bool           // it had failed before this batch
+	leftRole         *playbook.Role // by end_role
 
 	notifications []notification
-	notified      map[*playbook.Task]string // to its doubt, if it has one
+	notified      map[*playbook.Task]string // to the unknown task that decides whether it runs, if any
 	roles         map[string]roleProgress
 }
 
@@ -145,7 +146,7 @@ func (b *batch) sections(hosts []*member) {
 		}
 		(&walk{batch: b, after: after}).sections(hosts)
 		for _, m := range hosts {
-			m.doomed = m.doomed || m.wasOut // in Ansible, one that an earlier play lost is back for this play only
+			m.failsAfterBatch = m.failsAfterBatch || m.wasOut // in Ansible, one that an earlier play lost is back for this play only
 		}
 	}
 }
@@ -170,7 +171,7 @@ func (b *batch) hasStart() bool {
 func isStart(task *playbook.Task, startAt string) bool {
 	name, _ := value.Text(task.Name)
 	return slices.ContainsFunc([]string{name, task.Title(name)}, func(name string) bool {
-		return name == startAt || name != "" && fnmatch.Match(startAt, name)
+		return name != "" && (name == startAt || fnmatch.Match(startAt, name))
 	})
 }
 
@@ -192,8 +193,9 @@ func (b *batch) settle() (lostAll bool) {
 	}
 	lostAll = true
 	for _, m := range b.members {
-		b.carryOver(m, m.doomed)
-		lostAll = lostAll && !m.wasOut && (m.failed || m.unreachable)
+		b.carryOver(m, m.failsAfterBatch)
+		isOut := m.failed || m.unreachable
+		lostAll = lostAll && isOut && !m.wasOut
 	}
 	return lostAll
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 
+	"fixpoint/internal/action"
 	"fixpoint/internal/action/control"
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
@@ -35,7 +36,7 @@ func (r *round) conclude(done finished) {
 			totals.Ignored++
 			totals.Changed += count(changed)
 		} else {
-			r.suffer(m, outcome)
+			r.recordFailure(m, outcome)
 		}
 	case event.Unknown, event.HeldBack:
 		totals.Unknown++
@@ -52,7 +53,7 @@ func (r *round) conclude(done finished) {
 		}
 	}
 	if name := r.task.Register(); name != "" {
-		for _, host := range r.audience(m) {
+		for _, host := range r.recipients(m) {
 			host.Set(name, outcome.Result)
 		}
 	}
@@ -66,8 +67,8 @@ func count(yes bool) int {
 	return 0
 }
 
-// audience is the hosts that get a job's facts and result: all of the batch after run_once.
-func (r *round) audience(m *member) []*vars.Host {
+// recipients is the hosts that get a job's facts and result: all of the batch after run_once.
+func (r *round) recipients(m *member) []*vars.Host {
 	if !r.runOnce {
 		return []*vars.Host{m.vars}
 	}
@@ -80,21 +81,24 @@ func (r *round) audience(m *member) []*vars.Host {
 	return hosts
 }
 
-func (r *round) suffer(m *member, outcome *task.Outcome) {
-	r.casualties = append(r.casualties, m)
+func (r *round) recordFailure(m *member, outcome *task.Outcome) {
+	r.failedHosts = append(r.failedHosts, m)
 	switch {
 	case outcome.Event.Status == event.Unreachable:
-		m.unreachable, m.stoppedAt = true, r.outermost
+		m.unreachable = true
+		m.stoppedAt = r.outermost
 		m.totals.Unreachable++
 		r.lose(m)
-	case r.rescuers > 0:
-		m.failing, outcome.Event.Rescued = true, true
+	case r.rescueDepth > 0:
+		m.failing = true
+		outcome.Event.Rescued = true
 		m.totals.Rescued++
 		m.vars.Set("ansible_failed_task", r.describeTask(outcome.Items[0]))
 		m.vars.Set("ansible_failed_result", outcome.Result)
 	default:
 		// Ansible does not count a failure that an always section follows.
-		m.failing, m.counted = true, r.cleaners == 0
+		m.failing = true
+		m.counted = r.alwaysDepth == 0
 		m.totals.Failed++
 		r.lose(m)
 	}
@@ -127,21 +131,21 @@ func (r *round) keep(m *member, outcome *task.Outcome) {
 		if facts := item.Result.Dict("ansible_facts"); facts != nil {
 			hosts := []*vars.Host{item.FactsFor}
 			if item.FactsFor == nil {
-				hosts = r.audience(m)
+				hosts = r.recipients(m)
 			}
 			for _, host := range hosts {
-				r.keepFacts(host, facts, item.Result.Is(control.CacheableKey))
+				r.keepFacts(host, facts, item)
 			}
 		}
 		if item.AddedHost != "" {
-			r.enlist(item.AddedHost)
+			r.addHost(item.AddedHost)
 		}
 		if stats := item.Result.Dict("ansible_stats"); stats != nil {
 			r.keepStats(m, stats)
 		}
 		for _, name := range item.Notify {
 			if item.Status == event.Unknown || item.Status == event.HeldBack {
-				r.notify(m, notification{name, item.Result.Text("unknown")}, r.task.Pos)
+				r.notify(m, notification{name, item.DependsOn}, r.task.Pos)
 			} else if outcome.Event.Status == event.Changed {
 				r.notify(m, notification{name: name}, r.task.Pos)
 			}
@@ -149,18 +153,21 @@ func (r *round) keep(m *member, outcome *task.Outcome) {
 	}
 }
 
-func (r *round) keepFacts(host *vars.Host, facts *value.Dict, cacheable bool) {
-	if r.task.Is("include_vars") {
+func (r *round) keepFacts(host *vars.Host, facts *value.Dict, item task.ItemResult) {
+	switch item.Sets {
+	case action.NoVariables, action.Inventory:
+		return
+	case action.IncludedVariables:
 		host.Include(facts)
 		return
-	}
-	if r.task.Is("set_fact") {
+	case action.HostVariables:
 		for name, v := range facts.Named() {
 			host.Set(name, v)
 		}
-		if !cacheable {
+		if !item.Result.Is(control.CacheableKey) {
 			return
 		}
+	case action.Facts:
 	}
 	if err := host.AddFacts(facts); err != nil {
 		r.project.Warn(fmt.Sprintf("Could not write the fact cache of %s: %v", host.Name, err), r.task.Pos)
@@ -171,7 +178,7 @@ func (r *round) keepStats(m *member, stats *value.Dict) {
 	figures := []**value.Dict{&r.custom}
 	if perHost, given := stats.Lookup("per_host"); !given || value.Truth(perHost) {
 		figures = nil
-		for _, host := range r.audience(m) {
+		for _, host := range r.recipients(m) {
 			figures = append(figures, &r.host(host.Name).totals.Custom)
 		}
 	}

@@ -1,5 +1,22 @@
 // Package engine decides who runs what next: plays, batches, strategies, blocks, handlers and
 // includes. It says what happens through events, and knows nothing of who reads them.
+//
+// A play's hosts are split into batches by serial. A batch walks the play's tree with a set of
+// hosts, and at each task holds a round: it runs the task for the hosts of the set that are still
+// active, as many at once as forks allows, and takes each outcome into that host's state.
+//
+// No host has a position of its own. A host that fails is only marked as failing, and so drops out
+// of the rounds that follow. When a block's body ends, its rescue is walked with the hosts that are
+// failing, which are unmarked first; its always is walked with all of them, and those that were
+// failing are marked again afterwards. An include loads its file after its round, and walks it with
+// the hosts that asked for it. So blocks, roles and includes are all plain recursion.
+//
+// The linear strategy walks once, with all the batch's hosts. free and host_pinned walk once for
+// each host, in a goroutine of its own. The walkers share one lock, which is released only while a
+// task runs.
+//
+// A notification is queued on its host, and matched to handlers when they are flushed: after each
+// section of the play, or at meta: flush_handlers.
 package engine
 
 import (
@@ -25,21 +42,21 @@ const (
 
 // Options shape a run.
 type Options struct {
-	task.Options
 	StartAt string // skip to the first task of this name
 	Step    bool   // ask before each task
 }
 
 // A Run is a series of playbooks that share hosts, facts and totals.
 type Run struct {
-	options  Options
-	project  *project.Project
-	executor *task.Executor
-	started  time.Time
-	status   int
-	hosts    map[string]*host
-	down     map[string]*host // failed or unreachable when their last batch ended
-	custom   *value.Dict      // from set_stats
+	options   Options
+	project   *project.Project
+	tasks     *task.Runner
+	playbooks int // how many have been begun
+	started   time.Time
+	status    int
+	hosts     map[string]*host
+	down      map[string]*host // failed or unreachable when their last batch ended
+	custom    *value.Dict      // from set_stats
 }
 
 // A host is what the run remembers of one from play to play.
@@ -51,13 +68,10 @@ type host struct {
 	warmed      bool
 }
 
-// New returns a run that has not contacted any host. Close it when done.
-func New(p *project.Project, options Options) *Run {
-	return &Run{options: options, project: p, executor: task.New(p, options.Options), started: time.Now(), hosts: map[string]*host{}, down: map[string]*host{}}
+// New returns a run that has not contacted any host.
+func New(p *project.Project, tasks *task.Runner, options Options) *Run {
+	return &Run{options: options, project: p, tasks: tasks, started: time.Now(), hosts: map[string]*host{}, down: map[string]*host{}}
 }
-
-// Close hangs up on every host.
-func (r *Run) Close() { r.executor.Close() }
 
 func (r *Run) host(name string) *host {
 	known, ok := r.hosts[name]
@@ -71,8 +85,9 @@ func (r *Run) host(name string) *host {
 // Playbook runs a playbook and returns the exit status so far. An error ended it before its recap.
 func (r *Run) Playbook(ctx context.Context, book *playbook.Playbook) (status int, err error) {
 	r.project.Emit(event.PlaybookStart{Path: book.Path, Plays: len(book.Plays)})
-	for _, play := range book.Plays {
-		goOn, err := r.play(ctx, play)
+	r.playbooks++
+	for i, play := range book.Plays {
+		goOn, err := r.play(ctx, play, use(r.playbooks).within(i))
 		if err != nil {
 			return 0, err
 		} else if !goOn {

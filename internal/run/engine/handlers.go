@@ -9,8 +9,8 @@ import (
 	"fixpoint/internal/project/playbook"
 )
 
-// A notification asks for handlers. In a plan, doubt names the task on which it depends.
-type notification struct{ name, doubt string }
+// A notification asks for handlers. In a plan, dependsOn names the unknown task that may or may not send it.
+type notification struct{ name, dependsOn string }
 
 // notify queues a notification. It is matched to handlers only when they are flushed, since an
 // include may yet bring a better match; but it must have one now.
@@ -30,19 +30,19 @@ func (w *walk) notify(m *member, n notification, pos fault.Pos) {
 		}
 		w.abort(fault.At(pos, "%s", msg).WithHint(fault.DidYouMean(name, known)))
 	case w.flushing:
-		m.mark(handlers, n.doubt)
+		m.mark(handlers, n.dependsOn)
 	case !slices.Contains(m.notifications, n):
 		m.notifications = append(m.notifications, n)
 	}
 }
 
-func (m *member) mark(handlers []*playbook.Task, doubt string) {
+func (m *member) mark(handlers []*playbook.Task, dependsOn string) {
 	if m.notified == nil {
 		m.notified = map[*playbook.Task]string{}
 	}
 	for _, handler := range handlers {
-		if _, marked := m.notified[handler]; !marked || doubt == "" {
-			m.notified[handler] = doubt
+		if _, marked := m.notified[handler]; !marked || dependsOn == "" {
+			m.notified[handler] = dependsOn
 		}
 	}
 }
@@ -68,12 +68,14 @@ func (b *batch) indexHandlers() {
 			}
 			for _, spelling := range spellings {
 				if name != "" && !named[spelling] {
-					named[spelling], b.answers[spelling] = true, append(b.answers[spelling], handler)
+					named[spelling] = true
+					b.answers[spelling] = append(b.answers[spelling], handler)
 				}
 			}
 			for _, topic := range handler.Listen {
 				if l := (listener{value.Str(topic), name}); name == "" || !listening[l] {
-					listening[l], b.answers[l.topic] = true, append(b.answers[l.topic], handler)
+					listening[l] = true
+					b.answers[l.topic] = append(b.answers[l.topic], handler)
 				}
 			}
 		}
@@ -103,7 +105,7 @@ func (w *walk) flush(hosts []*member) {
 	}
 	for _, m := range hosts {
 		for _, n := range m.notifications {
-			m.mark(w.answering(n.name), n.doubt)
+			m.mark(w.answering(n.name), n.dependsOn)
 		}
 		m.notifications = nil
 	}
@@ -117,7 +119,7 @@ func (w *walk) flush(hosts []*member) {
 		if len(notified) == 0 || w.stopped() {
 			continue
 		}
-		w.task(handler, notified)
+		w.task(handler, w.use.within(w.relative(handler.Pos.File), handler.Pos.Line, handler.Pos.Column), notified)
 		for _, m := range notified {
 			delete(m.notified, handler)
 		}

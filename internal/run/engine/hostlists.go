@@ -9,12 +9,17 @@ import (
 
 func (b *batch) lose(m *member) {
 	if !m.lost {
-		m.lost, b.departed, b.stale = true, append(b.departed, m.name), true
+		m.lost = true
+		b.departed = append(b.departed, m.name)
+		b.stale = true
 	}
 }
 
-// enlist puts a host of add_host into the play's lists. Ansible does so whether or not the play is for it.
-func (b *batch) enlist(name string) { b.added, b.stale = append(b.added, name), true }
+// addHost puts a host of add_host into the play's lists. Ansible does so whether or not the play is for it.
+func (b *batch) addHost(name string) {
+	b.added = append(b.added, name)
+	b.stale = true
+}
 
 // rematch makes the play's lists follow the inventory. Its batches stay as they are.
 func (b *batch) rematch() (err error) {
@@ -22,7 +27,8 @@ func (b *batch) rematch() (err error) {
 		b.settings.Hosts, err = b.project.Inventory.Match(b.settings.Patterns...)
 		b.settings.matchedAt = generation
 	}
-	b.added, b.stale = nil, true
+	b.added = nil
+	b.stale = true
 	return err
 }
 

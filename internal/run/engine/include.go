@@ -21,6 +21,7 @@ type includes struct {
 type include struct {
 	name  string // the file's path, or the role
 	item  task.ItemResult
+	index int // of the item in its loop
 	hosts []*member
 	steps []playbook.Step
 }
@@ -33,7 +34,7 @@ func (all *includes) add(r *round, m *member, outcome *task.Outcome) bool {
 	if all.byKey == nil {
 		all.byKey = map[string][]*include{}
 	}
-	for _, item := range outcome.Items {
+	for index, item := range outcome.Items {
 		if item.Status != event.OK {
 			continue
 		}
@@ -48,8 +49,9 @@ func (all *includes) add(r *round, m *member, outcome *task.Outcome) bool {
 			same[i].hosts = append(same[i].hosts, m)
 			continue
 		}
-		fresh := &include{name: name, item: item, hosts: []*member{m}}
-		all.ordered, all.byKey[key] = append(all.ordered, fresh), append(same, fresh)
+		fresh := &include{name: name, item: item, index: index, hosts: []*member{m}}
+		all.ordered = append(all.ordered, fresh)
+		all.byKey[key] = append(same, fresh)
 	}
 	return true
 }
@@ -67,14 +69,12 @@ func (all *includes) load(r *round) {
 		in.steps = loaded.Steps
 		r.vars.SetRoles(loaded.Roles)
 		if len(loaded.Handlers) > 0 {
-			r.handlers, r.answers = append(r.handlers, loaded.Handlers...), nil
+			r.handlers = append(r.handlers, loaded.Handlers...)
+			r.answers = nil
 		}
 		included := event.Included{Task: r.info, Name: in.name, Label: in.item.Label, Looped: in.item.LoopVars != nil}
-		if text := value.Str(in.item.Label); r.executor.Mask(text) != text {
-			included.Label = r.executor.Mask(text)
-		}
 		if in.item.NoLog {
-			included.Label = "(censored due to no_log)"
+			included.Label = event.CensoredLabel
 		}
 		for _, m := range in.hosts {
 			m.totals.OK++
@@ -97,17 +97,17 @@ func (r *round) loadInclude(in *include) (*playbook.Inclusion, error) {
 // does not apply, and a rescue does not take them beyond this play.
 func (r *round) failInclude(in *include, err error) {
 	for _, m := range in.hosts {
-		m.failing, m.doomed = true, true
+		m.failing, m.failsAfterBatch = true, true
 		m.totals.Failed++
 		r.lose(m)
-		r.casualties = append(r.casualties, m)
+		r.failedHosts = append(r.failedHosts, m)
 		data := value.NewDict("changed", false, "failed", true, "reason", err.Error())
 		r.project.Emit(&event.Result{Task: r.info, Host: m.name, Machine: m.name, Status: event.Failed, Data: data, Err: err})
 	}
 }
 
-func (all *includes) run(w *walk) {
+func (all *includes) run(r *round) {
 	for _, in := range all.ordered {
-		w.steps(in.steps, in.hosts)
+		r.steps(in.steps, r.place.within(r.relative(in.name), in.index), in.hosts)
 	}
 }

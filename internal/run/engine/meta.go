@@ -10,7 +10,6 @@ import (
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/project/playbook"
-	"fixpoint/internal/run/task"
 	"fixpoint/internal/template"
 )
 
@@ -18,16 +17,16 @@ import (
 func (r *round) meta() {
 	var flushing []*member
 	for _, m := range r.hosts {
-		item, err := r.executor.Bind(r.ctx, r.job(m))
+		keywords, err := r.tasks.Keywords(r.ctx, r.job(m))
 		r.abort(err)
 		if err != nil {
 			return
 		}
-		rendered, err := item.Render(r.task.Args.Get(playbook.RawParams))
+		rendered, err := keywords.Render(r.task.Args.Get(playbook.RawParams))
 		name := strings.TrimSpace(value.Str(rendered))
 		holds := true
 		if !slices.Contains([]string{"noop", "refresh_inventory", "reset_connection"}, name) && err == nil {
-			holds, _, err = item.When()
+			holds, _, err = keywords.When()
 		} else if r.task.Keyword(playbook.When) != nil {
 			r.project.Warn(name+" task does not support when conditional", r.task.Pos)
 		}
@@ -40,7 +39,8 @@ func (r *round) meta() {
 		switch {
 		case isUnknown:
 			m.totals.Unknown++
-			r.project.Emit(&event.Result{Task: r.info, Host: m.name, Machine: m.name, Status: event.Unknown, Data: value.NewDict("unknown", unknown.Task)})
+			data := value.NewDict("unknown", unknown.Task)
+			r.project.Emit(&event.Result{Task: r.info, Host: m.name, Machine: m.name, Status: event.Unknown, Data: data, DependsOn: unknown.Task})
 		case !holds:
 			reason := fmt.Sprintf("%s conditional evaluated to False, continuing execution for %s", name, m.name)
 			data := value.NewDict("msg", reason, "skip_reason", reason, "skipped", true)
@@ -48,7 +48,7 @@ func (r *round) meta() {
 		case name == "flush_handlers":
 			flushing = append(flushing, m)
 		default:
-			r.abort(fault.Locate(r.task.Pos, r.carryOut(name, m, item)))
+			r.abort(fault.Locate(r.task.Pos, r.runMeta(name, m)))
 		}
 		if !slices.Contains([]string{"noop", "reset_connection", "end_host", "end_role", "flush_handlers"}, name) {
 			break
@@ -57,7 +57,7 @@ func (r *round) meta() {
 	r.flush(flushing)
 }
 
-func (r *round) carryOut(name string, m *member, item *task.Item) error {
+func (r *round) runMeta(name string, m *member) error {
 	switch name {
 	case "noop":
 	case "end_host":
@@ -70,7 +70,7 @@ func (r *round) carryOut(name string, m *member, item *task.Item) error {
 	case "end_play":
 		r.ending = endPlay
 	case "reset_connection":
-		return item.ResetConnection()
+		return r.tasks.ResetConnection(r.ctx, r.job(m))
 	case "refresh_inventory":
 		r.project.Vars.Forget()
 		if err := r.project.Inventory.Refresh(r.ctx); err != nil {
@@ -89,9 +89,10 @@ func (r *round) carryOut(name string, m *member, item *task.Item) error {
 			if other.unreachable {
 				r.revived = append(r.revived, other)
 			}
-			other.ended = other.ended || other.unreachable || other.failing && other.lost
-			other.failing = other.failing && !other.lost
-			other.failed, other.unreachable, other.doomed, other.counted = false, false, false, false
+			hasFailed := other.failing && other.lost
+			other.ended = other.ended || other.unreachable || hasFailed
+			other.failing = other.failing && !hasFailed
+			other.failed, other.unreachable, other.failsAfterBatch, other.counted = false, false, false, false
 		}
 	default:
 		return fmt.Errorf("invalid meta action %q", name)

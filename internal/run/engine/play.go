@@ -36,7 +36,7 @@ type Settings struct {
 }
 
 // play runs a play's batches, and reports whether the playbook goes on.
-func (r *Run) play(ctx context.Context, play *playbook.Play) (goOn bool, err error) {
+func (r *Run) play(ctx context.Context, play *playbook.Play, place use) (goOn bool, err error) {
 	r.project.Vars.SetDir(play.Dir)
 	play, err = r.withAnswers(ctx, play)
 	if err != nil {
@@ -62,6 +62,7 @@ func (r *Run) play(ctx context.Context, play *playbook.Play) (goOn bool, err err
 		if err != nil {
 			return false, err
 		}
+		b.use = place
 		r.project.Emit(start)
 		b.run()
 		if b.err != nil || ctx.Err() != nil {
@@ -174,7 +175,10 @@ func flatten(items []value.Value, v value.Value) []value.Value {
 
 func (k *keywordReader) strategy(otherwise string) string {
 	written := k.text("strategy", otherwise)
-	name := strings.TrimPrefix(written[strings.LastIndexByte(written, '.')+1:], "mitogen_")
+	name := written
+	for _, prefix := range []string{"ansible.builtin.", "ansible.legacy.", "serverscom.mitogen.", "mitogen_"} {
+		name = strings.TrimPrefix(name, prefix)
+	}
 	if name == "mitogen" {
 		name = "linear"
 	}

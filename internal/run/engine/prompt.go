@@ -8,6 +8,7 @@ import (
 
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/project"
 	"fixpoint/internal/project/playbook"
@@ -25,6 +26,9 @@ func (r *Run) withAnswers(ctx context.Context, play *playbook.Play) (*playbook.P
 			continue
 		}
 		answer, err := r.answer(ctx, prompt)
+		if prompt.Private {
+			r.project.Secrets.Values().Add(secret.Texts(answer)...)
+		}
 		if err == nil && prompt.Encrypt != "" {
 			known := value.NewDict("answer", answer, "scheme", prompt.Encrypt, "salt", nonZero(prompt.Salt), "size", nonZero(prompt.SaltSize))
 			answer, err = r.project.Templates.Bind(ctx, known, project.PlaySite(play)).Evaluate("answer | password_hash(scheme, salt, size)", play.Pos)
@@ -47,7 +51,7 @@ func nonZero(v value.Value) value.Value {
 }
 
 func (r *Run) answer(ctx context.Context, prompt playbook.Prompt) (value.Value, error) {
-	terminal := r.options.Terminal
+	terminal := r.tasks.Terminal
 	if terminal == nil {
 		r.project.Warn("Not prompting as we are not in interactive mode", fault.Pos{})
 		return value.Str(prompt.Default), nil
@@ -80,11 +84,11 @@ func (b *batch) confirm(title string) bool {
 	if !b.options.Step {
 		return true
 	}
-	if b.options.Terminal == nil {
+	if b.tasks.Terminal == nil {
 		b.abort(errors.New("--step needs a terminal to ask at"))
 		return false
 	}
-	answer, err := b.options.Terminal.Ask(b.ctx, "Perform task: TASK: "+title+" (N)o/(y)es/(c)ontinue: ", true)
+	answer, err := b.tasks.Terminal.Ask(b.ctx, "Perform task: TASK: "+title+" (N)o/(y)es/(c)ontinue: ", true)
 	b.abort(err)
 	switch strings.ToLower(strings.TrimSpace(answer)) {
 	case "c", "continue":

@@ -43,12 +43,17 @@ func Selects(cfg *config.Config, tags []string) bool {
 		tags = []string{"untagged"}
 	}
 	has := func(tag string) bool { return slices.Contains(tags, tag) }
-	wanted := has("always") || slices.ContainsFunc(cfg.RunTags, has) || !has("never") &&
-		(len(cfg.RunTags) == 0 || slices.Contains(cfg.RunTags, "all") || tagged && slices.Contains(cfg.RunTags, "tagged"))
+	// The tags all and tagged name many tasks at once, but not those tagged never.
+	namesAll := func(asked []string) bool {
+		return slices.Contains(asked, "all") || tagged && slices.Contains(asked, "tagged")
+	}
+	named := has("always") || slices.ContainsFunc(cfg.RunTags, has)
+	implied := len(cfg.RunTags) == 0 || namesAll(cfg.RunTags)
+	wanted := named || implied && !has("never")
 	if slices.Contains(cfg.SkipTags, "all") {
 		return wanted && has("always") && !slices.Contains(cfg.SkipTags, "always")
 	}
-	return wanted && !slices.ContainsFunc(cfg.SkipTags, has) && (!tagged || !slices.Contains(cfg.SkipTags, "tagged"))
+	return wanted && !slices.ContainsFunc(cfg.SkipTags, has) && !namesAll(cfg.SkipTags)
 }
 
 func (b *batch) tags(task *playbook.Task) []string {

@@ -9,24 +9,24 @@ import (
 // A walk goes through a play's tree with a set of hosts.
 type walk struct {
 	*batch
-	startAt   string         // tasks are passed over until one has this name
-	rescuers  int            // how many blocks around the current task would rescue a failure
-	cleaners  int            // how many would run an always after it
-	after     *playbook.Task // tasks are passed over, up to and including this one
-	outermost *playbook.Task // the task of the play's own tree that is running
-	flushing  bool           // handlers are running
+	startAt     string         // tasks are passed over until one has this name
+	rescueDepth int            // how many blocks around the current task would rescue a failure
+	alwaysDepth int            // how many would run an always after it
+	after       *playbook.Task // tasks are passed over, up to and including this one
+	outermost   *playbook.Task // the task of the play's own tree that is running
+	flushing    bool           // handlers are running
 }
 
 func (w *walk) sections(hosts []*member) {
 	if gatherers := only(hosts, w.needsFacts); len(gatherers) > 0 && w.after == nil && w.selected(w.play.Gather) {
-		w.task(w.play.Gather, gatherers)
+		w.task(w.play.Gather, w.use.within("gather"), gatherers)
 	} else if w.after == w.play.Gather {
 		w.after = nil
 	}
-	w.cleaners = count(w.settings.forceHandlers)
-	for _, section := range w.play.Sections {
+	w.alwaysDepth = count(w.settings.forceHandlers)
+	for i, section := range w.play.Sections {
 		present := only(hosts, (*member).active)
-		w.steps(section, present)
+		w.steps(section, w.use.within(i), present)
 		if !w.flushesItself() {
 			continue
 		}
@@ -47,7 +47,7 @@ func (w *walk) flushesItself() bool {
 func (w *walk) needsFacts(m *member) bool {
 	asked := w.settings.gatherFacts
 	switch {
-	case !m.active() || asked != nil && !*asked:
+	case !m.active(), asked != nil && !*asked:
 		return false
 	case w.project.Config.Gathering == "explicit":
 		return asked != nil
@@ -57,63 +57,73 @@ func (w *walk) needsFacts(m *member) bool {
 	return true
 }
 
-func (w *walk) steps(steps []playbook.Step, hosts []*member) {
-	for _, step := range steps {
+func (w *walk) steps(steps []playbook.Step, place use, hosts []*member) {
+	for i, step := range steps {
 		present := only(hosts, (*member).active)
 		if len(present) == 0 || w.stopped() {
 			return
 		}
 		switch step := step.(type) {
 		case *playbook.Task:
-			if !step.Handler && !w.selected(step) || w.startAt != "" && !isStart(step, w.startAt) {
-				continue
+			if w.takes(step) {
+				w.task(step, place.within(i), present)
 			}
-			w.startAt = ""
-			if w.after != nil {
-				if step == w.after {
-					w.after = nil
-				}
-				continue
-			}
-			w.task(step, present)
 		case *playbook.Block:
 			if step.Role != nil {
-				w.role(step, present)
+				w.role(step, place.within(i), present)
 			} else {
-				w.block(step, present)
+				w.block(step, place.within(i), present)
 			}
 		}
 	}
 }
 
-func (w *walk) block(block *playbook.Block, hosts []*member) {
-	rescues, cleans := count(len(block.Rescue) > 0), count(len(block.Always) > 0)
-	w.rescuers, w.cleaners = w.rescuers+rescues, w.cleaners+cleans
-	w.steps(block.Body, hosts)
-	w.rescuers -= rescues
-	if rescues > 0 {
-		w.steps(block.Rescue, takeUp(hosts))
+// takes reports whether a task is to run: its tags are selected, and the walk has come to where it starts.
+func (w *walk) takes(t *playbook.Task) bool {
+	if !t.Handler && !w.selected(t) {
+		return false
 	}
-	w.cleaners -= cleans
+	if w.startAt != "" && !isStart(t, w.startAt) {
+		return false
+	}
+	w.startAt = ""
+	passedOver := w.after != nil
+	if t == w.after {
+		w.after = nil
+	}
+	return !passedOver
+}
+
+func (w *walk) block(block *playbook.Block, place use, hosts []*member) {
+	rescues, cleans := count(len(block.Rescue) > 0), count(len(block.Always) > 0)
+	w.rescueDepth += rescues
+	w.alwaysDepth += cleans
+	w.steps(block.Body, place, hosts)
+	w.rescueDepth -= rescues
+	if rescues > 0 {
+		w.steps(block.Rescue, place.within("rescue"), resume(hosts))
+	}
+	w.alwaysDepth -= cleans
 	if cleans > 0 {
-		w.evenIfFailing(hosts, func() { w.steps(block.Always, hosts) })
+		w.evenIfFailing(hosts, func() { w.steps(block.Always, place.within("always"), hosts) })
 	}
 }
 
-// takeUp returns the failing hosts, which from now on are not.
-func takeUp(hosts []*member) (failing []*member) {
+// resume returns the failing hosts, and lets them take part again.
+func resume(hosts []*member) (failing []*member) {
 	for _, m := range hosts {
-		if m.failing && !m.failsTwice {
-			m.failing, failing = false, append(failing, m)
+		if m.failing && !m.missesNextRescue {
+			m.failing = false
+			failing = append(failing, m)
 		}
-		m.failsTwice = false
+		m.missesNextRescue = false
 	}
 	return failing
 }
 
 // evenIfFailing lets failing hosts take part in work, after which they are failing again.
 func (w *walk) evenIfFailing(hosts []*member, work func()) {
-	failing := takeUp(hosts)
+	failing := resume(hosts)
 	work()
 	for _, m := range failing {
 		m.failing = true
@@ -121,10 +131,10 @@ func (w *walk) evenIfFailing(hosts []*member, work func()) {
 }
 
 // role runs a role's own tasks, for the hosts on which the same use of it has not run yet.
-func (w *walk) role(block *playbook.Block, hosts []*member) {
+func (w *walk) role(block *playbook.Block, place use, hosts []*member) {
 	role := block.Role
 	hosts = only(hosts, func(m *member) bool { return role.AllowDuplicates || !m.roles[role.Key].completed })
-	w.steps(block.Body, hosts)
+	w.steps(block.Body, place, hosts)
 	for _, m := range hosts {
 		if m.leftRole == role {
 			m.leftRole = nil

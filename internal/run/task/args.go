@@ -11,26 +11,28 @@ import (
 	"fixpoint/internal/project/resolve"
 )
 
-func (it *Item) resolveModule() error {
+// resolveModule finds the module of an action whose name is a template.
+func (it *item) resolveModule() error {
 	task := it.job.Task
-	it.module = task.Module
-	if it.module != nil {
-		return nil
+	if task.Module == nil {
+		name, err := it.Render(task.ActionTemplate)
+		if err != nil {
+			return err
+		}
+		it.step.Module, err = it.runner.project.Modules.Find(value.Str(name), task.Collections)
+		if err == nil && it.step.Module.Kind == resolve.Directive {
+			err = fmt.Errorf("%s cannot be named by a template", it.step.Module.Name)
+		}
+		if err != nil {
+			return fault.Locate(task.Pos, err)
+		}
 	}
-	name, err := it.Render(task.ActionTemplate)
-	if err != nil {
-		return err
-	}
-	it.module, err = it.x.project.Modules.Find(value.Str(name), task.Collections)
-	if err == nil && it.module.Kind == resolve.Directive {
-		err = fmt.Errorf("%s cannot be named by a template", it.module.Name)
-	}
-	return fault.Locate(task.Pos, err)
+	return it.step.Module.Obstacle
 }
 
 // renderArgs lays the task's arguments over its module_defaults. An omitted one takes the
 // default away with it.
-func (it *Item) renderArgs() error {
+func (it *item) renderArgs() error {
 	task := it.job.Task
 	sources, err := it.defaults()
 	if err != nil {
@@ -53,19 +55,19 @@ func (it *Item) renderArgs() error {
 			return err
 		}
 	}
-	if it.Args.Has(playbook.RawParams) && !it.module.TakesText() && it.module.Kind != resolve.Python {
+	if it.Args.Has(playbook.RawParams) && !it.step.Module.TakesText() && it.step.Module.Kind != resolve.Python {
 		return fault.At(task.Pos, "%s takes key=value arguments, and this is none: %s", task.Action, value.Repr(it.Args.Get(playbook.RawParams)))
 	}
-	if !it.module.Is("set_fact") && !it.module.Is("debug") {
+	if half := it.step.Module.Action; half == nil || !half.TakesUnknown {
 		it.isUnknown(it.Args)
 	}
 	return nil
 }
 
-func (it *Item) renderEach(args *value.Dict) error {
+func (it *item) renderEach(args *value.Dict) error {
 	for key, v := range args.All() {
 		name := value.Str(key)
-		if half := it.module.Action; half != nil && slices.Contains(half.Unrendered, name) || name == "apply" && it.module.Kind == resolve.Directive {
+		if staysAsWritten(it.step.Module, name) {
 			it.Args.Set(key, v)
 			continue
 		}
@@ -81,11 +83,19 @@ func (it *Item) renderEach(args *value.Dict) error {
 	return nil
 }
 
+// staysAsWritten reports whether an argument is evaluated later: by the action, or by the tasks of an include.
+func staysAsWritten(module *resolve.Module, argument string) bool {
+	if module.Kind == resolve.Directive {
+		return argument == "apply"
+	}
+	return module.Action != nil && slices.Contains(module.Action.Unrendered, argument)
+}
+
 // defaults returns the module_defaults that apply, weakest first: those of groups, then the module's
 // own. An inner entry replaces an outer one whole.
-func (it *Item) defaults() ([]value.Value, error) {
-	task, modules := it.job.Task, it.x.project.Modules
-	if task.Keyword(playbook.ModuleDefaults) == nil || it.module.Kind == resolve.Directive {
+func (it *item) defaults() ([]value.Value, error) {
+	task, modules := it.job.Task, it.runner.project.Modules
+	if task.Keyword(playbook.ModuleDefaults) == nil || it.step.Module.Kind == resolve.Directive {
 		return nil, nil
 	}
 	groups, standsFor := value.NewDict(), it.standsFor()
@@ -96,13 +106,13 @@ func (it *Item) defaults() ([]value.Value, error) {
 			var err error
 			if group, isGroup := strings.CutPrefix(name, "group/"); isGroup {
 				var member bool
-				member, err = modules.InGroup(it.module, group)
+				member, err = modules.InGroup(it.step.Module, group)
 				if member {
 					groups.Set(name, args)
 				}
 			} else if module, failure := modules.Find(name, task.Collections); failure != nil {
 				err = failure
-			} else if module.FQCN == it.module.FQCN {
+			} else if module.FQCN == it.step.Module.FQCN {
 				own = args
 			} else if module.FQCN == standsFor {
 				inherited = args
@@ -120,20 +130,20 @@ func (it *Item) defaults() ([]value.Value, error) {
 }
 
 // standsFor names the module that this one hands its work to, whose defaults apply as well.
-func (it *Item) standsFor() string {
+func (it *item) standsFor() string {
 	var manager string
 	switch {
-	case it.module.Is("gather_facts"):
+	case it.step.Module.Is("gather_facts"):
 		manager = "setup"
-	case it.module.Is("package"):
+	case it.step.Module.Is("package"):
 		manager = it.job.Host.Facts().Text("ansible_pkg_mgr")
-	case it.module.Is("service"):
+	case it.step.Module.Is("service"):
 		manager = it.job.Host.Facts().Text("ansible_service_mgr")
 	}
 	if manager == "" {
 		return ""
 	}
-	module, err := it.x.project.Modules.Find(manager, nil)
+	module, err := it.runner.project.Modules.Find(manager, nil)
 	if err != nil {
 		return ""
 	}

@@ -1,28 +1,18 @@
 package task
 
 import (
-	"cmp"
+	"context"
 	"sync"
 
+	"fixpoint/internal/core/fault"
 	"fixpoint/internal/remote"
 )
 
-// Connections are all that is open to hosts, a rehearsal's views included. Runs that follow one
-// another may share them. The zero value has none yet.
+// Connections are all that is open to hosts. Runs that follow one another may share them. The zero
+// value has none yet.
 type Connections struct {
-	mu       sync.Mutex
-	pools    map[string]*remote.Pool // by the playbook's folder, which local modules start in
-	machines map[remote.Target]*machine
-	lines    map[remote.Target]*line
-}
-
-// A machine is what a rehearsal or a watched run keeps of one, whichever hosts and users reach it.
-type machine struct {
-	building sync.Once
-	view     *remote.View
-	noView   error
-
-	watch watch
+	mu    sync.Mutex
+	pools map[string]*remote.Pool // by the playbook's folder, which local modules start in
 }
 
 // Close hangs up on every host.
@@ -32,44 +22,36 @@ func (c *Connections) Close() {
 	for _, pool := range c.pools {
 		pool.Close()
 	}
-	for _, l := range c.lines {
-		l.hangUp()
-	}
 }
 
-func (c *Connections) line(target remote.Target) *line {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.lines == nil {
-		c.lines = map[remote.Target]*line{}
+func (r *Runner) pool(target remote.Target, playDir string) *remote.Pool {
+	if target.Connection != "local" {
+		playDir = ""
 	}
-	if c.lines[target] == nil {
-		c.lines[target] = &line{}
-	}
-	return c.lines[target]
-}
-
-func (c *Connections) pool(playDir string, open func() *remote.Pool) *remote.Pool {
+	c := r.Connections
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.pools == nil {
 		c.pools = map[string]*remote.Pool{}
 	}
 	if c.pools[playDir] == nil {
-		c.pools[playDir] = open()
+		c.pools[playDir] = r.newPool(playDir)
 	}
 	return c.pools[playDir]
 }
 
-func (c *Connections) machine(target remote.Target) *machine {
-	key := remote.Target{Connection: target.Connection, Host: target.Host, Port: cmp.Or(target.Port, 22)}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.machines == nil {
-		c.machines = map[remote.Target]*machine{}
+func (r *Runner) newPool(playDir string) *remote.Pool {
+	cfg := r.project.Config
+	options := remote.Options{
+		Environ: cfg.Environ,
+		WorkDir: cfg.AbsFrom(cfg.WorkDir, playDir),
+		Warn:    func(msg string) { r.project.Warn(msg, fault.Pos{}) },
+		Trace:   r.project.Tracer(),
 	}
-	if c.machines[key] == nil {
-		c.machines[key] = &machine{}
+	if r.Terminal != nil {
+		options.AskPassphrase = func(prompt string) (string, error) {
+			return r.Terminal.Ask(context.Background(), prompt, false)
+		}
 	}
-	return c.machines[key]
+	return remote.NewPool(options)
 }

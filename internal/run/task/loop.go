@@ -3,7 +3,6 @@ package task
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"fixpoint/internal/core/event"
@@ -11,17 +10,12 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/lib/clock"
 	"fixpoint/internal/project/playbook"
-	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/template"
 )
 
-// maxWindow is how many items of a loop may be on their way at once.
-const maxWindow = 256
-
-// A loop runs a task for each item. Where nothing can tell the difference, it sends an item
-// before the reply to the last has come.
+// A loop runs a task for each item.
 type loop struct {
-	base    *Item
+	base    *item
 	items   []value.Value
 	earlier *value.Dict // facts and results that later items see
 
@@ -29,44 +23,55 @@ type loop struct {
 	pause              time.Duration
 	extended, allItems bool
 
-	window  []*Item // begun, in order, and not yet reported
+	window  []*item // begun, in order, and not yet reported
 	done    []ItemResult
 	stopped bool
 }
 
 func (l *loop) run() *Outcome {
 	base := l.base
-	if itemsErr, controlErr := l.readItems(), l.readControl(); itemsErr != nil || controlErr != nil {
-		// Items that are undefined, or that a plan cannot know, are forgiven when the task is skipped anyway.
-		forgivable := template.IsUndefined(itemsErr) || base.causeOfDoubt(itemsErr) != ""
-		if holds, _, whenErr := base.When(); forgivable && whenErr == nil && !holds {
-			base.prepare()
-		} else {
-			base.fail(cmp.Or(itemsErr, controlErr))
-		}
-		base.conclude()
-		return base.outcome()
-	}
-	if len(l.items) == 0 {
+	itemsErr := l.readItems()
+	controlErr := l.readControl()
+	switch {
+	case l.isExcused(itemsErr):
+		base.prepare()
+	case itemsErr != nil || controlErr != nil:
+		base.fail(cmp.Or(itemsErr, controlErr))
+	case len(l.items) == 0:
 		base.Result = value.NewDict("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList())
-		base.conclude()
-		return base.outcome()
+	default:
+		l.runItems()
+		return l.outcome()
 	}
-	together := l.mayTravelTogether()
-	for i := 0; i < len(l.items) && !l.stopped && base.ctx.Err() == nil; i++ {
-		if i > 0 && l.pause > 0 && clock.Sleep(base.ctx, l.pause) != nil {
+	base.conclude()
+	return base.outcome()
+}
+
+// isExcused reports whether items that are undefined or unknown do not matter, since the task is skipped anyway.
+func (l *loop) isExcused(itemsErr error) bool {
+	if !template.IsUndefined(itemsErr) && l.base.unknownCause(itemsErr) == "" {
+		return false
+	}
+	holds, _, err := l.base.When()
+	return err == nil && !holds
+}
+
+func (l *loop) runItems() {
+	ctx, together := l.base.ctx, l.mayTravelTogether()
+	for i := 0; i < len(l.items) && !l.stopped && ctx.Err() == nil; i++ {
+		if i > 0 && l.pause > 0 && clock.Sleep(ctx, l.pause) != nil {
 			break
 		}
-		if item := l.item(i); together {
-			l.send(item)
-		} else {
-			item.inTurn = true
-			item.perform()
-			l.report(item)
+		it := l.item(i)
+		if together {
+			l.send(it)
+			continue
 		}
+		it.inTurn = true
+		it.perform()
+		l.report(it)
 	}
 	l.drain(0)
-	return l.outcome()
 }
 
 func (l *loop) readItems() error {
@@ -108,7 +113,8 @@ func (l *loop) readControl() error {
 		base.note(fault.Locate(pos, value.CheckName(value.Str(v))))
 		return value.Str(v)
 	}
-	l.loopVar, l.indexVar = variable("loop_var", "item"), variable("index_var", "")
+	l.loopVar = variable("loop_var", "item")
+	l.indexVar = variable("index_var", "")
 	v, pos := option("pause")
 	l.pause = time.Duration(base.asFloat("pause", v, pos, 0) * float64(time.Second))
 	v, pos = option("extended")
@@ -116,12 +122,13 @@ func (l *loop) readControl() error {
 	v, pos = option("extended_allitems")
 	l.allItems = base.asFlag("extended_allitems", v, pos, true)
 	if _, taken := base.scope.Lookup(l.loopVar); taken {
-		base.x.project.Warn(fmt.Sprintf("The loop variable '%s' is already in use. Set loop_control's loop_var to another name.", l.loopVar), base.job.Task.Pos)
+		warning := fmt.Sprintf("The loop variable '%s' is already in use. Set loop_control's loop_var to another name.", l.loopVar)
+		base.runner.project.Warn(warning, base.job.Task.Pos)
 	}
 	return base.err
 }
 
-func (l *loop) item(i int) *Item {
+func (l *loop) item(i int) *item {
 	loopVars := value.NewDict(l.loopVar, l.items[i], "ansible_loop_var", l.loopVar)
 	if l.indexVar != "" {
 		loopVars.Update(value.NewDict(l.indexVar, i, "ansible_index_var", l.indexVar))
@@ -129,11 +136,12 @@ func (l *loop) item(i int) *Item {
 	if l.extended {
 		loopVars.Set("ansible_loop", l.position(i))
 	}
-	base := l.base
-	item := &Item{x: base.x, ctx: base.ctx, job: base.job, scope: base.scope, site: base.site, ItemResult: ItemResult{LoopVars: loopVars}}
-	item.scope.Item, item.scope.Earlier = loopVars, l.earlier
-	item.bind()
-	return item
+	scope := l.base.scope
+	scope.Item = loopVars
+	scope.Earlier = l.earlier
+	it := l.base.runner.itemIn(l.base.ctx, l.base.job, scope)
+	it.LoopVars = loopVars
+	return it
 }
 
 func (l *loop) position(i int) *value.Dict {
@@ -151,156 +159,74 @@ func (l *loop) position(i int) *value.Dict {
 	return position
 }
 
-func (l *loop) mayTravelTogether() bool {
-	task, module := l.base.job.Task, l.base.job.Task.Module
-	if l.base.x.NoBatching || module == nil || module.Kind != resolve.Native || module.Facts || module.Action != nil && !module.Action.Batch ||
-		l.pause > 0 || task.Loop.Control.Has("break_when") || l.base.x.project.Config.TaskTimeout > 0 {
-		return false
+// report takes an item that has been concluded: it applies loop_control, and emits the item's event.
+func (l *loop) report(it *item) {
+	control := it.job.Task.Loop.Control
+	it.Result = it.Result.Copy()
+	it.Result.Update(it.LoopVars)
+	if it.Result.Has("ansible_facts") || it.job.Task.Register() != "" {
+		it.seeOwnResult()
+		l.earlier = it.scope.Earlier
 	}
-	if l.base.x.watches() && isOpaque(module.Name) {
-		return false
-	}
-	for _, k := range []playbook.Keyword{playbook.Until, playbook.Retries, playbook.Async, playbook.Timeout} {
-		if task.Keyword(k) != nil {
-			return false
+	failOn := func(err error) {
+		if err != nil {
+			it.fail(err)
+			it.conclude()
+			it.Result.Update(it.LoopVars)
 		}
 	}
-	// These are evaluated after later items have run, so they must not look at the world.
-	for _, k := range []playbook.Keyword{playbook.ChangedWhen, playbook.FailedWhen} {
-		for condition := range task.Keyword(k).Items() {
-			for _, word := range []string{"lookup(", "query(", "q(", "exists", " file", "directory", " link"} {
-				if strings.Contains(value.Str(condition), word) {
-					return false
-				}
-			}
-		}
-	}
-	return true
-}
-
-// send begins an item behind those on their way. Whatever could see their effects waits for them first.
-func (l *loop) send(item *Item) {
-	catchUp := func() {
-		l.drain(0)
-		item.scope.Earlier = l.earlier
-	}
-	item.site.BeforeEffect = catchUp
-	item.scope.Watched, item.scope.BeforeReading = item.job.Task.Register(), catchUp
-	item.bind()
-	if item.prepare() {
-		session, err := item.session()
-		if last := l.lastSent(); err != nil || last != nil && last.route.session != session || item.readsOwnWrites() {
-			catchUp()
-		}
-		if err := item.start(item.ctx, l.lastSent() != nil); err != nil {
-			item.fail(err)
-		} else if item.outstanding == nil {
-			item.judge()
-		}
-	}
-	item.site.BeforeEffect, item.scope.BeforeReading = nil, nil
-	item.bind()
-	l.window = append(l.window, item)
-	l.drain(maxWindow - 1)
-}
-
-// readsOwnWrites reports whether the action reads files on the machine that earlier items write to.
-func (it *Item) readsOwnWrites() bool {
-	return it.module.Action != nil && it.route.target.Connection == "local"
-}
-
-func (l *loop) lastSent() *Item {
-	for i := len(l.window) - 1; i >= 0; i-- {
-		if l.window[i].outstanding != nil {
-			return l.window[i]
-		}
-	}
-	return nil
-}
-
-// drain reports the oldest items, until at most keep remain on their way.
-func (l *loop) drain(keep int) {
-	for len(l.window) > keep || len(l.window) > 0 && l.window[0].outstanding == nil {
-		item := l.window[0]
-		l.window = l.window[1:]
-		if item.outstanding != nil {
-			if err := item.await(item.ctx); err != nil {
-				item.fail(err)
-			} else {
-				item.judge()
-			}
-		}
-		item.conclude()
-		l.report(item)
-	}
-}
-
-func (l *loop) report(item *Item) {
-	control := item.job.Task.Loop.Control
-	item.Result = item.Result.Copy()
-	item.Result.Update(item.LoopVars)
-	if item.Result.Has("ansible_facts") || item.job.Task.Register() != "" {
-		item.seeOwnResult()
-		l.earlier = item.scope.Earlier
-	}
-	item.Label = item.LoopVars.Get(l.loopVar)
+	it.Label = it.LoopVars.Get(l.loopVar)
 	if label := control.Get("label"); label != nil {
 		var err error
-		item.Label, err = item.Render(label)
-		if err != nil {
-			item.fail(err)
-			item.conclude()
-		}
+		it.Label, err = it.Render(label)
+		failOn(err)
 	}
 	if control.Is("break_when") {
-		stop, err := item.allHold(&playbook.Setting{Value: control.Get("break_when"), Pos: control.Origin("break_when").Value})
+		stop, err := it.allHold(&playbook.Setting{Value: control.Get("break_when"), Pos: control.Origin("break_when").Value})
 		l.stopped = stop || err != nil
-		if err != nil {
-			item.fail(err)
-			item.conclude()
-		}
+		failOn(err)
 	}
-	item.Result.Update(item.LoopVars) // again, as a failure above makes a new result
-	l.done = append(l.done, item.ItemResult)
-	e := item.event()
+	l.done = append(l.done, it.ItemResult)
+	e := it.event()
 	e.IsItem = true
-	item.job.Emit(e)
+	it.job.Emit(e)
 }
 
 // outcome sums up the items.
 func (l *loop) outcome() *Outcome {
+	job := l.base.job
+	summary := &event.Result{Task: job.Info, Host: job.Host.Name, Machine: job.Host.Name, Looped: true}
 	results, shown := value.NewList(), value.NewList()
-	summary := &event.Result{Task: l.base.job.Info, Host: l.base.job.Host.Name, Machine: l.base.job.Host.Name, Looped: true, Ignored: true}
 	count := map[event.Status]int{}
-	changed := false
-	for _, item := range l.done {
-		results.Append(item.Registered())
-		shown.Append(item.shown(item.Result))
-		count[item.Status]++
-		changed, summary.NoLog = changed || item.Result.Is("changed"), summary.NoLog || item.NoLog
-		if item.Status == event.Failed || item.Status == event.Unreachable {
-			summary.Ignored = summary.Ignored && item.ignored
+	changed, ignored := false, 0
+	for _, it := range l.done {
+		results.Append(it.Registered())
+		shown.Append(it.shown(it.Result))
+		count[it.Status]++
+		changed = changed || it.Result.Is("changed")
+		summary.NoLog = summary.NoLog || it.NoLog
+		if it.ignored {
+			ignored++
 		}
 	}
 	result := value.NewDict("results", results, "skipped", count[event.Skipped] == len(l.done), "msg", "All items completed", "changed", changed)
-	if result.Is("skipped") {
+	switch {
+	case result.Is("skipped"):
 		result.Set("msg", "All items skipped")
-	}
-	if count[event.Unreachable] > 0 {
+	case count[event.Unreachable] > 0:
 		result.Set("unreachable", true)
-	} else if count[event.Failed] > 0 {
+	case count[event.Failed] > 0:
 		result.Update(value.NewDict("failed", true, "msg", "One or more items failed"))
 	}
 	summary.Status = statusOf(result)
 	if summary.Status == event.OK && count[event.Unknown]+count[event.HeldBack] > 0 {
 		summary.Status = event.Unknown
 	}
-	summary.Ignored = summary.Ignored && count[event.Failed]+count[event.Unreachable] > 0
+	summary.Ignored = ignored > 0 && ignored == count[event.Failed]+count[event.Unreachable]
 	summary.Data = result.Copy()
 	if summary.NoLog {
 		summary.Data = censor(result)
 	}
 	summary.Data.Set("results", shown)
-	l.base.x.maskVault(summary)
 	return &Outcome{Result: result, Event: summary, Items: l.done}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"fixpoint/internal/action"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/module/catalog"
@@ -14,27 +13,24 @@ import (
 )
 
 // inPython returns a native request as one for the named module of Ansible's.
-func (it *Item) inPython(name string, native *wire.Request) (*wire.Request, error) {
+func (it *item) inPython(name string, native *wire.Request) (*wire.Request, error) {
 	args := native.Args.Copy()
 	if name == "ansible.builtin.shell" {
 		name = "ansible.builtin.command"
 		args.Set("_uses_shell", true)
 	}
-	found, err := it.x.project.Modules.ThroughPython(name)
+	found, err := it.runner.project.Modules.ThroughPython(name)
 	if err != nil {
 		return nil, err
 	}
 	if native.Module == "package" || native.Module == "service" {
 		args.Delete("use")
 	}
-	return found.Request(args, it.hostVar)
+	return found.Request(args, it.settings().Var)
 }
 
 // fallBack runs the module to which a native one has left its task.
-func (it *Item) fallBack(ctx context.Context, name string, native *wire.Request) (*value.Dict, error) {
-	if native.Module == "async_status" {
-		return nil, fmt.Errorf("this host needs the module %s: to run it with async, name it in the task", name)
-	}
+func (it *item) fallBack(ctx context.Context, name string, native *wire.Request) (*value.Dict, error) {
 	request, err := it.inPython(name, native)
 	if err != nil {
 		return nil, fmt.Errorf("this host needs the module %s, but %w", name, err)
@@ -43,21 +39,21 @@ func (it *Item) fallBack(ctx context.Context, name string, native *wire.Request)
 }
 
 // withoutAgent runs a request through Python alone, on a host for which cause says there is no agent.
-func (it *Item) withoutAgent(session *remote.Session, outcome action.Outcome, cause error) (*outstanding, error) {
-	request := *outcome.Request
+func (it *item) withoutAgent(session *remote.Session, request wire.Request, cause error) (waiter, error) {
 	if declared, native := catalog.Find(request.Module); native && request.Script == nil {
 		instead, err := it.inPython(declared.FQCN, &request)
 		if err != nil {
 			return nil, fmt.Errorf("%w, and %w", cause, err)
 		}
-		request.Args, request.Script, request.Files = instead.Args, instead.Script, instead.Files
+		request.Args = instead.Args
+		request.Script = instead.Script
+		request.Files = instead.Files
 	}
-	wait := func(ctx context.Context) (*wire.Reply, error) { return python.RunWithoutAgent(ctx, session, &request) }
-	return &outstanding{Outcome: outcome, wait: wait}, nil
+	return func(ctx context.Context) (*wire.Reply, error) { return python.RunWithoutAgent(ctx, session, &request) }, nil
 }
 
-// keepDiscoveryHome stops a delegate's Python from being taken for the host's own.
-func (it *Item) keepDiscoveryHome(result *value.Dict) {
+// dropDelegatesPython stops a delegate's Python from being taken for the host's own.
+func (it *item) dropDelegatesPython(result *value.Dict) {
 	if it.delegate == nil || it.delegate.host == it.job.Host {
 		return
 	}

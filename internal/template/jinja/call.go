@@ -10,7 +10,12 @@ import (
 
 // A Func is a filter, a test, a method or a global function.
 type Func struct {
-	Name     string
+	Name string
+	// ReadsWorld says that it looks at more than its arguments and the variables.
+	ReadsWorld bool
+	// Callee is set for a filter that applies another, which an argument names.
+	Callee *Callee
+
 	params   []string
 	required int
 	variadic bool
@@ -19,12 +24,19 @@ type Func struct {
 	body     func(*Call) Value
 }
 
+// A Callee says which positional argument names the filter or test to apply.
+type Callee struct {
+	Position int
+	IsTest   bool
+}
+
 // Funcs are functions by name.
 type Funcs map[string]*Func
 
 // Def adds a function under each of the names, which spaces divide. Its parameters, not counting
 // the subject, are written as in "width fill? * **": required, optional, any more, any keywords.
 // A leading "!" lets it receive undefined values; otherwise it is not called, and yields them.
+// A leading "@" sets ReadsWorld.
 func (fs Funcs) Def(names, params string, body func(*Call) Value) {
 	for name := range strings.FieldsSeq(names) {
 		fs[name] = NewFunc(name, params, body)
@@ -38,6 +50,8 @@ func NewFunc(name, params string, body func(*Call) Value) *Func {
 		switch param, optional := strings.CutSuffix(word, "?"); word {
 		case "!":
 			f.lenient = true
+		case "@":
+			f.ReadsWorld = true
 		case "*":
 			f.variadic = true
 		case "**":
@@ -115,7 +129,9 @@ func (c *Call) Invoke(f *Func) (Value, error) {
 	return c.Run.catchMarker(func() Value {
 		c.check()
 		c.Run.Budget.Spend(1)
-		return Adopt(f.body(c), nil)
+		result := Adopt(f.body(c), nil)
+		c.Run.Host.Derived(c, result)
+		return result
 	})
 }
 

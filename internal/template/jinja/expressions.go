@@ -32,7 +32,10 @@ func (r *Run) eval(expr syntax.Expr) Value {
 	case *syntax.Index:
 		return r.Item(r.eval(e.Of), r.eval(e.Key))
 	case *syntax.Slice:
-		return Slice(r.eval(e.Of), r.eval(e.Start), r.eval(e.Stop), r.eval(e.Step))
+		whole := r.eval(e.Of)
+		part := Slice(whole, r.eval(e.Start), r.eval(e.Stop), r.eval(e.Step))
+		r.Host.Derived(&Call{Run: r, In: whole}, part)
+		return part
 	case *syntax.Filter:
 		return r.filter(e, r.eval(e.Of))
 	case *syntax.Call:

@@ -126,6 +126,9 @@ func (u *Undefined) Error() string {
 	return fmt.Sprintf("'%s' is undefined", u.Variable)
 }
 
+// LacksMember reports whether what is missing is the member of this name.
+func (u *Undefined) LacksMember(name string) bool { return u.isMember && u.key == name }
+
 // Hint suggests a near key when a dict's member is missing.
 func (u *Undefined) Hint() string {
 	d, isDict := u.owner.(*Dict)

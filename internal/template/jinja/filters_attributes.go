@@ -15,6 +15,11 @@ func defineAttributeFilters(fs Funcs) {
 	fs.Def("reject", "! * **", func(c *Call) Value { return selectItems(c, nil, c.Args, false) })
 	fs.Def("selectattr", "! attr * **", func(c *Call) Value { return selectItems(c, c.Arg("attr"), c.Rest(), true) })
 	fs.Def("rejectattr", "! attr * **", func(c *Call) Value { return selectItems(c, c.Arg("attr"), c.Rest(), false) })
+	fs["map"].Callee = &Callee{}
+	for _, name := range []string{"select", "reject"} {
+		fs[name].Callee = &Callee{IsTest: true}
+		fs[name+"attr"].Callee = &Callee{Position: 1, IsTest: true}
+	}
 	fs.Def("sort", "reverse? case_sensitive? attribute?", sortItems)
 	fs.Def("groupby", "attribute default? case_sensitive?", groupItems)
 	fs.Def("min", "case_sensitive? attribute?", func(c *Call) Value { return extreme(c, -1) })

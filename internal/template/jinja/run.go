@@ -25,6 +25,8 @@ type Host interface {
 	Global(name string) (Value, bool)
 	// Filter returns a filter or a test, or fails.
 	Filter(name string, isTest bool) *Func
+	// Derived is told the result of each call and each slice.
+	Derived(c *Call, result Value)
 	// Blame says which filter or test err came from.
 	Blame(f *Func, isTest bool, err error) error
 	// Embedded returns the value of a string constant that looks like a template.

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"fixpoint/internal/lib/wholefile"
+)
+
+// reportMode keeps a report to its owner, since it tells what is on the hosts.
+const reportMode = 0o600
+
+// checkReports finds out whether reports can be written, before any host is touched.
+func (a *app) checkReports(names []string) error {
+	for _, name := range names {
+		if err := wholefile.CheckWritable(a.config.Abs(name)); err != nil {
+			return fmt.Errorf("the report cannot be written: %w", err)
+		}
+	}
+	return nil
+}
+
+// writeReports writes each report in the format that its name asks for.
+func (a *app) writeReports(names []string, render func(name string) ([]byte, error)) error {
+	var failures []error
+	for _, name := range names {
+		content, err := render(name)
+		if err == nil {
+			err = wholefile.WriteWithMode(a.config.Abs(name), content, reportMode)
+		}
+		failures = append(failures, err)
+	}
+	return errors.Join(failures...)
+}

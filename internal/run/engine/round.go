@@ -1,0 +1,160 @@
+package engine
+
+import (
+	"fmt"
+
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/project"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/run/task"
+	"fixpoint/internal/template"
+)
+
+// A round is one task across the hosts that have reached it.
+type round struct {
+	*walk
+	task  *playbook.Task
+	place use
+	info  *event.Task
+	site  template.Site
+	hosts []*member
+
+	runOnce  bool
+	fatal    bool
+	throttle int
+
+	failedHosts []*member // failed or unreachable, and not ignored
+	includes    includes
+}
+
+func (r *round) job(m *member) *task.Job {
+	return &task.Job{Task: r.task, Info: r.info, Site: r.site, Play: r.vars, Host: m.vars, DependsOn: m.notified[r.task], Emit: r.project.Emit}
+}
+
+func (w *walk) task(task *playbook.Task, place use, hosts []*member) {
+	w.refreshLists()
+	if w.outermost == nil {
+		w.outermost = task
+		defer func() { w.outermost = nil }()
+	}
+	r := &round{walk: w, task: task, place: place, site: project.TaskSite(task, w.play.Dir), hosts: hosts}
+	if !r.readKeywords() {
+		return
+	}
+	if task.Is("meta") {
+		r.meta()
+		return
+	}
+	if !w.confirm(r.info.Name) {
+		return
+	}
+	w.project.Emit(r.info)
+	if w.slots == nil {
+		r.inLockstep()
+	} else {
+		r.alone()
+	}
+	r.includes.load(r)
+	r.spreadFailures()
+	r.includes.run(r)
+}
+
+// readKeywords reads what holds for the whole round, as the first host sees it.
+func (r *round) readKeywords() bool {
+	task, cfg := r.task, r.project.Config
+	first, err := r.tasks.Keywords(r.ctx, r.job(r.hosts[0]))
+	r.abort(err)
+	if err != nil {
+		return false
+	}
+	r.runOnce = first.Flag(playbook.RunOnce, false)
+	r.throttle = first.Number(playbook.Throttle, 0)
+	r.fatal = first.Flag(playbook.AnyErrorsFatal, cfg.AnyErrorsFatal)
+	if setting := task.Keyword(playbook.AnyErrorsFatal); setting != nil && !r.fatal {
+		// Ansible does not evaluate this keyword, so it stops whatever the text says.
+		_, r.fatal = value.Text(setting.Value)
+		if r.fatal {
+			r.project.Warn("any_errors_fatal is text here, which counts as true, as in Ansible. Write false to turn it off.", setting.Pos)
+		}
+	}
+	r.abort(first.Err())
+	if r.err != nil {
+		return false
+	}
+	once := task.Module != nil && task.Module.Action != nil && task.Module.Action.Once
+	if r.slots != nil {
+		r.refuseOutsideLockstep(once)
+	} else if r.runOnce || once {
+		r.hosts = r.hosts[:1]
+		r.fatal = true
+	}
+	r.info = &event.Task{
+		Use: r.place.String(), Name: first.Name(), Action: task.Action, Pos: task.Pos, Tags: r.tags(task),
+		Handler: task.Handler, Implicit: task.Implicit, CheckMode: first.Flag(playbook.CheckMode, r.project.Check), Hosts: len(r.hosts),
+	}
+	if task.Role != nil {
+		r.info.Role = task.Role.FullName()
+	}
+	if r.tasks.Record {
+		r.info.Register = task.Register()
+		for condition := range task.Keyword(playbook.When).OutermostFirst() {
+			r.info.When = append(r.info.When, value.Str(condition))
+		}
+	}
+	if task.Module != nil {
+		r.info.Module = task.Module.FQCN
+	}
+	if !first.Flag(playbook.NoLog, cfg.NoLog) && first.Err() == nil {
+		r.info.Args = task.Args
+	}
+	return r.err == nil
+}
+
+func (r *round) refuseOutsideLockstep(once bool) {
+	strategy := r.settings.strategy
+	if once {
+		r.abort(fault.At(r.task.Pos, "%s runs for one host only, which the %s strategy cannot do", r.task.Action, strategy))
+	}
+	for keyword, used := range map[string]bool{"run_once": r.runOnce, "any_errors_fatal": r.fatal, "max_fail_percentage": r.settings.maxFailures != nil} {
+		if used {
+			r.project.Warn(fmt.Sprintf("%s has no effect under the %s strategy.", keyword, strategy), fault.Pos{})
+		}
+	}
+	r.runOnce, r.fatal = false, false
+}
+
+// spreadFailures applies any_errors_fatal and max_fail_percentage.
+func (r *round) spreadFailures() {
+	if len(r.failedHosts) > 0 && r.fatal {
+		r.failOthers()
+	}
+	if r.settings.maxFailures == nil || r.slots != nil {
+		return
+	}
+	failed := len(only(r.members, func(m *member) bool { return m.counted || m.failsAfterBatch }))
+	if float64(failed)/float64(len(r.members)) > *r.settings.maxFailures/100 {
+		r.runOnce = false
+		r.failOthers()
+		r.ending = tooManyFailed
+		r.project.Emit(event.NoHostsRemaining{})
+		r.project.Emit(event.NoHostsRemaining{}) // Ansible says it twice
+	}
+}
+
+// failOthers fails the hosts that did not fail themselves. As in Ansible, a rescue takes them to
+// the end of this play, but no further.
+func (r *round) failOthers() {
+	failed := map[*member]bool{}
+	for _, m := range r.failedHosts {
+		failed[m] = true
+	}
+	for _, m := range r.members {
+		if !m.ended && !m.unreachable && !failed[m] {
+			m.failing, m.failsAfterBatch = true, true
+			m.missesNextRescue = r.runOnce && !r.failedHosts[0].unreachable
+			r.lose(m)
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"fixpoint/internal/action"
+	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/lib/clock"
+	"fixpoint/internal/load/inventory"
+	"fixpoint/internal/project/playbook"
+)
+
+// attempts runs the action until its until holds, or once.
+func (it *item) attempts() {
+	until := it.conditions(playbook.Until)
+	limit, delay := it.retries(until != nil)
+	for attempt := 1; it.attempt(); attempt++ {
+		if limit > 1 {
+			it.Result.Set("attempts", attempt)
+		}
+		it.judge()
+		if limit == 1 || !it.needsRetry(until) {
+			return
+		}
+		if attempt == limit {
+			it.Result.Set("attempts", limit-1)
+			it.Result.Set("failed", true)
+			return
+		}
+		it.job.Emit(event.Retry{Task: it.job.Info, Host: it.job.Host.Name, Left: limit - attempt, Data: it.shown(it.Result)})
+		if err := clock.Sleep(it.ctx, delay); err != nil {
+			it.fail(err)
+			return
+		}
+	}
+}
+
+// retries returns how many attempts there may be, and the time between them.
+func (it *item) retries(hasUntil bool) (limit int, delay time.Duration) {
+	usual := 0
+	if hasUntil {
+		usual = 3
+	}
+	limit = 1 + max(0, it.Number(playbook.Retries, usual))
+	written, pos := it.keyword(playbook.Delay)
+	seconds := it.asFloat("delay", written, pos, 5)
+	if seconds < 0 {
+		seconds = 1
+	}
+	return limit, time.Duration(seconds * float64(time.Second))
+}
+
+// needsRetry reports whether an attempt has fallen short. It ends the item where no other could do better.
+func (it *item) needsRetry(until *playbook.Setting) bool {
+	done := !it.Result.Is("failed")
+	var err error
+	if until != nil {
+		done, err = it.allHold(until)
+	}
+	switch {
+	case it.unknownCause(err) != "": // a plan takes it that the wait will end
+	case err != nil:
+		it.fail(err)
+	case done:
+	case it.step.Pending != "": // what it waits for may be among the changes that were only planned
+		it.becomeUnknown(it.step.Pending, "")
+	default:
+		return true
+	}
+	return false
+}
+
+// attempt runs the action once within the task's timeout, and reports whether it gave a result.
+func (it *item) attempt() bool {
+	ctx := it.ctx
+	seconds := it.Number(playbook.Timeout, it.runner.project.Config.TaskTimeout)
+	if seconds > 0 {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(seconds)*time.Second)
+		defer cancel()
+	}
+	err := it.start(ctx, false)
+	if err == nil {
+		err = it.await(ctx)
+	}
+	if timedOut := ctx.Err() != nil && it.ctx.Err() == nil; timedOut {
+		it.fail(fmt.Errorf("Timed out after %d second(s).", seconds)) //nolint:staticcheck // Ansible's words
+		it.Result.Set("timedout", value.NewDict("frame", "unavailable", "period", seconds))
+		return false
+	}
+	if err != nil {
+		it.fail(err)
+	}
+	return err == nil
+}
+
+// start runs the controller's half of the action, and sends the request that it leaves, if any.
+func (it *item) start(ctx context.Context, behindOthers bool) error {
+	if it.err != nil {
+		return it.err
+	}
+	outcome, err := it.act(ctx)
+	it.Result = outcome.Result
+	it.ending.verbose = outcome.Verbose
+	it.ending.private = outcome.Private
+	switch {
+	case err != nil:
+		return err
+	case outcome.Addition != nil:
+		return it.addToInventory(*outcome.Addition)
+	case outcome.Request != nil:
+		outcome.Request.After = behindOthers
+		it.outstanding, err = it.send(ctx, outcome, true)
+	}
+	return err
+}
+
+func (it *item) act(ctx context.Context) (action.Outcome, error) {
+	module, devices := it.step.Module, it.runner.Devices
+	if module.Action == nil {
+		return action.Outcome{Request: &wire.Request{Module: module.Name, Args: it.Args}}, nil
+	}
+	if module.Action.Local && it.step.Async {
+		return action.Outcome{}, fmt.Errorf("async is not supported for %s", module.Name)
+	}
+	run := module.Action.Run
+	if module.Is("gather_facts") && it.settings().isDevice() {
+		run = devices.GatherFacts
+	}
+	device := devices.Use(&it.step)
+	defer device.Release(ctx)
+	services := (*actionServices)(it)
+	return run(ctx, &action.Call{
+		Name: module.Name, Args: it.Args.Copy(), Mode: it.step.Mode, Diff: it.diff, HostVar: it.settings().Var,
+		Host: services, Project: services, Connection: services, Controller: services, Device: device,
+	})
+}
+
+// await takes the reply to the request that start sent, if it sent one.
+func (it *item) await(ctx context.Context) (err error) {
+	if it.outstanding != nil {
+		it.Result, err = it.receive(ctx, it.outstanding)
+		it.outstanding = nil
+	}
+	return err
+}
+
+// addToInventory carries out add_host and group_by, which only then know whether they changed anything.
+func (it *item) addToInventory(addition inventory.Addition) error {
+	added := addition.Host
+	addition.Host = cmp.Or(added, it.job.Host.Name)
+	changed, err := it.runner.project.Inventory.Add(addition)
+	it.Result.Set("changed", changed)
+	if changed {
+		it.AddedHost = added
+	}
+	return err
+}

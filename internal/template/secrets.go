@@ -1,0 +1,63 @@
+package template
+
+import (
+	"slices"
+
+	"fixpoint/internal/core/secret"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/template/jinja"
+)
+
+// Derived lets the run's secrets follow a value through a filter, a method, a lookup or a slice.
+func (h *host) Derived(c *jinja.Call, result value.Value) {
+	secrets := h.engine.options.Secrets
+	if secrets == nil {
+		return
+	}
+	switch result.(type) {
+	case nil, bool:
+		return
+	case int, float64:
+		if jinja.IsContainer(c.In) {
+			return // it counts the members, or is one of them
+		}
+	}
+	// From one container to another, members only move, or pass through a call of their own.
+	if !jinja.IsContainer(c.In) || !jinja.IsContainer(result) {
+		derive(secrets, c, result)
+	}
+}
+
+func derive(secrets *secret.Registry, c *jinja.Call, result value.Value) {
+	if secrets.Values().Empty() && secrets.Fetched().Empty() {
+		return
+	}
+	outputs := jinja.KnownTexts(nil, result)
+	if len(outputs) == 0 {
+		return
+	}
+	inputs := jinja.KnownTexts(nil, value.Tuple{c.In, value.Tuple(c.Args), value.Tuple(c.Named)})
+	secrets.Values().Derive(inputs, outputs)
+	secrets.Fetched().Derive(inputs, outputs)
+}
+
+// fetching notes that a lookup's result comes from outside the project.
+func (r *Renderer) fetching(c *jinja.Call) {
+	if r.engine.options.Secrets != nil && !slices.Contains(r.fetchers, c) {
+		r.fetchers = append(r.fetchers, c)
+	}
+}
+
+// fetched is called when a lookup has ended.
+func (r *Renderer) fetched(c *jinja.Call, result value.Value) {
+	if at := slices.Index(r.fetchers, c); at >= 0 {
+		r.fetchers = r.fetchers[:at]
+		r.engine.options.Secrets.Fetched().AddWords(jinja.KnownTexts(nil, result)...)
+	}
+}
+
+// secret makes a secret of a text that a filter or a lookup is about to return.
+func (e *Engine) secret(text string) string {
+	e.options.Secrets.Values().Add(text)
+	return text
+}
