@@ -55,6 +55,8 @@ type Spec struct {
 	StartAt    string        // skip to the first task of this name
 	Step       bool          // ask before each task
 	NoBatching bool          // send loop items one at a time
+
+	spy task.Layer // in tests, the layer nearest to the machine
 }
 
 func (s Spec) validate() error {
@@ -87,6 +89,9 @@ func (s Spec) layers(series *Series) []task.Layer {
 	}
 	if s.Kind == Plan {
 		layers = append(layers, &journal.Layer{})
+	}
+	if s.spy != nil {
+		layers = append(layers, s.spy)
 	}
 	return layers
 }

@@ -58,7 +58,7 @@ func wrapPlugin(kind Kind, name string, plugin Plugin) *jinja.Func {
 			Site:     r.site,
 			Renderer: r,
 		}))
-		derive(r.engine.options.Secrets, c, result) // whatever its shape, since the plugin's own calls are not seen
+		r.derive(c, result) // whatever its shape, since the plugin's own calls are not seen
 		return result
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/template/jinja"
 )
@@ -25,6 +26,7 @@ type session struct {
 	constants []string      // string constants with markup, which lookups render
 	decrypted []string      // what vault values have yielded, for the test vault_encrypted
 	fetchers  []*jinja.Call // the calls in hand that have read from outside the project
+	shredded  []*secret.Set // those of which this rendering has cut a secret into short pieces
 	condition bool          // such constants are rendered at once
 	file      *fileView     // the template file that is being rendered, if any
 	lenient   bool          // errors become text
@@ -40,7 +42,7 @@ type activation struct {
 func (r *Renderer) top(pos fault.Pos, f func()) error {
 	if len(r.active) == 0 {
 		r.budget.Reset()
-		r.constants, r.decrypted, r.fetchers = nil, nil, nil
+		r.constants, r.decrypted, r.fetchers, r.shredded = nil, nil, nil, nil
 	}
 	return r.explain(jinja.Catch(f), pos)
 }

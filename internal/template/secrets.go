@@ -10,8 +10,7 @@ import (
 
 // Derived lets the run's secrets follow a value through a filter, a method, a lookup or a slice.
 func (h *host) Derived(c *jinja.Call, result value.Value) {
-	secrets := h.engine.options.Secrets
-	if secrets == nil {
+	if h.engine.options.Secrets == nil {
 		return
 	}
 	switch result.(type) {
@@ -24,11 +23,12 @@ func (h *host) Derived(c *jinja.Call, result value.Value) {
 	}
 	// From one container to another, members only move, or pass through a call of their own.
 	if !jinja.IsContainer(c.In) || !jinja.IsContainer(result) {
-		derive(secrets, c, result)
+		(*Renderer)(h).derive(c, result)
 	}
 }
 
-func derive(secrets *secret.Registry, c *jinja.Call, result value.Value) {
+func (r *Renderer) derive(c *jinja.Call, result value.Value) {
+	secrets := r.engine.options.Secrets
 	if secrets.Values().Empty() && secrets.Fetched().Empty() {
 		return
 	}
@@ -37,8 +37,14 @@ func derive(secrets *secret.Registry, c *jinja.Call, result value.Value) {
 		return
 	}
 	inputs := jinja.KnownTexts(nil, value.Tuple{c.In, value.Tuple(c.Args), value.Tuple(c.Named)})
-	secrets.Values().Derive(inputs, outputs)
-	secrets.Fetched().Derive(inputs, outputs)
+	joins := jinja.IsContainer(c.In) || slices.ContainsFunc(c.Args, jinja.IsContainer)
+	for _, set := range []*secret.Set{secrets.Values(), secrets.Fetched()} {
+		if joins && slices.Contains(r.shredded, set) {
+			set.Add(outputs...)
+		} else if set.Derive(inputs, outputs) {
+			r.shredded = append(r.shredded, set)
+		}
+	}
 }
 
 // fetching notes that a lookup's result comes from outside the project.

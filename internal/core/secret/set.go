@@ -210,23 +210,28 @@ func (s *Set) Mask(text string) string {
 // cannot be recognised in what came out, then each output is a secret too, unless it stands as it
 // is in the rest of the inputs. So the hash of a password is hidden, and the host's name taken
 // from an address with a password in it is not.
-func (s *Set) Derive(inputs, outputs []string) {
+//
+// It reports whether a secret may have been cut into pieces too short to hide. The caller must then
+// hide what is made of those.
+func (s *Set) Derive(inputs, outputs []string) (shredded bool) {
 	lost := s.secretsIn(inputs)
 	if len(lost) == 0 {
-		return
+		return false
 	}
 	for kept := range s.secretsIn(outputs) {
 		delete(lost, kept)
 	}
 	if len(lost) == 0 {
-		return
+		return false
 	}
 	rest := s.Mask(strings.Join(inputs, "\x00"))
 	for _, output := range outputs {
 		if !strings.Contains(rest, output) {
 			s.Add(output)
+			shredded = shredded || len(output) < MinLength
 		}
 	}
+	return shredded && len(outputs) > 1
 }
 
 func (s *Set) secretsIn(texts []string) map[string]bool {

@@ -64,6 +64,8 @@ func (r replacer) value(v value.Value) value.Value {
 	switch v := v.(type) {
 	case *value.Template:
 		return &value.Template{Text: r.text(v.Text), Pos: v.Pos}
+	case value.Unknown:
+		return value.Unknown{Task: r.text(v.Task)}
 	case value.Tuple:
 		return value.Tuple(r.items(v))
 	case *value.List:
