@@ -4,6 +4,7 @@ linters:
   enable:
     - depguard
     - errorlint
+    - exhaustive
     - forbidigo
     - gochecknoglobals
     - gochecknoinits
@@ -62,6 +63,14 @@ linters:
         lib:
           files: ["!$test", "**/internal/core/**"]
           deny: [{pkg: fixpoint/internal/lib, desc: *upward}]
+        tasks-know-no-layer:
+          files: ["!$test", "**/internal/run/{task,engine}/**"]
+          list-mode: lax
+          deny: [{pkg: fixpoint/internal/run, desc: only run.Open knows the layers}]
+          allow: [fixpoint/internal/run/task]
+        tasks-know-no-device:
+          files: ["!$test", "**/internal/run/{task,engine}/**"]
+          deny: [{pkg: fixpoint/internal/network, desc: devices are behind task.Devices}]
         files-know-no-host:
           files: ["!$test", "**/internal/{load,template}/**"]
           deny: [{pkg: fixpoint/internal/host, desc: this runs on hosts}]
@@ -73,6 +82,8 @@ linters:
           deny:
             - {pkg: "os$", desc: a module reaches the host only through system}
             - {pkg: os/exec, desc: a module reaches the host only through system}
+    exhaustive:
+      default-signifies-exhaustive: true
     forbidigo:
       forbid:
         - pattern: '^(os\.(Args|Exit|Chdir|Getwd|Environ|Getenv|LookupEnv|Setenv|Unsetenv|Stdin|Stdout|Stderr)|fmt\.Print(f|ln)?)$'

@@ -123,12 +123,12 @@ func TestRehearsed(t *testing.T) {
 	t.Run("check mode's remedies", func(t *testing.T) {
 		report, out := run(t, hosts, 3, "testdata/check.yml", "--rehearse", "--fail-on", "check_mode")
 		c := report.CheckMode
-		if c.ReachesEnd || len(c.Failures) != 1 || len(c.Skipped) != 1 || len(report.Findings) > 0 {
+		if c.ReachesEnd || len(c.Failures) != 1 || len(c.Skipped) != 2 || len(report.Findings) > 0 {
 			t.Fatal(out)
 		}
 		fixed := apply(t, "testdata/check.yml", map[string]verify.Remedy{"probe": c.Skipped[0].Remedy, "needs the file": c.Failures[0].Remedy})
 		report, out = run(t, hosts, 0, fixed, "--rehearse", "--fail-on", "check_mode")
-		if len(report.CheckMode.Skipped) > 0 {
+		if left := report.CheckMode.Skipped; len(left) != 1 || left[0].Task != "may delete" || left[0].Remedy != (verify.Remedy{}) {
 			t.Error(out)
 		}
 	})

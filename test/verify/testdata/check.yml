@@ -4,7 +4,9 @@
   become: true
   tasks:
     - name: probe
-      command: uname -m
+      wait_for: {path: /etc/passwd}
+    - name: may delete
+      command: find /srv -name "*.old" -delete
       changed_when: false
     - name: Write
       copy: {dest: /etc/made.conf, content: "a=1\n"}
