@@ -88,6 +88,7 @@ func (p progress) Event(e *store.Event) {
 		color = report.Changed
 	case "warning":
 		color, text = report.Warn, "[WARNING]: "+text
+	case store.Queued, store.Running, store.RollingBack:
 	}
 	if strings.HasPrefix(e.Kind, "batch-") || strings.HasPrefix(e.Kind, "rollback-") {
 		text = "  " + text

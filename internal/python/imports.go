@@ -47,7 +47,7 @@ func imported(statement, pkg string) []string {
 	var found []string
 	if from != "" {
 		found = append(found, from)
-		from = from + "."
+		from += "."
 	}
 	for line := range strings.Lines(parts[3]) {
 		line, _, _ = strings.Cut(line, "#")

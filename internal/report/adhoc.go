@@ -35,6 +35,7 @@ func (m Minimal) Handle(envelope event.Envelope) {
 		color, word = Error, "FAILED!"
 	case event.Unreachable:
 		color, word = Unreachable, "UNREACHABLE!"
+	case event.OK, event.Unknown, event.HeldBack:
 	}
 	if diff := m.Screen.Diff(result.Diff); diff != "" && !m.OneLine {
 		m.Screen.Print(Plain, diff)

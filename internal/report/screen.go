@@ -117,6 +117,7 @@ func (s *Screen) log(color Color, text string) {
 		level = "ERROR"
 	case Warn, Deprecate:
 		level = "WARNING"
+	default:
 	}
 	stamp := time.Now().Format("2006-01-02 15:04:05,000")
 	text = withoutColors(strings.TrimPrefix(text, "\n"))

@@ -40,6 +40,7 @@ func (a Raw) Run(ctx context.Context, call *action.Call) (action.Outcome, error)
 		return done("changed", false, "skipped", true)
 	case wire.Plan: // the agent notes a command that has not run
 		return action.Outcome{Request: &wire.Request{Module: "shell", Args: value.NewDict("cmd", a.Command)}}, nil
+	case wire.Live:
 	}
 	if a.Executable != "" {
 		a.Command = a.Executable + " -c " + shlex.Quote(a.Command)

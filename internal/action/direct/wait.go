@@ -27,6 +27,7 @@ func (a WaitForConnection) Run(ctx context.Context, call *action.Call) (action.O
 		return done("changed", false, "skipped", true)
 	case wire.Plan:
 		return done("changed", false, "elapsed", 0)
+	case wire.Live:
 	}
 	began := time.Now()
 	if err := clock.Sleep(ctx, seconds(a.Delay)); err != nil {

@@ -108,6 +108,7 @@ func typeOf(t reflect.Type) Type {
 		return Float
 	case reflect.Struct:
 		return Dict
+	default:
 	}
 	return Raw
 }

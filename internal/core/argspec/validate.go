@@ -35,7 +35,7 @@ type validator struct {
 
 func (v *validator) fail(parents []string, format string, args ...any) {
 	if len(parents) > 0 {
-		format = format + " found in %s"
+		format += " found in %s"
 		args = append(args, strings.Join(parents, " -> "))
 	}
 	v.errors = append(v.errors, fmt.Errorf(format, args...))

@@ -192,5 +192,6 @@ func describe(out io.Writer, t reflect.Type, seen map[reflect.Type]bool) {
 				describe(out, field.Type, seen)
 			}
 		}
+	default:
 	}
 }

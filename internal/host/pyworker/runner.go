@@ -177,6 +177,7 @@ func runProgram(ctx context.Context, request *wire.Request, interpreter []string
 		content = bytes.ReplaceAll(code, []byte(JSONArgsMark), content)
 		file = filepath.Join(scratch, request.Script.Main)
 		argv = append(argv[:len(argv)-2], file)
+	case wire.Python, wire.WantJSON, wire.Binary:
 	}
 	if err := os.WriteFile(file, content, 0o600); err != nil {
 		return Outcome{}, err

@@ -73,6 +73,7 @@ func (o *Overlay) Apply(c change.Change) {
 		if !c.Incidental {
 			o.opaque = &c
 		}
+	case change.Device:
 	}
 }
 

@@ -116,8 +116,8 @@ func (s *System) PutUser(wanted change.UserState, options AccountOptions) (Outpu
 	var output Output
 	for _, command := range s.userCommands(before, wanted, options) {
 		step, stepErr := s.MustQuery(command)
-		output.Stdout = output.Stdout + step.Stdout
-		output.Stderr = output.Stderr + step.Stderr
+		output.Stdout += step.Stdout
+		output.Stderr += step.Stderr
 		if err = stepErr; err != nil {
 			break
 		}
@@ -249,6 +249,7 @@ func (s *System) MakeHome(user change.UserState, options AccountOptions) error {
 			if err == nil {
 				_, err = s.WriteFile(target, content, WriteOptions{Attributes: owned})
 			}
+		default:
 		}
 		return err
 	})

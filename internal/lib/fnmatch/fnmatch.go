@@ -15,8 +15,8 @@ func Match(pattern, name string) bool {
 			at++
 			star, retry = at, i
 		} else if length, ok := matchOne(p[at:], n[i]); ok {
-			at = at + length
-			i = i + 1
+			at += length
+			i++
 		} else if star >= 0 {
 			retry++
 			at, i = star, retry

@@ -137,11 +137,13 @@ func (it *item) conclude() {
 		}
 	case event.Skipped, event.Failed, event.Unreachable:
 	}
-	if it.Status == event.Failed {
+	switch it.Status {
+	case event.Failed:
 		it.completeFailure()
-	} else if it.Status == event.Unreachable {
+	case event.Unreachable:
 		it.addException()
 		it.ignored = it.Flag(playbook.IgnoreUnreachable, false)
+	default:
 	}
 	it.showWarnings()
 }

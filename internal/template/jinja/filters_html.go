@@ -113,7 +113,7 @@ func urlize(c *Call) Value {
 		middle, tail := parts[2], parts[3]
 		for strings.Count(middle, "(") > strings.Count(middle, ")") && strings.Contains(tail, ")") {
 			end := strings.Index(tail, ")") + 1
-			middle = middle + tail[:end]
+			middle += tail[:end]
 			tail = tail[end:]
 		}
 		return parts[1] + link(c, middle, attributes) + tail

@@ -161,7 +161,7 @@ func (w wrapper) wrap(chunks [][]rune) (lines []string) {
 		room := w.width
 		for len(chunks) > 0 && len(chunks[0]) <= room {
 			line = append(line, string(chunks[0]))
-			room = room - len(chunks[0])
+			room -= len(chunks[0])
 			chunks = chunks[1:]
 		}
 		if len(chunks) > 0 && len(chunks[0]) > w.width {

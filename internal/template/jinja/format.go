@@ -141,7 +141,7 @@ func (f spec) float(x float64) string {
 		digits = 6
 	}
 	if f.verb == '%' {
-		size = size * 100
+		size *= 100
 		suffix = "%"
 		f.verb = 'f'
 	}

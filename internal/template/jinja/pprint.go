@@ -35,8 +35,8 @@ func pretty(v Value, indent, reserved int, top bool) string {
 }
 
 func prettyString(text string, indent, reserved int, top bool) string {
-	indent = indent + AsInt(top)
-	reserved = reserved + AsInt(top)
+	indent += AsInt(top)
+	reserved += AsInt(top)
 	var chunks []string
 	lines := SplitLines(text, true)
 	for i, line := range lines {
@@ -49,7 +49,7 @@ func prettyString(text string, indent, reserved int, top bool) string {
 				chunks = append(chunks, value.Repr(current))
 				current = ""
 			}
-			current = current + word
+			current += word
 			line = rest
 		}
 		chunks = append(chunks, value.Repr(current))

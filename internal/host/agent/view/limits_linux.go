@@ -57,7 +57,7 @@ func (v *View) passedLimit() (limit, variable string) {
 			var size, resident, shared int
 			text, _ := os.ReadFile(proc + name + "/statm")
 			_, _ = fmt.Sscan(string(text), &size, &resident, &shared)
-			processes = processes + 1
+			processes++
 			pages = pages + resident - shared
 		}
 	}

@@ -57,6 +57,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		for _, entry := range request.Journal {
 			options.Pending.Apply(entry)
 		}
+	case wire.Live:
 	}
 	sys := system.New(ctx, options)
 	defer sys.Close()

@@ -43,7 +43,7 @@ func humanSize(sectors int) string {
 	size := float64(sectors) * 512
 	units := []string{"Bytes", "KB", "MB", "GB", "TB", "PB", "EB"}
 	for size >= 1024 && len(units) > 1 {
-		size = size / 1024
+		size /= 1024
 		units = units[1:]
 	}
 	return fmt.Sprintf("%.2f %s", size, units[0])

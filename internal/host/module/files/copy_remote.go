@@ -99,6 +99,7 @@ func (m Copy) mirror(c *module.Call, from, to string, depth int) error {
 			_, err = c.SetAttributes(c.RealPath(to), owned)
 		}
 		return err
+	default:
 	}
 	return fmt.Errorf("cannot copy %s: it is a %s", from, cmp.Or(state.Type, "broken link"))
 }
