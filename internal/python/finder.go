@@ -112,7 +112,13 @@ func (f *Finder) CollectionRoots() []string {
 	for _, root := range f.config.CollectionsPaths {
 		roots = append(roots, strings.TrimSuffix(filepath.Clean(root), "/ansible_collections"))
 	}
-	if installed := f.Installation(); installed != nil && f.config.Bool("COLLECTIONS_SCAN_SYS_PATH") {
+	if !f.config.Bool("COLLECTIONS_SCAN_SYS_PATH") {
+		return roots
+	}
+	for _, folder := range filepath.SplitList(f.config.World.Getenv("PYTHONPATH")) {
+		roots = append(roots, f.config.Abs(cmp.Or(folder, ".")))
+	}
+	if installed := f.Installation(); installed != nil {
 		roots = append(roots, filepath.Dir(installed.Package))
 	}
 	return roots

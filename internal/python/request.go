@@ -112,12 +112,9 @@ func (f *Finder) interpreter(line []string, vars Vars) ([]string, error) {
 	name := filepath.Base(line[0])
 	chosen := vars.text("ansible_" + name + "_interpreter")
 	if name == "python" {
-		chosen = cmp.Or(chosen, f.config.Text("INTERPRETER_PYTHON"))
-		if strings.HasPrefix(chosen, "auto") {
-			chosen = vars.text(pyworker.DiscoveredFact)
-			if chosen == "" {
-				return nil, nil
-			}
+		chosen = chosenPython(f.config, vars)
+		if chosen == "" {
+			return nil, nil
 		}
 	}
 	if chosen == "" {
@@ -148,9 +145,18 @@ func (m *Module) Request(args *value.Dict, vars Vars) (*wire.Request, error) {
 	args = args.Copy()
 	args.Update(value.NewDict(
 		"_ansible_module_name", name, "_ansible_version", m.finder.version(), "_ansible_debug", false,
-		"_ansible_syslog_facility", cfg.Text("DEFAULT_SYSLOG_FACILITY"),
 		"_ansible_selinux_special_fs", value.ListOf(cfg.List("DEFAULT_SELINUX_SPECIAL_FS")),
 		"_ansible_socket", nil, "_ansible_shell_executable", cmp.Or(shell, cfg.Connection.Executable), "_ansible_keep_remote_files", false,
 		"_ansible_tmpdir", nil, "_ansible_remote_tmp", cmp.Or(remoteTmp, cfg.Text("sh.remote_tmp"))))
-	return &wire.Request{Module: name, Args: args, Script: &script, Files: b.files}, nil
+	if log := Log(cfg, vars, name); log == nil {
+		args.Set("_ansible_no_log", true)
+	} else {
+		args.Set("_ansible_syslog_facility", log.Facility)
+		if log.Prefix != "" { // older versions do not know it
+			args.Set("_ansible_target_log_info", log.Prefix)
+		}
+	}
+	return &wire.Request{
+		Module: name, Args: args, Script: &script, Files: b.files, Pythons: Candidates(cfg, vars), OpenFiles: OpenFiles(cfg, vars),
+	}, nil
 }

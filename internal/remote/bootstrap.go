@@ -65,8 +65,8 @@ type bootstrap struct {
 // A startedAgent has greeted.
 type startedAgent struct {
 	*transport.Shell
-	output *bufio.Reader
-	login  uint64
+	output   *bufio.Reader
+	greeting wire.Greeting
 }
 
 // A noGreetingError means that the script ended without an agent's greeting.
@@ -155,7 +155,7 @@ func (b *bootstrap) converse(s *startedAgent) error {
 			return err
 		}
 		var greeted bool
-		s.login, greeted, err = wire.ParseGreeting(line)
+		s.greeting, greeted, err = wire.ParseGreeting(line)
 		if greeted {
 			return err
 		}
@@ -167,8 +167,7 @@ func (b *bootstrap) converse(s *startedAgent) error {
 			limit = uploadLimit
 			err = b.send(s, words[1] == "gzip")
 		case words[0] == "fixpoint-nowhere":
-			err = fmt.Errorf("no folder on the host can hold the agent: it needs %d MB where programs may run; set remote_tmp to one%s\n%s",
-				cmp.Or(b.chosen, &agentbin.Agent{Size: 15 << 20}).Size>>20+1, stray, s.Errors())
+			err = b.nowhere(stray + "\n" + s.Errors())
 		default:
 			stray += "\n" + strings.TrimSpace(line)
 		}
@@ -177,6 +176,20 @@ func (b *bootstrap) converse(s *startedAgent) error {
 		}
 	}
 	return fmt.Errorf("the host prints other things than the agent's greeting:%.500s", stray)
+}
+
+// nowhere explains that no folder would take the agent. If it was never sent, none allows programs;
+// otherwise the disks are full, and Python would fare no better.
+func (b *bootstrap) nowhere(said string) error {
+	const usualSize = 15 << 20
+	size := cmp.Or(b.chosen, &agentbin.Agent{Size: usualSize}).Size
+	err := fmt.Errorf("no folder on the host can hold the agent: it needs %d MB where programs may run; set remote_tmp to one%s",
+		size>>20+1, strings.TrimRight(said, "\n"))
+	if b.chosen != nil {
+		return err
+	}
+	b.machine.pool.warnSlow()
+	return &NoAgentError{err}
 }
 
 func (s *startedAgent) readLine(limit time.Duration) (string, error) {
@@ -206,7 +219,9 @@ func (s *startedAgent) readLine(limit time.Duration) (string, error) {
 
 func (b *bootstrap) name(s *startedAgent, system, machine string) (err error) {
 	b.chosen, err = b.machine.pool.agents.For(system, machine)
-	if err != nil {
+	if _, unsupported := errors.AsType[*agentbin.UnsupportedError](err); unsupported {
+		return &NoAgentError{err}
+	} else if err != nil {
 		return err
 	}
 	answer := fileName(b.chosen)

@@ -4,11 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"maps"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,12 +12,10 @@ import (
 	"fixpoint/internal/remote/transport"
 )
 
-// By default sshd allows ten sessions on a connection (MaxSessions), and frees each a little late.
-const maxAgents = 7
-
 // A machine is the connection to one host, and the agents on it.
 type machine struct {
 	pool    *Pool
+	host    *host
 	target  Target
 	early   bool         // it may be connected to ahead of its tasks
 	working atomic.Int32 // see occupy
@@ -30,24 +23,16 @@ type machine struct {
 	mu      sync.Mutex // also guards the leases
 	link    *attempt[*link]
 	agents  map[Become]*attempt[*agent]
-	login   uint64 // as last reported; see wire.Reply.Login
-	noAgent error
+	used    time.Time // when a lease was last given back
+	noAgent map[Become]error
 }
 
 // A link is one connection.
 type link struct {
 	transport.Conn
 	lease
-}
-
-// An agent is one running agent process.
-type agent struct {
-	lease
-	id     uint64
-	link   *link
-	client *wire.Client
-	login  uint64 // when it started
-	used   time.Time
+	session uint64 // the wire.Greeting.Session of its first agent
+	last    bool   // a new connection could not be made, so this one is kept
 }
 
 type tracer func(format string, args ...any)
@@ -84,7 +69,9 @@ func (m *machine) dial(trace tracer) (*link, error) {
 	case "chroot":
 		conn, err = transport.Chroot(world, t.Host, m.shell())
 	case "docker", "podman":
-		container := transport.Container{Engine: kind, Name: t.Host, User: t.User, ExtraArgs: t.ContainerExtraArgs, Shell: m.shell(), Timeout: t.Timeout}
+		container := transport.Container{
+			Engine: kind, Name: t.Host, User: t.User, ExtraArgs: t.ContainerExtraArgs, Shell: m.shell(), Timeout: t.Timeout,
+		}
 		conn, err = container.Connect(ctx, world)
 	}
 	if err != nil {
@@ -94,7 +81,12 @@ func (m *machine) dial(trace tracer) (*link, error) {
 	stop := context.AfterFunc(ctx, func() { conn.Close() })
 	files := int64(conn.Files())
 	m.pool.files.held.Add(files)
-	return &link{Conn: conn, lease: lease{close: func() { stop(); conn.Close(); m.pool.files.held.Add(-files) }}}, nil
+	hangUp := func() {
+		stop()
+		conn.Close()
+		m.pool.files.held.Add(-files)
+	}
+	return &link{Conn: conn, lease: lease{close: hangUp}}, nil
 }
 
 func since(began time.Time) time.Duration { return time.Since(began).Round(10 * time.Microsecond) }
@@ -140,121 +132,56 @@ func (m *machine) connection(ctx context.Context, trace tracer) (*link, error) {
 func (m *machine) release(l *lease) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.used = time.Now()
 	l.release()
 }
 
-// starting returns the agent of a user, which may still be starting.
-func (m *machine) starting(become Become, trace tracer) *attempt[*agent] {
+// hold takes one more lease on something that is leased.
+func (m *machine) hold(l *lease) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !m.agents[become].usable() {
-		m.makeRoom()
-		if m.agents == nil {
-			m.agents = map[Become]*attempt[*agent]{}
-		}
-		m.agents[become] = begin(func() (*agent, error) { return m.start(become, trace) })
-	}
-	return m.agents[become]
+	l.users++
 }
 
-// makeRoom retires the agent that has gone unused the longest, if there are too many.
-func (m *machine) makeRoom() {
-	running := slices.DeleteFunc(slices.Collect(maps.Keys(m.agents)), func(b Become) bool { return !m.agents[b].succeeded() })
-	if len(running) < maxAgents {
-		return
+// isOld reports whether an agent's greeting shows that a new connection would differ from l. sshd
+// settles the login user's groups, limits and environment once for each connection.
+func (m *machine) isOld(l *link, become Become, greeting wire.Greeting) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if l.session == 0 {
+		l.session = greeting.Session
+		return false
 	}
-	oldest := slices.MinFunc(running, func(a, b Become) int { return m.agents[a].opened.used.Compare(m.agents[b].opened.used) })
-	m.agents[oldest].opened.retire()
-	delete(m.agents, oldest)
+	differs := greeting.Session != l.session || greeting.OldGroups
+	return differs && become == Become{} && m.target.Connection == "ssh" && m.target.View == nil && !l.last
 }
 
-// agent returns a live agent that has not gone stale, leased.
-func (m *machine) agent(ctx context.Context, become Become, trace tracer) (*agent, error) {
-	for range maxReopens + 1 {
-		asked := time.Now()
-		current := m.starting(become, trace)
-		a, err := current.wait(ctx)
-		if err != nil {
-			if ctx.Err() == nil && asked.Sub(current.began) > freshAttempt {
-				continue
-			}
-			return nil, err
-		}
-		alive := !a.client.Ended() && a.link.Alive(ctx)
-		m.mu.Lock()
-		stale := become != Become{} && a.login != m.login && current.began.Before(asked)
-		if alive && !stale && !a.retired {
-			a.users++
-			a.used = time.Now()
-			m.mu.Unlock()
-			return a, nil
-		}
-		if m.agents[become] == current {
+// reconnect puts a new connection in the place of old. If the play has shut that way in, old is
+// kept, as Ansible's would be.
+func (m *machine) reconnect(old *link, trace tracer) bool {
+	trace("logging in anew, since groups, limits or the environment have changed")
+	next := begin(func() (*link, error) { return m.dial(trace) })
+	<-next.done
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if next.err != nil {
+		trace("keeping the old connection: %v", next.err)
+		old.last = true
+		return false
+	}
+	if !m.link.succeeded() || m.link.opened != old { // it has been reset meanwhile
+		next.opened.retire()
+		return true
+	}
+	m.link = next
+	for become, starting := range m.agents {
+		if starting.succeeded() && starting.opened.link == old {
+			starting.opened.retire()
 			delete(m.agents, become)
 		}
-		a.retire()
-		m.mu.Unlock()
-		if stale {
-			trace("restarting the agent, since accounts, limits or the environment have changed")
-		}
 	}
-	return nil, errKeepsEnding
-}
-
-func (m *machine) start(become Become, trace tracer) (*agent, error) {
-	m.mu.Lock()
-	err := cmp.Or(context.Cause(m.pool.ctx), m.noAgent, become.Check())
-	m.mu.Unlock()
-	if err != nil {
-		return nil, err
-	}
-	l, err := m.connection(m.pool.ctx, trace)
-	if err != nil {
-		return nil, err
-	}
-	began := time.Now()
-	started, err := (&bootstrap{machine: m, conn: l.Conn, become: become, trace: trace}).run(m.pool.ctx)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if err != nil {
-		if _, unsupported := errors.AsType[*NoAgentError](err); unsupported {
-			m.noAgent = err
-		}
-		l.release()
-		return nil, err
-	}
-	m.login = started.login
-	m.pool.noteAccounts(m.target.Host, started.login)
-	a := &agent{id: m.pool.lastAgent.Add(1), link: l, login: started.login, used: time.Now()}
-	stop := context.AfterFunc(m.pool.ctx, started.Close)
-	a.close = func() { stop(); started.Close(); l.release() }
-	a.client = wire.NewClient(started.output, started.Stdin, started.explain)
-	trace("agent %d started in %s", a.id, since(began))
-	return a, nil
-}
-
-// explain says why an agent's stream ended: the host was lost, or only the agent.
-func (s *startedAgent) explain(cause error) error {
-	defer s.Close()
-	if errors.Is(cause, wire.ErrMalformed) {
-		return fmt.Errorf("the agent on the host sent a %w", cause)
-	}
-	outcome := make(chan error, 1)
-	go func() {
-		status, err := s.Wait()
-		said := strings.TrimSpace(s.Errors())
-		if err != nil {
-			outcome <- &UnreachableError{Err: errors.New(strings.TrimSpace(err.Error() + " " + said))}
-		} else {
-			outcome <- errors.New(strings.TrimSpace(fmt.Sprintf("the agent on the host ended unexpectedly with status %d\n%s", status, said)))
-		}
-	}()
-	select {
-	case err := <-outcome:
-		return err
-	case <-time.After(2 * time.Second):
-		return &UnreachableError{Err: fmt.Errorf("the connection to the agent was lost: %w", cmp.Or(cause, io.EOF))}
-	}
+	old.retire()
+	return true
 }
 
 func (m *machine) reset() {

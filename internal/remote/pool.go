@@ -1,5 +1,9 @@
 // Package remote is the engine's way to hosts: it keeps one connection per host and one agent per
 // user, and opens them when they are needed.
+//
+// A playbook must not be able to tell that agents stay. So an agent is replaced when a new login
+// would differ from it (pending.go), and idle agents of other accounts are ended before a task
+// starts a program (host.go).
 package remote
 
 import (
@@ -59,8 +63,9 @@ type Become = transport.Become
 // An UnreachableError makes a host UNREACHABLE. Any other error fails the task.
 type UnreachableError = transport.UnreachableError
 
-// A NoAgentError means that the host's platform has no agent. Exec still works there.
-type NoAgentError = agentbin.UnsupportedError
+// A NoAgentError means that the host's platform has no agent, or that the user has no folder where
+// one may run. Exec and Feed still work there.
+type NoAgentError struct{ error }
 
 // An ExecResult is the outcome of Session.Exec.
 type ExecResult = transport.Result
@@ -116,9 +121,10 @@ type Pool struct {
 	ctx       context.Context // ends with the pool; connecting is shared, so no caller's may end it
 	cancel    context.CancelCauseFunc
 	lastAgent atomic.Uint64
-	accounts  sync.Map // for each host, the wire.Reply.Login that it last reported
+	warnSlow  func()
 
 	mu       sync.Mutex
+	hosts    map[hostKey]*host
 	machines map[Target]*machine
 	sessions map[sessionKey]*Session
 }
@@ -138,10 +144,14 @@ func NewPool(options Options) *Pool {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	return &Pool{
 		options: options, world: world, ctx: ctx, cancel: cancel,
-		dialer:   transport.NewDialer(world, options.ask, options.Warn),
-		agents:   agentbin.NewStore(options.Environ, options.Warn),
-		files:    newAllowance(options.Warn),
-		machines: map[Target]*machine{}, sessions: map[sessionKey]*Session{},
+		dialer: transport.NewDialer(world, options.ask, options.Warn),
+		agents: agentbin.NewStore(options.Environ, options.Warn),
+		files:  newAllowance(options.Warn),
+		warnSlow: sync.OnceFunc(func() {
+			options.Warn("Some hosts have no folder where the agent may run, so their tasks go through Python. " +
+				"Set remote_tmp to one for a faster run.")
+		}),
+		hosts: map[hostKey]*host{}, machines: map[Target]*machine{}, sessions: map[sessionKey]*Session{},
 	}
 }
 
@@ -155,7 +165,12 @@ func (p *Pool) Session(target Target, become Become) *Session {
 	defer p.mu.Unlock()
 	m := p.machines[where]
 	if m == nil {
-		m = &machine{pool: p, target: where, early: p.files.covers(len(p.machines) + 1)}
+		place := hostKey{where.Connection, where.Host, where.Port, where.View}
+		if p.hosts[place] == nil {
+			p.hosts[place] = new(host)
+		}
+		m = &machine{pool: p, host: p.hosts[place], target: where, early: p.files.covers(len(p.machines) + 1)}
+		m.host.add(m)
 		p.machines[where] = m
 	}
 	key := sessionKey{target.Name, m, become}
@@ -173,13 +188,6 @@ func (p *Pool) Reset(target Target) {
 	p.dialer.Passwords.Forget(target.machine().Host)
 	if m != nil {
 		m.reset()
-	}
-}
-
-// noteAccounts lets refused passwords be tried again once the play has changed a host's accounts.
-func (p *Pool) noteAccounts(host string, stamp uint64) {
-	if last, known := p.accounts.Swap(host, stamp); known && last != stamp {
-		p.dialer.Passwords.Forget(host)
 	}
 }
 

@@ -18,19 +18,8 @@ type Session struct {
 	become  Become
 
 	mu       sync.Mutex
-	last     *Pending // sent, and not yet waited for
-	promised func()   // keeps the machine occupied from Connect to the next request
-}
-
-// A Pending is a request on its way. It must be waited for.
-type Pending struct {
-	session *Session
-	agent   *agent
-	call    *wire.Call
-	done    func()
-	module  string
-	sent    time.Time
-	settle  sync.Once
+	open     []*Pending // sent, and not yet waited for; oldest first
+	promised func()     // keeps the machine occupied from Connect to the next request
 }
 
 func (s *Session) trace(format string, args ...any) {
@@ -73,73 +62,60 @@ func (s *Session) Send(ctx context.Context, request *wire.Request) (*Pending, er
 	defer s.machine.occupy()()
 	s.promise(nil)
 	for range maxReopens {
-		a, after, err := s.choose(ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		call, err := a.client.Send(request, after)
+		p := &Pending{session: s, request: request}
+		err := s.send(ctx, p)
 		if err == nil {
-			s.trace("request %s to agent %d", request.Module, a.id)
-			pending := &Pending{session: s, agent: a, call: call, done: s.machine.occupy(), module: request.Module, sent: time.Now()}
-			s.mu.Lock()
-			s.last = pending
-			s.mu.Unlock()
-			return pending, nil
+			return p, nil
 		}
-		s.machine.release(&a.lease)
 		if !errors.Is(err, wire.ErrNotSent) {
 			return nil, err
 		}
-		if after != nil { // the earlier requests' fate is unknown, so this one must not run
-			if _, err := after.Wait(ctx); err != nil {
+		if p.call != nil { // the earlier requests' fate is unknown, so this one must not run
+			if _, err := p.call.Wait(ctx); errors.Is(err, wire.ErrOutdated) {
+				return nil, errKeepsEnding
+			} else if err != nil {
 				return nil, err
 			}
-			s.mu.Lock()
-			s.last = nil
-			s.mu.Unlock()
 		}
 	}
 	return nil, errKeepsEnding
 }
 
-// choose returns the agent for a request, leased. A window stays on the agent where it began.
-func (s *Session) choose(ctx context.Context, request *wire.Request) (*agent, *wire.Call, error) {
+// send picks an agent. A window stays on the one where it began; if that has ended, p.call is left
+// as the window's last call.
+func (s *Session) send(ctx context.Context, p *Pending) error {
+	m := s.machine
 	s.mu.Lock()
-	if last := s.last; request.After && last != nil {
-		defer s.mu.Unlock()
-		s.machine.mu.Lock()
-		defer s.machine.mu.Unlock()
-		last.agent.users++
-		return last.agent, last.call, nil
+	defer s.mu.Unlock()
+	var a *agent
+	if p.request.After && len(s.open) > 0 {
+		last := s.open[len(s.open)-1]
+		if last.err != nil {
+			return last.err
+		}
+		if !last.agent.client.Ended() || !last.call.Answered() {
+			p.after = last
+			p.call = last.call
+			a = last.agent
+			m.hold(&a.lease)
+		}
 	}
-	s.mu.Unlock()
-	a, err := s.machine.agent(ctx, s.become, s.trace)
-	return a, nil, err
-}
-
-// Wait returns the reply. If ctx ends first, the request is cancelled on the host.
-func (p *Pending) Wait(ctx context.Context) (*wire.Reply, error) {
-	reply, err := p.call.Wait(ctx)
-	p.settle.Do(func() {
-		s, m := p.session, p.session.machine
-		s.mu.Lock()
-		if s.last == p {
-			s.last = nil
-		}
+	if a == nil {
 		s.mu.Unlock()
-		m.mu.Lock()
-		if err == nil {
-			m.login = reply.Login
-			m.pool.noteAccounts(m.target.Host, reply.Login)
+		var err error
+		a, err = m.agent(ctx, s.become, s.trace)
+		s.mu.Lock()
+		if err != nil {
+			return err
 		}
-		p.agent.release()
-		m.mu.Unlock()
-		p.done()
-		if err == nil {
-			s.trace("reply to %s after %s", p.module, since(p.sent))
-		}
-	})
-	return reply, err
+	}
+	if err := p.sendTo(a); err != nil {
+		return err
+	}
+	p.done = m.occupy()
+	p.sent = time.Now()
+	s.open = append(s.open, p)
+	return nil
 }
 
 // Run sends a request and waits for its reply.
@@ -178,14 +154,14 @@ func (s *Session) exec(ctx context.Context, command transport.Command) (ExecResu
 		return ExecResult{}, err
 	}
 	defer m.release(&l.lease)
+	s.vacate()
 	began := time.Now()
 	result, err := transport.Run(ctx, l.Conn, command)
 	s.trace("command without the agent took %s", since(began))
-	if privileged := s.become != (Become{}) || m.target.User == "root"; privileged && err == nil {
+	privileged := s.become != (Become{}) || m.target.User == "root"
+	if privileged && err == nil {
 		m.pool.dialer.Passwords.Forget(m.target.Host) // it may have set one
 	}
-	m.mu.Lock()
-	m.login = 0 // it may have changed anything
-	m.mu.Unlock()
+	m.host.noteChange()
 	return result, err
 }

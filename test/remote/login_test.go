@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 	"fixpoint/internal/remote"
 	"fixpoint/test/lab"
 )
@@ -187,5 +189,56 @@ func TestBecome(t *testing.T) {
 		}
 		r.expect(r.Session(r.target("deploy"), root()), "usermod -aG staff alice; echo 'alice - nofile 777' >/etc/security/limits.d/x.conf", "")
 		r.expect(alice, "id -Gn; ulimit -n", "alice sudo staff\n777")
+	})
+	run("so does the login user, unless the play has shut the door", func(r *rig) {
+		login, admin := r.Session(r.target("deploy"), remote.Become{}), r.Session(r.target("deploy"), root())
+		r.expect(admin, "usermod -aG staff deploy", "")
+		r.expect(login, "id -Gn | grep -ow staff", "staff")
+		r.expect(admin, "echo 'deploy - nofile 555' >/etc/security/limits.d/y.conf; useradd stranger", "")
+		r.expect(login, "ulimit -n", "555")
+		r.expect(admin, "useradd another", "")
+		r.expect(login, "true", "")
+		if r.traced("connected in") != 3 {
+			r.Errorf("steps: %q", r.steps)
+		}
+		r.Cleanup(func() { r.sh("mv ~deploy/shut ~deploy/.ssh/authorized_keys") })
+		r.expect(admin, "rm /etc/security/limits.d/y.conf; mv ~deploy/.ssh/authorized_keys ~deploy/shut", "")
+		r.expect(login, "ulimit -n", "555")
+	})
+	run("a window goes on in order on a new agent", func(r *rig) {
+		r.Cleanup(func() { r.sh("rm -f /etc/sudoers.d/item*") })
+		session := r.Session(r.target("deploy"), root())
+		var sent []*remote.Pending
+		for i := range 12 {
+			request := shell(fmt.Sprintf("echo %d >>/tmp/order; [ $((%[1]d %% 4)) != 1 ] || install -m 440 /dev/null /etc/sudoers.d/item%[1]d", i))
+			request.After = i > 0
+			pending, err := session.Send(r.Context(), request)
+			if err != nil {
+				r.Fatal(err)
+			}
+			sent = append(sent, pending)
+		}
+		for _, pending := range sent {
+			if _, err := pending.Wait(r.Context()); err != nil {
+				r.Fatal(err)
+			}
+		}
+		r.expect(session, "xargs </tmp/order", "0 1 2 3 4 5 6 7 8 9 10 11")
+		if r.traced("started in") != 4 {
+			r.Errorf("steps: %q", r.steps)
+		}
+	})
+	run("agents stay while tasks start no program", func(r *rig) {
+		for range 3 {
+			for _, become := range []remote.Become{root(), {User: "alice"}} {
+				request := &wire.Request{Module: "file", Args: value.NewDict("path", "/tmp", "state", "directory")}
+				if _, err := r.try(r.Session(r.target("deploy"), become), request); err != nil {
+					r.Fatal(err)
+				}
+			}
+		}
+		if r.traced("started in") != 2 {
+			r.Errorf("steps: %q", r.steps)
+		}
 	})
 }

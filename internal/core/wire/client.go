@@ -1,21 +1,23 @@
 package wire
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 )
 
 // ErrNotSent means that the connection had already ended, so the request may go on another.
 var ErrNotSent = errors.New("the connection had ended")
 
+// ErrOutdated means that the agent has not run the request, and that a new agent should.
+var ErrOutdated = errors.New("the agent is outdated")
+
 // A Client is the controller's end of a connection. It trusts nothing that it reads.
 type Client struct {
 	sender *sender
+	gone   chan struct{} // closed when the connection's end has been explained
 
 	mu      sync.Mutex
 	lastID  uint32
@@ -26,12 +28,14 @@ type Client struct {
 
 // A Call is a request on its way.
 type Call struct {
-	client *Client
-	id     uint32
-	files  []File
-	done   chan struct{}
-	reply  *Reply
-	err    error
+	client    *Client
+	id        uint32
+	files     []File
+	vacate    func()
+	refusable bool
+	done      chan struct{}
+	reply     *Reply
+	err       error
 
 	mu        sync.Mutex // held while output or download is in use
 	output    func([]byte)
@@ -42,7 +46,7 @@ type Call struct {
 // NewClient talks to an agent that has greeted. When the connection ends, explain turns the error
 // of reading into that of the calls still open.
 func NewClient(in io.Reader, out io.Writer, explain func(error) error) *Client {
-	c := &Client{sender: newSender(out), calls: map[uint32]*Call{}, streams: map[uint32]chan struct{}{}}
+	c := &Client{sender: newSender(out), gone: make(chan struct{}), calls: map[uint32]*Call{}, streams: map[uint32]chan struct{}{}}
 	go func() {
 		var err error
 		for err == nil {
@@ -53,6 +57,7 @@ func NewClient(in io.Reader, out io.Writer, explain func(error) error) *Client {
 			}
 		}
 		c.end(err, explain)
+		close(c.gone)
 	}()
 	return c
 }
@@ -62,6 +67,12 @@ func (c *Client) Ended() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.ended
+}
+
+// Quit asks the agent to exit, and returns a channel that is closed when it has.
+func (c *Client) Quit() <-chan struct{} {
+	_ = c.sender.post(kindQuit, 0, nil) // it may have gone already
+	return c.gone
 }
 
 func (c *Client) end(cause error, explain func(error) error) {
@@ -82,10 +93,28 @@ func (c *Client) end(cause error, explain func(error) error) {
 	}
 }
 
+// Terms say when a request may run.
+type Terms struct {
+	// After, if it is a call of the same client, must have ended first.
+	After *Call
+	// UnlessOutdated lets the call fail with ErrOutdated.
+	UnlessOutdated bool
+	// Vacate, if set, is what the handler's call of Vacate waits for.
+	Vacate func()
+}
+
 // Send queues a request. It starts once after, if that is a call of this client, has ended.
 func (c *Client) Send(request *Request, after *Call) (*Call, error) {
-	message := envelope{Request: *request, Output: request.Output != nil, Download: request.Download != nil}
-	if after != nil && after.client == c {
+	return c.SendOn(Terms{After: after}, request)
+}
+
+// SendOn queues a request on some terms.
+func (c *Client) SendOn(terms Terms, request *Request) (*Call, error) {
+	message := envelope{
+		Request: *request, Output: request.Output != nil, Download: request.Download != nil,
+		UnlessOutdated: terms.UnlessOutdated, Crowded: terms.Vacate != nil,
+	}
+	if after := terms.After; after != nil && after.client == c {
 		message.After = after.id
 	}
 	var err error
@@ -97,7 +126,10 @@ func (c *Client) Send(request *Request, after *Call) (*Call, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot send the task: %w", err)
 	}
-	call := &Call{client: c, files: request.Files, output: request.Output, download: request.Download, done: make(chan struct{})}
+	call := &Call{
+		client: c, files: request.Files, output: request.Output, download: request.Download,
+		vacate: terms.Vacate, refusable: terms.UnlessOutdated, done: make(chan struct{}),
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.lastID++
@@ -109,66 +141,28 @@ func (c *Client) Send(request *Request, after *Call) (*Call, error) {
 	return call, nil
 }
 
-// inline returns files as they travel: small ones with their content, the others marked Lazy.
-func inline(files []File) ([]File, error) {
-	files = slices.Clone(files)
-	budget := int64(inlineBudget)
-	for i := range files {
-		file := &files[i]
-		size := file.Size
-		if file.Open == nil {
-			size = int64(len(file.Content))
-		}
-		if file.Lazy || size > min(inlineFile, budget) {
-			file.Lazy = true
-			file.Content = nil
-			continue
-		}
-		budget -= size
-		if file.Open == nil {
-			continue
-		}
-		content, err := file.read(inlineFile + 1)
-		if err != nil {
-			return nil, err
-		}
-		file.Content = content
-		if len(content) > inlineFile { // larger than it claimed
-			file.Lazy = true
-			file.Content = nil
-		}
-	}
-	return files, nil
-}
-
-// Reader opens the content, whichever way it is held.
-func (f *File) Reader() (io.ReadCloser, error) {
-	if f.Open == nil {
-		return io.NopCloser(bytes.NewReader(f.Content)), nil
-	}
-	return f.Open()
-}
-
-func (f *File) read(limit int64) ([]byte, error) {
-	content, err := f.Reader()
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	return io.ReadAll(io.LimitReader(content, limit))
-}
-
-// Bytes returns the whole content of a file that is no larger than MaxMessage.
-func (f *File) Bytes() ([]byte, error) {
-	content, err := f.read(MaxMessage + 1)
-	if len(content) > MaxMessage {
-		return nil, fmt.Errorf("%s: %w", f.Name, errTooLarge)
-	}
-	return content, err
-}
-
 // Done is closed once the call has a reply or has failed.
 func (c *Call) Done() <-chan struct{} { return c.done }
+
+// Refused reports whether the call has failed with ErrOutdated.
+func (c *Call) Refused() bool {
+	select {
+	case <-c.done:
+		return errors.Is(c.err, ErrOutdated)
+	default:
+		return false
+	}
+}
+
+// Answered reports whether the call has its reply.
+func (c *Call) Answered() bool {
+	select {
+	case <-c.done:
+		return c.err == nil
+	default:
+		return false
+	}
+}
 
 // Wait returns the reply. If ctx ends first, it cancels the request on the host.
 func (c *Call) Wait(ctx context.Context) (*Reply, error) {
@@ -216,15 +210,21 @@ func (c *Client) receive(f frame) error {
 	if err != nil {
 		return err
 	}
-	if f.kind != kindReply {
-		return call.take(f)
-	}
 	var reply Reply
-	if err := Unmarshal(f.body, &reply); err != nil {
-		return err
-	}
-	if reply.Result == nil {
-		return fmt.Errorf("%w: a reply without a result", ErrMalformed)
+	switch {
+	case f.kind == kindVacate:
+		return call.answerVacate()
+	case f.kind == kindOutdated && call.refusable:
+		call.err = ErrOutdated
+	case f.kind != kindReply:
+		return call.take(f)
+	default:
+		if err := Unmarshal(f.body, &reply); err != nil {
+			return err
+		}
+		if reply.Result == nil {
+			return fmt.Errorf("%w: a reply without a result", ErrMalformed)
+		}
 	}
 	c.mu.Lock()
 	delete(c.calls, f.id)
@@ -253,73 +253,4 @@ func (c *Call) take(f frame) error {
 		return fmt.Errorf("%w: data that was not asked for", ErrMalformed)
 	}
 	return nil
-}
-
-func (c *Client) open(f frame) error {
-	var wanted opening
-	if err := Unmarshal(f.body, &wanted); err != nil {
-		return err
-	}
-	call, err := c.call(wanted.Request)
-	if err != nil {
-		return err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if int(wanted.File) >= len(call.files) || c.streams[f.id] != nil || len(c.streams) >= maxStreams {
-		return fmt.Errorf("%w: a file that cannot be opened", ErrMalformed)
-	}
-	tokens := make(chan struct{}, window)
-	for range window {
-		tokens <- struct{}{}
-	}
-	c.streams[f.id] = tokens
-	go func() {
-		var problem []byte
-		if err := c.upload(f.id, &call.files[wanted.File], tokens); err != nil {
-			problem = []byte(err.Error())
-		}
-		c.pace(frame{kind: kindShut, id: f.id})
-		_ = c.sender.post(kindEnd, f.id, problem) // the reading side reports a dead connection
-	}()
-	return nil
-}
-
-func (c *Client) pace(f frame) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	tokens := c.streams[f.id]
-	switch {
-	case tokens == nil:
-	case f.kind == kindShut:
-		close(tokens)
-		delete(c.streams, f.id)
-	case len(tokens) < window:
-		tokens <- struct{}{}
-	}
-}
-
-func (c *Client) upload(id uint32, file *File, tokens <-chan struct{}) error {
-	content, err := file.Reader()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	chunk := make([]byte, min(max(file.Size, int64(len(file.Content)), 4<<10), chunkSize))
-	for range tokens {
-		n, err := content.Read(chunk)
-		if err := c.sender.stream(kindChunk, id, chunk[:n]); err != nil {
-			return err
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if n == 0 {
-			c.pace(frame{kind: kindMore, id: id})
-		}
-	}
-	return io.ErrClosedPipe
 }

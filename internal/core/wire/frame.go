@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-const version = 3
+const version = 4
 
 // MaxMessage is the size limit of one request or reply. Files and downloads have none.
 const MaxMessage = 256 << 20
@@ -40,6 +40,8 @@ const (
 	kindChunk // of an open file
 	kindEnd   // of an open file; the body is the error, if any
 	kindPong  // repeats a ping's body
+	kindVacated
+	kindQuit
 
 	// From the agent.
 	kindReply
@@ -49,6 +51,8 @@ const (
 	kindMore // the reader has taken a chunk
 	kindShut // the reader wants no more
 	kindPing // see presence
+	kindVacate
+	kindOutdated // in place of a reply
 )
 
 // An envelope is a Request with what stands in for the parts that stay on the controller.
@@ -57,6 +61,9 @@ type envelope struct {
 	After    uint32 // the request to wait for, or 0
 	Output   bool
 	Download bool
+
+	UnlessOutdated bool
+	Crowded        bool // Terms.Vacate is set
 }
 
 // An opening asks for the content of one file of a request.
@@ -73,7 +80,7 @@ func readFrame(in io.Reader) (frame, error) {
 	f := frame{kind: header[0], id: binary.BigEndian.Uint32(header[1:])}
 	size := binary.BigEndian.Uint32(header[5:])
 	switch {
-	case f.kind < kindRequest || f.kind > kindPing:
+	case f.kind < kindRequest || f.kind > kindOutdated:
 		return f, fmt.Errorf("%w: it starts with %q", ErrMalformed, header)
 	case size > MaxMessage:
 		return f, fmt.Errorf("%w: %w", ErrMalformed, errTooLarge)

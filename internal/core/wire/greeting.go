@@ -10,18 +10,28 @@ const AgentFlag = "--fixpoint-agent"
 
 const greetingWord = "fixpoint-agent"
 
-// Greeting is the line that an agent prints before any frame. See Reply.Login.
-func Greeting(login uint64) string { return fmt.Sprintf("%s %s %d\n", greetingWord, Protocol(), login) }
+// A Greeting is what an agent says of itself, in a line before any frame.
+type Greeting struct {
+	UID       int
+	Passwords uint64 // as Reply.Passwords
+	Session   uint64 // changes with the files that shape a new connection: limits, environment, PAM
+	OldGroups bool   // the agent's groups are not those that its account has now
+}
+
+// Line returns the greeting as it is sent.
+func (g Greeting) Line() string {
+	return fmt.Sprintln(greetingWord, Protocol(), g.UID, g.Passwords, g.Session, g.OldGroups)
+}
 
 // ParseGreeting reports whether line is a greeting, and fails if it is of another protocol.
-func ParseGreeting(line string) (login uint64, ok bool, err error) {
+func ParseGreeting(line string) (g Greeting, ok bool, err error) {
 	rest, ok := strings.CutPrefix(line, greetingWord+" ")
 	if !ok {
-		return 0, false, nil
+		return g, false, nil
 	}
 	var theirs string
-	if _, err := fmt.Sscan(rest, &theirs, &login); err != nil || theirs != Protocol() {
-		return 0, true, fmt.Errorf("the agent speaks protocol %q and the controller %q: rebuild fixpoint", theirs, Protocol())
+	if _, err := fmt.Sscan(rest, &theirs, &g.UID, &g.Passwords, &g.Session, &g.OldGroups); err != nil || theirs != Protocol() {
+		return g, true, fmt.Errorf("the agent speaks protocol %q and the controller %q: rebuild fixpoint", theirs, Protocol())
 	}
-	return login, true, nil
+	return g, true, nil
 }

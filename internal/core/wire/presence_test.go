@@ -57,6 +57,7 @@ func TestAWindowNeedsItsController(t *testing.T) {
 			controllerOut.Close()
 			agentOut.Close()
 			serving.Wait()
+			time.Sleep(each) // for what is still on the link
 			if got != c.want || ran.Load() != c.want {
 				t.Errorf("%s: %d items ran, and %d by the end", name, got, ran.Load())
 			}

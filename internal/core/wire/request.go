@@ -42,6 +42,13 @@ type Request struct {
 	NeedsOutput bool
 	// Harmless says that the task calls itself no change, so a plan may send its GET or HEAD.
 	Harmless bool
+	// Pythons, if the host's Python is not known yet, are the interpreters to look for. The one that
+	// is found is a fact in the result.
+	Pythons []string
+	// OpenFiles, unless 0, is the soft limit on open files for the module's processes.
+	OpenFiles int
+	// Log, if set, has a native module say in the host's syslog that it was invoked.
+	Log *Log
 
 	// One of these may stand in place of a module.
 	View    *View
@@ -54,6 +61,14 @@ type Request struct {
 	Output func(chunk []byte)
 	// Download, if set, receives what the module sends back in bulk, as fetch does.
 	Download io.Writer
+}
+
+// A Log is how a line in the host's syslog is written.
+type Log struct {
+	Name     string      // of the module, as Ansible would have it
+	Facility string      // such as LOG_USER
+	Prefix   string      // target_log_info
+	Args     *value.Dict // if set, shown in place of the request's
 }
 
 // A File is content that a module may ask for. Small content travels with the request; the rest
@@ -80,7 +95,7 @@ type Async struct {
 // their paths in one tree.
 type Script struct {
 	Style Style
-	// Interpreter runs it. When empty, a Python is discovered, unless the module is Binary.
+	// Interpreter runs it. When empty, one of the request's Pythons does, unless the module is Binary.
 	Interpreter []string
 	Main        string // the module's file
 	Tree        string // a hash of all the files and their names
@@ -120,8 +135,8 @@ type Reply struct {
 	// Files, for a no_log request that is recorded, are the real paths of the files that it names.
 	Files []string
 
-	// Login changes with the files that shape a new login on the host: accounts, limits, environment.
-	Login uint64
+	// Passwords changes when the host's passwords may have.
+	Passwords uint64
 }
 
 // A Problem is a sort of failure.

@@ -25,6 +25,7 @@ func Failure(err error) *Reply {
 
 type server struct {
 	handle     Handler
+	outdated   func() bool
 	sender     *sender
 	controller *presence
 	running    sync.WaitGroup
@@ -37,15 +38,21 @@ type server struct {
 }
 
 type task struct {
-	cancel context.CancelFunc
-	done   chan struct{}
+	cancel  context.CancelFunc
+	done    chan struct{}
+	vacated chan struct{}
 }
 
 // Serve answers requests until the connection or ctx ends. It then cancels those that still run,
 // and waits for them. A connection that simply ends is no error.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, handle Handler) error {
+	return ServeUntilOutdated(ctx, in, out, handle, func() bool { return false })
+}
+
+// ServeUntilOutdated is Serve, but asks outdated before each request that may be refused.
+func ServeUntilOutdated(ctx context.Context, in io.Reader, out io.Writer, handle Handler, outdated func() bool) error {
 	ctx, stop := context.WithCancelCause(ctx)
-	s := &server{handle: handle, sender: newSender(out), tasks: map[uint32]*task{}, streams: map[uint32]*stream{}}
+	s := &server{handle: handle, outdated: outdated, sender: newSender(out), tasks: map[uint32]*task{}, streams: map[uint32]*stream{}}
 	s.controller = newPresence(s.sender)
 	go func() {
 		for ctx.Err() == nil {
@@ -78,6 +85,12 @@ func (s *server) receive(ctx context.Context, f frame) error {
 		return s.start(ctx, f)
 	case kindPong:
 		return s.controller.pong(f.body)
+	case kindQuit:
+		return io.EOF
+	case kindVacated:
+		if t := s.tasks[f.id]; t != nil && len(t.vacated) == 0 {
+			t.vacated <- struct{}{}
+		}
 	case kindCancel:
 		if t := s.tasks[f.id]; t != nil {
 			t.cancel()
@@ -101,31 +114,43 @@ func (s *server) start(ctx context.Context, f frame) error {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	t := &task{cancel: cancel, done: make(chan struct{})}
+	t := &task{cancel: cancel, done: make(chan struct{}), vacated: make(chan struct{}, 1)}
+	if message.Crowded {
+		ctx = s.withVacate(ctx, f.id, t)
+	}
 	previous := s.tasks[message.After]
 	s.tasks[f.id] = t
 	s.running.Go(func() {
 		if previous != nil {
 			s.controller.await(ctx, previous.done)
 		}
-		reply := Failure(errors.New("the task was cancelled"))
-		if ctx.Err() == nil {
-			reply = s.handle(ctx, s.connect(ctx, f.id, &message))
-		}
+		kind, body := s.answer(ctx, f.id, &message)
 		cancel()
-		body, err := Marshal(reply)
-		if err != nil {
-			failure := Failure(fmt.Errorf("the module ran, but its result cannot be returned: %w", err))
-			failure.Result.Set("changed", reply.Result.Is("changed"))
-			body, _ = Marshal(failure)
-		}
 		s.mu.Lock()
-		_ = s.sender.post(kindReply, f.id, body) // nobody is left to tell
+		_ = s.sender.post(kind, f.id, body) // nobody is left to tell
 		delete(s.tasks, f.id)
 		s.mu.Unlock()
 		close(t.done)
 	})
 	return nil
+}
+
+// answer runs a request, and returns the frame that ends it.
+func (s *server) answer(ctx context.Context, id uint32, message *envelope) (kind byte, body []byte) {
+	reply := Failure(errors.New("the task was cancelled"))
+	if ctx.Err() == nil {
+		if message.UnlessOutdated && s.outdated() {
+			return kindOutdated, nil
+		}
+		reply = s.handle(ctx, s.connect(ctx, id, message))
+	}
+	body, err := Marshal(reply)
+	if err != nil {
+		failure := Failure(fmt.Errorf("the module ran, but its result cannot be returned: %w", err))
+		failure.Result.Set("changed", reply.Result.Is("changed"))
+		body, _ = Marshal(failure)
+	}
+	return kindReply, body
 }
 
 // connect gives a request the parts that stayed on the controller.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime/debug"
 	"time"
 
@@ -29,24 +30,32 @@ type Agent struct {
 	Scripts pyworker.Runner
 
 	keeper keeper
+	log    syslog
 	inside bool // it runs in a rehearsal's view
 }
 
 // Serve greets, then answers requests until the connection or ctx ends. Foreground work is then
 // cancelled and waited for.
 func (a *Agent) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	if _, err := io.WriteString(out, wire.Greeting(loginStamp())); err != nil {
+	start, _ := os.Getwd()
+	login := newLogin(start)
+	if temporary := leaveUnreadableFolder(start); temporary != "" {
+		defer os.RemoveAll(temporary)
+		login.watch(temporary, false) // what one task leaves there is not for the next
+	}
+	if _, err := io.WriteString(out, login.greeting().Line()); err != nil {
 		return err
 	}
 	defer a.keeper.close()
+	defer a.Scripts.Close()
 	idle := time.AfterFunc(idleAfter, debug.FreeOSMemory)
 	defer idle.Stop()
-	return wire.Serve(ctx, in, out, func(ctx context.Context, request *wire.Request) *wire.Reply {
+	return wire.ServeUntilOutdated(ctx, in, out, func(ctx context.Context, request *wire.Request) *wire.Reply {
 		defer idle.Reset(idleAfter)
 		reply := a.run(ctx, request)
-		reply.Login = loginStamp()
+		reply.Passwords = passwordStamp()
 		return reply
-	})
+	}, login.isOutdated)
 }
 
 func (a *Agent) run(ctx context.Context, request *wire.Request) *wire.Reply {
@@ -69,19 +78,27 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 	case request.Module == "async_status" && request.Script == nil:
 		return jobStatus(request)
 	case request.Async != nil:
+		wire.Vacate(ctx)
 		return a.startJob(request)
 	case request.Script != nil:
 		if len(request.Journal) > 0 { // a script cannot see pending changes, but later modules must
 			a.Native(ctx, &wire.Request{Module: "ping", Mode: request.Mode, Journal: request.Journal})
 		}
+		if request.Mode == wire.Live {
+			wire.Vacate(ctx)
+		}
 		return a.Scripts.Run(ctx, request)
 	}
-	return a.runNative(ctx, request)
+	a.log.invoked(request)
+	python := pyworker.Discover(ctx, request.Pythons)
+	reply = a.runNative(ctx, request)
+	pyworker.AddDiscovered(reply.Result, python)
+	return reply
 }
 
 // runNative runs a module, and again if another request edited a file under it.
 func (a *Agent) runNative(ctx context.Context, request *wire.Request) *wire.Reply {
-	ctx, edits := system.WithEdits(ctx)
+	ctx, edits := system.WithEdits(system.WithOpenFiles(ctx, request.OpenFiles))
 	defer edits.Close()
 	var earlier []change.Change
 	for {

@@ -129,6 +129,7 @@ func (a *Agent) RunJob(ctx context.Context, in io.Reader) error {
 		file.Open = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(file.Content)), nil }
 	}
 	a.Scripts.Cache = j.Cache
+	a.Scripts.KeepErrors = true
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(j.Seconds)*time.Second)
 	defer cancel()
 	result := a.handle(ctx, &j.Request).Result

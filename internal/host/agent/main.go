@@ -13,8 +13,6 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/sys/unix"
-
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/agent/view"
 	"fixpoint/internal/host/module/catalog"
@@ -70,7 +68,6 @@ func run(args []string) error {
 			return err
 		}
 	}
-	leaveUnreadableFolder()
 	return agent.Serve(ctx, bufio.NewReader(os.Stdin), os.Stdout)
 }
 
@@ -82,14 +79,4 @@ func checkWhole(executable string) error {
 		return fmt.Errorf("%s is damaged", executable)
 	}
 	return nil
-}
-
-// leaveUnreadableFolder does as Ansible's modules do when a become user starts in another's home.
-func leaveUnreadableFolder() {
-	here, _ := os.Getwd()
-	for _, folder := range []string{here, os.Getenv("HOME"), os.TempDir(), "/"} {
-		if unix.Access(folder, unix.R_OK|unix.X_OK) == nil && os.Chdir(folder) == nil {
-			return
-		}
-	}
 }

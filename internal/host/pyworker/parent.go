@@ -37,7 +37,7 @@ func Task(request *wire.Request, tree string) ([]byte, error) {
 	}
 	name := strings.ReplaceAll(strings.TrimSuffix(request.Script.Main, ".py"), "/", ".")
 	style := value.JSONStyle{ASCII: true}
-	header, headerErr := style.Encode(value.NewDict("name", name, "tree", tree, "env", env))
+	header, headerErr := style.Encode(value.NewDict("name", name, "tree", tree, "env", env, "open_files", request.OpenFiles))
 	args, err := style.Encode(value.NewDict("ANSIBLE_MODULE_ARGS", arguments(request)))
 	return []byte(header + "\n" + args), errors.Join(headerErr, err)
 }
@@ -200,12 +200,20 @@ func (r *Runner) fork(ctx context.Context, request *wire.Request, interpreter []
 	})
 }
 
-// Close ends the warm interpreters, as the agent's exit also does.
+// Close ends the warm interpreters, and waits a moment for them to go.
 func (r *Runner) Close() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, p := range r.parents {
 		p.control.Close()
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), daemonGrace)
+	defer cancel()
+	for _, p := range r.parents {
+		select {
+		case <-p.ended:
+		case <-ctx.Done():
+		}
 	}
 	r.parents = nil
 }

@@ -8,9 +8,6 @@ import (
 	"fixpoint/internal/host/module/catalog"
 )
 
-// DiscoveredFact is the fact that holds the Python that was discovered.
-const DiscoveredFact = "discovered_interpreter_python"
-
 // An Outcome is how a module's process ended.
 type Outcome struct {
 	Stdout, Stderr string
@@ -32,11 +29,7 @@ func (o Outcome) Result() *value.Dict {
 		warnings := append(result.List("warnings").Items(), "Module invocation had junk after the JSON data: "+trailing)
 		result.Set("warnings", value.NewList(warnings...))
 	}
-	if o.Discovered != "" {
-		facts := result.Dict("ansible_facts").Copy()
-		facts.Set(DiscoveredFact, o.Discovered)
-		result.Set("ansible_facts", facts)
-	}
+	AddDiscovered(result, o.Discovered)
 	return result
 }
 

@@ -19,21 +19,19 @@ import (
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/module/catalog"
 	"fixpoint/internal/lib/shlex"
 )
 
 // JSONArgsMark is replaced by the arguments in a module of the style JSONArgs.
 const JSONArgsMark = "<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
 
-// Pythons lists the interpreters to discover, in Ansible's order of preference.
-func Pythons() []string {
-	return []string{"python3.14", "python3.13", "python3.12", "python3.11", "python3.10", "python3.9", "/usr/bin/python3", "python3"}
-}
-
 // A Runner runs scripts. The zero value is ready, and it is safe for concurrent use.
 type Runner struct {
 	// Cache is a private folder that outlasts the agent; by default one in the user's cache.
 	Cache string
+	// KeepErrors makes a module's standard error the stderr of its result, as for an async job.
+	KeepErrors bool
 
 	mu      sync.Mutex
 	parents map[string]*parent
@@ -78,7 +76,7 @@ func (r *Runner) run(ctx context.Context, request *wire.Request) (*value.Dict, e
 	script := request.Script
 	interpreter, discovered := slices.Clone(script.Interpreter), ""
 	if len(interpreter) == 0 && script.Style != wire.Binary {
-		discovered = discover(ctx)
+		discovered = Discover(ctx, request.Pythons)
 		if discovered == "" {
 			return nil, fmt.Errorf("the module %s needs Python on the host, and none was found: "+
 				"install python3 or set ansible_python_interpreter", request.Module)
@@ -105,17 +103,12 @@ func (r *Runner) run(ctx context.Context, request *wire.Request) (*value.Dict, e
 		outcome, err = runProgram(ctx, request, interpreter, tree)
 	}
 	outcome.Discovered = discovered
-	return outcome.Result(), err
-}
-
-// discover returns the first Python that runs. A version manager's shim may be there and not.
-func discover(ctx context.Context) string {
-	for _, name := range Pythons() {
-		if probe := exec.CommandContext(ctx, name, "-S", "-c", ""); probe.Run() == nil {
-			return probe.Path
-		}
+	result := outcome.Result()
+	if r.KeepErrors && outcome.Stderr != "" {
+		result.Set("stderr", outcome.Stderr)
+		catalog.AddLines(result)
 	}
-	return ""
+	return result, err
 }
 
 func lookPath(name string, env map[string]string) (string, error) {
@@ -135,7 +128,7 @@ func lookPath(name string, env map[string]string) (string, error) {
 // arguments returns the user's arguments and those that tell a module how it is being run.
 func arguments(request *wire.Request) *value.Dict {
 	args := request.Args.Copy()
-	args.Update(value.NewDict("_ansible_check_mode", request.Mode != wire.Live, "_ansible_no_log", request.NoLog,
+	args.Update(value.NewDict("_ansible_check_mode", request.Mode != wire.Live, "_ansible_no_log", request.NoLog || args.Is("_ansible_no_log"),
 		"_ansible_diff", request.Diff, "_ansible_verbosity", request.Verbosity))
 	return args
 }

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"context"
 	"os"
 	"strconv"
 	"strings"
@@ -56,9 +57,9 @@ func (s *System) Version(program, flag string) string {
 	command := s.Tool(program, flag)
 	state, _ := realStat(command.Args[0], true)
 	answer, _ := s.options.Cache.versions.LoadOrStore(key{state.ID, state.Changed.UnixNano(), flag}, sync.OnceValue(func() string {
-		command.Finish = true
 		command.Timeout = 10 * time.Second
-		output, _ := s.Query(command)
+		// The answer is kept, so it must not be cut short with the request that asked.
+		output, _ := New(context.Background(), s.options).Query(command)
 		return output.Stdout + output.Stderr
 	}))
 	return answer.(func() string)()

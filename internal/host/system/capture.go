@@ -2,18 +2,19 @@ package system
 
 import (
 	"bytes"
-	"errors"
+	"context"
 	"io"
 	"os"
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // runCapturing uses pipes of its own, as those of os/exec either wait for a daemon that inherited
 // them or lose output to a slow reader.
-func runCapturing(process *exec.Cmd, stdout, stderr *capture) error {
+func runCapturing(ctx context.Context, process *exec.Cmd, stdout, stderr *capture) error {
 	outRead, outWrite, err := os.Pipe()
 	if err != nil {
 		return err
@@ -33,14 +34,42 @@ func runCapturing(process *exec.Cmd, stdout, stderr *capture) error {
 	if err != nil {
 		return err
 	}
+	var progress atomic.Int64
 	var readers sync.WaitGroup
-	readers.Go(func() { stdout.drain(outRead) })
-	readers.Go(func() { stderr.drain(errRead) })
+	readers.Go(func() { stdout.drain(outRead, &progress) })
+	readers.Go(func() { stderr.drain(errRead, &progress) })
+	drained := make(chan struct{})
+	go func() {
+		readers.Wait()
+		close(drained)
+	}()
 	err = process.Wait()
-	_ = outRead.SetReadDeadline(time.Now().Add(lingerTime))
-	_ = errRead.SetReadDeadline(time.Now().Add(lingerTime))
-	readers.Wait()
+	awaitSilence(ctx, &progress, drained, stdout, stderr)
+	_ = outRead.SetReadDeadline(time.Now())
+	_ = errRead.SetReadDeadline(time.Now())
+	<-drained
 	return err
+}
+
+// awaitSilence returns when the outputs have ended, or when nothing has come for lingerTime.
+func awaitSilence(ctx context.Context, progress *atomic.Int64, drained <-chan struct{}, stdout, stderr *capture) {
+	const step = lingerTime / 10
+	ticker := time.NewTicker(step)
+	defer ticker.Stop()
+	last := progress.Load()
+	for quiet := time.Duration(0); quiet < lingerTime; quiet += step {
+		select {
+		case <-drained:
+			return
+		case <-ticker.C:
+		}
+		now := progress.Load()
+		active := now != last || stdout.busy.Load() || stderr.busy.Load()
+		if active && ctx.Err() == nil {
+			quiet = -step
+		}
+		last = now
+	}
 }
 
 type capture struct {
@@ -50,18 +79,20 @@ type capture struct {
 	err            error // from sink
 	watch          func([]byte)
 	watching       *sync.Mutex
+	busy           atomic.Bool // passing a chunk on, perhaps over a slow link
 }
 
-func (c *capture) drain(pipe *os.File) {
+func (c *capture) drain(pipe *os.File, progress *atomic.Int64) {
 	buffer := make([]byte, 64<<10) // all that a pipe holds
-	for late := false; ; {
+	for {
 		n, err := pipe.Read(buffer)
+		c.busy.Store(true)
 		c.add(buffer[:n])
-		switch {
-		case errors.Is(err, os.ErrDeadlineExceeded) && !late:
-			late = true
-			_ = pipe.SetReadDeadline(time.Now().Add(20 * time.Millisecond))
-		case err != nil || late:
+		c.busy.Store(false)
+		if c.dropped == 0 { // a daemon that never stops printing must not hold the task for ever
+			progress.Add(1)
+		}
+		if err != nil {
 			return
 		}
 	}

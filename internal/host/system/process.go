@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/wire"
 	"fixpoint/internal/lib/shlex"
 )
 
@@ -21,7 +22,7 @@ const (
 	// What a command prints beyond these, on either stream, is dropped.
 	maxOutputBytes = 64 << 20
 	maxOutputLines = 2_000_000
-	// How long to wait for the output of what a command left running.
+	// What a command left running is listened to until it has been quiet for this long.
 	lingerTime = time.Second
 	// How long a cancelled command has to tidy up.
 	graceTime = 5 * time.Second
@@ -91,6 +92,7 @@ func (s *System) Effect(command Command) (Output, error) {
 	if s.Simulated() {
 		return Output{Simulated: true}, nil
 	}
+	wire.Vacate(s.ctx)
 	output, err := s.run(command, s.options.Output)
 	if s.options.NeedsOutput {
 		return whole(output, err)
@@ -119,6 +121,7 @@ func must(run func(Command) (Output, error), command Command) (Output, error) {
 func (s *System) Perform(command Command, changes ...change.Change) (Output, error) {
 	output := Output{Simulated: true}
 	if !s.Simulated() {
+		wire.Vacate(s.ctx)
 		var err error
 		output, err = s.MustQuery(command)
 		if err != nil {
@@ -147,17 +150,36 @@ func (s *System) locate(command Command) (string, error) {
 	return "", pathError("run", name, syscall.ENOENT)
 }
 
+type openFilesKey struct{}
+
+// WithOpenFiles returns a context whose commands get this soft limit on open files, unless it is 0.
+func WithOpenFiles(ctx context.Context, limit int) context.Context {
+	return context.WithValue(ctx, openFilesKey{}, limit)
+}
+
+// processSetup returns shell commands that set what we cannot, since all requests share our own process.
+func (s *System) processSetup(command Command) (setup string) {
+	if limit, _ := s.ctx.Value(openFilesKey{}).(int); limit > 0 {
+		setup = fmt.Sprintf(`ulimit -Sn %d 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"; `, limit)
+	}
+	if command.Umask != "" {
+		setup += "umask " + command.Umask + " && "
+	}
+	return setup
+}
+
 func (s *System) run(command Command, watch func([]byte)) (Output, error) {
 	path, err := s.locate(command)
 	if err = cmp.Or(err, s.ctx.Err()); err != nil {
 		return Output{}, err
 	}
-	if command.Umask != "" { // ours is shared by all requests, so a shell sets it
-		command.Args = append([]string{"sh", "-c", "umask " + command.Umask + ` && exec "$@"`, "sh", path}, command.Args[1:]...)
+	if setup := s.processSetup(command); setup != "" {
+		command.Args = append([]string{"sh", "-c", setup + `exec "$@"`, "sh", path}, command.Args[1:]...)
 		path = "/bin/sh"
 	}
 	ctx := s.ctx
 	if command.Finish {
+		wire.Vacate(ctx)
 		ctx = context.WithoutCancel(ctx)
 	}
 	if command.Timeout > 0 {
@@ -180,7 +202,7 @@ func (s *System) run(command Command, watch func([]byte)) (Output, error) {
 	var watching sync.Mutex
 	stdout := &capture{watch: watch, watching: &watching, sink: command.Stdout}
 	stderr := &capture{watch: watch, watching: &watching}
-	if err := runCapturing(process, stdout, stderr); process.ProcessState == nil {
+	if err := runCapturing(ctx, process, stdout, stderr); process.ProcessState == nil {
 		return Output{}, err
 	}
 	output := Output{Code: process.ProcessState.ExitCode(), Stdout: stdout.kept.String(), Stderr: stderr.kept.String()}

@@ -1,7 +1,7 @@
 """Runs Python modules on a host. It sits at the top of a tree that holds a module and its imports.
 
 `serve` imports AnsibleModule once and forks for each task; `once` runs the task in a file.
-A task is a line of JSON (name, tree, env, cwd), then the module's arguments as JSON.
+A task is a line of JSON (name, tree, env, open_files), then the module's arguments as JSON.
 """
 
 import array
@@ -12,6 +12,7 @@ import importlib
 import io
 import json
 import os
+import resource
 import runpy
 import signal
 import site
@@ -32,10 +33,18 @@ def use_tree(tree: str) -> None:
             package.__path__ = [os.path.join(tree, *name.split("."))]
 
 
+def limit_open_files(soft: int) -> None:
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with contextlib.suppress(ValueError):  # macOS allows less than it reports
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft if hard == resource.RLIM_INFINITY else min(soft, hard), hard))
+
+
 def run(message: bytes) -> int:
     header, _, arguments = message.partition(b"\n")
     task = json.loads(header.decode())
     os.environ.update(task["env"] or {})
+    if task["open_files"]:
+        limit_open_files(task["open_files"])
     tree = task["tree"] or OWN_TREE
     if tree != OWN_TREE:
         use_tree(tree)

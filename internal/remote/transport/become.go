@@ -65,6 +65,15 @@ func (b Become) wrap(shell, script, prompt string) (string, error) {
 	return "", fmt.Errorf("become method %q is not supported: use sudo, su or doas", b.Method)
 }
 
+// ReadsProfile reports whether the command passes through the user's login shell, as with
+// `sudo -i` and `su -`.
+func (b Become) ReadsProfile() bool {
+	return slices.ContainsFunc(strings.Fields(b.Exe+" "+b.Flags), func(word string) bool {
+		short := strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") && strings.ContainsAny(word, "il")
+		return short || word == "-" || word == "--login"
+	})
+}
+
 // startsShell reports whether a flag makes sudo pass the command through the user's shell.
 func startsShell(flag string) bool {
 	if strings.HasPrefix(flag, "--") {

@@ -50,7 +50,7 @@ func (it *item) send(ctx context.Context, outcome action.Outcome, last bool) (*o
 		pending, err = session.Send(ctx, request)
 	}
 	if _, noAgent := errors.AsType[*remote.NoAgentError](err); noAgent {
-		sent.wait, err = it.withoutAgent(session, *request, err)
+		sent.wait, err = it.standIn(session, request, err)
 	} else if err == nil {
 		sent.wait = pending.Wait
 	}
@@ -71,6 +71,9 @@ func (it *item) complete(request *wire.Request, last bool) error {
 	request.Record = it.runner.Record
 	request.Harmless = it.step.Harmless
 	request.NeedsOutput = it.job.Task.Register() != ""
+	if request.Script == nil {
+		it.actAsProcess(request)
+	}
 	// A secret could be split between two pieces of output, where it would not be recognised.
 	if it.runner.LiveOutput && !it.NoLog && p.Secrets.Values().Empty() {
 		request.Output = func(chunk []byte) {

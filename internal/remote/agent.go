@@ -1,0 +1,172 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"fixpoint/internal/core/wire"
+)
+
+// By default sshd allows ten sessions on a connection (MaxSessions), and frees each a little late.
+const maxAgents = 7
+
+// An agent is one running agent process.
+type agent struct {
+	lease
+	id      uint64
+	link    *link
+	client  *wire.Client
+	uid     int
+	leaving bool   // it has been asked to exit
+	changes uint64 // the host's count when it started
+	used    time.Time
+}
+
+// starting returns the agent of a user, which may still be starting.
+func (m *machine) starting(become Become, trace tracer) *attempt[*agent] {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.agents[become].usable() {
+		m.makeRoom()
+		if m.agents == nil {
+			m.agents = map[Become]*attempt[*agent]{}
+		}
+		m.agents[become] = begin(func() (*agent, error) { return m.start(become, trace) })
+	}
+	return m.agents[become]
+}
+
+// makeRoom retires the agent that has gone unused the longest, if there are too many.
+func (m *machine) makeRoom() {
+	running := slices.DeleteFunc(slices.Collect(maps.Keys(m.agents)), func(b Become) bool { return !m.agents[b].succeeded() })
+	if len(running) < maxAgents {
+		return
+	}
+	oldest := slices.MinFunc(running, func(a, b Become) int { return m.agents[a].opened.used.Compare(m.agents[b].opened.used) })
+	m.agents[oldest].opened.retire()
+	delete(m.agents, oldest)
+}
+
+// agent returns a live agent that has not gone stale, leased.
+func (m *machine) agent(ctx context.Context, become Become, trace tracer) (*agent, error) {
+	for range maxReopens + 1 {
+		asked := time.Now()
+		current := m.starting(become, trace)
+		a, err := current.wait(ctx)
+		if err != nil {
+			if ctx.Err() == nil && asked.Sub(current.began) > freshAttempt {
+				continue
+			}
+			return nil, err
+		}
+		alive := !a.client.Ended() && a.link.Alive(ctx)
+		// There is no telling what a login shell's profile depends on.
+		stale := become.ReadsProfile() && a.changes != m.host.changeCount() && current.began.Before(asked)
+		m.mu.Lock()
+		if alive && !stale && !a.retired && !a.leaving {
+			a.users++
+			a.used = time.Now()
+			m.mu.Unlock()
+			return a, nil
+		}
+		m.mu.Unlock()
+		m.discard(become, a)
+		if stale {
+			trace("replacing the agent of a login shell, since the host has changed")
+		}
+	}
+	return nil, errKeepsEnding
+}
+
+// discard lets an agent finish what it has, and gives it no more.
+func (m *machine) discard(become Become, a *agent) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if current := m.agents[become]; current.succeeded() && current.opened == a {
+		delete(m.agents, become)
+	}
+	if !a.leaving {
+		a.retire()
+	}
+}
+
+func (m *machine) start(become Become, trace tracer) (*agent, error) {
+	m.mu.Lock()
+	err := cmp.Or(context.Cause(m.pool.ctx), m.noAgent[become], become.Check())
+	m.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	l, err := m.connection(m.pool.ctx, trace)
+	if err != nil {
+		return nil, err
+	}
+	began, changes := time.Now(), m.host.changeCount()
+	started, err := (&bootstrap{machine: m, conn: l.Conn, become: become, trace: trace}).run(m.pool.ctx)
+	if err != nil {
+		m.noteFailure(become, err)
+		m.release(&l.lease)
+		return nil, err
+	}
+	m.notePasswords(started.greeting.Passwords)
+	if m.isOld(l, become, started.greeting) && m.reconnect(l, trace) {
+		started.Close()
+		m.release(&l.lease)
+		return m.start(become, trace)
+	}
+	a := &agent{id: m.pool.lastAgent.Add(1), link: l, uid: started.greeting.UID, changes: changes, used: time.Now()}
+	stop := context.AfterFunc(m.pool.ctx, started.Close)
+	a.close = func() {
+		stop()
+		started.Close()
+		l.release()
+	}
+	a.client = wire.NewClient(started.output, started.Stdin, started.explain)
+	trace("agent %d started in %s", a.id, since(began))
+	return a, nil
+}
+
+// noteFailure remembers that a user can have no agent.
+func (m *machine) noteFailure(become Become, err error) {
+	if _, never := errors.AsType[*NoAgentError](err); !never {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.noAgent == nil {
+		m.noAgent = map[Become]error{}
+	}
+	m.noAgent[become] = err
+}
+
+// explain says why an agent's stream ended: the host was lost, or only the agent.
+func (s *startedAgent) explain(cause error) error {
+	defer s.Close()
+	if errors.Is(cause, wire.ErrMalformed) {
+		return fmt.Errorf("the agent on the host sent a %w", cause)
+	}
+	outcome := make(chan error, 1)
+	go func() {
+		status, err := s.Wait()
+		said := strings.TrimSpace(s.Errors())
+		if err != nil {
+			outcome <- &UnreachableError{Err: errors.New(strings.TrimSpace(err.Error() + " " + said))}
+		} else {
+			text := fmt.Sprintf("the agent on the host ended unexpectedly with status %d\n%s", status, said)
+			outcome <- errors.New(strings.TrimSpace(text))
+		}
+	}()
+	select {
+	case err := <-outcome:
+		return err
+	case <-time.After(2 * time.Second):
+		return &UnreachableError{Err: fmt.Errorf("the connection to the agent was lost: %w", cmp.Or(cause, io.EOF))}
+	}
+}
