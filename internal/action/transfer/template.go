@@ -64,11 +64,11 @@ func Template(_ context.Context, call *action.Call) (action.Outcome, error) {
 	if err != nil {
 		return action.Outcome{}, err
 	}
-	data, err := encoding.NewEncoder().Bytes([]byte(rendered))
+	data, err := encoding.Encode(rendered, charset.Strict)
 	if err != nil {
 		return action.Outcome{}, fmt.Errorf("%s cannot be written as %s: %w", options.Name, encodingName, err)
 	}
 	args.Delete("remote_src")
 	args.Set("src", path)
-	return copyRequest(args, inMemory(filepath.Base(path), data)), nil
+	return copyRequest(args, inMemory(filepath.Base(path), []byte(data))), nil
 }

@@ -19,8 +19,8 @@ func (c *Call) AddDiff(pairs ...value.Value) {
 	}
 }
 
-// DropDiffs forgets what AddDiff was given.
-func (c *Call) DropDiffs() { c.diffs = nil }
+// DiffList returns what AddDiff was given, for a module whose diff is always a list.
+func (c *Call) DiffList() *value.List { return value.NewList(c.diffs...) }
 
 // Diff returns what AddDiff was given: nil, one dict or a list of them.
 func (c *Call) Diff() value.Value {
@@ -33,10 +33,13 @@ func (c *Call) Diff() value.Value {
 	return value.NewList(c.diffs...)
 }
 
-// DiffText adds the diff of an edit to a file.
-func (c *Call) DiffText(path, before, after string) {
+// TextDiff returns the diff of an edit to a file. Ansible's editing modules return it, with empty sides, even if none is wanted.
+func (c *Call) TextDiff(path, before, after string) *value.Dict {
+	if !c.WantsDiff {
+		before, after = "", ""
+	}
 	header := path + " (content)"
-	c.AddDiff("before", before, "after", after, "before_header", header, "after_header", header)
+	return value.NewDict("before", before, "after", after, "before_header", header, "after_header", header)
 }
 
 // DiffContent adds the diff of a file that is about to get content, which came from source.
@@ -56,21 +59,23 @@ func (c *Call) DiffContent(path, source string, content system.Content) {
 	}
 	if state, _ := c.Stat(path); state.IsRegular() {
 		side("before", "dst", path, state.Size, func() ([]byte, error) { return c.ReadFile(path) })
-	} else {
+	} else if !state.Exists() {
 		pairs = append(pairs, "before", "")
 	}
 	side("after", "src", source, content.Size, content.ReadAll)
 	c.AddDiff(pairs...)
 }
 
-// DiffAttributes adds the diff of a file's owner, mode, label and flags.
-func (c *Call) DiffAttributes(path string, step system.FileStep) {
-	if c.WantsDiff {
-		before, after := value.NewDict(), value.NewDict()
-		CompareAttributes(before, after, step)
-		header := path + " (file attributes)"
-		c.AddDiff("before", before, "after", after, "before_header", header, "after_header", header)
+// AttributesDiff returns the diff of a file's owner, mode, label and flags. It has sides only if they differ.
+func AttributesDiff(path string, step system.FileStep) *value.Dict {
+	header := path + " (file attributes)"
+	diff := value.NewDict("before_header", header, "after_header", header)
+	before, after := value.NewDict(), value.NewDict()
+	CompareAttributes(before, after, step)
+	if before.Len() > 0 {
+		diff.Update(value.NewDict("before", before, "after", after))
 	}
+	return diff
 }
 
 // CompareAttributes notes the attributes that differ in the two sides of a diff.

@@ -65,10 +65,10 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		System: sys, WantsDiff: request.Diff, Verbosity: request.Verbosity,
 		Download: request.Download, Files: request.Files, Find: Find, Harmless: request.Harmless,
 	}
-	result, err := runGuarded(declaration, call, request.Args)
+	result, plain, err := runGuarded(declaration, call, withEnvironment(declaration, call, request.Args))
 	reply := &wire.Reply{Secrets: call.Secrets}
 	if err != nil {
-		describeFailure(reply, result, err, declaration.Name)
+		describeFailure(reply, result, err, declaration)
 	} else if diff := call.Diff(); diff != nil && !result.Has("diff") {
 		result.Set("diff", diff)
 	}
@@ -87,7 +87,9 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	if request.Mode == wire.Check { // Ansible reports the file as it still is
 		view = system.New(ctx, system.Options{Cache: &r.cache})
 	}
-	describePath(view, result)
+	if !plain {
+		describePath(view, result)
+	}
 	if options.Record {
 		reply.Changes = sys.Changes()
 	}
@@ -100,7 +102,19 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	return reply
 }
 
-func runGuarded(declaration module.Declaration, call *module.Call, args *value.Dict) (result *value.Dict, err error) {
+// withEnvironment returns args with the default that the module's environment gives to unsafe_writes.
+func withEnvironment(declaration module.Declaration, call *module.Call, args *value.Dict) *value.Dict {
+	const option = "unsafe_writes"
+	setting, isSet := call.LookupEnv("ANSIBLE_UNSAFE_WRITES")
+	if _, takesIt := declaration.Spec().Option(option); !takesIt || !isSet || args.Has(option) {
+		return args
+	}
+	args = args.Copy()
+	args.Set(option, setting)
+	return args
+}
+
+func runGuarded(declaration module.Declaration, call *module.Call, args *value.Dict) (result *value.Dict, plain bool, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			result = value.NewDict("exception", string(debug.Stack()))
@@ -108,21 +122,24 @@ func runGuarded(declaration module.Declaration, call *module.Call, args *value.D
 		}
 	}()
 	returned, err := declaration.Run(call, args)
-	return argspec.Result(returned), err
+	if wrapped, ok := returned.(module.Plain); ok {
+		return argspec.Result(wrapped.Result), true, err
+	}
+	return argspec.Result(returned), false, err
 }
 
-func describeFailure(reply *wire.Reply, result *value.Dict, err error, name string) {
+func describeFailure(reply *wire.Reply, result *value.Dict, err error, declaration module.Declaration) {
 	result.Set("failed", true)
 	result.Set("msg", err.Error())
 	if unsupported, ok := errors.AsType[*argspec.UnsupportedError](err); ok {
-		result.Set("msg", unsupported.For(name))
+		result.Set("msg", unsupported.For(declaration.Name))
 		reply.Problem = wire.UnknownArguments
 	}
 	if exit, ok := errors.AsType[*system.ExitError](err); ok && !result.Has("rc") {
 		result.Update(value.NewDict("rc", exit.Code, "stdout", exit.Stdout, "stderr", exit.Stderr))
 	}
 	if fallback, ok := errors.AsType[module.FallbackError](err); ok {
-		reply.Fallback = fallback.Module
+		reply.Fallback = cmp.Or(fallback.Module, declaration.FQCN) // shared code does not know which module it serves
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/pyre"
+	"fixpoint/internal/lib/shlex"
 )
 
 // Assemble joins the files of a folder into one. Unless remote_src is set, they are attachments.
@@ -49,19 +50,49 @@ func (m Assemble) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	sum, _ := c.Hash(joined, md5.New())
+	result := value.NewDict("src", m.Src, "dest", m.Dest, "checksum", content.SHA1, "md5sum", sum)
+	options := system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Staged: true}
+	if m.RemoteSrc {
+		result.Set("msg", "OK")
+	} else { // Ansible hands what the controller has joined to its copy module
+		options.Validate = m.Validate
+		c.DiffContent(m.Dest, m.Src, content)
+	}
 	dest := m.Dest
 	if real := c.RealPath(dest); c.Holds(real, content) {
 		dest = real
-	} else if !m.RemoteSrc {
-		c.DiffContent(dest, m.Src, content)
+	} else if err := m.validate(c, joined, result); err != nil {
+		return nil, err
 	}
-	written, err := c.WriteFile(dest, content, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Validate: m.Validate})
-	sum, _ := c.Hash(joined, md5.New())
-	result := value.NewDict("src", m.Src, "dest", m.Dest, "checksum", content.SHA1, "md5sum", sum, "msg", "OK")
+	written, err := c.WriteFile(dest, content, options)
 	if written.Backup != "" {
 		result.Set("backup_file", written.Backup)
 	}
 	return result, err
+}
+
+// validate runs the command itself, since the result has its output even if it accepts the content.
+func (m Assemble) validate(c *module.Call, path string, result *value.Dict) error {
+	if m.Validate == "" || !m.RemoteSrc || c.Simulated() {
+		return nil
+	}
+	if !strings.Contains(m.Validate, "%s") {
+		return fmt.Errorf("validate must contain %%s: %s", m.Validate)
+	}
+	args, err := shlex.Split(m.Validate)
+	if err != nil {
+		return fmt.Errorf("validate: %w", err)
+	}
+	for i, arg := range args {
+		args[i] = strings.NewReplacer("%%", "%", "%s", path).Replace(c.Expand(arg))
+	}
+	output, err := c.MustQuery(system.Command{Args: args})
+	if err != nil {
+		return &system.ValidationError{Cause: err}
+	}
+	result.Set("validation", value.NewDict("rc", output.Code, "stdout", output.Stdout, "stderr", output.Stderr))
+	return nil
 }
 
 func (m Assemble) fragments(c *module.Call) ([]fragment, error) {

@@ -59,12 +59,7 @@ func (m BlockInFile) Run(c *module.Call) (any, error) {
 	case m.State == "absent" || m.Block == "":
 		message = "Block removed"
 	}
-	message, backup, err := m.save(c, before, after, message != "", message)
-	result := value.NewDict("msg", message)
-	if backup != "" {
-		result.Set("backup_file", backup)
-	}
-	return result, err
+	return m.save(c, before, after, message != "", message)
 }
 
 func (m BlockInFile) edit(text string) (string, error) {
@@ -108,6 +103,9 @@ func (m BlockInFile) edit(text string) (string, error) {
 
 // insertionPoint lets an anchor that starts with (?m) span lines; then its first match counts.
 func (m BlockInFile) insertionPoint(text string, lines []string) (int, error) {
+	if m.InsertAfter != nil && *m.InsertAfter == "BOF" { // unlike in lineinfile, this is a pattern
+		m.InsertAfter = new("(?:BOF)")
+	}
 	re, err := pyre.Compile(*cmp.Or(m.InsertAfter, m.InsertBefore, new("")), 0)
 	if err != nil || re.Flags()&pyre.Multiline == 0 {
 		return insertionPoint(lines, m.InsertAfter, m.InsertBefore, false)

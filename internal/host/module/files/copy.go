@@ -36,13 +36,15 @@ type Copy struct {
 }
 
 type copyResult struct {
-	Dest       string `ret:"dest"`
-	Path       string `ret:"path,omitempty"`
-	Src        string `ret:"src,omitempty"`
-	Checksum   string `ret:"checksum,omitempty"`
-	MD5        string `ret:"md5sum,omitempty"`
-	BackupFile string `ret:"backup_file,omitempty"`
-	Message    string `ret:"msg,omitempty"`
+	Dest       string      `ret:"dest"`
+	Path       string      `ret:"path,omitempty"`
+	Src        string      `ret:"src,omitempty"`
+	Checksum   string      `ret:"checksum,omitempty"`
+	MD5        string      `ret:"md5sum,omitempty"`
+	BackupFile string      `ret:"backup_file,omitempty"`
+	Message    string      `ret:"msg,omitempty"`
+	ExitStatus int         `ret:"exit_status,omitempty"` // of validate
+	Diff       value.Value `ret:"diff,omitempty"`
 }
 
 // Run implements module.Module.
@@ -65,7 +67,24 @@ func (m Copy) Run(c *module.Call) (any, error) {
 		}
 		dest = joinPath(dest, name)
 	}
-	return m.place(c, dest, m.Src, module.ContentOf(c.Files[0]), true)
+	result, err := m.place(c, dest, m.Src, module.ContentOf(c.Files[0]), true)
+	return m.finish(c, result, err)
+}
+
+// finish shapes the result of copying one file from the controller.
+func (m Copy) finish(c *module.Call, result *copyResult, err error) (any, error) {
+	switch {
+	case result == nil: // a change, in check mode
+		return value.NewDict("diff", c.DiffList()), err
+	case result.Checksum == "": // left alone for want of force
+		result.Dest = m.Dest
+		return module.Plain{Result: result}, err
+	case result.Path != "" && c.WantsDiff: // the content was there, so the diff is of the attributes
+		result.Diff = c.Diff()
+	default:
+		result.Diff = c.DiffList()
+	}
+	return result, err
 }
 
 func (m Copy) folderAttributes() system.Attributes {
@@ -94,11 +113,14 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 		step, err := c.SetAttributes(dest, m.Attributes)
 		before, after := value.NewDict("path", dest), value.NewDict("path", dest)
 		module.CompareAttributes(before, after, step)
-		if before.Len() > 1 {
+		if alone {
 			c.AddDiff("before", before, "after", after)
 		}
 		result.Path = dest
 		return result, err
+	}
+	if err := checkFolders(c, dest); err != nil {
+		return nil, err
 	}
 	if m.Checksum != "" && m.Checksum != content.SHA1 {
 		return result, module.Failf("Copied file does not match the expected checksum. Transfer failed.")
@@ -117,7 +139,11 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 	if !m.RemoteSrc {
 		c.DiffContent(dest, cmp.Or(source, dest), content)
 	}
-	written, err := c.WriteFile(dest, content, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Validate: m.Validate})
+	options := system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Validate: m.Validate, Staged: !m.RemoteSrc}
+	written, err := c.WriteFile(dest, content, options)
+	if exit, refused := errors.AsType[*system.ExitError](err); refused {
+		result.ExitStatus = exit.Code
+	}
 	if c.CheckMode() {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ type treeEntry struct {
 func (m Copy) copyTree(c *module.Call) (any, error) {
 	root := strings.TrimSuffix(m.Dest, "/") + "/"
 	attached := c.Files
-	result := &copyResult{Dest: root, Src: m.Src}
+	var single *copyResult
 	preserve := m.Mode == "preserve"
 	m.Follow = false
 	if len(c.Files) > 1 { // Ansible shows a diff only of a tree's single file
@@ -58,7 +58,7 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 			placed, err = m.place(c, path, entry.Source, module.ContentOf(attached[0]), len(c.Files) == 1)
 			attached = attached[1:]
 			if len(c.Files) == 1 {
-				result = placed
+				single = placed
 			}
 		}
 		if err = cmp.Or(err, c.Context().Err()); err != nil {
@@ -73,7 +73,11 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 			}
 		}
 	}
-	return result, nil
+	if len(c.Files) == 1 {
+		m.Dest = root
+		return m.finish(c, single, nil)
+	}
+	return module.Plain{Result: copyResult{Dest: root, Src: m.Src}}, nil
 }
 
 func (m Copy) placeLink(c *module.Call, target, path string) error {

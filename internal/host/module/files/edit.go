@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/charset"
@@ -36,15 +37,16 @@ func (e editing) read(c *module.Call) (text string, exists bool, err error) {
 		return "", false, err
 	}
 	data, err := c.ReadFile(e.Path)
-	if err == nil {
-		data, err = encoding.NewDecoder().Bytes(data)
+	if err != nil {
+		return "", true, err
 	}
-	return string(data), true, err
+	text, err = encoding.Decode(string(data), charset.Keep)
+	return text, true, err
 }
 
-// save writes the text if it was edited, sets the attributes in any case, and adds both diffs. It
-// returns the message with what it did to attributes, and the backup's path.
-func (e editing) save(c *module.Call, before, after string, edited bool, message string) (_, backup string, err error) {
+// save writes the text if it was edited, and sets the attributes in any case. The result has the
+// diff, any backup_file, and the message with what was done to the attributes.
+func (e editing) save(c *module.Call, before, after string, edited bool, message string) (result *value.Dict, err error) {
 	var written system.Written
 	path := c.RealPath(e.Path)
 	fresh := !c.Exists(e.Path)
@@ -56,16 +58,22 @@ func (e editing) save(c *module.Call, before, after string, edited bool, message
 	} else if !fresh {
 		written.Attributes, err = c.SetAttributes(path, e.Attributes)
 	}
-	c.DiffText(e.Path, before, after)
-	c.DiffAttributes(e.Path, written.Attributes)
-	if old, now := written.Attributes.Before, written.Attributes.After; old.Mode != now.Mode || old.UID != now.UID ||
-		old.GID != now.GID || old.Label != now.Label || old.Flags != now.Flags {
+	textDiff := c.TextDiff(e.Path, before, after)
+	attributesDiff := module.AttributesDiff(e.Path, written.Attributes)
+	if attributesDiff.Has("before") {
 		if edited {
 			message += " and "
 		}
 		message += "ownership, perms or SE linux context changed"
 	}
-	return message, written.Backup, err
+	result = value.NewDict("msg", message, "diff", value.NewList(textDiff, attributesDiff))
+	if fresh && c.CheckMode() {
+		result.Set("diff", textDiff)
+	}
+	if written.Backup != "" {
+		result.Set("backup_file", written.Backup)
+	}
+	return result, err
 }
 
 func (e editing) write(c *module.Call, path, text string) (system.Written, error) {
@@ -73,14 +81,15 @@ func (e editing) write(c *module.Call, path, text string) (system.Written, error
 	if err != nil {
 		return system.Written{}, err
 	}
-	data, err := encoding.NewEncoder().Bytes([]byte(text))
+	data, err := encoding.Encode(text, charset.Strict)
 	if err != nil {
 		return system.Written{}, fmt.Errorf("the text cannot be written as %s: %w", e.Encoding, err)
 	}
 	if _, err := c.MakeDirs(parentOf(path), system.Attributes{}); err != nil {
 		return system.Written{}, err
 	}
-	return c.WriteFile(path, system.Bytes(data), system.WriteOptions{Attributes: e.Attributes, Backup: e.Backup, Validate: e.Validate})
+	options := system.WriteOptions{Attributes: e.Attributes, Backup: e.Backup, Validate: e.Validate, Staged: true}
+	return c.WriteFile(path, system.Bytes([]byte(data)), options)
 }
 
 // linesOf returns the lines of text with their ends.

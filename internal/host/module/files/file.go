@@ -70,6 +70,9 @@ func (m File) Run(c *module.Call) (any, error) {
 	switch t.State {
 	case "absent":
 		result.Set("state", "absent")
+		if t.found == "absent" {
+			return result, nil
+		}
 		err = t.remove()
 	case "directory":
 		err = t.directory()
@@ -85,9 +88,18 @@ func (m File) Run(c *module.Call) (any, error) {
 	case "link":
 		err = t.symlink()
 		result = value.NewDict("dest", t.Path, "src", t.Src)
+		if m.Src == "" && !m.Follow {
+			result.Set("src", nil)
+		}
 	case "hard":
 		result = value.NewDict("dest", t.Path, "src", t.Src)
+		if m.Src == "" {
+			result.Set("src", nil)
+		}
 		err = t.hardLink()
+	}
+	if err != nil {
+		result.Set("path", t.Path)
 	}
 	c.AddDiff("before", t.before, "after", t.after)
 	return result, err

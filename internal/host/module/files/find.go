@@ -1,21 +1,17 @@
 package files
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
-	"fixpoint/internal/lib/charset"
 	"fixpoint/internal/lib/fnmatch"
 	"fixpoint/internal/lib/pyre"
 )
@@ -240,43 +236,4 @@ func (s *search) wantsState(state change.FileState) bool {
 	sharesBits := !s.ExactMode && state.Mode&s.mode != 0
 	modeFits := s.Mode == nil || state.Mode == s.mode || sharesBits
 	return typeFits && sizeFits && modeFits && s.age(time.Since(stamp).Seconds())
-}
-
-func (s *search) holds(path string) (bool, error) {
-	pattern, err := s.patterns.Compile(s.Contains, 0)
-	if err != nil {
-		return false, fmt.Errorf("contains: %w", err)
-	}
-	file, err := s.call.Open(path)
-	if errors.Is(err, system.ErrUnknown) {
-		return false, err
-	} else if err != nil {
-		s.call.Warn("Failed to read the file %s: %v", path, err)
-		return false, nil
-	}
-	defer file.Close()
-	reader := bufio.NewReader(file)
-	if s.Encoding != "" {
-		encoding, err := charset.Lookup(s.Encoding)
-		if err != nil {
-			return false, err
-		}
-		reader = bufio.NewReader(encoding.NewDecoder().Reader(file))
-	}
-	if s.WholeFile {
-		data, err := io.ReadAll(reader)
-		if err != nil {
-			return false, err
-		}
-		return pattern.Contains(strings.ReplaceAll(string(data), "\r\n", "\n"))
-	}
-	for {
-		line, _ := reader.ReadString('\n')
-		if line == "" {
-			return false, nil
-		}
-		if match, err := pattern.Match(strings.Replace(line, "\r\n", "\n", 1)); match != nil || err != nil {
-			return match != nil, err
-		}
-	}
 }

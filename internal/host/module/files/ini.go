@@ -74,23 +74,19 @@ func (m INIFile) Run(c *module.Call) (any, error) {
 	after := strings.Join(lines, "")
 	lackedLineEnd := before != "" && ended != before
 	edited := message != "OK" || lackedLineEnd
-	if !edited {
-		after = before
-	}
-
 	var written system.Written
 	if path := m.Path; edited {
 		if m.Follow {
 			path = c.RealPath(path)
 		}
 		if _, err = c.MakeDirs(parentOf(path), system.Attributes{}); err == nil {
-			written, err = c.WriteFile(path, system.Bytes([]byte(after)), system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup})
+			options := system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Staged: true}
+			written, err = c.WriteFile(path, system.Bytes([]byte(after)), options)
 		}
 	} else if exists {
 		_, err = c.SetAttributes(c.RealPath(path), m.Attributes)
 	}
-	c.DiffText(m.Path, before, after)
-	result := value.NewDict("msg", message, "path", m.Path)
+	result := value.NewDict("msg", message, "path", m.Path, "diff", c.TextDiff(m.Path, before, after))
 	if written.Backup != "" {
 		result.Set("backup_file", written.Backup)
 	}

@@ -78,8 +78,10 @@ func (m LineInFile) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	message, backup, err := m.save(c, before, strings.Join(lines, ""), message != "", message)
-	result.Update(value.NewDict("msg", message, "backup", backup))
+	saved, err := m.save(c, before, strings.Join(lines, ""), message != "", message)
+	result.Set("backup", saved.Text("backup_file"))
+	saved.Delete("backup_file")
+	result.Update(saved)
 	return result, err
 }
 

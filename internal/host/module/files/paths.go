@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 	"strings"
+
+	"fixpoint/internal/host/module"
 )
 
 // joinPath is Python's os.path.join, which cleans nothing.
@@ -18,4 +20,19 @@ func joinPath(folder, name string) string {
 func parentOf(path string) string {
 	folder, _ := filepath.Split(path)
 	return cmp.Or(strings.TrimRight(folder, "/"), folder)
+}
+
+// checkFolders fails if the way to a path leads through something that is no folder. Python's stat
+// tells that from a missing file, and so Ansible's modules do.
+func checkFolders(c *module.Call, path string) error {
+	for folder := parentOf(path); folder != ""; folder = parentOf(folder) {
+		state, _ := c.Stat(folder)
+		if state.IsDir() {
+			break
+		}
+		if state.Exists() {
+			return module.Failf("Not a directory: %s", folder)
+		}
+	}
+	return nil
 }

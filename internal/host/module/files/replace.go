@@ -51,12 +51,9 @@ func (m Replace) Run(c *module.Call) (any, error) {
 		message = fmt.Sprintf("%d replacements made", count)
 	}
 	after := text[:start] + replaced + text[end:]
-	message, backup, err := m.save(c, text, after, edited, message)
-	result := value.NewDict("rc", 0, "msg", message)
-	if backup != "" {
-		result.Set("backup_file", backup)
-	}
-	c.DropDiffs()
+	result, err := m.save(c, text, after, edited, message)
+	result.Set("rc", 0)
+	result.Delete("diff")
 	if edited {
 		c.AddDiff("before_header", m.Path, "before", text, "after_header", m.Path, "after", after)
 	}

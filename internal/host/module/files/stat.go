@@ -76,6 +76,9 @@ func (m Stat) Run(c *module.Call) (any, error) {
 	}
 	d := value.NewDict("exists", state.Exists())
 	if !state.Exists() {
+		if err := checkFolders(c, path); err != nil {
+			return nil, err
+		}
 		return value.NewDict("stat", d), nil
 	}
 	d.Update(Describe(c, m.Path, state))
@@ -102,11 +105,10 @@ func (m Stat) Run(c *module.Call) (any, error) {
 		describeFlags(c, m.Path, d)
 	}
 	if m.GetSELinux {
-		context := []value.Value{nil, nil, nil, nil}
+		d.Set("selinux_context", value.NewList(nil, nil, nil))
 		if label := c.Label(path); label != "" {
-			copy(context, value.ListOf(strings.SplitN(label, ":", 4)).Items())
+			d.Set("selinux_context", value.ListOf(strings.SplitN(label, ":", 4)))
 		}
-		d.Set("selinux_context", value.NewList(context...))
 	}
 	return value.NewDict("stat", d), nil
 }

@@ -53,6 +53,8 @@ func (URI) Rules() argspec.Rules {
 // Run implements module.Module.
 func (m URI) Run(c *module.Call) (any, error) {
 	switch {
+	case c.CheckMode():
+		return value.NewDict("skipped", true, "msg", "This action (uri) does not support check mode."), nil
 	case m.needsPython() && len(c.Files) > 0:
 		return nil, errors.New("with ciphers or use_gssapi, copy the files to the host first and set remote_src")
 	case m.needsPython():
@@ -64,7 +66,7 @@ func (m URI) Run(c *module.Call) (any, error) {
 	}
 	ask, err := m.request(c)
 	if err != nil {
-		return nil, err
+		return value.NewDict("status", -1, "url", m.URL, "redirected", false, "elapsed", 0), err
 	}
 	if !ask.onlyReads() {
 		c.Record(change.Change{Kind: change.Effect, Name: ask.method + " " + withoutLogin(m.URL), Incidental: true})
@@ -80,6 +82,9 @@ func (m URI) Run(c *module.Call) (any, error) {
 	began := time.Now()
 	result, err := m.perform(c, ask)
 	result.Set("elapsed", int(time.Since(began).Seconds()))
+	if m.Dest != "" && !result.Has("path") {
+		result.Set("path", m.Dest)
+	}
 	if status, _ := result.Get("status").(int); err == nil && !slices.Contains(m.StatusCodes, status) {
 		err = module.Failf("Status code was %d and not %s: %s", status, value.Repr(value.ListOf(m.StatusCodes)), result.Text("msg"))
 	}
@@ -150,7 +155,9 @@ func (m URI) perform(c *module.Call, ask request) (*value.Dict, error) {
 	}
 	data, err := readAtMost(answer.Body, maxContent)
 	if encoding, unknown := charset.Lookup(cmp.Or(terms["charset"], "utf-8")); err == nil && unknown == nil {
-		data, err = encoding.NewDecoder().Bytes(data)
+		var text string
+		text, err = encoding.Decode(string(data), charset.Keep)
+		data = []byte(text)
 	}
 	if m.ReturnContent {
 		result.Set("content", string(data))
