@@ -3,8 +3,6 @@ package system
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 
 	"fixpoint/internal/core/change"
@@ -34,9 +32,9 @@ func (s *System) PutGroup(name string, gid int, options AccountOptions) (Output,
 		args.addIf(options.System, "-r")
 		args.addLimits("GID", options)
 	}
-	if s.Simulated() {
+	if s.Simulated() || s.editsAccountFiles() {
 		wanted := change.GroupState{Name: name, GID: gid, Members: before.Members}
-		return Output{Simulated: true}, s.simulateGroup(program, before, wanted, options)
+		return Output{Simulated: s.Simulated()}, s.putGroupOurselves(program, before, wanted, options)
 	}
 	output, err := s.MustQuery(s.accountTool(program, args, name))
 	if err != nil {
@@ -47,7 +45,8 @@ func (s *System) PutGroup(name string, gid int, options AccountOptions) (Output,
 	return output, err
 }
 
-func (s *System) simulateGroup(program string, before, after change.GroupState, options AccountOptions) error {
+// putGroupOurselves does the work of groupadd or groupmod, in a simulation or on a host that lacks them.
+func (s *System) putGroupOurselves(program string, before, after change.GroupState, options AccountOptions) error {
 	if err := s.needRoot(program); err != nil {
 		return err
 	}
@@ -55,6 +54,11 @@ func (s *System) simulateGroup(program string, before, after change.GroupState, 
 		after.GID = s.freeID("group", options)
 	} else if s.GroupName(after.GID) != "" && !options.NonUnique && !s.CheckMode() {
 		return fmt.Errorf("%s: GID '%d' already exists", program, after.GID)
+	}
+	if !s.Simulated() {
+		if err := s.writeGroup(after); err != nil {
+			return err
+		}
 	}
 	s.Record(groupChange(before, after))
 	// groupmod takes along the users whose primary group it is.
@@ -65,14 +69,19 @@ func (s *System) simulateGroup(program string, before, after change.GroupState, 
 		}
 		moved := user
 		moved.GID = after.GID
+		if !s.Simulated() {
+			if err := s.writeUser(moved, nil); err != nil {
+				return err
+			}
+		}
 		s.Record(userChange(user, moved))
 	}
 	return nil
 }
 
-// primaryUser returns, in a simulation, a local user whose primary group this is, or "".
+// primaryUser returns a local user whose primary group this is, or "".
 func (s *System) primaryUser(gid int) string {
-	names := slices.Sorted(maps.Keys(s.pending.users))
+	names, _ := s.PendingAccounts()
 	rows, _ := s.localRows("passwd")
 	for _, r := range rows {
 		if r.number(3) == gid {
@@ -93,13 +102,20 @@ func (s *System) RemoveGroup(name string, options AccountOptions) (Output, error
 	if err != nil || !group.Exists() {
 		return Output{}, err
 	}
-	if s.Simulated() && !s.CheckMode() {
+	if withoutTool := s.Simulated() || s.editsAccountFiles(); withoutTool && !s.CheckMode() {
 		if user := s.primaryUser(group.GID); user != "" && !options.Force {
 			return Output{}, fmt.Errorf("groupdel: cannot remove the primary group of user '%s'", user)
 		}
 		if err := s.needRoot("groupdel"); err != nil {
 			return Output{}, err
 		}
+	}
+	if !s.Simulated() && s.editsAccountFiles() {
+		err := s.putRow("group", name, noRow)
+		if err == nil {
+			s.Record(groupChange(group, change.GroupState{}))
+		}
+		return Output{}, err
 	}
 	var args arguments
 	args.addIf(options.Force, "-f")

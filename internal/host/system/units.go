@@ -120,12 +120,15 @@ func (m Systemd) Unit(name string, exact bool) (*Unit, error) {
 	hasScript := m.sys.Exists("/etc/init.d/" + script)
 	loaded := load != "" && load != "not-found"
 	unit.Found = loaded || hasScript
+	linked := false
 	if exact || load == "" {
 		answer, err := m.sys.Query(m.command("is-enabled", "-l", "--", name))
 		if err != nil {
 			return nil, err
 		}
-		fileState, _, _ = strings.Cut(answer.Stdout, "\n")
+		var links string
+		fileState, links, _ = strings.Cut(answer.Stdout, "\n")
+		linked = strings.TrimSpace(links) != ""
 		if load == "" && fileState != "" && fileState != "not-found" {
 			unit.Found = true
 		}
@@ -135,7 +138,11 @@ func (m Systemd) Unit(name string, exact bool) (*Unit, error) {
 	}
 	unit.State.Active = slices.Contains([]string{"active", "activating", "reloading"}, unit.Property("ActiveState"))
 	unit.State.Masked = fileState == "masked"
-	unit.State.Enabled = slices.Contains([]string{"enabled", "static", "generated", "transient", "alias", "indirect"}, fileState)
+	unit.State.Enabled = slices.Contains([]string{"enabled", "static", "generated", "transient"}, fileState)
+	if fileState == "alias" || fileState == "indirect" {
+		// As in Ansible, such a unit counts as enabled only if systemctl also lists links for it.
+		unit.State.Enabled = linked
+	}
 	if fileState == "" && hasScript && m.scope == "system" {
 		unit.State.Enabled = len(m.sys.Glob("/etc/rc?.d/S??"+script)) > 0
 	}

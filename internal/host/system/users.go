@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"fixpoint/internal/core/change"
 )
@@ -37,30 +36,6 @@ type AccountOptions struct {
 	Umask        string
 }
 
-type arguments []string
-
-func (a *arguments) addIf(condition bool, args ...string) {
-	if condition {
-		*a = append(*a, args...)
-	}
-}
-
-func (a *arguments) addLimits(prefix string, options AccountOptions) {
-	if options.MinID != nil {
-		*a = append(*a, "-K", fmt.Sprintf("%s_MIN=%d", prefix, *options.MinID))
-	}
-	if options.MaxID != nil {
-		*a = append(*a, "-K", fmt.Sprintf("%s_MAX=%d", prefix, *options.MaxID))
-	}
-}
-
-// accountTool returns a command of the shadow suite, which must not be cut short.
-func (s *System) accountTool(program string, args arguments, name string) Command {
-	command := s.Tool(program, append(args, "--", name)...)
-	command.Finish = true
-	return command
-}
-
 func (s *System) setting(path, key string, fallback int) int {
 	if n, err := strconv.ParseInt(s.Settings(path)[key], 0, 64); err == nil {
 		return int(n)
@@ -81,7 +56,14 @@ func (s *System) NewUser(name string, system bool) change.UserState {
 		Shell: cmp.Or(defaults["SHELL"], "/bin/bash"), Password: PasswordDigest(""), Locked: true,
 		Expires: -1, MinAge: -1, MaxAge: -1, Warn: -1, Inactive: -1,
 	}
-	if !system {
+	if s.editsAccountFiles() {
+		user.Shell = "/bin/sh"
+		if system {
+			nologin, _ := s.FindProgram("nologin")
+			user.Shell = cmp.Or(nologin, "/bin/false")
+		}
+		user.MinAge, user.MaxAge, user.Warn = 0, 99999, 7
+	} else if !system {
 		user.MinAge = s.setting(loginDefs, "PASS_MIN_DAYS", -1)
 		user.MaxAge = s.setting(loginDefs, "PASS_MAX_DAYS", -1)
 		user.Warn = s.setting(loginDefs, "PASS_WARN_AGE", -1)
@@ -114,13 +96,10 @@ func (s *System) PutUser(wanted change.UserState, options AccountOptions) (Outpu
 	}
 	hadGroup := s.IsLocal("group", wanted.Name)
 	var output Output
-	for _, command := range s.userCommands(before, wanted, options) {
-		step, stepErr := s.MustQuery(command)
-		output.Stdout += step.Stdout
-		output.Stderr += step.Stderr
-		if err = stepErr; err != nil {
-			break
-		}
+	if s.editsAccountFiles() {
+		err = s.editUser(before, wanted, options)
+	} else {
+		output, err = s.runAll(s.userCommands(before, wanted, options))
 	}
 	if !hadGroup && s.IsLocal("group", wanted.Name) {
 		group, _ := s.Group(wanted.Name)
@@ -136,76 +115,6 @@ func (s *System) PutUser(wanted change.UserState, options AccountOptions) (Outpu
 func userChange(before, after change.UserState) change.Change {
 	step := &change.Step[change.UserState]{Before: before, After: after}
 	return change.Change{Kind: change.User, Name: cmp.Or(after.Name, before.Name), User: step}
-}
-
-func (s *System) userCommands(before, after change.UserState, options AccountOptions) []Command {
-	var args arguments
-	program := "usermod"
-	adding := !before.Exists()
-	if adding {
-		program = "useradd"
-		before = s.NewUser(after.Name, options.System)
-		args.addIf(options.System, "-r")
-		args.addIf(options.NoOwnGroup && after.GID == Choose, "-N")
-		args.addIf(options.CreateHome, "-m")
-		args.addIf(!options.CreateHome, "-M")
-		args.addIf(options.CreateHome && options.Skeleton != "", "-k", options.Skeleton)
-		args.addIf(options.CreateHome && options.Umask != "", "-K", "UMASK="+options.Umask)
-		args.addIf(options.SELinuxUser != "", "-Z", options.SELinuxUser)
-		args.addLimits("UID", options)
-	}
-	args.addIf(after.UID != before.UID, "-u", strconv.Itoa(after.UID))
-	args.addIf(after.UID != before.UID && options.NonUnique, "-o")
-	args.addIf(after.GID != before.GID, "-g", strconv.Itoa(after.GID))
-	added := slices.DeleteFunc(slices.Clone(after.Groups), func(name string) bool { return slices.Contains(before.Groups, name) })
-	onlyJoins := len(added) > 0 && len(after.Groups) == len(before.Groups)+len(added)
-	if onlyJoins && !adding {
-		args = append(args, "-a", "-G", strings.Join(added, ",")) // leaves groups of a directory service alone
-	} else {
-		args.addIf(!slices.Equal(after.Groups, before.Groups), "-G", strings.Join(after.Groups, ","))
-	}
-	args.addIf(after.Comment != before.Comment, "-c", after.Comment)
-	args.addIf(after.Home != before.Home, "-d", after.Home)
-	args.addIf(after.Home != before.Home && options.MoveHome && !adding, "-m")
-	namesShell := adding && options.ShellGiven
-	args.addIf(after.Shell != before.Shell || namesShell, "-s", after.Shell)
-	args.addIf(after.Expires != before.Expires, "-e", expiryDate(after.Expires))
-	args.addIf(after.Inactive != before.Inactive, "-f", strconv.Itoa(after.Inactive))
-	passwordDiffers := adding || after.Password != before.Password
-	newPassword := options.PasswordHash != nil && passwordDiffers
-	args.addIf(!newPassword && !adding && after.Locked && !before.Locked, "-L")
-	args.addIf(!newPassword && !adding && !after.Locked && before.Locked, "-U")
-
-	var commands []Command
-	if len(args) > 0 {
-		commands = append(commands, s.accountTool(program, args, after.Name))
-	}
-	if newPassword {
-		// Through standard input, since any user can read a process's arguments.
-		hash := *options.PasswordHash
-		if after.Locked {
-			hash = "!" + hash
-		}
-		command := s.Tool("chpasswd", "-e")
-		command.Stdin = strings.NewReader(after.Name + ":" + hash + "\n")
-		command.Finish = true
-		commands = append(commands, command)
-	}
-	var ageing arguments
-	ageing.addIf(after.MinAge != before.MinAge, "-m", strconv.Itoa(after.MinAge))
-	ageing.addIf(after.MaxAge != before.MaxAge, "-M", strconv.Itoa(after.MaxAge))
-	ageing.addIf(after.Warn != before.Warn, "-W", strconv.Itoa(after.Warn))
-	if len(ageing) > 0 {
-		commands = append(commands, s.accountTool("chage", ageing, after.Name))
-	}
-	return commands
-}
-
-func expiryDate(days int) string {
-	if days < 0 {
-		return ""
-	}
-	return time.Unix(int64(days)*86400, 0).UTC().Format(time.DateOnly)
 }
 
 // needRoot predicts the refusal of a tool that only root may use.
@@ -270,21 +179,64 @@ func (s *System) RemoveUser(name string, options AccountOptions) (Output, error)
 	var args arguments
 	args.addIf(options.Force, "-f")
 	args.addIf(options.RemoveHome, "-r")
-	output, err := s.Perform(s.accountTool("userdel", args, name), userChange(user, change.UserState{}))
+	var output Output
+	byTool := !s.Simulated() && !s.editsAccountFiles()
+	if byTool {
+		output, err = s.MustQuery(s.accountTool("userdel", args, name))
+	} else if !s.Simulated() {
+		err = s.eraseUser(name)
+	}
 	if err != nil {
 		return output, err
 	}
+	s.Record(userChange(user, change.UserState{}))
 	gone := !s.IsLocal("group", name)
-	if s.Simulated() {
+	if !byTool {
 		gone = group.GID == user.GID && len(group.Members) == 0 && s.primaryUser(group.GID) == ""
 	}
 	if group.Exists() && gone {
+		if !byTool && !s.Simulated() {
+			if err := s.putRow("group", name, noRow); err != nil {
+				return output, err
+			}
+		}
 		s.Record(groupChange(group, change.GroupState{}))
 	}
 	home, _ := s.Lstat(user.Home)
 	mayRemoveHome := home.UID == user.UID || options.Force
-	if s.Simulated() && options.RemoveHome && mayRemoveHome {
+	if !byTool && options.RemoveHome && mayRemoveHome {
 		err = s.Remove(user.Home)
 	}
 	return output, err
+}
+
+func (s *System) simulateUser(before, after change.UserState, options AccountOptions) error {
+	if s.CheckMode() {
+		s.Record(userChange(before, after))
+		return nil
+	}
+	if err := s.needRoot("useradd"); err != nil {
+		return err
+	}
+	ownGroup, err := s.chooseIDs(before, &after, options)
+	if err != nil {
+		return err
+	}
+	if ownGroup.Exists() {
+		s.Record(groupChange(change.GroupState{}, ownGroup))
+	}
+	s.Record(userChange(before, after))
+	switch {
+	case s.Exists(after.Home):
+	case !before.Exists() && options.CreateHome:
+		return s.MakeHome(after, options)
+	case options.MoveHome && before.Home != after.Home && s.IsDir(before.Home):
+		home, _ := s.Stat(before.Home)
+		attributes := Attributes{Owner: strconv.Itoa(after.UID), Group: strconv.Itoa(after.GID), Mode: int(home.Mode)}
+		if _, err := s.MakeDirs(after.Home, attributes); err != nil {
+			return err
+		}
+		return cmp.Or(s.mirror(before.Home, after.Home, func(*change.FileState) {}), s.Remove(before.Home))
+	}
+	return nil
 }

@@ -136,6 +136,7 @@ func (m AuthorizedKey) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	before = strings.ReplaceAll(before, "\r\n", "\n")
 	if after, edited := m.edit(before, wanted); edited {
 		c.AddDiff("before_header", path, "before", before, "after_header", path, "after", after)
 		err = m.write(c, user, path, after)
@@ -173,7 +174,7 @@ func (m AuthorizedKey) edit(before string, wanted []authorization) (after string
 }
 
 func (m AuthorizedKey) write(c *module.Call, user change.UserState, path, text string) error {
-	private := system.Attributes{Mode: 0o700}
+	private := system.Attributes{Mode: 0o700}.WithDefaultLabel() // sshd may read no other
 	setsOwner := c.Identity().EffectiveUID == 0 || c.Identity().EffectiveUID != user.UID
 	if user.Exists() && setsOwner {
 		private.Owner = strconv.Itoa(user.UID)

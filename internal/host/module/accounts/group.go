@@ -40,7 +40,8 @@ func (m Group) Run(c *module.Call) (any, error) {
 	if m.Force && m.Local {
 		return nil, errors.New("force is not a valid option for local, force=True and local=True are mutually exclusive")
 	}
-	if m.Local || !c.HasProgram("groupadd") {
+	native := c.HasProgram("groupadd") || c.Uname().System == "Linux"
+	if m.Local || !native {
 		return module.Fallback("ansible.builtin.group")
 	}
 	options := system.AccountOptions{System: m.System, NonUnique: m.NonUnique, Force: m.Force, MinID: m.GIDMin, MaxID: m.GIDMax}

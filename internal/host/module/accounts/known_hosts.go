@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/fnmatch"
@@ -70,9 +72,9 @@ func (m KnownHosts) Run(c *module.Call) (any, error) {
 	name := strings.ToLower(m.Name)
 	given, err := m.given(name)
 	if err != nil {
-		return nil, err
+		return value.NewDict("rc", 1), err
 	}
-	before, _, err := c.ReadIfThere(m.Path)
+	before, existed, err := c.ReadIfThere(m.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -114,11 +116,20 @@ func (m KnownHosts) Run(c *module.Call) (any, error) {
 		after += "\n"
 	}
 	after += strings.Join(added, "")
-	c.AddDiff("before_header", m.Path, "before", before, "after_header", m.Path, "after", after)
 	if after != before {
-		_, err = c.WriteFile(c.RealPath(m.Path), system.Bytes([]byte(after)), system.WriteOptions{})
+		_, err = c.WriteFile(m.Path, system.Bytes([]byte(after)), system.WriteOptions{})
 	}
-	return m, err
+	result := argspec.Result(m)
+	nothingToRemove := m.State == "absent" && given != nil && after == before
+	if c.CheckMode() && !nothingToRemove {
+		result = value.NewDict()
+	}
+	header := m.Path
+	if !existed {
+		header = "/dev/null"
+	}
+	result.Set("diff", value.NewDict("before_header", header, "after_header", m.Path, "before", before, "after", after))
+	return result, err
 }
 
 // given returns the lines of key as they would be written.

@@ -57,7 +57,8 @@ type User struct {
 
 // Run implements module.Module.
 func (m User) Run(c *module.Call) (any, error) {
-	if m.Local || !c.HasProgram("useradd") {
+	native := c.HasProgram("useradd") || c.Uname().System == "Linux"
+	if m.Local || !native {
 		return module.Fallback("ansible.builtin.user")
 	}
 	result := value.NewDict("name", m.Name, "state", m.State)
@@ -93,6 +94,8 @@ func (m User) put(c *module.Call, user change.UserState, options system.AccountO
 	if adding {
 		user = c.NewUser(m.Name, m.System)
 		if c.CheckMode() { // its groups may be just as new, so --check looks no further
+			result.Delete("name")
+			result.Delete("state")
 			return c.PutUser(user, options)
 		}
 		namesake, _ := c.Group(m.Name)
@@ -101,6 +104,7 @@ func (m User) put(c *module.Call, user change.UserState, options system.AccountO
 	} else {
 		result.Update(value.NewDict("append", m.Append, "move_home", m.MoveHome))
 	}
+	found := user
 	if err := m.joinGroups(c, &user); err != nil {
 		return output, err
 	}
@@ -124,6 +128,9 @@ func (m User) put(c *module.Call, user change.UserState, options system.AccountO
 		if err := c.MakeHome(user, options); err != nil {
 			return output, err
 		}
+	}
+	if c.CheckMode() { // Ansible reports the account as it still is
+		user = found
 	}
 	if m.Password != nil {
 		result.Set("password", "NOT_LOGGING_PASSWORD")
@@ -193,8 +200,9 @@ func (m User) joinGroups(c *module.Call, user *change.UserState) error {
 func (m User) setPassword(c *module.Call, user *change.UserState, adding bool) (hash *string) {
 	if m.Password != nil {
 		bare := strings.TrimLeft(*m.Password, "!")
-		if strings.Trim(bare, "*") != "" && strings.Count(bare, "$") < 2 && len(bare) != 13 {
-			c.Warn("The input password appears not to have been hashed. The 'password' argument must be encrypted for this module to work properly.")
+		if !looksHashed(*m.Password) {
+			c.Warn("The input password appears not to have been hashed. " +
+				"The 'password' argument must be encrypted for this module to work properly.")
 		}
 		outdated := m.UpdatePassword == "always" && system.PasswordDigest(bare) != user.Password
 		if adding || outdated {

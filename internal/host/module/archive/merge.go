@@ -25,6 +25,8 @@ type merge struct {
 	stage, root string
 	listed      map[string]bool // false for a folder that only gets the task's attributes
 
+	wanted map[string]bool // if not nil, the members and their folders; the stage holds more
+
 	keepOld, onlyOld, keepLinks, keepFolders, keepTimes bool
 
 	folders    []folder
@@ -54,7 +56,7 @@ func newMerge(m Unarchive, c *module.Call, stage string, members []string, zip b
 		g.keepOld = m.has("n")
 		g.onlyOld = m.has("f")
 		g.keepLinks = true
-		g.keepTimes = slices.Contains(m.ExtraOpts, "-DD")
+		g.keepTimes = slices.Contains(m.ExtraOpts, "-DD") || isBusyBox(c, "unzip") // which sets no times
 		g.KeepNewer = m.KeepNewer || m.has("uf")
 	} else {
 		g.keepOld = m.has("k", "keep-old-files", "skip-old-files")
@@ -62,8 +64,21 @@ func newMerge(m Unarchive, c *module.Call, stage string, members []string, zip b
 		g.keepFolders = g.keepOld || m.has("", "no-overwrite-dir")
 		g.keepTimes = m.has("m", "touch")
 		g.KeepNewer = m.KeepNewer || m.has("", "keep-newer-files")
+		if len(m.Exclude) > 0 && isBusyBox(c, tarProgram(c)) {
+			g.wanted = withFolders(members)
+		}
 	}
 	return g
+}
+
+func withFolders(members []string) map[string]bool {
+	all := map[string]bool{}
+	for _, member := range members {
+		for name := filepath.Clean(member); !all[name]; name = filepath.Dir(name) {
+			all[name] = true
+		}
+	}
+	return all
 }
 
 func (g *merge) run() error {
@@ -75,6 +90,11 @@ func (g *merge) run() error {
 		g.listed["."] = false
 	}
 	g.folders = []folder{{".", top}}
+	var paths []string
+	for name := range g.listed {
+		paths = append(paths, filepath.Join(g.root, name))
+	}
+	g.call.PreloadLabels(paths)
 	if err := g.call.Walk(g.stage, g.bring); err != nil {
 		return err
 	}
@@ -137,7 +157,7 @@ func (g *merge) bring(source string, staged change.FileState) error {
 	switch {
 	case err != nil:
 		return err
-	case g.onlyOld && !old.Exists():
+	case g.onlyOld && !old.Exists(), g.wanted != nil && !g.wanted[name]:
 		return fs.SkipDir
 	case staged.IsDir():
 		return g.bringFolder(name, staged, old)
@@ -161,6 +181,9 @@ func (g *merge) bring(source string, staged change.FileState) error {
 		return g.bringFile(source, path, staged, attributes)
 	case staged.IsLink():
 		err = c.Symlink(staged.Target, path)
+		if err == nil && old.Target != staged.Target && !g.keepTimes {
+			c.DateLink(path, staged.Modified)
+		}
 	case old.Type != staged.Type: // a device or a pipe
 		if output, err := c.MustEffect(c.Tool("cp", "-aT", "--remove-destination", source, path)); err != nil || output.Simulated {
 			return err

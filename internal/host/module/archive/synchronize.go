@@ -35,7 +35,7 @@ type Synchronize struct {
 	Dirs         bool     `arg:"dirs" default:"false" doc:"Copy folders without their contents."`
 	ExistingOnly bool     `arg:"existing_only" default:"false" doc:"Make no new files."`
 	Partial      bool     `arg:"partial" default:"false" doc:"Keep a file that arrived in part."`
-	LinkDest     []string `arg:"link_dest" doc:"Folders whose files are hard-linked where they are the same."`
+	LinkDest     []string `arg:"link_dest,path" doc:"Folders whose files are hard-linked where they are the same."`
 	Options      []string `arg:"rsync_opts" default:"" doc:"More arguments for rsync."`
 	RemoteRsync  string   `arg:"rsync_path" doc:"The command that starts rsync on the host."`
 	Timeout      int      `arg:"rsync_timeout" default:"0" doc:"Seconds that rsync may stay idle."`
@@ -47,7 +47,7 @@ type Synchronize struct {
 	VerifyHost    bool   `arg:"verify_host" default:"false" doc:"Check the host's key."`
 	Multiplexing  bool   `arg:"ssh_connection_multiplexing" default:"false" doc:"Let ssh share a connection."`
 
-	Rsync    string `arg:"_local_rsync_path" default:"rsync" doc:"Set by the controller: ansible_rsync_path."`
+	Rsync    string `arg:"_local_rsync_path,path" default:"rsync" doc:"Set by the controller: ansible_rsync_path."`
 	SSHArgs  string `arg:"_ssh_args" doc:"Set by the controller: the connection's arguments for ssh."`
 	Password string `arg:"_local_rsync_password,nolog" doc:"Set by the controller: the login's password."`
 }
@@ -71,7 +71,8 @@ func (m Synchronize) Run(c *module.Call) (any, error) {
 		command.Args = append([]string{"sshpass", "-e"}, command.Args...)
 		command.Env = []string{"SSHPASS=" + m.Password}
 	}
-	if _, err := c.FindProgram(command.Args[0]); err != nil {
+	command.Args[0], err = c.FindProgram(command.Args[0])
+	if err != nil {
 		return nil, err
 	}
 	output, err := c.MustQuery(command)

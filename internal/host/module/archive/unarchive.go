@@ -2,6 +2,7 @@
 package archive
 
 import (
+	"archive/zip"
 	"cmp"
 	"errors"
 	"fmt"
@@ -69,10 +70,15 @@ func (m Unarchive) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	} else if handler != zipHandler && c.CheckMode() {
-		return value.NewDict("skipped", true, "msg", "remote module (unarchive) does not support check mode when using gtar"), nil
+		const message = "remote module (ansible.legacy.unarchive) does not support check mode when using gtar"
+		return value.NewDict("skipped", true, "msg", message), nil
 	}
-	if err := m.checkOptions(handler == zipHandler); err != nil {
-		return nil, err
+	result := value.NewDict("handler", handler, "dest", m.Dest, "src", m.Src)
+	switch {
+	case handler == zipHandler && m.has(":d"), handler != zipHandler && m.has("PC", "absolute-names", "directory", "to-command"):
+		return nil, errors.New("extra_opts must not make the archive unpack anywhere but in dest")
+	case handler != zipHandler && m.needsDest():
+		return result, m.untarInPlace(c, archive, result)
 	}
 	stage, err := c.ScratchFolder("unpacked")
 	if err != nil {
@@ -86,7 +92,6 @@ func (m Unarchive) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("failed to unpack %s to %s: %w", m.Src, m.Dest, err)
 	}
-	result := value.NewDict("handler", handler, "dest", m.Dest, "src", m.Src)
 	if m.ListFiles {
 		result.Set("files", value.ListOf(members))
 	}
@@ -94,7 +99,7 @@ func (m Unarchive) Run(c *module.Call) (any, error) {
 	if err = merge.run(); err == nil && merge.passedOver && handler != zipHandler {
 		result.Set("changed", true) // as Ansible has it, though tar then keeps the file
 	}
-	if c.Changed() {
+	if c.Changed() && !c.CheckMode() {
 		result.Set("extract_results", value.NewDict("rc", 0, "out", output.Stdout, "err", output.Stderr))
 	}
 	return result, err
@@ -157,47 +162,63 @@ func (m Unarchive) has(letters string, names ...string) bool {
 	})
 }
 
-func (m Unarchive) checkOptions(zip bool) error {
-	switch {
-	case zip && m.has(":d"), !zip && m.has("PC", "absolute-names", "directory", "to-command"):
-		return errors.New("extra_opts must not make the archive unpack anywhere but in dest")
-	case !zip && m.has("", "xattrs", "acls", "selinux", "recursive-unlink"):
-		return errors.New("extra_opts: --xattrs, --acls, --selinux and --recursive-unlink are not supported; run tar with the command module")
+func tarProgram(c *module.Call) string {
+	if c.HasProgram("gtar") {
+		return "gtar"
 	}
-	return nil
+	return "tar"
+}
+
+// tar returns a function that makes the command for one of tar's operations.
+func (m Unarchive) tar(c *module.Call, archive, folder string) func(operation string) system.Command {
+	program := tarProgram(c)
+	args := []string{"-f", archive, "-C", folder}
+	if isBusyBox(c, program) {
+		args = append(args, decompression(c, archive)...)
+	} else {
+		args = append(args, "--force-local", "--show-transformed-names", "--quoting-style=escape")
+		for _, pattern := range m.Exclude {
+			args = append(args, "--exclude="+strings.TrimRight(pattern, "/"))
+		}
+	}
+	args = append(args, m.ExtraOpts...)
+	return func(operation string) system.Command {
+		return c.Tool(program, slices.Concat([]string{operation}, args, m.Include)...)
+	}
 }
 
 func (m Unarchive) untar(c *module.Call, archive, stage string) (members []string, output system.Output, err error) {
-	program := "tar"
-	if c.HasProgram("gtar") {
-		program = "gtar"
-	}
-	args := append([]string{"--force-local", "-f", archive, "-C", stage, "--show-transformed-names", "--quoting-style=escape"}, m.ExtraOpts...)
-	for _, pattern := range m.Exclude {
-		args = append(args, "--exclude="+strings.TrimRight(pattern, "/"))
-	}
-	tar := func(verb string) (system.Output, error) {
-		return c.MustQuery(c.Tool(program, slices.Concat([]string{verb}, args, m.Include)...))
-	}
+	tar := m.tar(c, archive, stage)
 	var listed system.Output
 	listing := make(chan error)
 	go func() {
 		var err error
-		listed, err = tar("--list")
+		listed, err = c.MustQuery(tar("-t"))
 		listing <- err
 	}()
-	output, err = tar("--extract")
+	output, err = c.MustQuery(tar("-x"))
 	if err := cmp.Or(<-listing, err); err != nil {
 		return nil, output, err
 	}
-	for line := range strings.Lines(listed.Stdout) {
+	return m.members(c, listed.Stdout), output, nil
+}
+
+// members reads tar's listing.
+func (m Unarchive) members(c *module.Call, listing string) (names []string) {
+	busyBox := isBusyBox(c, tarProgram(c))
+	for line := range strings.Lines(listing) {
 		name := strings.TrimSuffix(line, "\n")
-		if plain, err := strconv.Unquote(`"` + strings.ReplaceAll(name, `"`, `\"`) + `"`); err == nil {
+		if busyBox && m.excludes(name) {
+			continue
+		}
+		if busyBox {
+			name = m.stripComponents(name)
+		} else if plain, err := strconv.Unquote(`"` + strings.ReplaceAll(name, `"`, `\"`) + `"`); err == nil {
 			name = plain
 		}
-		members = append(members, strings.TrimLeft(name, "/"))
+		names = append(names, strings.TrimLeft(name, "/"))
 	}
-	return members, output, nil
+	return names
 }
 
 func (m Unarchive) unzip(c *module.Call, archive, stage string) (members []string, output system.Output, err error) {
@@ -215,9 +236,13 @@ func (m Unarchive) unzip(c *module.Call, archive, stage string) (members []strin
 	if err != nil {
 		return nil, output, err
 	}
-	listed, err := c.MustQuery(system.Command{Args: []string{"unzip", "-Z1", archive}, Env: utf8})
-	for line := range strings.Lines(listed.Stdout) {
-		name := strings.TrimSuffix(line, "\n")
+	index, err := zip.OpenReader(archive)
+	if err != nil {
+		return nil, output, err
+	}
+	defer index.Close()
+	for _, file := range index.File {
+		name := file.Name
 		matches := func(pattern string) bool { return fnmatch.Match(pattern, name) }
 		included := len(m.Include) == 0 || slices.ContainsFunc(m.Include, matches)
 		if included && !slices.ContainsFunc(m.Exclude, matches) {
