@@ -76,6 +76,12 @@ func optionOf(field reflect.StructField, tag []string) Option {
 	}
 	if text, ok := field.Tag.Lookup("default"); ok {
 		option.Default = tagValue(field, option.Type, text)
+		if list, ok := option.Default.(*value.List); ok && option.Elements == Int {
+			option.Default = value.NewList()
+			for _, item := range list.Items() {
+				option.Default.(*value.List).Append(tagValue(field, Int, value.Str(item)))
+			}
+		}
 	}
 	if choices, ok := field.Tag.Lookup("choices"); ok {
 		for choice := range strings.SplitSeq(choices, ",") {

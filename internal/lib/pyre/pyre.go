@@ -38,6 +38,7 @@ type Regexp struct {
 
 	anywhere      *regexp2.Regexp
 	atStart, full func() (*regexp2.Regexp, error)
+	notEmpty      func() (*regexp2.Regexp, error) // matches only where the search starts, and at least one character
 }
 
 // Compile is re.compile.
@@ -54,7 +55,7 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Regexp{pattern, t.flags, t.names, anywhere, build(`\A(?:`, `)`), build(`\A(?:`, `)\z`)}, nil
+	return &Regexp{pattern, t.flags, t.names, anywhere, build(`\A(?:`, `)`), build(`\A(?:`, `)\z`), build(`\G(?:`, `)(?!\G)`)}, nil
 }
 
 func compile(expr string, flags Flags) (*regexp2.Regexp, error) {
@@ -151,9 +152,26 @@ func (r *Regexp) each(text string, count int, visit func(*Match)) error {
 		if n == count {
 			break
 		}
-		m, err = r.anywhere.FindNextMatch(m)
+		m, err = r.next(m)
 	}
 	return r.explain(err)
+}
+
+// next finds the match after m. After an empty one, Python first tries for a longer one at the same place.
+func (r *Regexp) next(m *regexp2.Match) (*regexp2.Match, error) {
+	if m.RuneLength > 0 {
+		return r.anywhere.FindNextMatch(m)
+	}
+	notEmpty, err := r.notEmpty()
+	if err != nil {
+		return nil, err
+	}
+	here := *m
+	here.RuneLength = 1 // or regexp2 would move on by a character
+	if longer, err := notEmpty.FindNextMatch(&here); longer != nil || err != nil {
+		return longer, err
+	}
+	return r.anywhere.FindNextMatch(m)
 }
 
 // FindAll is re.findall: for each match its groups, or the whole match if the pattern has none.

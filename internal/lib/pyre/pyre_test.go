@@ -10,6 +10,9 @@ func TestSub(t *testing.T) {
 	for _, c := range []struct{ pattern, replacement, text, want string }{
 		{`(?P<a>x)(y)(?P=a)`, `\2\g<a>\g<0>`, "xyx", "yxxyx"},
 		{`x*`, `-`, "abxd", "-a-b--d-"},
+		{`x*?`, `-`, "axb", "-a---b-"},
+		{`^|\w+`, `[\g<0>]`, "ab cd", "[][ab] [cd]"},
+		{`x*`, ``, strings.Repeat("ab", 100_000), strings.Repeat("ab", 100_000)},
 		{`a\Z`, `b`, "a\n", "a\n"},
 		{`a{,2}b`, `!`, "aaab", "a!"},
 		{`{{ x }}`, `\n\.`, "{{ x }}", "\n\\."},

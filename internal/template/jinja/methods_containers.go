@@ -45,7 +45,9 @@ var listMethods = sync.OnceValue(func() Funcs {
 		return nil
 	})
 	fs.Def("extend", "items", func(c *Call) Value {
-		c.In.(*List).Append(Members(c.Arg("items"))...)
+		for _, item := range Members(c.Arg("items")) {
+			c.In.(*List).Append(Need(item))
+		}
 		return nil
 	})
 	fs.Def("copy", "", func(c *Call) Value { return c.In.(*List).Copy() })
@@ -106,7 +108,7 @@ func SortBy(items []Value, reverse bool, key func(Value) Value) []Value {
 	return sorted
 }
 
-// update is Python's d.update(...), and returns d.
+// update is Python's d.update(...), and returns d. As in Ansible, it stops at the first undefined value.
 func update(d *Dict, c *Call) *Dict {
 	if len(c.Args) > 1 {
 		Fail("expected at most 1 argument, got %d", len(c.Args))
@@ -115,7 +117,7 @@ func update(d *Dict, c *Call) *Dict {
 		if other, ok := arg.(*Dict); ok {
 			for _, key := range other.Keys() {
 				v, _ := other.Get(key)
-				d.Set(key, v)
+				d.Set(key, Need(v))
 			}
 			continue
 		}
@@ -124,7 +126,7 @@ func update(d *Dict, c *Call) *Dict {
 			if len(pair) != 2 {
 				Fail("dictionary update sequence element #%d has length %d; 2 is required", i, len(pair))
 			}
-			d.Set(pair[0], pair[1])
+			d.Set(pair[0], Need(pair[1]))
 		}
 	}
 	for i, name := range c.Names {

@@ -23,7 +23,7 @@ type invocation struct {
 	Chdir           string   `arg:"chdir,path" doc:"The folder to run it in."`
 	Creates         string   `arg:"creates,path" doc:"Do not run if this path or pattern exists."`
 	Removes         string   `arg:"removes,path" doc:"Run only if this path or pattern exists."`
-	Executable      string   `arg:"executable" doc:"The shell to use instead of /bin/sh; for the shell module only."`
+	Executable      string   `arg:"executable,path" doc:"The shell to use instead of /bin/sh; for the shell module only."`
 	Stdin           string   `arg:"stdin" doc:"Text for the command's standard input."`
 	StdinAddNewline bool     `arg:"stdin_add_newline" default:"true" doc:"End stdin with a newline."`
 	StripEmptyEnds  bool     `arg:"strip_empty_ends" default:"true" doc:"Drop line ends from the end of stdout and stderr."`
@@ -62,6 +62,9 @@ func (m Command) Run(c *module.Call) (any, error) {
 	if err == nil && text != "" {
 		words, err = shlex.Split(text)
 	}
+	if err == nil && len(words) == 0 {
+		err = errors.New("no command given")
+	}
 	if err != nil {
 		return commandResult{Stdout: "", Stderr: "", RC: 256}, err
 	}
@@ -98,7 +101,7 @@ func (m invocation) text() (string, error) {
 	switch {
 	case m.FreeForm != "" && m.Cmd != "":
 		return "", errors.New("only one of the free-form command and cmd can be given")
-	case strings.TrimSpace(text) == "" && len(m.Argv) == 0:
+	case text == "" && len(m.Argv) == 0:
 		return "", errors.New("no command given")
 	case text != "" && len(m.Argv) > 0:
 		return "", errors.New("only command or argv can be given, not both")

@@ -44,7 +44,7 @@ func (m Script) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	output, err := c.Effect(system.Command{Args: []string{"/bin/sh", "-c", line}, Dir: m.Chdir, Description: c.Files[0].Name + m.Arguments})
+	output, err := c.Effect(system.Command{Args: []string{"/bin/sh", "-c", line}, Description: c.Files[0].Name + m.Arguments})
 	switch {
 	case err != nil, output.Simulated && c.CheckMode():
 		return nil, err
@@ -80,6 +80,9 @@ func (m Script) commandLine(c *module.Call) (string, error) {
 		m.Executable = "/bin/sh"
 	}
 	line := m.Executable + " " + shlex.Quote(path) + m.Arguments
+	if m.Chdir != "" {
+		line = "cd " + shlex.Quote(m.Chdir) + " && " + line
+	}
 	if m.Terminal {
 		line = "exec 2>&1; " + line
 	}

@@ -8,48 +8,92 @@ import (
 	"fixpoint/internal/core/value"
 )
 
-// A flavour is what Ansible calls a distribution, its family, and the file that it knows it by.
-type flavour struct{ name, family, variety, file string }
+const osRelease = "/etc/os-release"
 
-func flavourOf(release map[string]string) flavour {
-	const osRelease = "/etc/os-release"
-	debian := func(name string) flavour { return flavour{name, "Debian", "Debian", osRelease} }
-	redHat := func(name string) flavour { return flavour{name, "RedHat", "RedHat", "/etc/redhat-release"} }
-	suse := func(name string) flavour { return flavour{name, "Suse", "SUSE", osRelease} }
-	arch := flavour{"Archlinux", "Archlinux", "Archlinux", "/etc/arch-release"}
-	known, ok := map[string]flavour{
-		"debian": debian("Debian"), "raspbian": debian("Debian"), "ubuntu": debian("Ubuntu"), "kali": debian("Kali"),
-		"linuxmint": debian("Linux Mint"), "devuan": debian("Devuan"), "pop": debian("Pop!_OS"),
-		"rhel": redHat("RedHat"), "centos": redHat("CentOS"), "rocky": redHat("Rocky"), "almalinux": redHat("AlmaLinux"),
-		"fedora": redHat("Fedora"), "scientific": redHat("Scientific"), "cloudlinux": redHat("CloudLinux"),
-		"ol":   {"OracleLinux", "RedHat", "OracleLinux", "/etc/oracle-release"},
-		"amzn": {"Amazon", "RedHat", "Amazon", osRelease},
-		"sles": suse("SLES"), "sled": suse("SLED"), "sles_sap": suse("SLES_SAP"),
-		"arch": arch, "archarm": arch, "manjaro": arch,
-		"alpine": {"Alpine", "Alpine", "Alpine", "/etc/alpine-release"},
-		"gentoo": {"Gentoo", "Gentoo", "Gentoo", "/etc/gentoo-release"},
-	}[release["ID"]]
-	if ok {
-		return known
-	}
-	name := cmp.Or(release["NAME"], "OtherLinux")
-	kin := strings.Fields(release["ID_LIKE"])
+// A flavour is what Ansible calls a distribution, and the kind and path of the file that it knows it by.
+type flavour struct{ name, variety, file string }
+
+// flavourOf goes by a vendor's own release file, then by the words in os-release, and last by its NAME.
+func flavourOf(p *probe, release map[string]string) flavour {
+	id, text := release["ID"], p.ReadText(osRelease)
+	redHat := p.ReadText("/etc/redhat-release")
 	switch {
-	case strings.Contains(release["ID"]+release["ID_LIKE"], "suse"):
-		return suse(name)
-	case slices.Contains(kin, "debian") || slices.Contains(kin, "ubuntu"):
-		return debian(name)
-	case slices.Contains(kin, "rhel") || slices.Contains(kin, "fedora"):
-		return redHat(name)
-	case slices.Contains(kin, "arch"):
-		return arch
+	case id == "ol":
+		return flavour{"OracleLinux", "OracleLinux", "/etc/oracle-release"}
+	case id == "centos" && strings.Contains(release["NAME"], "Stream"):
+		return flavour{"CentOS", "CentOS", "/etc/centos-release"}
+	case id == "tencentos":
+		return flavour{"TencentOS", "CentOS", "/etc/centos-release"}
+	case strings.Contains(redHat, "Red Hat"):
+		return flavour{"RedHat", "RedHat", "/etc/redhat-release"}
+	case redHat != "":
+		return flavour{strings.Fields(redHat)[0], "RedHat", "/etc/redhat-release"}
+	case id == "amzn":
+		return flavour{"Amazon", "Amazon", osRelease}
+	case p.Exists("/etc/arch-release"):
+		return flavour{"Archlinux", "Archlinux", "/etc/arch-release"}
+	case strings.Contains(text, "Arch Linux"):
+		return flavour{"Archlinux", "Archlinux", osRelease}
+	case slices.Contains([]string{"server-sap", "sles-sap"}, release["VARIANT_ID"]), id == "sles_sap":
+		return flavour{"SLES_SAP", "SUSE", osRelease}
+	case strings.Contains(strings.ToLower(text), "suse"):
+		return flavour{release["NAME"], "SUSE", osRelease}
+	case id == "flatcar":
+		return flavour{"Flatcar", "Flatcar", osRelease}
 	}
-	return flavour{name, name, "NA", osRelease}
+	for _, own := range []flavour{
+		{"Alpine", "Alpine", "/etc/alpine-release"}, {"Gentoo", "Gentoo", "/etc/gentoo-release"},
+		{"Altlinux", "Altlinux", "/etc/altlinux-release"}, {"Slackware", "Slackware", "/etc/slackware-version"},
+		{"OpenWrt", "OpenWrt", "/etc/openwrt_release"},
+	} {
+		if p.Exists(own.file) {
+			return own
+		}
+	}
+	for _, file := range []string{osRelease, "/etc/lsb-release"} {
+		if name := debianDerivative(p.ReadText(file)); name != "" {
+			return flavour{name, "Debian", file}
+		}
+	}
+	return flavour{cmp.Or(release["NAME"], "OtherLinux"), "NA", osRelease}
+}
+
+// debianDerivative returns the name that goes with the first of these words that a release file has, or "".
+func debianDerivative(text string) string {
+	for _, known := range [][2]string{
+		{"Debian", "Debian"}, {"Raspbian", "Debian"}, {"Ubuntu", "Ubuntu"}, {"SteamOS", "SteamOS"}, {"Kali", "Kali"},
+		{"Parrot", "Parrot"}, {"Devuan", "Devuan"}, {"Cumulus", "Cumulus Linux"}, {"Mint", "Linux Mint"}, {"UOS", "Uos"},
+		{"uos", "Uos"}, {"Deepin", "Deepin"}, {"deepin", "Deepin"}, {"LMDE", "Linux Mint Debian Edition"},
+	} {
+		if strings.Contains(text, known[0]) {
+			return known[1]
+		}
+	}
+	return ""
+}
+
+// familyOf returns the fact os_family. A distribution that is in none is a family of its own.
+func familyOf(name string) string {
+	for family, members := range map[string]string{
+		"Debian": "Cumulus Linux,Deepin,Devuan,Kali,KDE neon,Linux Mint,Linux Mint Debian Edition,Neon,OSMC,Pardus GNU/Linux," +
+			"Parrot,Pop!_OS,Raspbian,SteamOS,Ubuntu,Univention Corporate Server,Uos",
+		"RedHat": "Alibaba,AlmaLinux,Amazon,Ascendos,CentOS,CloudLinux,EulerOS,EuroLinux,Fedora,Kylin Linux Advanced Server," +
+			"MIRACLE,openEuler,OracleLinux,OVS,Rocky,Scientific,TencentOS,Virtuozzo,XenServer",
+		"Suse":       "ALP-Dolomite,openSUSE,openSUSE Leap,openSUSE MicroOS,openSUSE Tumbleweed,SL-Micro,SLED,SLES,SLES_SAP",
+		"Archlinux":  "Antergos,Manjaro",
+		"Gentoo":     "Funtoo",
+		"ClearLinux": "Clear Linux Mix,Clear Linux OS",
+	} {
+		if slices.Contains(strings.Split(members, ","), name) {
+			return family
+		}
+	}
+	return name
 }
 
 func distribution(p *probe) {
 	release := p.OSRelease()
-	kind := flavourOf(release)
+	kind := flavourOf(p, release)
 	version, codename := release["VERSION_ID"], release["VERSION_CODENAME"]
 	if _, inside, ok := strings.Cut(release["VERSION"], "("); ok && codename == "" {
 		codename, _, _ = strings.Cut(inside, ")")
@@ -72,9 +116,8 @@ func distribution(p *probe) {
 		codename = ""
 	case kind.name == "Amazon":
 		p.set("distribution_minor_version", cmp.Or(minor(), "NA"))
-	case kind.family == "Suse" && strings.Contains(version, "."):
+	case kind.variety == "SUSE" && strings.Contains(version, "."):
 		codename = minor()
-		p.set("distribution_minor_version", minor())
 	case strings.HasPrefix(kind.name, "SLE"):
 		codename = "0"
 	case kind.name == "Alpine":
@@ -84,7 +127,7 @@ func distribution(p *probe) {
 	major, _, _ := strings.Cut(version, ".")
 	p.set("distribution", kind.name, "distribution_release", codename, "distribution_version", version,
 		"distribution_major_version", major, "distribution_file_path", kind.file, "distribution_file_variety", kind.variety,
-		"distribution_file_parsed", true, "os_family", kind.family)
+		"distribution_file_parsed", true, "os_family", familyOf(kind.name))
 }
 
 func lsb(p *probe) {

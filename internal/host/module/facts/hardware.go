@@ -66,9 +66,10 @@ func memory(p *probe) {
 
 func firmware(p *probe) {
 	const folder = "/sys/devices/virtual/dmi/id/"
-	for name := range strings.FieldsSeq(`bios_date bios_vendor bios_version board_asset_tag board_name board_serial
+	names := strings.Fields(`bios_date bios_vendor bios_version board_asset_tag board_name board_serial
 		board_vendor board_version chassis_asset_tag chassis_serial chassis_vendor chassis_version product_name
-		product_serial product_uuid product_version`) {
+		product_serial product_uuid product_version`)
+	for _, name := range names {
 		p.set(name, cmp.Or(p.ReadText(folder+name), "NA"))
 	}
 	// The chassis types of the SMBIOS specification, by number.
@@ -82,6 +83,9 @@ func firmware(p *probe) {
 		form = forms[kind]
 	}
 	p.set("form_factor", form, "system_vendor", cmp.Or(p.ReadText(folder+"sys_vendor"), "NA"))
+	if !p.Exists(folder+"product_name") && p.HasProgram("dmidecode") {
+		dmidecode(p, append(names, "form_factor", "system_vendor"))
+	}
 }
 
 func fibreChannel(p *probe) {

@@ -180,6 +180,7 @@ func link(p *probe, name string) *value.Dict {
 			facts.Update(value.NewDict("primary", primary, "all_slaves_active", read("bonding/all_slaves_active") == "1"))
 		}
 	}
+	facts.Update(ethtool(p, name))
 	if address := read("bonding_slave/perm_hwaddr"); address != "" {
 		facts.Set("perm_macaddress", address)
 	}

@@ -61,9 +61,12 @@ func devices(p *probe) {
 	links := readLinks(p)
 	all := value.NewDict()
 	byKind := value.NewDict()
+	pci := pciDevices(p)
 	names, _ := p.ReadDir("/sys/block")
 	for _, name := range names {
-		all.Set(name, blockDevice(p, name, links))
+		device := blockDevice(p, name, links)
+		device.Set("host", controllerOf(p, name, pci))
+		all.Set(name, device)
 	}
 	for _, kind := range linkKinds() {
 		named := value.NewDict()
@@ -86,7 +89,7 @@ func blockDevice(p *probe, name string, links deviceLinks) *value.Dict {
 	device := value.NewDict("virtual", 1, "links", links.of(name), "removable", orNone(read("removable")),
 		"support_discard", orNone(read("queue/discard_granularity")), "partitions", partitions,
 		"rotational", orNone(read("queue/rotational")), "scheduler_mode", scheduler, "sectors", sectors*512/max(number(sectorSize), 1),
-		"sectorsize", sectorSize, "size", humanSize(sectors), "host", "", "holders", holders(p, folder))
+		"sectorsize", sectorSize, "size", humanSize(sectors), "holders", holders(p, folder))
 	for _, key := range []string{"vendor", "model", "sas_address", "sas_device_handle"} {
 		device.Set(key, orNone(read("device/"+key)))
 	}

@@ -144,6 +144,7 @@ func (k *checkout) ask(args ...string) string {
 	var output system.Output
 	if k.err == nil {
 		output, k.err = k.call.MustQuery(k.command(args))
+		k.noteFailure(args)
 	}
 	return strings.TrimSpace(output.Stdout)
 }
@@ -161,6 +162,14 @@ func (k *checkout) try(args ...string) string {
 func (k *checkout) do(args ...string) {
 	if k.err == nil && !k.call.Simulated() {
 		_, k.err = k.call.Perform(k.command(args))
+		k.noteFailure(args)
+	}
+}
+
+// noteFailure names in the result the command that has just failed, if it has.
+func (k *checkout) noteFailure(args []string) {
+	if k.err != nil {
+		k.result.Set("cmd", shlex.Join(append([]string{k.base.Args[0]}, args...)))
 	}
 }
 
@@ -216,7 +225,8 @@ func (k *checkout) showDiff(before, after string) {
 	}
 	text := ">> Newly checked out " + after
 	if before != "" {
-		text = cmp.Or(k.try("diff", before, after), fmt.Sprintf(">> From %s to %s", before, after))
+		output, _ := k.call.Query(k.command([]string{"diff", before, after}))
+		text = cmp.Or(output.Stdout, fmt.Sprintf(">> From %s to %s", before, after))
 	}
 	k.call.AddDiff("prepared", text)
 }

@@ -39,6 +39,7 @@ func (m Hostname) Run(c *module.Call) (any, error) {
 			permanent = cmp.Or(permanent, strings.TrimSpace(line))
 		}
 	}
+	result := value.NewDict("name", m.Name)
 	if current != m.Name || permanent != m.Name {
 		if err := m.rename(c, current); err != nil {
 			return nil, err
@@ -46,13 +47,18 @@ func (m Hostname) Run(c *module.Call) (any, error) {
 		if current == m.Name {
 			current = permanent
 		}
-		c.AddDiff("before", "hostname = "+current+"\n", "after", "hostname = "+m.Name+"\n")
+		result.Set("diff", value.NewDict("before", "hostname = "+current+"\n", "after", "hostname = "+m.Name+"\n"))
 	}
 	short, _, _ := strings.Cut(m.Name, ".")
-	full := facts.FullName(c.System, m.Name)
+	node := m.Name
+	if c.CheckMode() {
+		node = c.Uname().Node
+	}
+	full := facts.FullName(c.System, node)
 	_, domain, _ := strings.Cut(full, ".")
-	return value.NewDict("name", m.Name, "ansible_facts", value.NewDict(
-		"ansible_hostname", short, "ansible_nodename", m.Name, "ansible_fqdn", full, "ansible_domain", domain)), nil
+	result.Set("ansible_facts", value.NewDict(
+		"ansible_hostname", short, "ansible_nodename", m.Name, "ansible_fqdn", full, "ansible_domain", domain))
+	return result, nil
 }
 
 func (m Hostname) rename(c *module.Call, current string) error {

@@ -53,15 +53,19 @@ func (m Mount) Run(c *module.Call) (any, error) {
 	}
 	m.Options = cmp.Or(m.Options, "defaults")
 	m.Fstab = cmp.Or(m.Fstab, "/etc/fstab")
-	if options := strings.Split(m.Options, ","); !m.Boot && m.State != "ephemeral" && !slices.Contains(options, "noauto") {
-		m.Options += ",noauto"
+	boot := "yes"
+	if !m.Boot {
+		boot = "no"
+		m.Options += ",noauto" // even if it is there already, or an entry that Ansible wrote would change
+	} else if slices.Contains(strings.Split(m.Options, ","), "noauto") {
+		c.Warn("Ignore the 'boot' due to 'opts' contains 'noauto'.")
 	}
 	t := &mountTask{Mount: m, call: c}
 	if err := t.run(); err != nil {
 		return nil, err
 	}
 	result := value.NewDict("name", m.Path, "opts", m.Options, "dump", m.Dump, "passno", m.PassNo, "fstab", m.Fstab,
-		"boot", "yes", "backup_file", t.backup)
+		"boot", boot, "backup_file", t.backup)
 	if m.Src != "" {
 		result.Set("src", m.Src)
 	}

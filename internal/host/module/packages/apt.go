@@ -199,7 +199,10 @@ func (t *aptTask) transact(transaction system.AptTransaction, verb string, opera
 	if err != nil {
 		return fmt.Errorf("'apt-get %s' failed: %w", shlex.Join(append([]string{verb}, operands...)), err)
 	}
-	t.call.AddDiff("prepared", summary(output.Stdout))
+	t.result.Set("diff", value.NewDict())
+	if t.call.WantsDiff {
+		t.result.Set("diff", value.NewDict("prepared", summary(output.Stdout)))
+	}
 	return nil
 }
 

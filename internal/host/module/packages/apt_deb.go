@@ -6,23 +6,20 @@ import (
 	"strings"
 
 	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
+	"fixpoint/internal/host/module/web"
 	"fixpoint/internal/host/system"
 )
 
 // localDeb returns the package file under an absolute name that ends in .deb, as apt needs it.
 func (t *aptTask) localDeb() (string, error) {
 	if strings.Contains(t.Deb, "://") {
-		scratch, err := t.call.ScratchDir()
+		path, err := web.Save(t.call, t.Deb, true)
 		if err != nil {
-			return "", err
-		}
-		path := scratch + "/download.deb"
-		fetch := t.call.AptTool("/usr/lib/apt/apt-helper", "-o", "APT::Sandbox::User=root", "download-file", t.Deb, path)
-		if _, err := t.call.MustQuery(fetch); err != nil {
 			return "", module.Failf("Failure downloading the package: %w", err)
 		}
-		return path, nil
+		t.Deb = path
 	}
 	state, err := t.call.Stat(t.Deb)
 	if err != nil || !state.Exists() {
@@ -47,7 +44,7 @@ func (t *aptTask) installFile() error {
 	if err != nil {
 		return err
 	}
-	control, err := t.call.MustQuery(t.call.AptTool("dpkg-deb", "--field", path, "Package", "Version", "Architecture"))
+	control, err := t.call.MustQuery(t.call.AptTool("dpkg-deb", "--field", path, "Package", "Version", "Architecture", "Recommends"))
 	if err != nil {
 		return module.Failf("Unable to install package: %w", err)
 	}
@@ -62,12 +59,18 @@ func (t *aptTask) installFile() error {
 		}
 		installed := debs[name]
 		if installed.Version == version && !installed.Unfinished {
+			t.result.Update(value.NewDict("stdout", "", "stderr", "", "diff", ""))
 			return nil
 		}
 		if installed.Version != "" && system.CompareDebVersions(installed.Version, version) > 0 && !t.Force && !t.AllowDowngrade {
 			return module.Failf("A later version is already installed")
 		}
-		t.AllowChangeHeld = true // as dpkg -i would
+		// Ansible runs dpkg -i, which knows nothing of holds, upgrades or what the file recommends.
+		t.AllowChangeHeld = true
+		t.OnlyUpgrade = false
+		if t.InstallRecommends == nil && fields["Recommends"] != "" {
+			t.InstallRecommends = new(false)
+		}
 		expected := map[string]change.PackageState{name: {Version: version}}
 		return t.transact(system.AptTransaction{Expected: expected}, "install", []string{path})
 	}

@@ -71,9 +71,22 @@ func (m AptKey) keyrings(c *module.Call) []string {
 	if m.Keyring != "" {
 		return []string{m.Keyring}
 	}
-	return slices.Concat([]string{aptKeyring}, slices.DeleteFunc(c.Glob(aptKeyring+".d/*"), func(path string) bool {
+	paths := slices.DeleteFunc(c.Glob(aptKeyring+".d/*"), func(path string) bool {
 		return !strings.HasSuffix(path, ".gpg") && !strings.HasSuffix(path, ".asc")
-	}))
+	})
+	if defaultKeyring(c, "") == aptKeyring {
+		return append([]string{aptKeyring}, paths...)
+	}
+	return paths
+}
+
+// defaultKeyring returns where a new key goes. Since 2.9.24, apt reads only trusted.gpg.d.
+func defaultKeyring(c *module.Call, id string) string {
+	debs, _ := c.Debs()
+	if system.CompareDebVersions(debs["apt"].Version, "2.9.24") >= 0 {
+		return aptKeyring + ".d/" + pgp.ID(id) + ".gpg"
+	}
+	return aptKeyring
 }
 
 func readKeyring(c *module.Call, path string) ([]pgp.Key, error) {
@@ -158,7 +171,7 @@ func (m AptKey) add(c *module.Call, id string, offered []pgp.Key) (err error) {
 	if !slices.ContainsFunc(offered, func(key pgp.Key) bool { return key.Has(id) }) {
 		return fmt.Errorf("the key is %s, not %s, so it was not added", offered[0].Fingerprints[0], id)
 	}
-	path := cmp.Or(m.Keyring, aptKeyring)
+	path := cmp.Or(m.Keyring, defaultKeyring(c, id))
 	keys, err := readKeyring(c, path)
 	if err != nil {
 		return err

@@ -115,7 +115,7 @@ func (m AptRepository) Run(c *module.Call) (any, error) {
 		}
 		c.AddDiff("before", edit.before, "after", edit.after, "before_header", from, "after_header", to)
 	}
-	return value.NewDict("repo", m.Repo, "state", m.State, "sources_added", added, "sources_removed", removed), nil
+	return value.NewDict("repo", m.Repo, "state", m.State, "sources_added", added, "sources_removed", removed, "diff", c.DiffList()), nil
 }
 
 func (m AptRepository) edits(c *module.Call, source, home string) (edits []listEdit, err error) {

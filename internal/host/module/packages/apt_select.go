@@ -133,6 +133,13 @@ func isVersionRow(line string) bool {
 	return ok && !strings.HasPrefix(rest, " ")
 }
 
+// hasProvider reports whether any known package provides a name. Apt also knows names that are only mentioned.
+func (t *aptTask) hasProvider(name string) bool {
+	output, _ := t.call.Query(t.call.AptCache("showpkg", "--", name))
+	_, providers, _ := strings.Cut(output.Stdout, "\nReverse Provides:")
+	return strings.TrimSpace(providers) != ""
+}
+
 // provided reports whether name is not installed itself, but by an installed package that provides it.
 func provided(debs map[string]system.Deb, name string) bool {
 	for _, deb := range debs {
@@ -207,7 +214,7 @@ func (t *aptTask) choose(requests []request, debs map[string]system.Deb) ([]stri
 			continue
 		case o == nil && r.accepts(deb.Version): // pending, from a file
 			continue
-		case o == nil:
+		case o == nil, o.candidate == "" && o.versions == nil && !t.hasProvider(name):
 			return nil, nil, t.unavailable("No package matching '%s' is available", r.name)
 		case t.OnlyUpgrade && deb.Version == "":
 			continue

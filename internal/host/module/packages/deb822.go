@@ -105,6 +105,9 @@ func (m Deb822Repository) Run(c *module.Call) (any, error) {
 		m.SignedBy = &path
 		result.Set("key_filename", path)
 	}
+	if m.SignedBy != nil && c.Exists(*m.SignedBy) {
+		result.Set("key_filename", *m.SignedBy)
+	}
 	text := m.paragraph()
 	result.Set("repo", text)
 	_, err := c.WriteFile(dest, system.Bytes([]byte(text)), system.WriteOptions{Attributes: system.Attributes{Mode: m.Mode}})

@@ -74,10 +74,17 @@ func (m Debconf) Run(c *module.Call) (any, error) {
 	}
 	before, after := answers.Copy(), answers.Copy()
 	before.Set(m.Question, answers.Text(m.Question))
-	after.Set(m.Question, answer)
-	c.AddDiff("before", before, "after", after)
+	var shownAnswer value.Value = answer
+	if !slices.Contains([]string{"password", "boolean", "multiselect"}, m.Type) {
+		shownAnswer = m.Value
+	}
+	after.Set(m.Question, shownAnswer)
+	diff := value.NewDict()
+	if c.WantsDiff {
+		diff = value.NewDict("before", before, "after", after)
+	}
 	previous := value.NewDict(m.Question, answers.Text(m.Question))
-	return value.NewDict("msg", output.Stderr, "current", value.NewDict(m.Question, answer), "previous", previous), err
+	return value.NewDict("msg", output.Stderr, "current", value.NewDict(m.Question, shownAnswer), "previous", previous, "diff", diff), err
 }
 
 func (m Debconf) answer() string {

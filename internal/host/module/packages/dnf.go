@@ -65,6 +65,8 @@ type dnfTask struct {
 	installed []rpm
 	results   *value.List
 	failures  *value.List
+
+	reposChecked bool
 }
 
 // Run implements module.Module.
@@ -102,6 +104,9 @@ func (t *dnfTask) run() (err error) {
 	}
 	removing := t.State == "absent" || t.State == "removed"
 	if t.UpdateCache {
+		if err := t.dropUnknownRepos(); err != nil {
+			return err
+		}
 		refresh := t.command("makecache", "--refresh")
 		if t.program == "yum" {
 			refresh = t.command("clean", "expire-cache")
@@ -140,6 +145,9 @@ func (t *dnfTask) run() (err error) {
 			t.results.Append("Packages providing " + name + " not installed due to update_only specified")
 		case t.needsInstall(name, spec, have):
 			install = append(install, operand)
+			if group, isGroup := strings.CutPrefix(name, "@"); isGroup {
+				t.results.Append("Group " + group + " installed.")
+			}
 			if operand != spec {
 				t.results.Append("Installed " + operand)
 			}
@@ -258,6 +266,7 @@ func (t *dnfTask) command(verb string, operands ...string) system.Command {
 	given("--exclude", t.Exclude...)
 	given("--setopt=disable_excludes", t.DisableExcludes)
 	add(t.Root != "/", "--installroot="+t.Root)
+	add(t.Root != "/" && t.isDnf5(), "--use-host-config")
 	add(t.CacheOnly, "--cacheonly")
 	add(t.NoGPGCheck, "--nogpgcheck")
 	add(!t.NoGPGCheck, "--setopt=localpkg_gpgcheck=1")
@@ -274,11 +283,19 @@ func (t *dnfTask) command(verb string, operands ...string) system.Command {
 	if verb == "install" || verb == "upgrade" {
 		add(t.AllowErasing, "--allowerasing")
 		add(t.SkipBroken && verb == "install", "--skip-broken")
-		add(t.Security && verb == "upgrade", "--security")
-		add(t.Bugfix && verb == "upgrade", "--bugfix")
+		if verb == "upgrade" {
+			args = append(args, t.advisoryFlags()...)
+		}
 		add(t.DownloadOnly, "--downloadonly")
-		add(t.DownloadOnly && t.DownloadDir != "" && t.program != "yum", "--destdir="+t.DownloadDir)
-		add(t.DownloadOnly && t.DownloadDir != "" && t.program == "yum", "--downloaddir="+t.DownloadDir)
+		switch {
+		case !t.DownloadOnly:
+		case t.program == "yum":
+			given("--downloaddir", t.DownloadDir)
+		case t.isDnf5():
+			given("--setopt=destdir", t.DownloadDir)
+		default:
+			given("--destdir", t.DownloadDir)
+		}
 	}
 	command := t.call.Tool(t.program, append(args, operands...)...)
 	command.Env = []string{"LC_ALL=C.UTF-8", "LANGUAGE=C"}

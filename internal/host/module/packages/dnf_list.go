@@ -10,12 +10,13 @@ import (
 func (t *dnfTask) list() (any, error) {
 	results := value.NewList()
 	result := value.NewDict("msg", "", "results", results)
+	if err := t.dropUnknownRepos(); err != nil {
+		return nil, err
+	}
 	if t.List == "repos" || t.List == "repositories" {
-		output, err := t.call.MustQuery(t.command("repolist", "--quiet"))
-		for line := range strings.Lines(output.Stdout) {
-			if fields := strings.Fields(line); len(fields) > 0 && !strings.HasPrefix(line, "repo id") {
-				results.Append(value.NewDict("repoid", fields[0], "state", "enabled"))
-			}
+		ids, err := t.repoIDs()
+		for _, id := range ids {
+			results.Append(value.NewDict("repoid", id, "state", "enabled"))
 		}
 		return result, err
 	}

@@ -13,11 +13,21 @@ import (
 // transact runs one transaction, and records each package that it changed. A simulation has dnf
 // work the transaction out and then declines it.
 func (t *dnfTask) transact(verb string, operands []string) error {
+	if err := t.dropUnknownRepos(); err != nil {
+		return err
+	}
 	if slices.Contains(operands, "*") && verb == "upgrade" {
 		operands = nil
 	}
 	var after []rpm
 	var err error
+	if t.isDnf5() {
+		var needed bool
+		operands, needed, err = t.dnf5Operands(verb, operands)
+		if err != nil || !needed {
+			return err
+		}
+	}
 	if t.call.Simulated() || t.DownloadOnly {
 		after, err = t.foresee(verb, operands)
 	}
@@ -137,7 +147,10 @@ func applyTable(packages []rpm, output string) []rpm {
 		fields := strings.Fields(line)
 		if line[0] != ' ' {
 			heading, row = "", nil
-			if strings.HasSuffix(line, ":\n") && !strings.Contains(line, "roups") && !strings.Contains(line, "module") {
+			listsOthers := slices.ContainsFunc([]string{"roups:", "module streams:", "module profiles:"}, func(end string) bool {
+				return strings.HasSuffix(line, end+"\n")
+			})
+			if strings.HasSuffix(line, ":\n") && !listsOthers {
 				heading = fields[0]
 			}
 			continue

@@ -59,6 +59,9 @@ func (m Pip) Run(c *module.Call) (any, error) {
 		t.result.Set("name", nil)
 	}
 	err := t.run()
+	if err == nil && c.CheckMode() {
+		return nil, nil // Ansible's check says little more than whether it would change
+	}
 	return t.result, err
 }
 
@@ -175,6 +178,9 @@ func (t *pipTask) findPip() (usable bool, err error) {
 			}
 		}
 		t.base.Args = []string{folder + "/bin/pip"}
+		if c.Exists(folder + "/bin/pip3") {
+			t.base.Args[0] += "3"
+		}
 		t.base.Env = append(t.base.Env, "PATH="+folder+"/bin:"+c.Getenv("PATH"))
 		return true, nil
 	}

@@ -115,8 +115,8 @@ func (m YumRepository) Run(c *module.Call) (any, error) {
 	case c.Exists(path):
 		_, err = c.SetAttributes(c.RealPath(path), m.Attributes)
 	}
-	c.AddDiff("before_header", path, "before", before, "after_header", path, "after", after)
-	return value.NewDict("repo", m.Name, "state", m.State), err
+	diff := value.NewDict("before_header", path, "before", before, "after_header", path, "after", after)
+	return value.NewDict("repo", m.Name, "state", m.State, "diff", diff), err
 }
 
 func (m YumRepository) repo() repo {

@@ -12,6 +12,9 @@ import (
 )
 
 func (r request) open(c *module.Call) (*response, error) {
+	if r.needsPython() {
+		return nil, module.FallbackError{}
+	}
 	answer, err := r.send(c)
 	if err == nil && answer.StatusCode != http.StatusOK {
 		answer.Body.Close()

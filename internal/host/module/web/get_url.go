@@ -64,6 +64,8 @@ func (m GetURL) Run(c *module.Call) (any, error) {
 	defer answer.Body.Close()
 	result.Update(value.NewDict("status_code", answer.StatusCode, "msg", answer.message()))
 	if answer.StatusCode == http.StatusNotModified {
+		result.Delete("checksum_dest")
+		result.Delete("checksum_src")
 		return result, nil
 	} else if answer.StatusCode != http.StatusOK {
 		result.Set("response", answer.message())
@@ -106,6 +108,10 @@ func (m GetURL) store(c *module.Call, answer *response, wanted *checksum, result
 	result.Set("dest", dest)
 	if c.CheckMode() {
 		result.Set("changed", true)
+		result.Delete("status_code")
+		if old, err := c.SHA1(dest); err == nil {
+			result.Set("checksum_dest", old)
+		}
 		return nil
 	}
 	if c.Simulated() {
@@ -131,7 +137,7 @@ func (m GetURL) store(c *module.Call, answer *response, wanted *checksum, result
 			return module.Failf("The checksum for %s did not match %s; %w.", dest, wanted.hex, err)
 		}
 	}
-	written, err := c.WriteFile(dest, content, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup})
+	written, err := c.WriteFile(dest, content, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Staged: m.TmpDest == ""})
 	sum, _ := c.Hash(download, md5.New())
 	result.Set("md5sum", sum)
 	if written.Backup != "" {

@@ -6,7 +6,7 @@ import "fixpoint/internal/host/module"
 func Modules() []module.Declaration {
 	return []module.Declaration{
 		module.Declare[GetURL]("ansible.builtin.get_url", "Download a file to a host.").Downloading(),
-		module.Declare[URI]("ansible.builtin.uri", "Make an HTTP request from a host.").WithHiddenEffects().WithoutCheckMode(),
+		module.Declare[URI]("ansible.builtin.uri", "Make an HTTP request from a host.").WithHiddenEffects(),
 		module.Declare[WaitFor]("ansible.builtin.wait_for", "Wait for a port, a file or a while.").OnlyReading().WithoutCheckMode(),
 	}
 }

@@ -43,7 +43,7 @@ func (r request) transport(c *module.Call, address *url.URL) (*http.Transport, e
 	}
 	var err error
 	if address.Scheme == "https" || strings.HasPrefix(proxy, "https:") {
-		transport.TLSClientConfig, err = r.tlsConfig(c)
+		transport.TLSClientConfig, err = r.tlsConfig(c, address.Hostname())
 	}
 	return transport, err
 }
@@ -88,7 +88,7 @@ func proxyFor(c *module.Call, address *url.URL) string {
 	return proxy
 }
 
-func (r request) tlsConfig(c *module.Call) (*tls.Config, error) {
+func (r request) tlsConfig(c *module.Call, host string) (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: !r.ValidateCerts, RootCAs: x509.NewCertPool(), Renegotiation: tls.RenegotiateOnceAsClient}
 	if r.ClientCert != "" {
 		certificate, err := c.ReadFile(r.ClientCert)
@@ -111,7 +111,28 @@ func (r request) tlsConfig(c *module.Call) (*tls.Config, error) {
 			config.RootCAs.AppendCertsFromPEM(data)
 		}
 	}
+	if r.ValidateCerts {
+		config.InsecureSkipVerify = true // verifyServer takes its place
+		config.VerifyConnection = func(state tls.ConnectionState) error {
+			return verifyServer(state.PeerCertificates, cmp.Or(state.ServerName, host), config.RootCAs)
+		}
+	}
 	return config, nil
+}
+
+// verifyServer is Go's own check, except that, as with OpenSSL, a certificate that lists no DNS
+// name may have the host as its common name. Many that are made by hand do.
+func verifyServer(chain []*x509.Certificate, host string, roots *x509.CertPool) error {
+	options := x509.VerifyOptions{DNSName: host, Roots: roots, Intermediates: x509.NewCertPool()}
+	for _, intermediate := range chain[1:] {
+		options.Intermediates.AddCert(intermediate)
+	}
+	leaf := *chain[0]
+	if len(leaf.DNSNames) == 0 && net.ParseIP(host) == nil {
+		leaf.DNSNames = []string{leaf.Subject.CommonName}
+	}
+	_, err := leaf.Verify(options)
+	return err
 }
 
 func authorityFiles(c *module.Call) []string {
