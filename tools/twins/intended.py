@@ -1,0 +1,64 @@
+"""The differences from Ansible that docs/compatibility.md keeps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+from trial import Trial
+
+Result = dict[str, Any]
+
+
+@dataclass
+class Intended:
+    modules: str
+    places: str  # patterns for keys of the result, or "state" for the host's
+    why: str
+    applies: Callable[[Trial, Result, Result], bool] = lambda trial, theirs, ours: True
+
+
+def edits_through_link(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return any("ln -s" in line for line in trial.setup) and not trial.args.keys().isdisjoint({"mode", "owner", "group"})
+
+
+def has_odd_fstab(trial: Trial, theirs: Result, ours: Result) -> bool:
+    removes_short_entry = trial.args["state"].startswith("absent") and "size=1m" in trial.setup[0]
+    writes_no_entry = trial.check or trial.args["state"] not in ("present", "mounted") or theirs["failed"]
+    return writes_no_entry if "fstab" in trial.args else removes_short_entry
+
+
+INTENDED = [
+    Intended(
+        "copy template assemble get_url",
+        "src diff*after_header",
+        "there is no temporary copy to name",
+        lambda trial, theirs, ours: "/.ansible/tmp/" in str(theirs),
+    ),
+    Intended("lineinfile blockinfile replace ini_file", "*", "attributes go to the file that is edited, not to a link", edits_through_link),
+    Intended("unarchive", "extract_results.cmd extract_results.out diff diff.prepared", "it unpacks aside, and its diff lists names"),
+    Intended("synchronize", "cmd", "the same command, quoted otherwise"),
+    Intended("git", "cmd rc stderr*", "it runs other commands of git", lambda trial, theirs, ours: theirs["failed"]),
+    Intended("get_url", "checksum_src msg warnings", "--check downloads nothing", lambda trial, theirs, ours: trial.check),
+    Intended("mount", "changed state", "it makes no empty fstab, and removes an entry that has four fields", has_odd_fstab),
+    Intended("apt", "std* diff*", "it installs a file with apt-get, not dpkg", lambda trial, theirs, ours: "deb" in trial.args),
+    Intended("pip", "cmd std*", "Ansible's check shows its own query", lambda trial, theirs, ours: trial.check),
+    Intended("dnf", "failed", "it removes a package by its file", lambda trial, theirs, ours: "remove paths" in str(theirs)),
+    Intended(
+        "copy template",
+        "diff??.before",
+        "a new file's diff has an empty side",
+        lambda trial, theirs, ours: "mkdir it.target" in trial.setup,
+    ),
+    Intended("known_hosts", "diff.after", "its diff shows every line that goes", lambda trial, theirs, ours: "key" not in trial.args),
+    Intended("script", "stderr stderr_lines", "there is no ssh to say that the connection was closed"),
+]
+
+
+def is_intended(trial: Trial, place: str, theirs: Result, ours: Result) -> bool:
+    return any(
+        trial.module in entry.modules.split()
+        and any(fnmatchcase(place, pattern) for pattern in entry.places.split())
+        and entry.applies(trial, theirs, ours)
+        for entry in INTENDED
+    )
