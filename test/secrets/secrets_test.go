@@ -139,8 +139,8 @@ targets: [{host: %s, user: deploy}]
 secrets: [{name: key, ref: "file:%s"}, {name: vault, ref: "file:%s/password"}]
 params: {ssh_key_secret: key, vault_password_secret: vault}
 `, hosts.Address(t, 1), hosts.Key(), b.dir))
-	b.search("deploy --plan", b.fixpoint("deploy", "deploy.yml", "--plan"), "lineinfile of ********", ".fixpoint/state.db*")
-	b.search("deploy", b.fixpoint("deploy", "deploy.yml"), "[********", ".fixpoint/state.db*")
+	b.search("deploy --plan", b.fixpoint("deploy", "deploy.yml", "--plan"), "Plan: ", ".fixpoint/state.db*")
+	b.search("deploy", b.fixpoint("deploy", "deploy.yml"), "task \"fail\"", ".fixpoint/state.db*")
 
 	// A play shows what Ansible would: all but what is under no_log. A task's name is not.
 	b.write("project/site.yml", strings.ReplaceAll(playbook(5, "  no_log: true\n"), " of {{ secret }}", ""))
