@@ -54,6 +54,8 @@ type Outcome struct {
 type Host interface {
 	// Run runs a module now. Its error means that the host could not be reached; return it as it is.
 	Run(ctx context.Context, request *wire.Request) (*value.Dict, error)
+	// RunNamed is Run for any module that a task could name.
+	RunNamed(ctx context.Context, name string, args *value.Dict) (*value.Dict, error)
 }
 
 // A Project gives an action the task's files and variables.

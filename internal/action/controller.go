@@ -25,6 +25,8 @@ type Connection interface {
 type Controller interface {
 	// Pos is where the task is written.
 	Pos() fault.Pos
+	// Setting returns a setting by its ansible-config name.
+	Setting(name string) value.Value
 	// Verbosity is the number of -v flags.
 	Verbosity() int
 	// Render renders an argument that the declaration left Unrendered.

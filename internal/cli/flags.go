@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -126,7 +125,7 @@ func (a *app) hostInputs(ctx context.Context, f *hostFlags, contact bool) (input
 	if cfg.Forks < 1 {
 		return inputs, &exit{statusUsage, errors.New("the number of processes (--forks) must be at least 1")}
 	}
-	if cfg.Forks > manyForks && os.Getenv("GOGC") == "" {
+	if _, chosen := cfg.LookupEnv("GOGC"); cfg.Forks > manyForks && !chosen {
 		debug.SetGCPercent(50)
 	}
 	a.addModulePaths(f.modulePaths)

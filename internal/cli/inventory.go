@@ -64,7 +64,7 @@ func (a *app) inventory(ctx context.Context, f *inventoryFlags, group string) (s
 		return "", err
 	}
 	defer p.Close()
-	p.Vars.NoPlaybook = f.playbookDir == "" && f.explain == ""
+	p.Vars.NoPlaybook = f.playbookDir == "" && f.export
 	lister := listing.Inventory{Project: p, Export: f.export}
 	var data *value.Dict
 	switch {

@@ -90,7 +90,7 @@ func listPlay(ctx context.Context, f *playFlags, p *project.Project, play *playb
 	if f.listTasks {
 		out.WriteString("    tasks:\n")
 	}
-	for task := range playbook.Tasks(slices.Concat(play.Sections[:]...), false) {
+	for task := range playbook.BodyTasks(slices.Concat(play.Sections[:]...)) {
 		tags, err := engine.Tags(ctx, p, play, play.Roles, &task.Scope)
 		if err != nil {
 			return "", err

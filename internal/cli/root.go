@@ -48,6 +48,9 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().Bool("version", false, "show the version and exit")
 	root.PersistentFlags().CountVarP(new(int), "verbose", "v", "say more; up to -vvvv, which shows each step on the way to a host")
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		if err := command.ValidateFlagGroups(); err != nil { // cobra would do so only after this
+			return err
+		}
 		a.running = true
 		count, _ := command.Flags().GetCount("verbose")
 		a.config.Verbosity += count

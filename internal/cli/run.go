@@ -72,7 +72,7 @@ func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error 
 	if err != nil {
 		return err
 	}
-	r, err := run.Open(ctx, run.Spec{Kind: f.kind(), Inputs: inputs, Terminal: userTerminal()}, a.runReports(f))
+	r, err := run.Open(ctx, run.Spec{Kind: f.kind(), Inputs: inputs, Terminal: a.userTerminal()}, a.runReports(f))
 	if err != nil {
 		return err
 	}

@@ -36,11 +36,6 @@ func (a *app) userTerminal() task.Terminal {
 	return terminal{a.call.In, a.call.Out}
 }
 
-// userTerminal is that of the process.
-func userTerminal() task.Terminal {
-	return (&app{call: Call{In: os.Stdin, Out: os.Stdout}}).userTerminal()
-}
-
 // askSecret asks at the controlling terminal, or without one reads standard input.
 func (a *app) askSecret(ctx context.Context, prompt string) (string, error) {
 	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)

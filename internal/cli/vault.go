@@ -74,9 +74,11 @@ func (a *app) vaultCommand() *cobra.Command {
 	})
 	add("encrypt [FILE...]", "Encrypt files", nil, func(files []string) error { return v.convert(files, "Encryption successful", v.encrypt) })
 	add("decrypt [FILE...]", "Decrypt files", nil, func(files []string) error { return v.convert(files, "Decryption successful", v.decrypt) })
-	flags := add("rekey FILE...", "Give files a new password", arguments(1, -1), v.rekey).Flags()
+	rekey := add("rekey FILE...", "Give files a new password", arguments(1, -1), v.rekey)
+	flags := rekey.Flags()
 	flags.StringVar(&v.newID, "new-vault-id", "", "the new identity")
 	flags.StringVar(&v.newFile, "new-vault-password-file", "", "a `FILE` or script that gives the new password")
+	rekey.MarkFlagsMutuallyExclusive("new-vault-id", "new-vault-password-file")
 	flags = add("encrypt_string [TEXT...]", "Encrypt values for use in YAML", nil, v.encryptStrings).Flags()
 	flags.StringArrayVarP(&v.names, "name", "n", nil, "the variable's `NAME`")
 	flags.StringVar(&v.stdinName, "stdin-name", "", "the `NAME` of the value on standard input")
@@ -141,6 +143,9 @@ func (v *vaultRun) secretToEncrypt() (vault.Secret, error) {
 			return secret, nil
 		}
 		ids = append(ids, secret.ID)
+	}
+	if v.encryptID != "" {
+		return vault.Secret{}, fmt.Errorf("there is no vault id %s to encrypt with, only %s", v.encryptID, strings.Join(ids, ","))
 	}
 	return vault.Secret{}, optionsError("the vault ids %s are available to encrypt: choose one with --encrypt-vault-id", strings.Join(ids, ","))
 }

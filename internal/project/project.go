@@ -25,7 +25,7 @@ import (
 )
 
 // AnsibleVersion is the release of ansible-core that fixpoint behaves as.
-const AnsibleVersion = "2.20.3"
+const AnsibleVersion = resolve.AnsibleVersion
 
 // Inputs are what the user names: the settings, and what the command line adds to them.
 type Inputs struct {
@@ -99,7 +99,8 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 	p.Templates = template.New(template.Options{
 		Environ: cfg.Environ, WorkDir: cfg.WorkDir, AllowBrokenConditionals: cfg.AllowBrokenConditionals,
 		DryRun: o.ReadOnly, NoCommands: o.NoLookupCommands, Secrets: o.Secrets,
-		Setting: cfg.Setting, ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated, Plugins: p.plugins,
+		Setting: cfg.Setting, Describe: cfg.Describe,
+		ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated, Plugins: p.plugins,
 		MatchHosts: func(pattern string) ([]string, error) {
 			hosts, err := p.Inventory.MatchUnlimited(pattern)
 			return inventory.Names(hosts), err

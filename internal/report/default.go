@@ -122,9 +122,6 @@ func (d *Default) announce(task *event.Task) {
 }
 
 func (d *Default) included(e event.Included) {
-	if !d.Screen.Config.Display.OKHosts {
-		return
-	}
 	text := "included: " + e.Name + " for " + strings.Join(e.Hosts, ", ")
 	if e.Looped && value.Truth(e.Label) {
 		text += " => (item=" + value.Str(e.Label) + ")"

@@ -13,6 +13,7 @@ import (
 	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/lib/pyre"
+	"fixpoint/internal/load/config"
 	"fixpoint/internal/template/jinja"
 	"fixpoint/internal/template/jinja/syntax"
 )
@@ -25,6 +26,8 @@ type Options struct {
 	AllowBrokenConditionals bool
 	// Setting returns a setting by its ansible-config name.
 	Setting func(name string) (value.Value, bool)
+	// Describe returns a setting with its origin, or nil.
+	Describe func(name string) *config.Setting
 	// ReadFile returns a file's content, decrypted if it is a vault.
 	ReadFile func(path string) ([]byte, error)
 	// Wrote reports whether the project's own files hold text. Only then may a string that a

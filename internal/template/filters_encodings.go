@@ -56,7 +56,7 @@ func defineEncodingFilters(fs jinja.Funcs) {
 		if c.Is("wrap_object") {
 			jinja.Fail("wrap_object is not supported")
 		}
-		return string(jinja.Must(vault.Encrypt(textBytes(c.In), jinja.AsText(c.Arg("secret")), c.Text("vault_id", "filter_default"), []byte(c.Text("salt", "")))))
+		return string(jinja.Must(vault.Encrypt(textBytes(c.In), jinja.AsText(c.Arg("secret")), c.Text("vault_id", "filter_default"), []byte(jinja.Str(orElse(c.Arg("salt"), ""))))))
 	})
 	fs.Def("unvault", "secret vault_id?", func(c *jinja.Call) value.Value {
 		if !vault.IsVault(textBytes(c.In)) {

@@ -37,9 +37,7 @@ func (h *host) Resolve(raw value.Value) value.Value {
 	case *value.Template:
 		result, err = (*Renderer)(h).template(v)
 	case *value.Encrypted:
-		var text string
-		text, err = v.Open()
-		result, err, h.decrypted = text, fault.Locate(v.Pos, err), append(h.decrypted, text)
+		result, err = h.open(v)
 	case value.Scope:
 		result = (&Renderer{session: h.session, vars: v.Mapping}).adopt(v.Mapping)
 	}
@@ -50,6 +48,18 @@ func (h *host) Resolve(raw value.Value) value.Value {
 		return jinja.Marker(err)
 	}
 	return result
+}
+
+func (h *host) open(sealed *value.Encrypted) (string, error) {
+	text, err := sealed.Open()
+	if err != nil {
+		return "", fault.Locate(sealed.Pos, err)
+	}
+	if h.decrypted == nil {
+		h.decrypted = map[string]*value.Encrypted{}
+	}
+	h.decrypted[text] = sealed
+	return text, nil
 }
 
 func (h *host) Variable(name string) (value.Value, bool) {
@@ -73,8 +83,8 @@ func (h *host) Global(name string) (value.Value, bool) {
 
 var globals = sync.OnceValue(func() jinja.Funcs {
 	fs := maps.Clone(jinja.Globals())
-	fs.Def("lookup", "@ ! plugin_name * **", func(c *jinja.Call) value.Value { return callLookup(c, c.Is("wantlist")) })
-	fs.Def("query q", "@ ! plugin_name * **", func(c *jinja.Call) value.Value { return callLookup(c, true) })
+	fs.Def("lookup", "@ ! plugin_to_call * **", func(c *jinja.Call) value.Value { return callLookup(c, c.Is("wantlist")) })
+	fs.Def("query q", "@ ! plugin_to_call * **", func(c *jinja.Call) value.Value { return callLookup(c, true) })
 	fs.Def("undef", "hint?", func(c *jinja.Call) value.Value {
 		return c.Run.Undefined(c.Text("hint", "Mandatory variable has not been overridden"))
 	})

@@ -51,7 +51,7 @@ func (r *Renderer) runLookup(f *jinja.Func, c *jinja.Call) (value.Value, error) 
 
 // callLookup is the functions lookup and query.
 func callLookup(c *jinja.Call, wantList bool) value.Value {
-	r, name := renderer(c), jinja.AsText(c.Arg("plugin_name"))
+	r, name := renderer(c), jinja.AsText(c.Arg("plugin_to_call"))
 	inner := &jinja.Call{Run: c.Run}
 	for _, term := range c.Rest() {
 		inner.Args = append(inner.Args, r.withConstantsRendered(term, c.Run.Pos()))

@@ -58,27 +58,3 @@ func defineVariableLookups(fs jinja.Funcs) {
 		return jinja.Strings(names)
 	})
 }
-
-func configLookup(c *jinja.Call) value.Value {
-	e, items, onMissing := renderer(c).engine, jinja.NewList(), c.Text("on_missing", "error")
-	if c.Is("plugin_type") || c.Is("plugin_name") || c.Is("show_origin") {
-		jinja.Fail("plugin_type, plugin_name and show_origin are not supported")
-	}
-	for _, term := range c.Args {
-		name := jinja.AsText(term)
-		if e.options.Setting != nil {
-			if v, ok := e.options.Setting(name); ok {
-				items.Append(v)
-				continue
-			}
-		}
-		switch onMissing {
-		case "skip":
-		case "warn":
-			e.warn("Skipping, did not find setting '"+name+"'.", c.Run.Pos())
-		default:
-			jinja.Fail("No config definition exists for '%s'.", name)
-		}
-	}
-	return items
-}

@@ -23,14 +23,14 @@ type session struct {
 	site      Site
 	budget    jinja.Budget
 	active    []activation
-	constants []string      // string constants with markup, which lookups render
-	decrypted []string      // what vault values have yielded, for the test vault_encrypted
-	fetchers  []*jinja.Call // the calls in hand that have read from outside the project
-	shredded  []*secret.Set // those of which this rendering has cut a secret into short pieces
-	condition bool          // such constants are rendered at once
-	file      *fileView     // the template file that is being rendered, if any
-	lenient   bool          // errors become text
-	errors    int           // how many have
+	constants []string                    // string constants with markup, which lookups render
+	decrypted map[string]*value.Encrypted // the vault values that have been opened, by their text
+	fetchers  []*jinja.Call               // the calls in hand that have read from outside the project
+	shredded  []*secret.Set               // those of which this rendering has cut a secret into short pieces
+	condition bool                        // such constants are rendered at once
+	file      *fileView                   // the template file that is being rendered, if any
+	lenient   bool                        // errors become text
+	errors    int                         // how many have
 }
 
 type activation struct {
@@ -166,6 +166,14 @@ func (r *Renderer) renderList(l *value.List) *value.List {
 		}
 	}
 	return result
+}
+
+// Sealed returns the vault value that the last rendering has opened to just this result, or nil.
+func (r *Renderer) Sealed(result value.Value) *value.Encrypted {
+	if text, ok := result.(string); ok {
+		return r.decrypted[text]
+	}
+	return nil
 }
 
 // Var returns a variable, rendered.

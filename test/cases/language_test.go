@@ -24,3 +24,9 @@ func TestTemplating(t *testing.T) {
 func TestStoredVersion1Opens(t *testing.T) {
 	lab.Tool(t, "checks", filepath.Join(lab.Root(), "testdata/cases/stored-v1"))
 }
+
+// TestRandomProjects tries a few of the seeds that tools/differ can try many of.
+func TestRandomProjects(t *testing.T) {
+	lab.Need(t, "ansible-playbook")
+	lab.Tool(t, "differ", "1", "8")
+}

@@ -3,8 +3,6 @@ package control
 
 import (
 	"context"
-	"errors"
-	"strings"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/value"
@@ -40,23 +38,6 @@ func Actions() []*action.Declaration {
 
 func result(pairs ...value.Value) action.Outcome {
 	return action.Outcome{Result: value.NewDict(pairs...)}
-}
-
-func gatherFacts(_ context.Context, call *action.Call) (action.Outcome, error) {
-	if modules, _, _ := call.Project.Var("ansible_facts_modules"); value.Truth(modules) && !strings.HasSuffix(strings.Trim(value.Str(modules), "[']"), "setup") &&
-		strings.Trim(value.Str(modules), "[']") != "smart" {
-		return action.Outcome{}, errors.New("ansible_facts_modules is not supported: run those modules as tasks")
-	}
-	call.Args.Delete("parallel")
-	return action.Outcome{
-		Request: &wire.Request{Module: "setup", Args: call.Args},
-		Finish: func(result *value.Dict) (*value.Dict, error) {
-			if facts := result.Dict("ansible_facts"); facts != nil {
-				facts.Set("_ansible_facts_gathered", true)
-			}
-			return result, nil
-		},
-	}, nil
 }
 
 func asyncStatus(_ context.Context, call *action.Call) (action.Outcome, error) {

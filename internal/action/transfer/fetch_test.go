@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"context"
+	"errors"
 	"os"
 	"testing"
 
@@ -22,6 +23,10 @@ func (file claiming) Run(ctx context.Context, request *wire.Request) (*value.Dic
 	result := catalog.NewRunner().Run(ctx, request).Result
 	result.Set("file", string(file))
 	return result, nil
+}
+
+func (claiming) RunNamed(context.Context, string, *value.Dict) (*value.Dict, error) {
+	return nil, errors.ErrUnsupported
 }
 
 func TestFetchWritesOnlyWhereTheTaskSays(t *testing.T) {

@@ -125,7 +125,9 @@ func (c *Config) resolve(columns []string) (*Setting, error) {
 	}
 	var err error
 	s.Value, err = c.convert(s.Type, text, dir, pos.File != "")
-	if err != nil {
+	if emptyVariable := text == "" && pos.File == ""; err != nil && emptyVariable {
+		s.Value, s.Origin = s.Default, "default"
+	} else if err != nil {
 		return nil, fault.At(pos, "the setting %s (%s) %w", s.Name, s.Origin, err)
 	}
 	// Quotes or a # comment around a true would otherwise turn it off unnoticed.

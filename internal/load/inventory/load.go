@@ -65,6 +65,10 @@ func (inv *Inventory) Refresh(ctx context.Context) error {
 		inv.warn("No inventory was parsed, only implicit localhost is available")
 	}
 	for _, addition := range inv.additions {
+		isGroupBy := addition.Parents != nil
+		if isGroupBy && inv.hosts[addition.Host] == nil && !isLocalName(addition.Host) {
+			continue // its host has left the inventory
+		}
 		if _, err := inv.add(addition); err != nil {
 			return err
 		}

@@ -12,7 +12,8 @@ import (
 // Text decodes a file's content as its byte order mark says, if it has one, and makes every line end "\n".
 func Text(content []byte) string {
 	content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content) // it replaces what it cannot decode
-	return strings.ReplaceAll(strings.ReplaceAll(string(content), "\r\n", "\n"), "\r", "\n")
+	text := strings.ReplaceAll(strings.ReplaceAll(string(content), "\r\n", "\n"), "\r", "\n")
+	return strings.ReplaceAll(text, "\n\uFEFF", "\n") // joining two files leaves the second one's mark
 }
 
 // Line returns line n of text, counting from 1.

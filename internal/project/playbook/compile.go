@@ -65,8 +65,13 @@ func (c *compiler) compilePlay() error {
 }
 
 func (c *compiler) implicitTask(name, action string, args *value.Dict, pos fault.Pos, scope Scope) (*Task, error) {
+	task := &Task{Scope: scope, Pos: pos, Name: name, Action: action, Args: args, Implicit: true}
 	module, err := c.Modules.Find("ansible.builtin."+action, nil)
-	return &Task{Scope: scope, Pos: pos, Name: name, Action: action, Module: module, Args: args, Implicit: true}, err
+	if err != nil { // the settings reject it, which matters only if it comes to run
+		task.ActionTemplate = action
+	}
+	task.Module = module
+	return task, nil
 }
 
 func (s Scope) taggedAlways() Scope {
@@ -200,22 +205,9 @@ func (c *compiler) addHandlers(data value.Value, pos fault.Pos, scope Scope) err
 			c.handlers = append(c.handlers, nil)
 		}
 		last := &c.handlers[len(c.handlers)-1]
-		*last = slices.AppendSeq(*last, bodyTasks(step))
+		*last = slices.AppendSeq(*last, BodyTasks([]Step{step})) // handlers run no rescue or always
 	}
 	return err
-}
-
-// bodyTasks yields the tasks of a step without rescue and always, which handlers do not run.
-func bodyTasks(step Step) func(func(*Task) bool) {
-	return func(yield func(*Task) bool) {
-		if task, ok := step.(*Task); ok {
-			yield(task)
-			return
-		}
-		for _, inner := range step.(*Block).Body {
-			bodyTasks(inner)(yield)
-		}
-	}
 }
 
 func (c *compiler) renderStatic(task *Task, key string) (string, error) {

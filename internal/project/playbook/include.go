@@ -55,7 +55,9 @@ func (l *Loader) IncludeRole(play *Play, roles []*Role, task *Task, args, loopVa
 		return nil, err
 	}
 	c := &compiler{Loader: l, play: play, roles: slices.Clip(roles)}
-	steps, err := c.roleForTask(task, args, loopVars, scope, false)
+	// An included role is private by default, unless the setting says otherwise in so many words.
+	public := c.Config.IsSet("DEFAULT_PRIVATE_ROLE_VARS") && !c.Config.PrivateRoleVars
+	steps, err := c.roleForTask(task, args, loopVars, scope, public)
 	return &Inclusion{Steps: steps, Roles: c.roles, Handlers: c.lateHandlers}, err
 }
 

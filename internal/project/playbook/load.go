@@ -16,7 +16,7 @@ import (
 )
 
 // maxNesting bounds imports, includes and role dependencies within each other.
-const maxNesting = 200
+const maxNesting = 1000
 
 // A Loader turns files into plays. A mistake in how they are written is a *source.SyntaxError.
 type Loader struct {
@@ -52,7 +52,8 @@ func (l *Loader) findPlaybook(name, dir string) (path, collection string) {
 	if path, collection, ok := l.Modules.Playbook(name); ok {
 		return path, collection
 	}
-	return l.Config.AbsFrom(dir, name), ""
+	path = l.Config.AbsFrom(dir, name)
+	return path, l.Modules.CollectionOf(path)
 }
 
 func (l *Loader) plays(path string, from imported) ([]*Play, error) {

@@ -4,6 +4,7 @@ package playbook
 
 import (
 	"iter"
+	"slices"
 
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
@@ -183,6 +184,26 @@ func Tasks(steps []Step, withRescue bool) iter.Seq[*Task] {
 	return func(yield func(*Task) bool) { walk(steps, withRescue, yield) }
 }
 
+// BodyTasks yields the tasks in steps, without those of rescue and always sections.
+func BodyTasks(steps []Step) iter.Seq[*Task] {
+	return func(yield func(*Task) bool) {
+		for _, step := range steps {
+			var tasks iter.Seq[*Task]
+			switch step := step.(type) {
+			case *Task:
+				tasks = slices.Values([]*Task{step})
+			case *Block:
+				tasks = BodyTasks(step.Body)
+			}
+			for task := range tasks {
+				if !yield(task) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func walk(steps []Step, withRescue bool, yield func(*Task) bool) bool {
 	for _, step := range steps {
 		switch step := step.(type) {
@@ -191,7 +212,11 @@ func walk(steps []Step, withRescue bool, yield func(*Task) bool) bool {
 				return false
 			}
 		case *Block:
-			if !walk(step.Body, withRescue, yield) || withRescue && !walk(step.Rescue, true, yield) || !walk(step.Always, withRescue, yield) {
+			var rescue []Step
+			if withRescue {
+				rescue = step.Rescue
+			}
+			if !walk(slices.Concat(step.Body, rescue, step.Always), withRescue, yield) {
 				return false
 			}
 		}

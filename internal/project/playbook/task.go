@@ -171,6 +171,9 @@ func (c *compiler) inlineArgs(task *Task, written value.Value, pos fault.Pos) (*
 	if err != nil {
 		return nil, err
 	}
+	if _, trusted := written.(*value.Template); trusted {
+		c.Files.Trust(args, pos) // a name may be a template too
+	}
 	raw, hasRaw := args.Lookup(RawParams)
 	if !hasRaw || task.Module == nil || task.Module.TakesText() {
 		return args, nil

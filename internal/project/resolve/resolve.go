@@ -50,7 +50,7 @@ func (m *Module) Is(name string) bool {
 
 // TakesText reports whether the module accepts text that is not key=value.
 func (m *Module) TakesText() bool {
-	return m.Kind == Directive || m.Command || slices.ContainsFunc([]string{"include_vars", "set_fact", "add_host"}, m.Is)
+	return m.Kind == Directive || m.Command || m.Is("include_vars") || m.Is("set_fact")
 }
 
 // TakesCommand reports whether the module's text is a command line, in which = means nothing.
@@ -250,4 +250,18 @@ func (r *Resolver) Playbook(name string) (path, collection string, ok bool) {
 		}
 	}
 	return "", "", false
+}
+
+// CollectionOf returns the installed collection that a file lies in, or "".
+func (r *Resolver) CollectionOf(path string) string {
+	parts := strings.Split(filepath.Dir(path), "/")
+	at := slices.Index(parts, "ansible_collections")
+	if at < 0 || at+2 >= len(parts) {
+		return ""
+	}
+	collection := parts[at+1] + "." + parts[at+2]
+	if dir, ok := r.Finder.CollectionDir(collection); !ok || !strings.HasPrefix(path, dir+"/") {
+		return ""
+	}
+	return collection
 }

@@ -132,7 +132,7 @@ func (p *Play) file(name string, store *Store) (*value.Dict, error) {
 		return vars.(*value.Dict), nil
 	}
 	for _, dir := range []string{filepath.Join(p.Dir, "vars"), p.Dir} {
-		vars, err := store.Files.LoadVars(store.Config.AbsFrom(dir, name))
+		vars, err := store.varsFile(store.Config.AbsFrom(dir, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
@@ -143,4 +143,21 @@ func (p *Play) file(name string, store *Store) (*value.Dict, error) {
 		return vars, nil
 	}
 	return nil, nil
+}
+
+// varsFile reads an entry of vars_files: a mapping, or a list of mappings that are taken in order.
+func (s *Store) varsFile(path string) (all *value.Dict, err error) {
+	data, _ := s.Files.Load(path) // LoadVars meets the same error
+	list, isList := data.(*value.List)
+	if !isList {
+		return s.Files.LoadVars(path)
+	}
+	for i, item := range list.All() {
+		vars, ok := item.(*value.Dict)
+		if !ok {
+			return nil, &source.SyntaxError{Err: fault.At(list.Pos(i), "each item in a file of variables must be a mapping, not a %s", value.TypeName(item))}
+		}
+		all = s.Combine(all, vars)
+	}
+	return all, nil
 }

@@ -8,6 +8,7 @@ import (
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/lib/fnmatch"
+	"fixpoint/internal/load/source"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/vars"
 )
@@ -88,11 +89,18 @@ func (r *Run) newBatch(ctx context.Context, play *playbook.Play, settings *Setti
 		host := r.host(name)
 		out := host.failed || host.unreachable
 		b.members = append(b.members, &member{host: host, name: name, wasOut: out, ended: out, lost: out})
-		if _, err := host.vars.InventoryLayers(); err != nil {
-			return nil, err
-		}
 	}
 	return b, b.rematch()
+}
+
+// readInventoryVars finds what is wrong with group_vars and host_vars before any task runs.
+func (b *batch) readInventoryVars() error {
+	for _, m := range b.members {
+		if _, err := m.vars.InventoryLayers(); err != nil {
+			return &source.SyntaxError{Err: err}
+		}
+	}
+	return nil
 }
 
 func (b *batch) stopped() bool { return b.ending != running || b.err != nil || b.ctx.Err() != nil }

@@ -162,6 +162,9 @@ func (r *round) keepFacts(host *vars.Host, facts *value.Dict, item task.ItemResu
 		return
 	case action.HostVariables:
 		for name, v := range facts.Named() {
+			if sealed := item.Sealed[name]; sealed != nil {
+				v = sealed
+			}
 			host.Set(name, v)
 		}
 		if !item.Result.Is(control.CacheableKey) {

@@ -62,24 +62,30 @@ func (b *batch) indexHandlers() {
 	for _, group := range slices.Backward(b.handlers) {
 		for _, handler := range group {
 			name := b.handlerName(handler)
-			spellings := []string{name}
-			if handler.Role != nil {
-				spellings = append(spellings, handler.Title(name), handler.Role.Name+" : "+name)
-			}
-			for _, spelling := range spellings {
+			for _, spelling := range spellings(handler, name) {
 				if name != "" && !named[spelling] {
 					named[spelling] = true
 					b.answers[spelling] = append(b.answers[spelling], handler)
 				}
 			}
 			for _, topic := range handler.Listen {
-				if l := (listener{value.Str(topic), name}); name == "" || !listening[l] {
-					listening[l] = true
-					b.answers[l.topic] = append(b.answers[l.topic], handler)
+				for _, spelling := range spellings(handler, value.Str(topic)) {
+					if l := (listener{spelling, name}); name == "" || !listening[l] {
+						listening[l] = true
+						b.answers[spelling] = append(b.answers[spelling], handler)
+					}
 				}
 			}
 		}
 	}
+}
+
+// spellings returns a handler's name or topic, alone and after the names of its role.
+func spellings(handler *playbook.Task, name string) []string {
+	if handler.Role == nil {
+		return []string{name}
+	}
+	return slices.Compact([]string{name, handler.Role.FullName() + " : " + name, handler.Role.Name + " : " + name})
 }
 
 func (b *batch) handlerName(handler *playbook.Task) string {

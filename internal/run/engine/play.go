@@ -64,6 +64,9 @@ func (r *Run) play(ctx context.Context, play *playbook.Play, place use) (goOn bo
 		}
 		b.use = place
 		r.project.Emit(start)
+		if err := b.readInventoryVars(); err != nil {
+			return false, err
+		}
 		b.run()
 		if b.err != nil || ctx.Err() != nil {
 			return false, cmp.Or(ctx.Err(), b.err)
@@ -102,7 +105,10 @@ func ReadSettings(ctx context.Context, p *project.Project, play *playbook.Play) 
 		s.Name = value.Str(reader.templates.RenderLenient(play.Own.Get("name")))
 	}
 	s.forceHandlers = *cmp.Or(reader.flag("force_handlers"), &p.Config.ForceHandlers)
-	s.checkMode = p.Check || play.Own.Get("check_mode") == true
+	s.checkMode = p.Check
+	if own, isPlain := value.Bool(play.Own.Get("check_mode")); isPlain {
+		s.checkMode = own
+	}
 	s.strategy = reader.strategy(p.Config.Strategy)
 	if text := reader.text("max_fail_percentage", ""); text != "" {
 		percentage, err := strconv.ParseFloat(strings.TrimSpace(strings.ReplaceAll(text, "%", "")), 64)

@@ -151,7 +151,11 @@ func (r *round) failOthers() {
 		failed[m] = true
 	}
 	for _, m := range r.members {
-		if !m.ended && !m.unreachable && !failed[m] {
+		switch {
+		case m.unreachable || failed[m]:
+		case m.ended: // it runs nothing more here, and no later play either
+			m.failsAfterBatch = true
+		default:
 			m.failing, m.failsAfterBatch = true, true
 			m.missesNextRescue = r.runOnce && !r.failedHosts[0].unreachable
 			r.lose(m)

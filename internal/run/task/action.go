@@ -12,6 +12,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/lib/clock"
+	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/remote"
 	"fixpoint/internal/template"
 )
@@ -23,6 +24,32 @@ func (s *actionServices) item() *item { return (*item)(s) }
 
 func (s *actionServices) Run(ctx context.Context, request *wire.Request) (*value.Dict, error) {
 	return s.item().request(ctx, request)
+}
+
+func (s *actionServices) RunNamed(ctx context.Context, name string, args *value.Dict) (*value.Dict, error) {
+	it := s.item()
+	module, err := it.runner.project.Modules.Find(name, it.job.Task.Collections)
+	if err != nil {
+		return nil, err
+	} else if module.Kind == resolve.Directive || module == it.step.Module {
+		return nil, fmt.Errorf("%s cannot be run by %s", name, it.step.Module.Name)
+	} else if module.Obstacle != nil {
+		return nil, module.Obstacle
+	}
+	outcome, err := it.act(ctx, module, args)
+	if err != nil || outcome.Request == nil {
+		return outcome.Result, err
+	}
+	sent, err := it.send(ctx, outcome, false)
+	if err != nil {
+		return nil, err
+	}
+	return it.receive(ctx, sent)
+}
+
+func (s *actionServices) Setting(name string) value.Value {
+	v, _ := s.runner.project.Config.Setting(name)
+	return v
 }
 
 func (s *actionServices) Exec(ctx context.Context, command string) (remote.ExecResult, error) {

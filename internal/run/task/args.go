@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixpoint/internal/action"
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/project/playbook"
@@ -74,6 +75,12 @@ func (it *item) renderEach(args *value.Dict) error {
 		rendered, err := it.Render(v)
 		if err != nil {
 			return fault.Locate(it.job.Task.Pos, fmt.Errorf("Error while resolving value for '%s': %w", name, err)) //nolint:staticcheck // Ansible's words
+		}
+		if sealed := it.templates.Sealed(rendered); sealed != nil && it.step.Module.Sets() == action.HostVariables {
+			if it.Sealed == nil {
+				it.Sealed = map[string]*value.Encrypted{}
+			}
+			it.Sealed[name] = sealed
 		}
 		it.Args.Set(key, rendered)
 		if rendered == (value.Omit{}) {

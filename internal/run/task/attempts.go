@@ -13,6 +13,7 @@ import (
 	"fixpoint/internal/lib/clock"
 	"fixpoint/internal/load/inventory"
 	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/resolve"
 )
 
 // attempts runs the action until its until holds, or once.
@@ -104,7 +105,7 @@ func (it *item) start(ctx context.Context, behindOthers bool) error {
 	if it.err != nil {
 		return it.err
 	}
-	outcome, err := it.act(ctx)
+	outcome, err := it.act(ctx, it.step.Module, it.Args)
 	it.Result = outcome.Result
 	it.ending.verbose = outcome.Verbose
 	it.ending.private = outcome.Private
@@ -120,10 +121,11 @@ func (it *item) start(ctx context.Context, behindOthers bool) error {
 	return err
 }
 
-func (it *item) act(ctx context.Context) (action.Outcome, error) {
-	module, devices := it.step.Module, it.runner.Devices
+// act runs a module's half on the controller. One that has none is a plain request.
+func (it *item) act(ctx context.Context, module *resolve.Module, args *value.Dict) (action.Outcome, error) {
+	devices := it.runner.Devices
 	if module.Action == nil {
-		return action.Outcome{Request: &wire.Request{Module: module.Name, Args: it.Args}}, nil
+		return action.Outcome{Request: &wire.Request{Module: module.Name, Args: args}}, nil
 	}
 	if module.Action.Local && it.step.Async {
 		return action.Outcome{}, fmt.Errorf("async is not supported for %s", module.Name)
@@ -136,7 +138,7 @@ func (it *item) act(ctx context.Context) (action.Outcome, error) {
 	defer device.Release(ctx)
 	services := (*actionServices)(it)
 	return run(ctx, &action.Call{
-		Name: module.Name, Args: it.Args.Copy(), Mode: it.step.Mode, Diff: it.diff, HostVar: it.settings().Var,
+		Name: module.Name, Args: args.Copy(), Mode: it.step.Mode, Diff: it.diff, HostVar: it.settings().Var,
 		Host: services, Project: services, Connection: services, Controller: services, Device: device,
 	})
 }

@@ -27,6 +27,8 @@ type ItemResult struct {
 	Notify   []string
 	// Sets says what the result's ansible_facts are.
 	Sets action.Variables
+	// Sealed has the variables that set_fact has taken straight from a vault value, as those values.
+	Sealed map[string]*value.Encrypted
 	// FactsFor is the host whose facts the result holds, if that is not the task's own.
 	FactsFor *vars.Host
 	// AddedHost is the host that add_host made or changed.

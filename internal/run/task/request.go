@@ -84,10 +84,7 @@ func (it *item) complete(request *wire.Request, last bool) error {
 	case request.Module == "async_status":
 		request.Args = request.Args.Copy()
 		request.Args.Set("_async_dir", it.settings().asyncDir())
-	case !it.step.Async || !last:
-	case request.Mode == wire.Check:
-		return errors.New("check mode and async cannot be used on the same task")
-	default:
+	case it.step.Async && last:
 		request.Async = &wire.Async{Seconds: it.Number(playbook.Async, 0), Dir: it.settings().asyncDir()}
 	}
 	return it.err

@@ -188,9 +188,17 @@ func (it *item) status() event.Status {
 	return event.Unknown
 }
 
+// hasFailed lets failed_when have the last word, even over retries that have run out.
+func hasFailed(result *value.Dict) bool {
+	if verdict, judged := result.Lookup("failed_when_result"); judged {
+		return value.Truth(verdict)
+	}
+	return result.Is("failed")
+}
+
 func statusOf(result *value.Dict) event.Status {
 	switch {
-	case result.Is("failed"):
+	case hasFailed(result):
 		return event.Failed
 	case result.Is("unreachable"):
 		return event.Unreachable
