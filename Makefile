@@ -8,7 +8,7 @@ PREFIX    := $(HOME)/.local
 DIST      := dist
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install dist agents test test-lab test-race cover fuzz bench docs clean FORCE
+.PHONY: build install dist agents test test-lab test-hosts test-race cover fuzz bench docs clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -42,6 +42,11 @@ test: build
 # The rest. Needs root: starts disposable hosts with tools/lab.
 test-lab: build
 	test/run lab
+
+# dnf5 on Debian unstable, which moves too fast to gate on, and the arm64 agent under qemu. Needs root.
+test-hosts: build
+	PATH="$(CURDIR)/bin:$$PATH" LAB_KIND=sid tools/checks testdata/cases/hosts/sid/*
+	PATH="$(CURDIR)/bin:$$PATH" tools/checks testdata/cases/hosts/arm64/*
 
 # How much of the controller the language cases reach. `go tool cover -html bin/cover.out` shows where.
 CONTROLLER := ./internal/run/...,./internal/project/...,./internal/template/...,./internal/load/...,./internal/action/...,./internal/core/...

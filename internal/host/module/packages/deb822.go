@@ -87,10 +87,8 @@ func (m Deb822Repository) Run(c *module.Call) (any, error) {
 	key := keyringsFolder + "/" + m.slug()
 	result := value.NewDict("repo", nil, "dest", dest, "key_filename", nil)
 	if m.State == "absent" {
+		result.Set("key_filename", key+".gpg")
 		for _, path := range []string{dest, key + ".asc", key + ".gpg"} {
-			if path != dest && c.Exists(path) {
-				result.Set("key_filename", path)
-			}
 			if err := c.Remove(path); err != nil {
 				return nil, err
 			}

@@ -1,4 +1,5 @@
 - hosts: all
+  become: true
   tasks:
     - group: {name: crew, gid: 2000}
     - group: {name: daemons, system: true}
