@@ -162,7 +162,7 @@ func (d *Default) result(e *event.Result) {
 			line += " "
 		}
 	case event.Unknown:
-		color, line = Warn, line+fmt.Sprintf(" (depends on %q)", e.Data.Text("unknown"))
+		color, line = Warn, line+fmt.Sprintf(" (depends on %q)", e.DependsOn)
 	case event.HeldBack:
 		color, line = Warn, "held back: "+hostLabel(e)+item+" ("+e.Data.Text("msg")+")"
 	case event.Changed:

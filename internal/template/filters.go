@@ -18,8 +18,8 @@ import (
 var filters = sync.OnceValue(func() jinja.Funcs {
 	fs := maps.Clone(jinja.Filters())
 	fs.Def("bool", "", toBool)
-	fs.Def("mandatory", "! msg?", mandatory)
-	fs.Def("ternary", "! true_val false_val none_val?", func(c *jinja.Call) value.Value {
+	fs.Def("mandatory", "! = msg?", mandatory)
+	fs.Def("ternary", "! = true_val false_val none_val?", func(c *jinja.Call) value.Value {
 		switch {
 		case c.In == nil && c.Arg("none_val") != nil:
 			return c.Arg("none_val")

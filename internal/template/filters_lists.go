@@ -39,7 +39,7 @@ func defineListFilters(fs jinja.Funcs) {
 			return setOperation(name, jinja.Items(c.In), jinja.Items(c.Arg("b")))
 		})
 	}
-	fs.Def("extract", "container morekeys?", func(c *jinja.Call) value.Value {
+	fs.Def("extract", "= container morekeys?", func(c *jinja.Call) value.Value {
 		v, more := c.Run.Item(c.Arg("container"), c.In), c.Arg("morekeys")
 		if list, ok := more.(*jinja.List); ok {
 			for _, key := range jinja.Items(list) {

@@ -72,6 +72,7 @@ func (r *Renderer) template(t *value.Template) (value.Value, error) {
 	r.active, r.condition = append(r.active, activation{t, r}), false
 	result, err := jinja.Render((*host)(r), &r.budget, p.source(t.Pos, false))
 	r.active, r.condition = r.active[:len(r.active)-1], condition
+	r.rendered(t, result)
 	return p.restoreNewlines(result), err
 }
 

@@ -27,6 +27,20 @@ func (h *host) Derived(c *jinja.Call, result value.Value) {
 	}
 }
 
+// Operated is Derived for an operator.
+func (h *host) Operated(left, right, result value.Value) {
+	if h.engine.options.Secrets != nil && !jinja.IsContainer(result) {
+		h.Derived(&jinja.Call{In: left, Args: []value.Value{right}}, result)
+	}
+}
+
+// rendered makes a secret of what a template from a vault comes to.
+func (r *Renderer) rendered(t *value.Template, result value.Value) {
+	if secrets := r.engine.options.Secrets.Values(); secrets.Has(t.Text) {
+		secrets.Add(jinja.KnownTexts(nil, result)...)
+	}
+}
+
 func (r *Renderer) derive(c *jinja.Call, result value.Value) {
 	secrets := r.engine.options.Secrets
 	if secrets.Values().Empty() && secrets.Fetched().Empty() {

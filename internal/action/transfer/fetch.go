@@ -115,7 +115,7 @@ func download(ctx context.Context, call *action.Call, dest, wanted string) error
 		return fmt.Errorf("could not write %s on the controller: %w", dest, failed.Err)
 	}
 	if err == nil && missing == nil {
-		err = os.Chmod(draft, mode) // whatever the umask
+		err = errors.Join(wholefile.CopyACL(dest, draft), os.Chmod(draft, mode)) // whatever the folder and the umask give
 	}
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"hash/maphash"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ type Registry struct {
 	values  Set
 	fetched Set
 	places  sync.Map
+	parents sync.Map // the folders that directly hold a hidden place
 	seed    maphash.Seed
 }
 
@@ -41,6 +43,7 @@ func (r *Registry) Fetched() *Set {
 func (r *Registry) HidePlace(name string) {
 	if r != nil {
 		r.places.Store(name, true)
+		r.parents.Store(path.Dir(name), true)
 	}
 }
 
@@ -53,6 +56,12 @@ func (r *Registry) HidesPlace(name string) bool {
 		name = name[:strings.LastIndexByte(name[:len(name)-1], '/')+1]
 	}
 	return false
+}
+
+// HoldsHidden reports whether name is a hidden place, or the folder that one is in.
+func (r *Registry) HoldsHidden(name string) bool {
+	_, isParent := r.parents.Load(name)
+	return isParent || r.HidesPlace(name)
 }
 
 // Digest returns a stand-in for a text: the same for the same text, and of no use outside this

@@ -43,6 +43,16 @@ func (s *Set) Empty() bool {
 	return len(s.secrets)+len(s.short) == 0
 }
 
+// Has reports whether the whole of text was added.
+func (s *Set) Has(text string) bool {
+	if s == nil {
+		return false
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.secrets[text] != ""
+}
+
 // Add hides each text, and each of its lines, that has MinLength.
 func (s *Set) Add(texts ...string) {
 	if s == nil {

@@ -2,8 +2,10 @@ package secret
 
 import (
 	"math/big"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"fixpoint/internal/core/value"
@@ -15,13 +17,13 @@ var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(
 func Literals(template string) []string { return markup().Split(template, -1) }
 
 // Texts returns the text of each string, number and date in v, but not of the keys. Of a template
-// it returns the Literals.
+// it returns the whole and the Literals.
 func Texts(v value.Value) []string { return appendTexts(nil, v) }
 
 func appendTexts(texts []string, v value.Value) []string {
 	switch v := v.(type) {
 	case *value.Template:
-		return append(texts, Literals(v.Text)...)
+		return append(append(texts, v.Text), Literals(v.Text)...)
 	case value.Tuple:
 		for _, item := range v {
 			texts = appendTexts(texts, item)
@@ -38,6 +40,19 @@ func appendTexts(texts []string, v value.Value) []string {
 		}
 	}
 	return texts
+}
+
+// Paths returns the absolute paths among a task's arguments, and among the words of its command line.
+func Paths(args *value.Dict) []string {
+	isSeparator := func(c rune) bool { return strings.ContainsRune(" \t\n\"'<>|;&()=", c) }
+	words := strings.FieldsFunc(args.Text("_raw_params")+" "+args.Text("cmd"), isSeparator)
+	var paths []string
+	for _, text := range append(Texts(args), words...) {
+		if path.IsAbs(text) {
+			paths = append(paths, path.Clean(text))
+		}
+	}
+	return paths
 }
 
 func scalarText(v value.Value) (string, bool) {

@@ -40,6 +40,8 @@ type Request struct {
 	Downloads bool
 	// NeedsOutput says that the playbook reads the result, so output beyond the limit fails the task.
 	NeedsOutput bool
+	// Rejected are the modules to which this one may not hand its work.
+	Rejected []string
 	// Harmless says that the task calls itself no change, so a plan may send its GET or HEAD.
 	Harmless bool
 	// Pythons, if the host's Python is not known yet, are the interpreters to look for. The one that
@@ -147,6 +149,7 @@ const (
 	OtherProblem     Problem = iota
 	UnknownArguments         // the module has no such options
 	NeedsRoot
+	OutputCut // the result would have lacked part of what a program printed
 )
 
 // An Unknown says why a plan cannot know a result.

@@ -149,6 +149,8 @@ type Call struct {
 	OverturnedBy string
 	// Find returns another native module, for one that hands its work on.
 	Find func(name string) (Declaration, bool)
+	// Rejected are the modules that the project's settings forbid.
+	Rejected []string
 
 	diffs []value.Value
 }
@@ -184,3 +186,13 @@ func (e FallbackError) Error() string {
 
 // Fallback is the outcome of a module that leaves the task to the named one of Ansible's.
 func Fallback(name string) (any, error) { return nil, FallbackError{name} }
+
+// HandTo runs another native module in this one's place.
+func (c *Call) HandTo(other Declaration, args *value.Dict) (any, error) {
+	for _, name := range c.Rejected {
+		if listed, ok := c.Find(name); ok && listed.FQCN == other.FQCN {
+			return nil, fmt.Errorf("the module %s may not run: %s is on the module_rejectlist of plugin_filters_cfg", other.Name, name)
+		}
+	}
+	return other.Run(c, args)
+}

@@ -22,7 +22,8 @@ func Write(path string, content []byte, mode fs.FileMode) error {
 
 // CheckWritable returns the error that a write to path would meet at its start, and leaves nothing behind.
 func CheckWritable(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
 		return &fs.PathError{Op: "write", Path: path, Err: syscall.EISDIR}
 	} else if err == nil && !info.Mode().IsRegular() {
 		return unix.Access(path, unix.W_OK) // opening a pipe would end it for its reader
@@ -59,6 +60,7 @@ func WriteWithMode(path string, content []byte, mode fs.FileMode) error {
 	defer os.Remove(temporary.Name())
 	_, err = temporary.Write(content)
 	if old, statErr := os.Stat(path); statErr == nil {
+		err = errors.Join(err, CopyACL(path, temporary.Name()))
 		if owner, ok := old.Sys().(*syscall.Stat_t); ok {
 			if chownErr := temporary.Chown(int(owner.Uid), int(owner.Gid)); !errors.Is(chownErr, fs.ErrPermission) {
 				err = errors.Join(err, chownErr)

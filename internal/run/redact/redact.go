@@ -56,9 +56,10 @@ func (s *Sink) Handle(e event.Envelope) {
 // result hides what is secret by its place: the content of files, and command lines.
 func (s *Sink) result(e event.Result) *event.Result {
 	showsDiff := !slices.ContainsFunc(secret.Texts(e.Args), s.secrets.HidesPlace)
+	sources := s.hiddenSources(e.Args)
 	e.Changes = slices.Clone(e.Changes)
 	for i, c := range e.Changes {
-		if e.NoLog || e.NoDiff {
+		if e.NoLog || e.NoDiff || mayCopy(sources, c.Name) {
 			s.hidePlace(c)
 		}
 		e.Changes[i] = s.change(c, &e)
@@ -71,12 +72,25 @@ func (s *Sink) result(e event.Result) *event.Result {
 	for i, diff := range e.Diff {
 		e.Diff[i] = s.diff(diff)
 	}
+	if e.Data.Has("cmd") {
+		e.Label = secret.Replace(e.Label, s.command)
+	}
 	hadDiff := e.Data.Has("diff")
 	e.Data = s.data(e.Data)
 	if hadDiff && len(e.Diff) > 0 {
 		e.Data.Set("diff", diffValue(e.Diff))
 	}
 	return &e
+}
+
+// hiddenSources returns the paths in a task's arguments from which it could take hidden content.
+func (s *Sink) hiddenSources(args *value.Dict) []string {
+	return slices.DeleteFunc(secret.Paths(args), func(name string) bool { return !s.secrets.HoldsHidden(name) })
+}
+
+// mayCopy reports whether one of the sources is more than the folder that a file is written to.
+func mayCopy(sources []string, file string) bool {
+	return slices.ContainsFunc(sources, func(source string) bool { return !strings.HasPrefix(file, strings.TrimSuffix(source, "/")+"/") })
 }
 
 func (s *Sink) hidePlace(c change.Change) {
@@ -109,13 +123,13 @@ func (s *Sink) diff(diff *value.Dict) *value.Dict {
 	return diff
 }
 
-// data hides what a result's command line took from outside, and leaves its diff to the event's
+// data hides what a command took from outside, and leaves its diff to the event's
 // Diff. A loop's summary holds the results of its items.
 func (s *Sink) data(data *value.Dict) *value.Dict {
 	data = data.Copy()
 	data.Delete("diff")
 	if data.Has("cmd") {
-		data.Set("cmd", secret.Replace(data.Get("cmd"), s.command))
+		data = secret.Replace(data, s.command).(*value.Dict) // programs repeat their arguments when they complain
 	}
 	if items := data.List("results"); items != nil {
 		redacted := value.NewList()

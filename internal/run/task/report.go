@@ -55,6 +55,9 @@ func censor(result *value.Dict) *value.Dict {
 	return hidden
 }
 
+// refusesDiff reports whether the task says diff: false.
+func (it *item) refusesDiff() bool { return it.job.Task.Keyword(playbook.Diff) != nil && !it.diff }
+
 // event reports the item. Of a no_log task it has no label, error, arguments or diff.
 func (it *item) event() *event.Result {
 	step := &it.step
@@ -73,7 +76,7 @@ func (it *item) event() *event.Result {
 	}
 	if it.runner.Record {
 		e.Changes = step.Changes
-		e.NoDiff = it.job.Task.Keyword(playbook.Diff) != nil && !it.diff
+		e.NoDiff = it.refusesDiff()
 	}
 	if it.NoLog {
 		e.Label = event.CensoredLabel

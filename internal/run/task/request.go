@@ -70,6 +70,7 @@ func (it *item) complete(request *wire.Request, last bool) error {
 	request.Verbosity = p.Config.Verbosity
 	request.Record = it.runner.Record
 	request.Harmless = it.step.Harmless
+	request.Rejected = p.Config.RejectedModules
 	request.NeedsOutput = it.job.Task.Register() != ""
 	if request.Script == nil {
 		it.actAsProcess(request)

@@ -7,6 +7,7 @@ import (
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/vars"
 	"fixpoint/internal/template"
@@ -22,7 +23,7 @@ func (it *item) judge() {
 		return
 	}
 	it.seeOwnResult()
-	if result.Has("skipped") {
+	if result.Has("skipped") || it.ending.problem == wire.OutputCut { // no condition can be judged on a part
 		return
 	}
 	if changedWhen != nil && !it.override(changedWhen, "changed") {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"fixpoint/internal/action"
@@ -25,25 +26,50 @@ func (it *item) learnFromArguments() {
 	}
 	spec := it.step.Module.Spec()
 	secrets.Values().Add(spec.Secrets(it.Args)...)
+	if it.NoLog || it.refusesDiff() {
+		it.learnPlaces()
+	}
 	if !it.NoLog {
 		return
 	}
 	definesVariables := it.step.Module.Sets() == action.HostVariables
+	var learnt []string
 	for name, v := range it.Args.Named() {
 		option, _ := spec.Option(name)
-		if text, _ := v.(string); path.IsAbs(text) {
-			secrets.HidePlace(path.Clean(text))
-			if name == "dest" { // it may be a folder that the task fills
-				secrets.HidePlace(path.Clean(text) + "/")
-			}
-		}
 		names := option.Type == argspec.Path || option.Choices != nil || isNaming(cmp.Or(option.Name, name))
 		if definesVariables || !names {
-			learnLines(secrets.Values(), v)
+			learnLines(secrets.Values(), v, shortestWritten)
+			learnt = append(learnt, secret.Texts(v)...)
 		}
 	}
+	it.learnLoopItem(strings.Join(learnt, "\n"))
 	for _, text := range it.env {
 		secrets.Fetched().Add(text)
+	}
+}
+
+// learnPlaces hides the files that the arguments name, whether or not the task will change them.
+func (it *item) learnPlaces() {
+	secrets := it.runner.project.Secrets
+	for _, name := range secret.Paths(it.Args) {
+		secrets.HidePlace(name)
+	}
+	if dest := it.Args.Text("dest"); path.IsAbs(dest) { // it may be a folder that the task fills
+		secrets.HidePlace(path.Clean(dest) + "/")
+	}
+}
+
+// learnLoopItem takes the parts of a loop's item that went into the secret arguments.
+func (it *item) learnLoopItem(arguments string) {
+	for name, v := range it.LoopVars.Named() {
+		if strings.HasPrefix(name, "ansible_") { // these describe the loop
+			continue
+		}
+		for _, text := range secret.Texts(v) {
+			if strings.Contains(arguments, text) {
+				learnLines(it.runner.project.Secrets.Values(), text, shortestWritten)
+			}
+		}
 	}
 }
 
@@ -57,13 +83,17 @@ func isNaming(key string) bool {
 	return false
 }
 
-// learnLines leaves out the short lines of a longer text, such as a script's "done".
-func learnLines(secrets *secret.Set, v value.Value) {
-	const shortestLine = 8
+// What people write has short lines that are everywhere, such as a script's "done".
+const shortestWritten = 8
+
+// learnLines leaves out the shorter lines of a text that has several, and the answers yes and no.
+func learnLines(secrets *secret.Set, v value.Value, shortest int) {
 	for _, text := range secret.Texts(v) {
 		text = strings.TrimSpace(text)
 		for line := range strings.Lines(text) {
-			if line == text || len(strings.TrimSpace(line)) >= shortestLine {
+			_, notBoolean := strconv.ParseBool(line)
+			isLong := line == text || len(strings.TrimSpace(line)) >= shortest
+			if isLong && notBoolean != nil {
 				secrets.Add(strings.TrimSpace(line))
 			}
 		}
@@ -81,14 +111,34 @@ func (it *item) learnFromReply(reply *wire.Reply) {
 		secrets.HidePlace(file)
 	}
 	// A Python module's declaration is not known here, but its invocation shows what it has hidden.
-	for name, shown := range reply.Result.Dict("invocation").Dict("module_args").Named() {
+	learnHidden(secrets.Values(), it.Args, reply.Result.Dict("invocation").Dict("module_args"))
+}
+
+// learnHidden takes the parts of given in whose place shown has the mark of a hidden argument.
+func learnHidden(secrets *secret.Set, given, shown value.Value) {
+	switch shown := shown.(type) {
+	case string:
 		if shown == secret.HiddenArgument {
-			secrets.Values().Add(secret.Texts(it.Args.Get(name))...)
+			secrets.Add(secret.Texts(given)...)
+		}
+	case *value.Dict:
+		options, _ := given.(*value.Dict)
+		for name, part := range shown.Named() {
+			learnHidden(secrets, options.Get(name), part)
+		}
+	case *value.List:
+		items, isList := given.(*value.List)
+		for i, part := range shown.Items() {
+			if !isList {
+				learnHidden(secrets, given, part) // the module has made a list of it
+			} else if i < items.Len() {
+				learnHidden(secrets, items.Items()[i], part)
+			}
 		}
 	}
 }
 
-// learnFromResult takes what a no_log task has read for later ones, and the host's environment.
+// learnFromResult takes what a task has read for later ones, under no_log or from a hidden file, and the host's environment.
 func (it *item) learnFromResult(noLog bool) {
 	secrets, module := it.runner.project.Secrets, it.step.Module
 	if secrets == nil || module == nil {
@@ -104,16 +154,19 @@ func (it *item) learnFromResult(noLog bool) {
 		secrets.Values().Add(it.Result.Text("user_input"))
 	}
 	if noLog && module.Sets() == action.IncludedVariables {
-		learnLines(secrets.Values(), facts)
+		learnLines(secrets.Values(), facts, shortestWritten)
+	}
+	if slices.ContainsFunc(secret.Paths(it.Args), secrets.HidesPlace) {
+		learnLines(secrets.Values(), it.Result.Get("content"), secret.MinLength)
 	}
 	if !noLog || it.job.Task.Register() == "" {
 		return
 	}
 	for name, v := range it.Result.Named() {
-		wasRead := name == "stdout" || name == "content" || name == "json"
+		wasRead := name == "stdout" || name == "stderr" || name == "content" || name == "json"
 		mayBeRead := module.Kind == resolve.Python && !isNaming(name) && name != "invocation" && name != "msg"
 		if wasRead || mayBeRead {
-			learnLines(secrets.Values(), v)
+			learnLines(secrets.Values(), v, secret.MinLength)
 		}
 	}
 }

@@ -21,6 +21,7 @@ type Func struct {
 	variadic bool
 	keywords bool
 	lenient  bool
+	selects  bool
 	body     func(*Call) Value
 }
 
@@ -36,7 +37,8 @@ type Funcs map[string]*Func
 // Def adds a function under each of the names, which spaces divide. Its parameters, not counting
 // the subject, are written as in "width fill? * **": required, optional, any more, any keywords.
 // A leading "!" lets it receive undefined values; otherwise it is not called, and yields them.
-// A leading "@" sets ReadsWorld.
+// A leading "@" sets ReadsWorld. A leading "=" says that it returns a value that it was given, or a
+// member of one, so that Host.Derived need not go through them all.
 func (fs Funcs) Def(names, params string, body func(*Call) Value) {
 	for name := range strings.FieldsSeq(names) {
 		fs[name] = NewFunc(name, params, body)
@@ -52,6 +54,8 @@ func NewFunc(name, params string, body func(*Call) Value) *Func {
 			f.lenient = true
 		case "@":
 			f.ReadsWorld = true
+		case "=":
+			f.selects = true
 		case "*":
 			f.variadic = true
 		case "**":
@@ -130,7 +134,9 @@ func (c *Call) Invoke(f *Func) (Value, error) {
 		c.check()
 		c.Run.Budget.Spend(1)
 		result := Adopt(f.body(c), nil)
-		c.Run.Host.Derived(c, result)
+		if !f.selects {
+			c.Run.Host.Derived(c, result)
+		}
 		return result
 	})
 }

@@ -49,7 +49,10 @@ func (r *Run) eval(expr syntax.Expr) Value {
 	case *syntax.Unary:
 		return unary(e.Op, r.eval(e.Of))
 	case *syntax.Binary:
-		return Operate(e.Op, r.eval(e.Left), r.eval(e.Right))
+		left, right := r.eval(e.Left), r.eval(e.Right)
+		result := Operate(e.Op, left, right)
+		r.Host.Operated(left, right, result)
+		return result
 	case *syntax.Logic:
 		return r.logic(e)
 	case *syntax.Compare:

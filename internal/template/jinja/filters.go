@@ -12,7 +12,7 @@ import (
 // Filters returns Jinja's filters, all but random. The caller must not change them.
 var Filters = sync.OnceValue(func() Funcs {
 	fs := Funcs{}
-	fs.Def("default d", "! default_value? boolean?", func(c *Call) Value {
+	fs.Def("default d", "! = default_value? boolean?", func(c *Call) Value {
 		if _, isUndefined := c.In.(*Undefined); isUndefined {
 			return c.Or("default_value", "")
 		}
@@ -97,13 +97,13 @@ func isDefined(v Value) bool { return !isA[*Undefined](v) && !isA[Blank](Need(v)
 func defineSequenceFilters(fs Funcs) {
 	fs.Def("length count", "", func(c *Call) Value { return Len(c.In) })
 	fs.Def("list", "", func(c *Call) Value { return NewList(slices.Clone(Items(c.In))...) })
-	fs.Def("first", "", func(c *Call) Value {
+	fs.Def("first", "=", func(c *Call) Value {
 		if s := indexable(c.In); s.Len() > 0 {
 			return s.At(0)
 		}
 		return c.Run.Undefined("No first item, sequence was empty.")
 	})
-	fs.Def("last", "", func(c *Call) Value {
+	fs.Def("last", "=", func(c *Call) Value {
 		if s := indexable(c.In); s.Len() > 0 {
 			return s.At(s.Len() - 1)
 		}

@@ -51,7 +51,7 @@ var listMethods = sync.OnceValue(func() Funcs {
 		return nil
 	})
 	fs.Def("copy", "", func(c *Call) Value { return c.In.(*List).Copy() })
-	fs.Def("pop", "index?", func(c *Call) Value {
+	fs.Def("pop", "= index?", func(c *Call) Value {
 		l := c.In.(*List)
 		i := c.Int("index", -1)
 		popped, ok := item(l, i)
@@ -165,7 +165,7 @@ var dictMethods = sync.OnceValue(func() Funcs {
 	}
 	view("items", func(key, v Value) Value { return value.Tuple{key, v} })
 	view("values", func(_, v Value) Value { return v })
-	def("get", "key default?", func(c *Call, d *Dict) Value {
+	def("get", "= key default?", func(c *Call, d *Dict) Value {
 		if v, ok := d.Get(c.Arg("key")); ok {
 			return v
 		}
@@ -176,13 +176,13 @@ var dictMethods = sync.OnceValue(func() Funcs {
 		update(d, c)
 		return nil
 	})
-	def("setdefault", "key default?", func(c *Call, d *Dict) Value {
+	def("setdefault", "= key default?", func(c *Call, d *Dict) Value {
 		if !d.Has(c.Arg("key")) {
 			d.Set(c.Arg("key"), c.Arg("default"))
 		}
 		return d.Field(c.Arg("key"))
 	})
-	def("pop", "key default?", func(c *Call, d *Dict) Value {
+	def("pop", "= key default?", func(c *Call, d *Dict) Value {
 		v, ok := d.Get(c.Arg("key"))
 		if ok {
 			d.Delete(c.Arg("key"))

@@ -27,6 +27,8 @@ type Host interface {
 	Filter(name string, isTest bool) *Func
 	// Derived is told the result of each call and each slice.
 	Derived(c *Call, result Value)
+	// Operated is told the result of each binary operator.
+	Operated(left, right, result Value)
 	// Blame says which filter or test err came from.
 	Blame(f *Func, isTest bool, err error) error
 	// Embedded returns the value of a string constant that looks like a template.

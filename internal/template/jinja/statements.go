@@ -1,6 +1,8 @@
 package jinja
 
 import (
+	"strings"
+
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/template/jinja/syntax"
 )
@@ -36,7 +38,11 @@ func (r *Run) statement(node any) *syntax.Jump {
 		}
 		return r.run(s.Else)
 	case *syntax.For:
-		return r.loop(s, r.eval(s.Over), 0)
+		over := r.eval(s.Over)
+		if text, isText := over.(string); isText {
+			return r.spell(s, text)
+		}
+		return r.loop(s, over, 0)
 	case *syntax.Jump:
 		return s
 	case *syntax.Set:
@@ -146,6 +152,15 @@ func (r *Run) loop(s *syntax.For, over Value, depth int) *syntax.Jump {
 		return r.runIn(scope, s.Else)
 	}
 	return nil
+}
+
+// spell runs a loop over the characters of a text. What it prints is made of that text.
+func (r *Run) spell(s *syntax.For, text string) *syntax.Jump {
+	before, _ := r.out.result().(string)
+	jump := r.loop(s, text, 0)
+	after, _ := r.out.result().(string)
+	r.Host.Derived(&Call{Run: r, In: text}, strings.TrimPrefix(after, before))
+	return jump
 }
 
 // A loop is the variable of that name. It tests items only when it must, since the body may

@@ -63,7 +63,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	defer sys.Close()
 	call := &module.Call{
 		System: sys, WantsDiff: request.Diff, Verbosity: request.Verbosity,
-		Download: request.Download, Files: request.Files, Find: Find, Harmless: request.Harmless,
+		Download: request.Download, Files: request.Files, Find: Find, Rejected: request.Rejected, Harmless: request.Harmless,
 	}
 	result, plain, err := runGuarded(declaration, call, withEnvironment(declaration, call, request.Args))
 	reply := &wire.Reply{Secrets: call.Secrets}
@@ -134,6 +134,9 @@ func describeFailure(reply *wire.Reply, result *value.Dict, err error, declarati
 	if unsupported, ok := errors.AsType[*argspec.UnsupportedError](err); ok {
 		result.Set("msg", unsupported.For(declaration.Name))
 		reply.Problem = wire.UnknownArguments
+	}
+	if errors.Is(err, system.ErrOutputCut) {
+		reply.Problem = wire.OutputCut
 	}
 	if exit, ok := errors.AsType[*system.ExitError](err); ok && !result.Has("rc") {
 		result.Update(value.NewDict("rc", exit.Code, "stdout", exit.Stdout, "stderr", exit.Stderr))

@@ -151,8 +151,11 @@ func (m invocation) run(c *module.Call, shown any, command system.Command) (any,
 	start := time.Now()
 	output, err := c.Effect(command)
 	switch errno, _ := errors.AsType[syscall.Errno](err); {
-	case errors.Is(err, system.ErrOutputCut): // with no stdout at all, so that failed_when cannot let a part through
-		return value.NewDict("changed", true, "cmd", shown), err
+	case errors.Is(err, system.ErrOutputCut): // with no stdout at all, so that ignore_errors cannot let a part through
+		return struct {
+			Changed bool `ret:"changed"`
+			Cmd     any  `ret:"cmd"`
+		}{true, shown}, err
 	case errno != 0:
 		result.RC = int(errno)
 		if _, isLine := shown.(string); !isLine {

@@ -24,7 +24,7 @@ func (m Package) Run(c *module.Call) (any, error) {
 	if native, ok := c.Find(manager); ok && native.Name != "package" {
 		args := c.Args.Copy()
 		args.Delete("use")
-		return native.Run(c, args)
+		return c.HandTo(native, args)
 	}
 	switch {
 	case manager == "unknown" || strings.HasSuffix(manager, "package"):

@@ -41,5 +41,5 @@ func (m Service) Run(c *module.Call) (any, error) {
 			c.Warn(`Ignoring "%s" as it is not used in "systemd"`, name)
 		}
 	}
-	return systemd.Run(c, args)
+	return c.HandTo(systemd, args)
 }
