@@ -31,7 +31,6 @@ CONDITIONS = [
     "r is defined and r is changed",
     "r is not defined or r is not failed",
     "not ansible_check_mode",
-    "ansible_play_hosts | length == 3",
     True,
     False,
 ]
@@ -140,7 +139,9 @@ class Generator:
     def meta(self, in_role: bool) -> Data:
         actions = ["flush_handlers"] * 4 + ["end_host"] * 2 + ["end_play", "end_batch", "clear_host_errors", "noop", "clear_facts"]
         action = self.pick(*actions, *["end_role"] * 3 * in_role)
-        return {"meta": action} | self.some({"when": (0.5 * (action != "noop"), self.condition)})
+        # In a task's condition, Ansible's list of hosts depends on which results have come in so far.
+        when = "ansible_play_hosts | length == 3" if self.chance(0.1) else self.condition()
+        return {"meta": action} | self.some({"when": (0.5 * (action != "noop"), lambda: when)})
 
     def block(self, depth: int, in_role: bool) -> Data:
         sections = self.some({

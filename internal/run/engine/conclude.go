@@ -96,9 +96,10 @@ func (r *round) recordFailure(m *member, outcome *task.Outcome) {
 		m.vars.Set("ansible_failed_task", r.describeTask(outcome.Items[0]))
 		m.vars.Set("ansible_failed_result", outcome.Result)
 	default:
-		// Ansible does not count a failure that an always section follows.
+		// Ansible does not count a failure that an always section or a forced handler follows.
 		m.failing = true
-		m.counted = r.alwaysDepth == 0
+		handlersFollow := r.settings.forceHandlers && len(m.notifications) > 0
+		m.counted = r.alwaysDepth == 0 && !handlersFollow
 		m.totals.Failed++
 		r.lose(m)
 	}

@@ -17,6 +17,7 @@ import (
 func (r *round) meta() {
 	var flushing []*member
 	for _, m := range r.hosts {
+		r.refreshLists() // the host before may have ended
 		keywords, err := r.tasks.Keywords(r.ctx, r.job(m))
 		r.abort(err)
 		if err != nil {

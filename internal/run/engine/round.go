@@ -69,7 +69,7 @@ func (r *round) readKeywords() bool {
 	if err != nil {
 		return false
 	}
-	r.runOnce = first.Flag(playbook.RunOnce, false)
+	r.runOnce = first.Flag(playbook.RunOnce, false) && !task.Is("meta") // each kind of meta has its own reach
 	r.throttle = first.Number(playbook.Throttle, 0)
 	r.fatal = first.Flag(playbook.AnyErrorsFatal, cfg.AnyErrorsFatal)
 	if setting := task.Keyword(playbook.AnyErrorsFatal); setting != nil && !r.fatal {

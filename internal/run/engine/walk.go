@@ -23,7 +23,6 @@ func (w *walk) sections(hosts []*member) {
 	} else if w.after == w.play.Gather {
 		w.after = nil
 	}
-	w.alwaysDepth = count(w.settings.forceHandlers)
 	for i, section := range w.play.Sections {
 		present := only(hosts, (*member).active)
 		w.steps(section, w.use.within(i), present)
@@ -95,7 +94,7 @@ func (w *walk) takes(t *playbook.Task) bool {
 }
 
 func (w *walk) block(block *playbook.Block, place use, hosts []*member) {
-	rescues, cleans := count(len(block.Rescue) > 0), count(len(block.Always) > 0)
+	rescues, cleans := count(w.hasTask(block.Rescue)), count(w.hasTask(block.Always))
 	w.rescueDepth += rescues
 	w.alwaysDepth += cleans
 	w.steps(block.Body, place, hosts)
@@ -107,6 +106,16 @@ func (w *walk) block(block *playbook.Block, place use, hosts []*member) {
 	if cleans > 0 {
 		w.evenIfFailing(hosts, func() { w.steps(block.Always, place.within("always"), hosts) })
 	}
+}
+
+// hasTask reports whether the run's tags leave any task of a section. A rescue without one rescues nothing.
+func (w *walk) hasTask(section []playbook.Step) bool {
+	for task := range playbook.Tasks(section, true) {
+		if task.Handler || w.selected(task) {
+			return true
+		}
+	}
+	return false
 }
 
 // resume returns the failing hosts, and lets them take part again.
