@@ -158,6 +158,8 @@ func TestBecome(t *testing.T) {
 			"rm /etc/sudoers.d/x; sed -i 1d ~alice/.bashrc")
 		works(r, "alice", remote.Become{Password: "wonderland"}, "root")
 		works(r, "alice", remote.Become{User: "deploy", Password: "wonderland", Flags: "-H -S -n -i"}, "deploy")
+		works(r, "alice", remote.Become{Method: "community.general.sudosu", User: "deploy", Password: "wonderland"}, "deploy")
+		works(r, "alice", remote.Become{Method: "dzdo", Exe: "sudo", Password: "wonderland"}, "root")
 		r.expectError(r.Session(r.target("alice"), remote.Become{Password: "wrong"}), "true", failed, "Incorrect sudo password")
 		r.expectError(r.Session(r.target("alice"), root()), "true", failed, "Missing sudo password")
 		r.expectError(r.Session(r.target("deploy"), remote.Become{User: "ghost"}), "true", failed, "unknown user")

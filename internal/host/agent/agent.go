@@ -10,6 +10,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/agent/view"
@@ -29,9 +31,10 @@ type Agent struct {
 	// Scripts runs the other modules.
 	Scripts pyworker.Runner
 
-	keeper keeper
-	log    syslog
-	inside bool // it runs in a rehearsal's view
+	keeper      keeper
+	log         syslog
+	inTemporary bool // see enterTemporaryFolder
+	inside      bool // it runs in a rehearsal's view
 }
 
 // Serve greets, then answers requests until the connection or ctx ends. Foreground work is then
@@ -39,7 +42,9 @@ type Agent struct {
 func (a *Agent) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	start, _ := os.Getwd()
 	login := newLogin(start)
-	if temporary := leaveUnreadableFolder(start); temporary != "" {
+	if unix.Access(start, unix.R_OK) != nil {
+		a.inTemporary = true
+		temporary := enterTemporaryFolder()
 		defer os.RemoveAll(temporary)
 		login.watch(temporary, false) // what one task leaves there is not for the next
 	}

@@ -3,16 +3,11 @@ package agent
 import (
 	"os"
 	"path/filepath"
-
-	"golang.org/x/sys/unix"
 )
 
-// leaveUnreadableFolder does as Ansible's modules do when a become user starts in another's home:
-// they work in a temporary folder of their own. It returns that folder, if it made one.
-func leaveUnreadableFolder(start string) (temporary string) {
-	if unix.Access(start, unix.R_OK) == nil {
-		return ""
-	}
+// enterTemporaryFolder does as Ansible's modules do when a become user starts in another's home. It
+// returns the folder, if it could make one.
+func enterTemporaryFolder() string {
 	own := filepath.Join(os.Getenv("HOME"), ".ansible", "tmp")
 	_ = os.MkdirAll(own, 0o700) // an account may have no home
 	for _, parent := range []string{own, os.TempDir()} {

@@ -26,6 +26,8 @@ type job struct {
 	Seconds int
 	Results string // the job's file, in Ansible's format
 	Cache   string
+	// OwnFolder says that the agent works in a temporary folder, which may go before the job ends.
+	OwnFolder bool
 }
 
 // jobFolder expands ~ and variables in ansible_async_dir.
@@ -69,6 +71,7 @@ func (a *Agent) startJob(request *wire.Request) *wire.Reply {
 	id := fmt.Sprintf("j%d.%d", rand.Int64N(1e12), os.Getpid())
 	j := job{Request: *request, Seconds: request.Async.Seconds, Results: filepath.Join(folder, id), Cache: a.Scripts.Cache}
 	j.Request.Async = nil
+	j.OwnFolder = a.inTemporary
 	if err := writeResults(j.Results, value.NewDict("started", true, "finished", false, "ansible_job_id", id)); err != nil {
 		return wire.Failure(err)
 	}
@@ -114,6 +117,13 @@ func (a *Agent) spawn(j *job) (err error) {
 	return err
 }
 
+// jobLimit is when a job is stopped. Ansible looks every five seconds and does not count the first
+// five, which playbooks rely on, as in `sleep 5 && reboot` with `async: 1`.
+func jobLimit(seconds int) time.Duration {
+	const step = 5
+	return time.Duration((seconds+step-1)/step*step+step) * time.Second
+}
+
 // RunJob runs the job that it reads from in, and writes the job's file.
 func (a *Agent) RunJob(ctx context.Context, in io.Reader) error {
 	message, err := io.ReadAll(in)
@@ -130,7 +140,10 @@ func (a *Agent) RunJob(ctx context.Context, in io.Reader) error {
 	}
 	a.Scripts.Cache = j.Cache
 	a.Scripts.KeepErrors = true
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(j.Seconds)*time.Second)
+	if j.OwnFolder {
+		defer os.RemoveAll(enterTemporaryFolder())
+	}
+	ctx, cancel := context.WithTimeout(ctx, jobLimit(j.Seconds))
 	defer cancel()
 	result := a.handle(ctx, &j.Request).Result
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {

@@ -169,8 +169,12 @@ func newLogin(start string) *login {
 		l.watch(path, false)
 	}
 	l.watch(start, true)
-	l.watch(os.Getenv("HOME"), true)
-	l.watchStartup(startupFiles(os.Getenv("SHELL"), os.Getenv("HOME")), os.Getenv("HOME"))
+	home := os.Getenv("HOME")
+	l.watch(home, true)
+	l.watchStartup(startupFiles(os.Getenv("SHELL"), home), home)
+	if start != home { // it is the login user's, whose variables sudo may pass on
+		l.watchStartup([]string{filepath.Join(start, ".bashrc"), filepath.Join(start, ".zshenv")}, start)
+	}
 	return l
 }
 

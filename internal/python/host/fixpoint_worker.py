@@ -92,6 +92,8 @@ def become_task(channel: int, stdout: int, stderr: int) -> None:
             os.close(descriptor)
         if sys.version_info < (3, 7) and "random" in sys.modules:
             sys.modules["random"].seed()
+        if "platform" in sys.modules:
+            vars(sys.modules["platform"])["_uname_cache"] = None  # the host may have been renamed
         status = run(message)
     except BaseException:
         traceback.print_exc()

@@ -11,7 +11,7 @@ import (
 
 // Become says how to act as another user. The zero value stays the login user.
 type Become struct {
-	Method   string // sudo, su or doas, also fully qualified
+	Method   string // sudo, su, doas, dzdo or sudosu, also fully qualified
 	User     string // by default root
 	Password string
 	Exe      string
@@ -41,7 +41,7 @@ func (b Become) wrap(shell, script, prompt string) (string, error) {
 	}
 	exe, user := cmp.Or(b.Exe, b.method()), shlex.Quote(cmp.Or(b.User, "root"))
 	switch b.method() {
-	case "sudo":
+	case "sudo", "dzdo", "sudosu":
 		flags := cmp.Or(b.Flags, "-H -S -n")
 		words, err := shlex.Split(flags)
 		if err != nil {
@@ -53,6 +53,9 @@ func (b Become) wrap(shell, script, prompt string) (string, error) {
 		if b.Password != "" {
 			flags = shlex.Join(interactive(words)) + " -p " + shlex.Quote(prompt)
 		}
+		if b.method() == "sudosu" {
+			return fmt.Sprintf("%s %s su -l %s -c %s", cmp.Or(b.Exe, "sudo"), flags, user, shlex.Quote(line)), nil
+		}
 		return fmt.Sprintf("%s %s -u %s %s", exe, flags, user, line), nil
 	case "su":
 		return fmt.Sprintf("%s %s %s -c %s", exe, b.Flags, user, shlex.Quote(line)), nil
@@ -62,13 +65,13 @@ func (b Become) wrap(shell, script, prompt string) (string, error) {
 		}
 		return fmt.Sprintf("%s %s -u %s %s", exe, b.Flags, user, line), nil
 	}
-	return "", fmt.Errorf("become method %q is not supported: use sudo, su or doas", b.Method)
+	return "", fmt.Errorf("become method %q is not supported: use sudo, su, doas, dzdo or sudosu", b.Method)
 }
 
 // ReadsProfile reports whether the command passes through the user's login shell, as with
 // `sudo -i` and `su -`.
 func (b Become) ReadsProfile() bool {
-	return slices.ContainsFunc(strings.Fields(b.Exe+" "+b.Flags), func(word string) bool {
+	return b.method() == "sudosu" || slices.ContainsFunc(strings.Fields(b.Exe+" "+b.Flags), func(word string) bool {
 		short := strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") && strings.ContainsAny(word, "il")
 		return short || word == "-" || word == "--login"
 	})
@@ -99,7 +102,9 @@ func interactive(flags []string) []string {
 }
 
 // needsTerminal reports whether the method reads its password only from a terminal.
-func (b Become) needsTerminal() bool { return b.Password != "" && b.method() != "sudo" }
+func (b Become) needsTerminal() bool {
+	return b.Password != "" && !slices.Contains([]string{"sudo", "dzdo", "sudosu"}, b.method())
+}
 
 // asks reports whether the unfinished last line of an output is a request for the password.
 func (b Become) asks(line, prompt string) bool {

@@ -59,7 +59,9 @@ func newSSHClient(client *ssh.Client, conn *watchedConn, l *login) *SSHClient {
 		close(c.ended)
 	}()
 	interval := l.settings.Duration("serveraliveinterval", defaultAliveInterval)
-	go c.keepAlive(interval, l.settings.Int("serveralivecountmax", defaultAliveCount))
+	if l.settings.Get("serveraliveinterval") != "0" {
+		go c.keepAlive(interval, l.settings.Int("serveralivecountmax", defaultAliveCount))
+	}
 	return c
 }
 

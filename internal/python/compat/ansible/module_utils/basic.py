@@ -97,6 +97,8 @@ class AnsibleModule(FileMethods):
         self._verbosity: int = told.get("verbosity", 0)
         self._shell: str = told.get("shell_executable", "/bin/sh")
         self._remote_tmp: Optional[str] = told.get("remote_tmp")
+        self._syslog_facility: str = told.get("syslog_facility", "LOG_USER")
+        self._target_log_info: str = told.get("target_log_info") or ""
         self._socket_path = told.get("socket")
         self._tmpdir: Optional[str] = None
         self.ansible_version: str = told.get("version", "")
@@ -119,6 +121,18 @@ class AnsibleModule(FileMethods):
             self.fail_json(msg=str(error))
         if self.check_mode and not supports_check_mode:
             self.exit_json(skipped=True, msg=f"remote module ({self._name}) does not support check mode")
+        self._log_invocation()
+
+    def _log_invocation(self) -> None:
+        words = ["Invoked with" if self.params else "Invoked"]
+        hidden = {name for option, spec in self.argument_spec.items() if spec.get("no_log") for name in [option, *spec.get("aliases", [])]}
+        for name, given in self.params.items():
+            if name in hidden:
+                given = "NOT_LOGGING_PARAMETER"
+            elif re.search(r"(^|[-_])pass(word|phrase|wd)?($|[-_])", name.lower()):
+                given = "NOT_LOGGING_PASSWORD"
+            words.append(name + "=" + heuristic_log_sanitize(str(given)))
+        self.log(" ".join(words))
 
     @property
     def tmpdir(self) -> str:
@@ -140,8 +154,9 @@ class AnsibleModule(FileMethods):
 
     def log(self, msg: str, log_args: Any = None) -> None:
         if not self.no_log:
-            syslog.openlog("ansible-" + self._name, 0, syslog.LOG_USER)
-            syslog.syslog(syslog.LOG_INFO, ascii(remove_values(to_text(msg), self.no_log_values))[1:-1])
+            syslog.openlog("ansible-" + self._name, 0, getattr(syslog, self._syslog_facility, syslog.LOG_USER))
+            msg = (self._target_log_info + " " + to_text(msg)).strip()
+            syslog.syslog(syslog.LOG_INFO, ascii(remove_values(msg, self.no_log_values))[1:-1])
 
     def debug(self, msg: str) -> None:
         if self._debug:

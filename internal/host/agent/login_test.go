@@ -1,0 +1,76 @@
+package agent
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+)
+
+func TestWhatAStartupFileReadsIsWatched(t *testing.T) {
+	const bashrc = `export NVM_DIR="$HOME/.nvm"
+[ -s "$NVM_DIR/nvm.sh" ] && . "$NVM_DIR/nvm.sh"
+[ -d ~/bin ] && PATH=~/bin:$PATH
+for part in ~/.bashrc.d/*; do . $part; done
+source ${HOME}/.first
+HISTFILE=~/.history
+[ -z "$PS1" ] && return
+. ~/.aliases`
+	for name, counts := range map[string]bool{
+		".bashrc": true, ".nvm/nvm.sh": true, "bin/tool": true, ".bashrc.d/new": true, ".second": true,
+		".history": false, ".aliases": false, "notes": false,
+	} {
+		home := t.TempDir()
+		write := func(name, content string) {
+			path := filepath.Join(home, name)
+			_ = os.Mkdir(filepath.Dir(path), 0o700)
+			if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		write(".bashrc", bashrc)
+		write(".first", ". ~/.second; . ~/.bashrc")
+		l := &login{accounts: accountVersions()}
+		l.watch(home, true)
+		l.watchStartup([]string{filepath.Join(home, ".bashrc")}, home)
+		write(name, "new")
+		if l.isOutdated() != counts {
+			t.Errorf("%s: outdated is %t", name, !counts)
+		}
+	}
+}
+
+func TestTheLogHasNoSecrets(t *testing.T) {
+	log := syslog{socket: filepath.Join(t.TempDir(), "log")}
+	logger, err := net.ListenPacket("unixgram", log.socket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer logger.Close()
+	log.invoked(&wire.Request{
+		Module: "uri", Log: &wire.Log{Name: "uri", Facility: "LOG_AUTH", Prefix: "job 7"},
+		Args: value.NewDict("url", "http://ann:hunter1@db/", "password", "hunter2", "body", "key=hunter2"),
+	})
+	buffer := make([]byte, maxLogLine)
+	n, _, err := logger.ReadFrom(buffer)
+	line := string(buffer[:n])
+	if err != nil || !strings.HasPrefix(line, "<38>") || !strings.Contains(line, " ansible-uri: job 7 Invoked with url=http://ann:") {
+		t.Errorf("%q, %v", line, err)
+	}
+	if strings.Contains(line, "hunter") {
+		t.Errorf("a password shows: %s", line)
+	}
+}
+
+// BenchmarkFreshness is what each request pays for the agent's staying.
+func BenchmarkFreshness(b *testing.B) {
+	l := newLogin("/")
+	for b.Loop() {
+		l.isOutdated()
+		passwordStamp()
+	}
+}
