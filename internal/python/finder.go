@@ -115,7 +115,7 @@ func (f *Finder) CollectionRoots() []string {
 	if !f.config.Bool("COLLECTIONS_SCAN_SYS_PATH") {
 		return roots
 	}
-	for _, folder := range filepath.SplitList(f.config.World.Getenv("PYTHONPATH")) {
+	for _, folder := range filepath.SplitList(f.config.Getenv("PYTHONPATH")) {
 		roots = append(roots, f.config.Abs(cmp.Or(folder, ".")))
 	}
 	if installed := f.Installation(); installed != nil {

@@ -1,7 +1,6 @@
 package task
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
@@ -48,9 +47,9 @@ func (it *item) standIn(session *remote.Session, request *wire.Request, cause er
 	if !native || request.Script != nil {
 		return it.withoutAgent(session, *request, cause)
 	}
-	if it.runner.project.Modules.Finder.Installation() == nil {
+	finder := it.runner.project.Modules.Finder
+	if finder.Installation() == nil {
 		return nil, fmt.Errorf("%w; with Ansible installed here, its modules would run in the agent's place", cause)
 	}
-	standIn := python.StandIn{Finder: it.runner.project.Modules.Finder, Session: session, Vars: it.settings().Var, FQCN: declared.FQCN, Request: request}
-	return func(ctx context.Context) (*wire.Reply, error) { return standIn.Run(ctx) }, nil
+	return python.StandIn{Finder: finder, Session: session, Vars: it.settings().Var, FQCN: declared.FQCN, Request: request}.Run, nil
 }
