@@ -199,13 +199,15 @@ func (b *batch) settle() (lostAll bool) {
 	if b.ending == tooManyFailed {
 		b.status = StatusFailed
 	}
-	lostAll = true
+	// As in Ansible, a host that a fatal error finds unreachable counts twice, and so the playbook goes on.
+	losses := 0
 	for _, m := range b.members {
 		b.carryOver(m, m.failsAfterBatch)
-		isOut := m.failed || m.unreachable
-		lostAll = lostAll && isOut && !m.wasOut
+		if !m.wasOut {
+			losses += count(m.failed || m.unreachable) + count(m.unreachable && m.failsAfterBatch)
+		}
 	}
-	return lostAll
+	return losses == len(b.members)
 }
 
 func (b *batch) carryOver(m *member, fails bool) {

@@ -152,6 +152,8 @@ func (r *round) failOthers() {
 	}
 	for _, m := range r.members {
 		switch {
+		case m.unreachable && failed[m]:
+			m.failsAfterBatch = true
 		case m.unreachable || failed[m]:
 		case m.ended: // it runs nothing more here, and no later play either
 			m.failsAfterBatch = true
