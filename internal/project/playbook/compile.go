@@ -34,7 +34,7 @@ func (c *compiler) compilePlay() error {
 	}
 	c.roles = slices.Clone(listed)
 	for _, role := range listed {
-		steps, err := c.compileRole(role, play.Scope)
+		steps, err := c.compileRole(role, play.Scope, nil)
 		if err != nil {
 			return err
 		}

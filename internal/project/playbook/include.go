@@ -106,7 +106,7 @@ func (c *compiler) roleForTask(task *Task, args, loopVars *value.Dict, scope Sco
 		scope.Params = scope.Params.With("include params", value.NewDict("ansible_parent_role_names", names, "ansible_parent_role_paths", paths))
 	}
 	before := len(c.handlers)
-	steps, err := c.compileRole(role, scope)
+	steps, err := c.compileRole(role, scope, &scope)
 	c.lateHandlers, c.handlers = append(c.lateHandlers, c.handlers[before:]...), c.handlers[:before]
 	return steps, err
 }

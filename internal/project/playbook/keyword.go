@@ -131,6 +131,16 @@ func (s Scope) within(entry *value.Dict, l level) (Scope, error) {
 	return s, nil
 }
 
+// yieldTo gives each keyword that has one value the one that it has in other, if any.
+func (s *Scope) yieldTo(other *Scope) {
+	for k, setting := range other.keywords {
+		addsUp := slices.Contains([]Keyword{Environment, ModuleDefaults, Tags, When}, Keyword(k))
+		if setting != nil && !addsUp {
+			s.keywords[k] = setting
+		}
+	}
+}
+
 func checkKeyword(k Keyword, v value.Value, pos fault.Pos) error {
 	_, templated := v.(*value.Template)
 	switch {

@@ -284,7 +284,8 @@ func (c *compiler) roleVars(role *Role, folder, from string) (*value.Dict, error
 }
 
 // compileRole returns the steps of a role's dependencies and then its own, and adds their handlers.
-func (c *compiler) compileRole(role *Role, outer Scope) ([]Step, error) {
+// For a role that a task brings in, ofTask is that task's scope.
+func (c *compiler) compileRole(role *Role, outer Scope, ofTask *Scope) ([]Step, error) {
 	request := role.request
 	if _, err := varsOf(request.entry); err != nil {
 		return nil, err
@@ -294,10 +295,13 @@ func (c *compiler) compileRole(role *Role, outer Scope) ([]Step, error) {
 	if err != nil {
 		return nil, err
 	}
+	if ofTask != nil {
+		scope.yieldTo(ofTask)
+	}
 	scope.Role, scope.dirs, scope.Handler = role, []string{c.play.Dir}, outer.Handler
 	var steps []Step
 	for _, dependency := range role.Dependencies {
-		more, err := c.compileRole(dependency, scope)
+		more, err := c.compileRole(dependency, scope, ofTask)
 		if err != nil {
 			return nil, err
 		}

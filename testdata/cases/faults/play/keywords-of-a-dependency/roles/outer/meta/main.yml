@@ -1,0 +1,1 @@
+dependencies: [{role: middle, check_mode: false}]
