@@ -23,19 +23,21 @@ type galaxyFlags struct {
 
 func (a *app) galaxyCommand() *cobra.Command {
 	f := &galaxyFlags{Installer: galaxy.Installer{Config: a.config, Say: func(text string) { a.screen.Print(report.Plain, text) }}}
-	command := &cobra.Command{Use: "galaxy", Short: "Install and list roles and collections, as ansible-galaxy does",
+	f.Warn = func(text string) { a.warn(text) }
+	command := &cobra.Command{Use: "galaxy", Short: "Install, list and create roles and collections, as ansible-galaxy does",
 		Example: "  fixpoint galaxy install -r requirements.yml\n  fixpoint galaxy collection install community.general"}
 	flags := command.PersistentFlags()
 	flags.StringVarP(&f.Server, "server", "s", "", "the Galaxy server's `URL`, or its name in server_list")
 	flags.StringVar(&f.Token, "token", "", "the server's API `KEY`")
 	flags.BoolVarP(&f.IgnoreCerts, "ignore-certs", "c", false, "do not check the server's certificate")
 	flags.StringVarP(&f.path, "path", "p", "", "the `DIR` of roles or collections")
+	flags.IntVar(&f.Timeout, "timeout", 0, "the `SECONDS` to wait for a server's answer")
 	alias(flags, "token", "api-key")
 	alias(flags, "path", "roles-path", "collections-path")
-	role := &cobra.Command{Use: "role", Short: "Install, list and remove roles"}
-	collection := &cobra.Command{Use: "collection", Short: "Install and list collections"}
+	role := &cobra.Command{Use: "role", Short: "Install, list, create and remove roles"}
+	collection := &cobra.Command{Use: "collection", Short: "Install, list, create and build collections"}
 	for _, parent := range []*cobra.Command{command, role} {
-		parent.AddCommand(a.galaxyInstall(f, true, parent == command),
+		parent.AddCommand(a.galaxyInstall(f, true, parent == command), a.galaxyInit(f, "role"),
 			&cobra.Command{Use: "list [ROLE]", Short: "List installed roles",
 				RunE: func(_ *cobra.Command, names []string) error { return a.listRoles(f, names) }},
 			&cobra.Command{Use: "remove ROLE...", Short: "Delete installed roles", Args: arguments(1, -1),
@@ -44,7 +46,7 @@ func (a *app) galaxyCommand() *cobra.Command {
 	list := &cobra.Command{Use: "list [COLLECTION]", Short: "List installed collections",
 		RunE: func(_ *cobra.Command, names []string) error { return a.listCollections(f, names) }}
 	list.Flags().StringVar(&f.format, "format", "human", "human, json or yaml")
-	collection.AddCommand(a.galaxyInstall(f, false, true), list)
+	collection.AddCommand(a.galaxyInstall(f, false, true), list, a.galaxyInit(f, "collection"), a.galaxyBuild(f))
 	command.AddCommand(onlySubcommands(role), onlySubcommands(collection))
 	return onlySubcommands(command)
 }
@@ -63,6 +65,10 @@ func (a *app) galaxyInstall(f *galaxyFlags, roles, collections bool) *cobra.Comm
 	flags.BoolVarP(&f.Upgrade, "upgrade", "U", false, "take newer versions of collections")
 	flags.BoolVar(&f.PreReleases, "pre", false, "take pre-releases of collections too")
 	flags.BoolVarP(&f.KeepGit, "keep-scm-meta", "g", false, "keep a role's .git")
+	flags.BoolVar(&f.Offline, "offline", false, "ask no server for collections")
+	flags.BoolVar(&f.SkipSignatures, "disable-gpg-verify", false, "install collections without checking signatures")
+	flags.StringVar(&f.Keyring, "keyring", "", "refuse signed collections, since this `FILE` cannot be checked against")
+	flags.StringVar(&f.SignatureCount, "required-valid-signature-count", "", "a `COUNT` that starts with + refuses every collection")
 	flags.Bool("no-cache", false, "accepted; nothing is cached")
 	alias(flags, "no-cache", "clear-response-cache")
 	alias(flags, "requirements-file", "role-file")

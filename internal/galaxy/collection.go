@@ -3,7 +3,6 @@ package galaxy
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/wholefile"
 )
 
 // A Collection is a collection to install.
@@ -65,51 +65,11 @@ type candidate struct {
 	needs         map[string]string
 	installed     bool
 	signed        bool   // its server has signatures for it
-	dir           string // where it is unpacked already
+	dir           string // where its files are already
+	built         bool   // they came from an archive, and need no choosing
 	from          *server
 	address, sum  string
 }
-
-// A manifest is the part of MANIFEST.json that is read here.
-type manifest struct {
-	Info struct {
-		Namespace    string            `json:"namespace"`
-		Name         string            `json:"name"`
-		Version      string            `json:"version"`
-		Dependencies map[string]string `json:"dependencies"`
-	} `json:"collection_info"`
-	Format int `json:"format"`
-}
-
-// describe reads the MANIFEST.json or galaxy.yml of the collection in dir.
-func describe(dir string) (*manifest, error) {
-	m := &manifest{Format: 1}
-	if text, err := os.ReadFile(filepath.Join(dir, "MANIFEST.json")); err == nil {
-		if err := json.Unmarshal(text, m); err != nil {
-			return nil, fmt.Errorf("MANIFEST.json: %w", err)
-		}
-	} else {
-		data, err := readYAML(filepath.Join(dir, "galaxy.yml"))
-		if err != nil {
-			return nil, err
-		}
-		fields, _ := data.(*value.Dict)
-		m.Info.Namespace = field(fields, "namespace")
-		m.Info.Name = field(fields, "name")
-		m.Info.Version = field(fields, "version")
-		m.Info.Dependencies = map[string]string{}
-		for name, versions := range fields.Dict("dependencies").Named() {
-			m.Info.Dependencies[name] = value.Str(versions)
-		}
-	}
-	m.Info.Version = cmp.Or(m.Info.Version, "*")
-	if !isCollectionName(m.name()) {
-		return nil, fmt.Errorf("%q is no name for a collection", m.name())
-	}
-	return m, nil
-}
-
-func (m *manifest) name() string { return m.Info.Namespace + "." + m.Info.Name }
 
 func collectionDir(root, name string) string {
 	return filepath.Join(strings.TrimSuffix(root, "/ansible_collections"), "ansible_collections", strings.Replace(name, ".", "/", 1))
@@ -157,45 +117,74 @@ func (in *Installer) InstallCollections(ctx context.Context, collections []Colle
 	return nil
 }
 
-// fetchDirect unpacks a collection that is named by where it is, and returns the folder of each in it.
-func (r *resolution) fetchDirect(c Collection) ([]string, error) {
+// fetchDirect returns the folder of each collection at a place, and whether that is an archive.
+func (r *resolution) fetchDirect(c Collection) (dirs []string, built bool, err error) {
 	scratch, err := os.MkdirTemp(r.scratch, "source-")
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	dir := filepath.Join(scratch, "content")
 	if info, statErr := os.Stat(r.Config.Abs(c.Name)); c.Type == "git" {
 		repository, subfolder, _ := strings.Cut(c.Name, "#")
-		err, dir = r.checkout(r.ctx, repository, c.Version, dir), filepath.Join(dir, filepath.Clean("/"+subfolder))
+		err = r.checkout(r.ctx, repository, c.Version, dir)
+		dir = filepath.Join(dir, filepath.Clean("/"+subfolder))
 	} else if statErr == nil && info.IsDir() {
-		err = errors.Join(os.CopyFS(dir, os.DirFS(r.Config.Abs(c.Name))), os.RemoveAll(filepath.Join(dir, ".git")))
+		dir = r.Config.Abs(c.Name)
 	} else {
 		err = r.unpack(r.ctx, nil, c.Name, "", dir)
+		_, statErr = os.Stat(filepath.Join(dir, manifestFile))
+		built = statErr == nil
 	}
 	if _, describeErr := describe(dir); err != nil || !errors.Is(describeErr, os.ErrNotExist) {
-		return []string{dir}, err
+		return []string{dir}, built, err
 	}
-	found, _ := filepath.Glob(filepath.Join(dir, "*", "galaxy.yml"))
+	found, _ := filepath.Glob(filepath.Join(dir, "*", galaxyFile))
 	if len(found) == 0 {
-		return nil, errors.New("there is no MANIFEST.json or galaxy.yml in it")
+		return nil, false, errors.New("there is no MANIFEST.json or galaxy.yml in it")
 	}
-	for i := range found {
-		found[i] = filepath.Dir(found[i])
+	for _, path := range found {
+		dirs = append(dirs, filepath.Dir(path))
 	}
-	return found, nil
+	return dirs, false, nil
+}
+
+// place puts the files of a candidate in a folder of scratch, and returns that.
+func (r *resolution) place(c *candidate) (string, error) {
+	dir := filepath.Join(r.scratch, c.name)
+	if c.built {
+		return c.dir, nil
+	} else if c.dir == "" {
+		return dir, r.unpack(r.ctx, c.from, c.address, c.sum, dir)
+	}
+	m, err := describe(c.dir)
+	if err != nil {
+		return "", err
+	}
+	if m.directives {
+		r.warn(fmt.Sprintf("The key manifest in the galaxy.yml of %s is not read, so more of its files are installed.", c.name))
+	}
+	p, err := r.gather(c.dir, m, r.scratch)
+	if err != nil {
+		return "", err
+	}
+	archive := dir + ".tar.gz"
+	if err := wholefile.Draft(archive, 0o600, p.write); err != nil {
+		return "", err
+	}
+	return dir, r.unpack(r.ctx, nil, archive, "", dir)
 }
 
 // needsSignatureCheck reports whether Ansible would install a collection only after checking signatures.
 // A count that starts with + makes it an error to have none.
 func (in *Installer) needsSignatureCheck(c *candidate) bool {
 	cfg := in.Config
-	if cfg.Bool("GALAXY_DISABLE_GPG_VERIFY") {
+	if in.SkipSignatures || cfg.Bool("GALAXY_DISABLE_GPG_VERIFY") {
 		return false
 	}
-	if strings.HasPrefix(cfg.Text("GALAXY_REQUIRED_VALID_SIGNATURE_COUNT"), "+") {
+	if strings.HasPrefix(cmp.Or(in.SignatureCount, cfg.Text("GALAXY_REQUIRED_VALID_SIGNATURE_COUNT")), "+") {
 		return true
 	}
-	return c.signed && cfg.Text("GALAXY_GPG_KEYRING") != ""
+	return c.signed && cmp.Or(in.Keyring, cfg.Text("GALAXY_GPG_KEYRING")) != ""
 }
 
 func (r *resolution) install(c *candidate) error {
@@ -208,24 +197,15 @@ func (r *resolution) install(c *candidate) error {
 	}
 	dest := collectionDir(r.CollectionsDir, c.name)
 	r.Say(fmt.Sprintf("Installing '%s:%s' to '%s'", c.name, c.version, dest))
-	if c.dir == "" {
-		c.dir = filepath.Join(r.scratch, c.name)
-		if err := r.unpack(r.ctx, c.from, c.address, c.sum, c.dir); err != nil {
-			return err
-		}
+	dir, err := r.place(c)
+	if err != nil {
+		return err
 	}
-	m, err := describe(c.dir)
+	m, err := describe(dir)
 	if err != nil || m.name() != c.name {
 		return cmp.Or(err, errors.New("the archive holds another collection"))
 	}
-	path := filepath.Join(c.dir, "MANIFEST.json")
-	if _, err := os.Lstat(path); err != nil {
-		text, _ := json.MarshalIndent(m, "", " ") // plain data
-		if err := os.WriteFile(path, text, 0o644); err != nil {
-			return err
-		}
-	}
-	if err := replaceDir(c.dir, dest, r.scratch); err != nil {
+	if err := replaceDir(dir, dest, r.scratch); err != nil {
 		return err
 	}
 	r.Say(fmt.Sprintf("%s:%s was installed successfully", c.name, c.version))

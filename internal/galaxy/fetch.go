@@ -18,17 +18,26 @@ import (
 
 // unpack extracts an archive from a URL or a file into dir, checking its SHA-256 if one is given.
 func (in *Installer) unpack(ctx context.Context, from *server, address, sum, dir string) error {
-	var body io.ReadCloser
-	var err error
 	if path := strings.TrimPrefix(address, "file://"); !strings.Contains(path, "://") {
-		body, err = os.Open(in.Config.Abs(path))
-	} else {
-		body, err = cmp.Or(from, &server{client: in.httpClient("")}).open(ctx, address)
+		file, err := os.Open(in.Config.Abs(path))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return extract(file, sum, dir)
 	}
-	if err != nil {
-		return err
+	if from == nil {
+		from = in.newServer("", "", "")
 	}
-	defer body.Close()
+	return from.get(ctx, address, func(body io.Reader) error {
+		if err := os.RemoveAll(dir); err != nil { // an earlier try may have broken off
+			return err
+		}
+		return extract(body, sum, dir)
+	})
+}
+
+func extract(body io.Reader, sum, dir string) error {
 	hash := sha256.New()
 	content := io.TeeReader(body, hash)
 	if err := untar.Extract(content, dir, untar.Options{}); err != nil {

@@ -1,4 +1,5 @@
-// Package galaxy installs and lists roles and collections: from git, archives, folders and Galaxy servers.
+// Package galaxy installs roles and collections from git, archives, folders and Galaxy servers.
+// It also lists them, starts new ones, and builds a collection's archive.
 package galaxy
 
 import (
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
@@ -21,6 +23,7 @@ type Installer struct {
 	RolesDir       string
 	CollectionsDir string // the folder that holds ansible_collections
 	Say            func(string)
+	Warn           func(string) // if nil, Say
 
 	Server, Token string // in place of the configured servers
 	IgnoreCerts   bool
@@ -31,8 +34,22 @@ type Installer struct {
 	PreReleases   bool
 	IgnoreErrors  bool
 	KeepGit       bool
+	Offline       bool // ask no server for collections
+	Timeout       int  // seconds to wait for an answer; 0 leaves it to the settings
 
-	servers []*server
+	Keyring, SignatureCount string // in place of the settings
+	SkipSignatures          bool
+
+	servers    []*server
+	firstPause time.Duration
+}
+
+func (in *Installer) warn(text string) {
+	if in.Warn == nil {
+		in.Say(text)
+		return
+	}
+	in.Warn(text)
 }
 
 // Requirements are what a requirements file asks for.

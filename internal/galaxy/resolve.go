@@ -45,7 +45,7 @@ func (r *resolution) require(c Collection, by string) ([]requirement, error) {
 	if c.Type == "galaxy" {
 		return []requirement{{c.Name, c.Version, c.Server, by}}, nil
 	}
-	dirs, err := r.fetchDirect(c)
+	dirs, built, err := r.fetchDirect(c)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (r *resolution) require(c Collection, by string) ([]requirement, error) {
 			return nil, err
 		}
 		if r.direct[m.name()] == nil {
-			r.direct[m.name()] = &candidate{name: m.name(), version: m.Info.Version, needs: m.Info.Dependencies, dir: dir}
+			r.direct[m.name()] = &candidate{name: m.name(), version: m.Info.Version, needs: m.Info.Dependencies, dir: dir, built: built}
 		}
 		wanted = append(wanted, requirement{name: m.name(), by: by})
 	}
@@ -79,7 +79,7 @@ func (r *resolution) choose(wanted []requirement, next int, chosen map[string]*c
 	} else if c != nil {
 		return deadEnd
 	}
-	for c, err := range r.candidates(wanted[next]) {
+	for c, err := range r.candidates(wanted[next], same) {
 		if err != nil {
 			return err
 		} else if !suits(c) {
@@ -101,7 +101,7 @@ func (r *resolution) choose(wanted []requirement, next int, chosen map[string]*c
 }
 
 // candidates yields the versions to try, and asks a server only when it gets that far.
-func (r *resolution) candidates(w requirement) func(func(*candidate, error) bool) {
+func (r *resolution) candidates(w requirement, same []requirement) func(func(*candidate, error) bool) {
 	return func(yield func(*candidate, error) bool) {
 		if c := r.direct[w.name]; c != nil {
 			yield(c, nil)
@@ -119,13 +119,16 @@ func (r *resolution) candidates(w requirement) func(func(*candidate, error) bool
 		offers, err := r.offered(w)
 		if err != nil {
 			yield(nil, err)
+			return
+		}
+		hasRelease := slices.ContainsFunc(offers, func(c *candidate) bool { return !isPreRelease(c.version) })
+		if present != nil {
+			offers = newestFirst(append([]*candidate{present}, offers...))
 		}
 		for _, c := range offers {
-			if present != nil && c.version == present.version {
-				c = present
-			}
-			pinned := strings.TrimLeft(w.versions, "=") == c.version
-			if isPreRelease(c.version) && !r.PreReleases && !pinned {
+			pinned := slices.ContainsFunc(same, func(w requirement) bool { return strings.TrimLeft(w.versions, "=") == c.version })
+			mayBePreRelease := r.PreReleases || pinned || c.installed || !hasRelease
+			if isPreRelease(c.version) && !mayBePreRelease {
 				continue
 			}
 			if !yield(c, nil) {
@@ -139,9 +142,15 @@ func collectionPath(name string) string {
 	return "collections/" + strings.Replace(name, ".", "/", 1) + "/versions/"
 }
 
-// offered returns the versions on the first server that has the collection, newest first.
+// newestFirst sorts candidates, and keeps the first of each version.
+func newestFirst(offers []*candidate) []*candidate {
+	slices.SortStableFunc(offers, func(a, b *candidate) int { return compareVersions(b.version, a.version) })
+	return slices.CompactFunc(offers, func(a, b *candidate) bool { return a.version == b.version })
+}
+
+// offered returns the versions on all servers, newest first. It fails only if none of them answers.
 func (r *resolution) offered(w requirement) ([]*candidate, error) {
-	if offers, known := r.offers[w.name]; known {
+	if offers, known := r.offers[w.name]; known || r.Offline {
 		return offers, nil
 	}
 	servers, err := r.serversFor(w.server)
@@ -149,22 +158,28 @@ func (r *resolution) offered(w requirement) ([]*candidate, error) {
 		return nil, err
 	}
 	var offers []*candidate
-	for i := 0; i < len(servers) && offers == nil; i++ {
-		address, err := servers[i].endpoint(r.ctx, "v3", collectionPath(w.name)+"?limit=100")
+	var failures []error
+	for _, s := range servers {
+		address, err := s.endpoint(r.ctx, "v3", collectionPath(w.name)+"?limit=100")
 		var versions []struct{ Version string }
 		if err == nil {
-			versions, err = pages[struct{ Version string }](r.ctx, servers[i], address)
+			versions, err = pages[struct{ Version string }](r.ctx, s, address)
 		}
 		if err != nil && !errors.Is(err, errNotFound) {
-			return nil, err
+			failures = append(failures, err)
 		}
 		for _, v := range versions {
-			offers = append(offers, &candidate{name: w.name, version: v.Version, from: servers[i]})
+			offers = append(offers, &candidate{name: w.name, version: v.Version, from: s})
 		}
 	}
-	slices.SortFunc(offers, func(a, b *candidate) int { return compareVersions(b.version, a.version) })
-	r.offers[w.name] = offers
-	return offers, nil
+	if len(failures) == len(servers) {
+		return nil, errors.Join(failures...)
+	}
+	for _, failure := range failures {
+		r.warn(fmt.Sprintf("A server is passed over for %s: %v", w.name, failure))
+	}
+	r.offers[w.name] = newestFirst(offers)
+	return r.offers[w.name], nil
 }
 
 // needs returns a candidate's own requirements.

@@ -127,8 +127,8 @@ func (in *Installer) fetchRole(ctx context.Context, role Role, dir string) (vers
 		if err == nil {
 			in.Say("- downloading role from " + address)
 			return version, in.unpack(ctx, s, address, "", dir)
-		} else if !errors.Is(err, errNotFound) {
-			break
+		} else if s.api != nil && !errors.Is(err, errNotFound) {
+			break // a server that does not answer at all is passed over
 		}
 	}
 	return "", err
@@ -168,7 +168,7 @@ func (s *server) findRole(ctx context.Context, role Role) (address, version stri
 	if i := slices.IndexFunc(releases, func(r roleRelease) bool { return r.Name == role.Version }); i >= 0 {
 		release = releases[i]
 	} else if len(releases) > 0 && role.Version == "" {
-		release = slices.MaxFunc(releases, func(a, b roleRelease) int { return compareVersions(a.Name, b.Name) })
+		release = slices.MaxFunc(releases, func(a, b roleRelease) int { return compareTags(a.Name, b.Name) })
 	} else if len(releases) > 0 && role.Version != branch {
 		return "", "", fmt.Errorf("%s has no version %s", role.Source, role.Version)
 	}

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -19,21 +16,20 @@ import (
 	"fixpoint/internal/core/value"
 )
 
-const maxAnswerSize = 32 << 20
-
-var errNotFound = errors.New("not found")
-
 // A server is a Galaxy API.
 type server struct {
 	name, url             string
 	token, user, password string
+	signOn                signOn
 	client                *http.Client
+	firstPause            time.Duration // the longest wait before the first retry
 	api                   *url.URL
 	versions              map[string]string
 }
 
-// httpClient checks certificates as the flag says, or else a server's validate_certs, or else ignore_certs.
-func (in *Installer) httpClient(validateCerts string) *http.Client {
+// newServer checks certificates as the flag says, or else a server's validate_certs, or else ignore_certs.
+// Likewise a server's timeout stands between the flag and the setting.
+func (in *Installer) newServer(address, validateCerts, timeout string) *server {
 	cfg := in.Config
 	validate, given := value.Bool(validateCerts)
 	if !given {
@@ -41,12 +37,12 @@ func (in *Installer) httpClient(validateCerts string) *http.Client {
 	}
 	either := func(name string) string { return cmp.Or(cfg.Getenv(name), cfg.Getenv(strings.ToUpper(name))) }
 	proxy := (&httpproxy.Config{HTTPProxy: either("http_proxy"), HTTPSProxy: either("https_proxy"), NoProxy: either("no_proxy")}).ProxyFunc()
-	seconds, _ := strconv.Atoi(cfg.Text("GALAXY_SERVER_TIMEOUT"))
+	seconds, _ := strconv.Atoi(cmp.Or(timeout, cfg.Text("GALAXY_SERVER_TIMEOUT")))
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxy(request.URL) }
-	transport.ResponseHeaderTimeout = time.Duration(seconds) * time.Second
+	transport.ResponseHeaderTimeout = time.Duration(cmp.Or(in.Timeout, seconds)) * time.Second
 	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: in.IgnoreCerts || !validate}
-	return &http.Client{Transport: transport}
+	return &server{url: address, client: &http.Client{Transport: transport}, firstPause: cmp.Or(in.firstPause, 2*time.Second)}
 }
 
 // serversFor returns the servers to ask, in order: the one that is named, or else all that are configured.
@@ -57,13 +53,16 @@ func (in *Installer) serversFor(named string) ([]*server, error) {
 			text, _ := cfg.FileValue("galaxy_server."+name, key)
 			return cmp.Or(cfg.Getenv(strings.ToUpper("ANSIBLE_GALAXY_SERVER_"+name+"_"+key)), text)
 		}
-		if option("url") == "" || option("auth_url") != "" {
-			return nil, fmt.Errorf("the Galaxy server %q needs a url, and cannot use auth_url", name)
+		if option("url") == "" {
+			return nil, fmt.Errorf("the Galaxy server %q needs a url", name)
 		}
-		in.servers = append(in.servers, &server{
-			name: name, url: option("url"), token: option("token"), user: option("username"), password: option("password"),
-			client: in.httpClient(option("validate_certs")),
-		})
+		s := in.newServer(option("url"), option("validate_certs"), option("timeout"))
+		s.name = name
+		s.token = option("token")
+		s.user = option("username")
+		s.password = option("password")
+		s.signOn = signOn{url: option("auth_url"), clientID: option("client_id"), clientSecret: option("client_secret")}
+		in.servers = append(in.servers, s)
 	}
 	named = cmp.Or(named, in.Server)
 	for _, s := range in.servers {
@@ -74,49 +73,13 @@ func (in *Installer) serversFor(named string) ([]*server, error) {
 	if named == "" && len(in.servers) > 0 {
 		return in.servers, nil
 	}
-	only := &server{url: cmp.Or(named, cfg.Text("GALAXY_SERVER")), client: in.httpClient("")}
+	only := in.newServer(cmp.Or(named, cfg.Text("GALAXY_SERVER")), "", "")
 	if named == in.Server {
-		only.token = in.Token
+		data, _ := readYAML(cfg.Text("GALAXY_TOKEN_PATH")) // most users have none
+		saved, _ := data.(*value.Dict)
+		only.token = cmp.Or(in.Token, field(saved, "token"))
 	}
 	return []*server{only}, nil
-}
-
-// open starts a download. Credentials go only to the server's own host.
-func (s *server) open(ctx context.Context, address string) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
-	}
-	if home, err := url.Parse(s.url); err == nil && home.Host == request.URL.Host && home.Scheme == request.URL.Scheme {
-		if s.token != "" {
-			request.Header.Set("Authorization", "Token "+s.token)
-		} else if s.user != "" {
-			request.SetBasicAuth(s.user, s.password)
-		}
-	}
-	response, err := s.client.Do(request)
-	if err != nil {
-		return nil, err
-	} else if response.StatusCode == http.StatusOK {
-		return response.Body, nil
-	}
-	response.Body.Close()
-	if response.StatusCode == http.StatusNotFound {
-		return nil, fmt.Errorf("%s: %w", request.URL.Redacted(), errNotFound)
-	}
-	return nil, fmt.Errorf("%s: %s", request.URL.Redacted(), response.Status)
-}
-
-func (s *server) getJSON(ctx context.Context, address string, into any) error {
-	body, err := s.open(ctx, address)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	if err := json.NewDecoder(io.LimitReader(body, maxAnswerSize)).Decode(into); err != nil {
-		return fmt.Errorf("%s did not answer with the JSON expected: %w", address, err)
-	}
-	return nil
 }
 
 // endpoint returns the address of a path under one version of the API.
@@ -133,6 +96,8 @@ func (s *server) endpoint(ctx context.Context, version, path string) (string, er
 		if err = s.getJSON(ctx, address, &root); err == nil && root.Versions != nil {
 			s.versions = root.Versions
 			s.api, err = url.Parse(address)
+		} else if isPassing(err) {
+			break // it has been tried often enough
 		}
 	}
 	if s.api == nil {

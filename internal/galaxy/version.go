@@ -1,6 +1,9 @@
 package galaxy
 
 import (
+	"cmp"
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -11,6 +14,27 @@ func canonical(version string) string {
 }
 
 func compareVersions(a, b string) int { return semver.Compare(canonical(a), canonical(b)) }
+
+var tagPart = regexp.MustCompile(`\d+|[a-z]+|[^\da-z.]+`)
+
+// compareTags orders the releases of a role, whose names follow no scheme: part by part, numbers by their value.
+func compareTags(a, b string) int {
+	parts := func(tag string) []string { return tagPart.FindAllString(strings.TrimPrefix(tag, "v"), -1) }
+	isNumber := func(part string) bool { return part[0] >= '0' && part[0] <= '9' }
+	return slices.CompareFunc(parts(a), parts(b), func(a, b string) int {
+		switch {
+		case isNumber(a) && isNumber(b):
+			a = strings.TrimLeft(a, "0")
+			b = strings.TrimLeft(b, "0")
+			return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+		case isNumber(a):
+			return 1
+		case isNumber(b):
+			return -1
+		}
+		return cmp.Compare(a, b)
+	})
+}
 
 // satisfies reports whether a version meets constraints such as ">=1.2,<2".
 func satisfies(version, constraints string) bool {

@@ -117,7 +117,7 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 	} else if p.Vars.Cache != nil {
 		p.Vars.Cache.ReadOnly = o.ReadOnly
 	}
-	p.Vars.Extra, err = p.extraVars(o.ExtraVars)
+	p.Vars.Extra, err = ExtraVars(cfg, p.Files, o.ExtraVars)
 	if err != nil {
 		return nil, err
 	}
@@ -203,7 +203,9 @@ func runVars(o Options) *value.Dict {
 	return run
 }
 
-func (p *Project) extraVars(options []string) (*value.Dict, error) {
+// ExtraVars reads the values of -e.
+func ExtraVars(cfg *config.Config, files *source.Loader, options []string) (*value.Dict, error) {
+	store := &vars.Store{Config: cfg}
 	all := value.NewDict()
 	for _, option := range options {
 		var data value.Value
@@ -213,14 +215,14 @@ func (p *Project) extraVars(options []string) (*value.Dict, error) {
 		case option == "":
 			continue
 		case option[0] == '@':
-			data, err = p.Files.Load(p.Config.Abs(option[1:]))
+			data, err = files.Load(cfg.Abs(option[1:]))
 		case option[0] == '/' || option[0] == '.':
 			err = fmt.Errorf("put @ before the name of a file of extra variables: @%s", option)
 		case option[0] == '[' || option[0] == '{':
-			data, err = p.Files.Parse(option, pos.File)
+			data, err = files.Parse(option, pos.File)
 		default:
 			data, err = playbook.ParseArgs(strings.TrimSpace(option), false, pos)
-			data = p.Files.Trust(data, pos)
+			data = files.Trust(data, pos)
 		}
 		if err != nil {
 			return nil, err
@@ -229,7 +231,7 @@ func (p *Project) extraVars(options []string) (*value.Dict, error) {
 		if !ok {
 			return nil, fmt.Errorf("extra variables must be a mapping, not a %s", value.TypeName(data))
 		}
-		all = p.Vars.Combine(all, vars).Copy()
+		all = store.Combine(all, vars).Copy()
 	}
 	return all, nil
 }
