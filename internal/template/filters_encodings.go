@@ -10,6 +10,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
+	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/crypto/blake2b"
@@ -22,7 +24,7 @@ import (
 )
 
 func defineEncodingFilters(fs jinja.Funcs) {
-	fs.Def("to_json", "**", func(c *jinja.Call) value.Value { return toJSON(c, nil, false) })
+	fs.Def("to_json", "profile? **", func(c *jinja.Call) value.Value { return toJSON(c, nil, false) })
 	fs.Def("to_nice_json", "indent? sort_keys? **", func(c *jinja.Call) value.Value { return toJSON(c, 4, true) })
 	fs.Def("from_json", "**", func(c *jinja.Call) value.Value { return jinja.Must(value.ParseJSON(jinja.AsText(c.In))) })
 	fs.Def("from_yaml", "", func(c *jinja.Call) value.Value {
@@ -74,7 +76,8 @@ func textBytes(v value.Value) []byte {
 }
 
 func toJSON(c *jinja.Call, indent value.Value, sorted bool) value.Value {
-	onlyKeywords(c, "indent sort_keys ensure_ascii separators allow_nan check_circular skipkeys preprocess_unsafe vault_to_text")
+	onlyKeywords(c, "indent sort_keys ensure_ascii separators allow_nan check_circular skipkeys preprocess_unsafe vault_to_text profile")
+	checkProfile(c)
 	if r, ok := c.In.(jinja.Range); ok {
 		c.In = jinja.NewList(jinja.Items(r)...)
 	}
@@ -90,10 +93,44 @@ func toJSON(c *jinja.Call, indent value.Value, sorted bool) value.Value {
 		style.ItemSeparator, style.KeySeparator = jinja.AsText(pair[0]), jinja.AsText(pair[1])
 	}
 	data := jinja.Plain(c.In)
-	if !jinja.Truth(c.Or("allow_nan", true)) || !jinja.Truth(c.Or("vault_to_text", true)) && renderer(c).decrypted != nil {
-		jinja.Fail("allow_nan=false, and vault_to_text=false on a vault value, are not supported")
+	if !jinja.Truth(c.Or("allow_nan", true)) && holdsNaN(data) {
+		jinja.Fail("Out of range float values are not JSON compliant")
 	}
 	return jinja.Must(style.Encode(data))
+}
+
+// checkProfile allows the one profile that is meant for users. The others are Ansible's own wire formats.
+func checkProfile(c *jinja.Call) {
+	if !c.Is("profile") {
+		return
+	}
+	if c.Text("profile", "") != "tagless" {
+		jinja.Fail("the only profile is tagless")
+	}
+	for _, older := range []string{"vault_to_text", "preprocess_unsafe"} {
+		if _, given := c.Lookup(older); given {
+			jinja.Fail("Only one of `%s` or `profile` can be specified.", older)
+		}
+	}
+}
+
+// holdsNaN reports whether data holds a number that is not finite.
+func holdsNaN(data value.Value) bool {
+	switch v := data.(type) {
+	case float64:
+		return math.IsNaN(v) || math.IsInf(v, 0)
+	case value.Tuple:
+		return slices.ContainsFunc(v, holdsNaN)
+	case *value.List:
+		return slices.ContainsFunc(v.Items(), holdsNaN)
+	case *value.Dict:
+		for key, member := range v.All() {
+			if holdsNaN(key) || holdsNaN(member) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // fromBase64 passes over characters that are not of the alphabet, as Python does.

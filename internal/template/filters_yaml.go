@@ -30,7 +30,14 @@ func toYAML(c *jinja.Call, indent int, flow value.Value) value.Value {
 	} else if jinja.Truth(flow) {
 		style.Flow = yamlout.FlowAll
 	}
-	return jinja.Must(style.Encode(aliasing{c.Run.Budget, map[value.Value]value.Value{}}.plain(c.In, 0)))
+	text := jinja.Must(style.Encode(aliasing{c.Run.Budget, map[value.Value]value.Value{}}.plain(c.In, 0)))
+	switch encoding := c.Text("encoding", ""); encoding {
+	case "":
+		return text
+	case "utf-16-le", "utf-16-be":
+		return value.Bytes(jinja.Encode("\uFEFF"+text, encoding, "strict"))
+	}
+	return value.Bytes(text) // as in Ansible, any other name means UTF-8
 }
 
 // aliasing makes data in which a container is shared only where Ansible writes an alias: where

@@ -55,6 +55,21 @@ func (c *composer) one(text string) (value.Value, error) {
 }
 
 func (c *composer) all(text string, single bool) ([]value.Value, error) {
+	for tries := 0; ; tries++ {
+		fresh := *c
+		documents, err := fresh.documents(text, single)
+		if _, isSyntax := errors.AsType[*yaml.LoadError](err); !isSyntax {
+			return documents, err
+		}
+		respelt, ok := respell(text, err)
+		if !ok || tries == maxRespellings {
+			return nil, Explain(err, text, c.file)
+		}
+		text = respelt
+	}
+}
+
+func (c *composer) documents(text string, single bool) ([]value.Value, error) {
 	loader, err := yaml.NewLoader(strings.NewReader(text), yaml.WithUniqueKeys(false))
 	if err != nil {
 		return nil, err
@@ -65,7 +80,7 @@ func (c *composer) all(text string, single bool) ([]value.Value, error) {
 		if err := loader.Load(&node); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, Explain(err, text, c.file)
+			return nil, err
 		}
 		if single && len(documents) > 0 {
 			return nil, fault.At(c.pos(&node), "YAML parsing failed: expected a single document, but found another")

@@ -116,6 +116,21 @@ type fixed []Value
 func (s fixed) Len() int       { return len(s) }
 func (s fixed) At(i int) Value { return s[i] }
 
+// A namedTuple is a tuple whose items also have names.
+type namedTuple struct {
+	items value.Tuple
+	names []string
+}
+
+func (namedTuple) TypeName() string { return "tuple" }
+
+func (t namedTuple) Attr(name string) (Value, bool) {
+	if i := slices.Index(t.names, name); i >= 0 {
+		return t.items[i], true
+	}
+	return attribute(t.items, name)
+}
+
 // rawItems reads a list without resolving what has not been reached.
 type rawItems struct{ *List }
 
@@ -144,8 +159,8 @@ func asSequence(v Value) sequence {
 		return v
 	case value.Tuple:
 		return fixed(v)
-	case group:
-		return fixed(v)
+	case namedTuple:
+		return fixed(v.items)
 	case Range:
 		return v
 	case value.Bytes:
@@ -170,7 +185,7 @@ func asSequence(v Value) sequence {
 // IsIterable reports whether a loop could go over v.
 func IsIterable(v Value) bool {
 	switch v.(type) {
-	case string, Markup, value.Bytes, *List, *Dict, value.Tuple, group, Range, Blank:
+	case string, Markup, value.Bytes, *List, *Dict, value.Tuple, namedTuple, Range, Blank:
 		return true
 	}
 	return false
@@ -179,7 +194,7 @@ func IsIterable(v Value) bool {
 // IsList reports whether v is a sequence other than text.
 func IsList(v Value) bool {
 	switch v.(type) {
-	case *List, value.Tuple, group, Range:
+	case *List, value.Tuple, namedTuple, Range:
 		return true
 	}
 	return false

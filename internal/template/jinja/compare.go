@@ -15,8 +15,8 @@ func bare(v Value) Value {
 	switch x := v.(type) {
 	case Markup:
 		return string(x)
-	case group:
-		return value.Tuple(x)
+	case namedTuple:
+		return x.items
 	}
 	return Need(v)
 }
@@ -130,6 +130,8 @@ func order(op string, a, b Value, depth int) int {
 			})
 		case value.Date, value.DateTime:
 			return cmp.Compare(between(a, b), 0)
+		case timeOfDay:
+			return cmp.Compare(x, b.(timeOfDay))
 		case TimeDelta:
 			return cmp.Compare(x, b.(TimeDelta))
 		}

@@ -159,21 +159,16 @@ var dateMethods = sync.OnceValue(func() Funcs {
 		return inZone(t.Time, time.Local)
 	}
 	fromSeconds := func(c *Call) time.Time { return time.UnixMicro(int64(math.Round(AsFloat(c.Arg("timestamp")) * 1e6))) }
-	weekday := func(t value.DateTime) int { return (int(t.Weekday()) + 6) % 7 }
 	def("strftime", "format", func(c *Call, _ value.DateTime) Value { return FormatDate(c.In, AsText(c.Arg("format"))) })
 	def("isoformat", "sep? timespec?", isoformat)
 	def("ctime", "", func(_ *Call, t value.DateTime) Value { return t.Format(time.ANSIC) })
 	def("timestamp", "", func(_ *Call, t value.DateTime) Value { return float64(instant(t).UnixMicro()) / 1e6 })
 	def("astimezone", "", func(_ *Call, t value.DateTime) Value { return value.DateTime{Time: instant(t).Local(), Zoned: true} })
 	def("date", "", func(_ *Call, t value.DateTime) Value { return like(nil, Naive(t.Time).Time) })
-	def("time", "", func(_ *Call, t value.DateTime) Value { return Naive(t.Time).ISO("")[len(time.DateOnly):] })
 	def("weekday", "", func(_ *Call, t value.DateTime) Value { return weekday(t) })
 	def("isoweekday", "", func(_ *Call, t value.DateTime) Value { return weekday(t) + 1 })
 	def("toordinal", "", func(_ *Call, t value.DateTime) Value { return int(Naive(t.Time).Unix()+62135596800)/86400 + 1 })
-	def("isocalendar", "", func(_ *Call, t value.DateTime) Value {
-		year, week := t.ISOWeek()
-		return value.Tuple{year, week, weekday(t) + 1}
-	})
+	defineDateParts(def)
 	def("replace", "year? month? day? hour? minute? second? microsecond? tzinfo?", replaceDate)
 	def("now", "", func(*Call, value.DateTime) Value { return Naive(time.Now()) })
 	def("utcnow", "", func(*Call, value.DateTime) Value { return Naive(time.Now().UTC()) })

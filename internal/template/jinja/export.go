@@ -71,8 +71,10 @@ func (e *exporter) export(v Value, depth int) Value {
 			return x.shared
 		}
 		return value.NewList(e.items(x.items, x, depth)...)
-	case group:
-		return e.export(value.Tuple(x), depth)
+	case timeOfDay:
+		return x.String()
+	case namedTuple:
+		return e.export(x.items, depth)
 	case value.Tuple:
 		if e.final {
 			return value.NewList(e.items(x, nil, depth)...)

@@ -172,15 +172,6 @@ func sortItems(c *Call) Value {
 	})...)
 }
 
-// A group is a tuple of a key and its items, which also have names.
-type group value.Tuple
-
-func (group) TypeName() string { return "tuple" }
-
-func (g group) Attr(name string) (Value, bool) {
-	return NewDict("grouper", g[0], "list", g[1]).Get(name)
-}
-
 func groupItems(c *Call) Value {
 	key := sortKey(c, c.Arg("attribute"))
 	label := getter(c, c.Arg("attribute"), c.Arg("default"))
@@ -189,7 +180,7 @@ func groupItems(c *Call) Value {
 	for _, item := range SortBy(Items(c.In), false, key) {
 		if members == nil || !Equal(key(item), key(members.At(0))) {
 			members = NewList()
-			groups.Append(group{label(item), members})
+			groups.Append(namedTuple{value.Tuple{label(item), members}, []string{"grouper", "list"}})
 		}
 		members.Append(item)
 	}

@@ -1,7 +1,6 @@
 package jinja
 
 import (
-	"encoding/hex"
 	"slices"
 	"strings"
 	"sync"
@@ -50,15 +49,6 @@ var stringMethods = sync.OnceValue(func() Funcs {
 
 // StringMethod returns one of Python's str methods.
 func StringMethod(name string) *Func { return stringMethods()[name] }
-
-var bytesMethods = sync.OnceValue(func() Funcs {
-	fs := Funcs{}
-	fs.Def("decode", "encoding? errors?", func(c *Call) Value {
-		return Decode(string(c.In.(value.Bytes)), c.Text("encoding", "utf-8"), c.Text("errors", "strict"))
-	})
-	fs.Def("hex", "", func(c *Call) Value { return hex.EncodeToString([]byte(c.In.(value.Bytes))) })
-	return fs
-})
 
 func joinTexts(items []Value, separator string) string {
 	var out strings.Builder

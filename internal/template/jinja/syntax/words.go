@@ -7,6 +7,9 @@ import (
 	"unicode/utf8"
 
 	"fixpoint/internal/core/value"
+	"sync"
+
+	"golang.org/x/text/unicode/runenames"
 )
 
 // word reads one name, number, string or operator.
@@ -152,10 +155,32 @@ func (l *lexer) unescape(text string) string {
 			out.WriteRune(rune(code))
 			text = text[n:]
 		case letter == 'N':
-			failAt(l.line, `\N escapes are not supported; write the character itself`)
+			name, after, closed := strings.Cut(text, "}")
+			name, opened := strings.CutPrefix(name, "{")
+			r, known := runeNamed(name)
+			if !opened || !closed || !known {
+				failAt(l.line, `\N must be followed by the name of a character in braces`)
+			}
+			out.WriteRune(r)
+			text = after
 		default:
 			out.WriteByte('\\')
 			text = rest
 		}
 	}
+}
+
+var runesByName = sync.OnceValue(func() map[string]rune {
+	runes := map[string]rune{}
+	for r := range rune(unicode.MaxRune) {
+		if name := runenames.Name(r); name != "" && name[0] != '<' {
+			runes[name] = r
+		}
+	}
+	return runes
+})
+
+func runeNamed(name string) (rune, bool) {
+	r, ok := runesByName()[strings.ToUpper(name)]
+	return r, ok
 }
