@@ -16,6 +16,7 @@ import (
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/report"
 	"fixpoint/internal/run"
+	"fixpoint/internal/run/engine"
 )
 
 // playFlags are those of play, which plan and verify take too.
@@ -71,6 +72,7 @@ Exit status: 0 success, 1 error, 2 a host failed (or a bad flag), 4 a host was u
 		Example: "  fixpoint play -i inventory site.yml --become --diff\n  fixpoint play -i web1.example.com, -u admin site.yml   # the comma makes it a list of hosts",
 		RunE: func(command *cobra.Command, books []string) error {
 			ctx := command.Context()
+			a.config.MayDebug = true
 			spec, err := a.playSpec(ctx, &f, books)
 			if err != nil {
 				return err
@@ -173,6 +175,9 @@ func (a *app) play(ctx context.Context, f *playFlags, spec run.Spec, names []str
 	outliveReader()
 	for i := 0; i < len(books) && status == 0 && err == nil; i++ {
 		status, err = r.Playbook(ctx, books[i])
+	}
+	if errors.Is(err, engine.ErrQuit) {
+		return 0, &exit{statusInterrupted, err}
 	}
 	return status, err
 }

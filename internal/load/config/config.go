@@ -12,11 +12,14 @@ type Config struct {
 	File     string   // the ansible.cfg that was read, if any
 	Warnings []string // about the configuration itself
 
+	MayDebug bool // the command is one that the task debugger may stop
+
 	RejectedModules []string // from the file of plugin_filters_cfg
 
 	AllowBrokenConditionals bool     `setting:"ALLOW_BROKEN_CONDITIONALS"`
 	AnyErrorsFatal          bool     `setting:"ANY_ERRORS_FATAL"`
 	CollectionsPaths        []string `setting:"COLLECTIONS_PATHS"`
+	Debugger                bool     `setting:"ENABLE_TASK_DEBUGGER"`
 	DiffAlways              bool     `setting:"DIFF_ALWAYS"`
 	DuplicateKeys           string   `setting:"DUPLICATE_YAML_DICT_KEY"`
 	ErrorOnMissingHandler   bool     `setting:"ERROR_ON_MISSING_HANDLER"`

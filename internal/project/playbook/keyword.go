@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"slices"
+	"strings"
 
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
@@ -147,8 +148,11 @@ func checkKeyword(k Keyword, v value.Value, pos fault.Pos) error {
 	case v == nil:
 	case k == Register:
 		return checkVarName(value.Str(v), pos)
-	case k == Debugger && v != "never":
-		return syntaxError(pos, "the task debugger is not supported: remove the debugger keyword, or set it to never")
+	case k == Debugger:
+		choices := []string{"always", "never", "on_failed", "on_unreachable", "on_skipped"}
+		if text, _ := v.(string); text != "" && !slices.Contains(choices, text) {
+			return syntaxError(pos, "debugger must be one of %s, not %q", strings.Join(choices, ", "), text)
+		}
 	case k == ModuleDefaults:
 		for _, defaults := range asList(v) {
 			if _, ok := defaults.(*value.Dict); !ok {

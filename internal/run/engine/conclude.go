@@ -14,6 +14,7 @@ import (
 
 // conclude takes a job's outcome into the host's state, and reports it.
 func (r *round) conclude(done finished) {
+	done = r.debug(done)
 	r.abort(done.err)
 	if r.err != nil || r.ctx.Err() != nil {
 		return
@@ -57,7 +58,9 @@ func (r *round) conclude(done finished) {
 			host.Set(name, outcome.Result)
 		}
 	}
-	r.project.Emit(report)
+	if !done.reported {
+		r.project.Emit(report)
+	}
 }
 
 func count(yes bool) int {

@@ -34,10 +34,11 @@ func (r *round) alone() {
 
 // A finished job waits to be concluded.
 type finished struct {
-	index   int
-	outcome *task.Outcome
-	held    []event.Event
-	err     error
+	index    int
+	outcome  *task.Outcome
+	held     []event.Event
+	err      error
+	reported bool // the debugger has shown it
 }
 
 func (r *round) execute(index int, holdEvents bool) finished {

@@ -28,6 +28,7 @@ type Settings struct {
 	matchedAt     int // the inventory's generation
 	order         string
 	strategy      string
+	debugs        bool // the strategy is debug, which is linear with the debugger on
 	serial        []value.Value
 	maxFailures   *float64 // a percentage
 	gatherFacts   *bool
@@ -110,6 +111,10 @@ func ReadSettings(ctx context.Context, p *project.Project, play *playbook.Play) 
 		s.checkMode = own
 	}
 	s.strategy = reader.strategy(p.Config.Strategy)
+	if s.strategy == "debug" {
+		s.strategy = "linear"
+		s.debugs = true
+	}
 	if text := reader.text("max_fail_percentage", ""); text != "" {
 		percentage, err := strconv.ParseFloat(strings.TrimSpace(strings.ReplaceAll(text, "%", "")), 64)
 		reader.note("max_fail_percentage", err)
@@ -188,8 +193,8 @@ func (k *keywordReader) strategy(otherwise string) string {
 	if name == "mitogen" {
 		name = "linear"
 	}
-	if !slices.Contains([]string{"linear", "free", "host_pinned"}, name) {
-		k.note("strategy", fmt.Errorf("%q cannot run here: use linear, free or host_pinned", written))
+	if !slices.Contains([]string{"linear", "free", "host_pinned", "debug"}, name) {
+		k.note("strategy", fmt.Errorf("%q cannot run here: use linear, free, host_pinned or debug", written))
 	}
 	return name
 }
