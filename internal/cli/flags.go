@@ -134,9 +134,13 @@ func (a *app) hostInputs(ctx context.Context, f *hostFlags, contact bool) (input
 		if err != nil {
 			return inputs, err
 		}
-		prompt := "BECOME password: "
+		method := "BECOME"
+		if !cfg.Bool("AGNOSTIC_BECOME_PROMPT") {
+			method = strings.ToUpper(cfg.Become.Method)
+		}
+		prompt := method + " password: "
 		if f.askPassword {
-			prompt = "BECOME password[defaults to SSH password]: "
+			prompt = method + " password[defaults to SSH password]: "
 		}
 		cfg.Become.Password, err = a.password(ctx, f.askBecome, prompt, f.becomeFile)
 		if err != nil {

@@ -68,6 +68,7 @@ func (a *app) runReports(f *runFlags) event.Sinks {
 }
 
 func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error {
+	a.config.MayDebug = true
 	inputs, err := a.hostInputs(ctx, &f.hostFlags, !f.listHosts)
 	if err != nil {
 		return err

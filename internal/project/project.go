@@ -83,6 +83,7 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		p.Warn(warning, fault.Pos{})
 	}
 	p.Files = &source.Loader{Keyring: o.Keyring, DuplicateKeys: cfg.DuplicateKeys, Warn: p.Warn, Secrets: o.Secrets.Values()}
+	p.Files.Unsupported = cfg.UnsupportedVariables()
 	p.Vars = &vars.Store{Config: cfg, Files: p.Files, Run: runVars(o), Python: sync.OnceValue(p.Modules.Finder.Python)}
 	p.plugins = plugins.New(cfg, p.Modules.Finder, func(msg string) { p.Warn(msg, fault.Pos{}) })
 	p.Vars.Plugins = func(dir, name string, isHost bool) (*value.Dict, error) {

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/load/config"
 )
 
 // project writes files into a new folder, and returns the site of a task in its role.
@@ -142,4 +144,19 @@ func TestURLLookup(t *testing.T) {
 		"{{ lookup('url', base ~ '/private', validate_certs=false) }}":                                                "…HTTP Error 401",
 		"{{ lookup('url', base ~ '/private', validate_certs=false, username='u', password='p', split_lines=false) }}": `'a\nb\n'`,
 	})
+
+	dir := t.TempDir()
+	write(t, dir, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	write(t, dir, "ansible.cfg", "[url_lookup]\nca_path = ca.pem\nfollow_redirects = none\nunredirected_headers = X\n")
+	cfg, err := config.LoadFile(config.World{WorkDir: dir}, filepath.Join(dir, "ansible.cfg"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine = New(Options{WorkDir: dir, Environ: []string{"HOME=" + dir}, Describe: cfg.Describe})
+	expect(t, engine.Bind(t.Context(), value.NewDict("base", server.URL), Site{}), map[string]string{
+		"{{ query('url', base ~ '/moved') }}":                                           "…HTTP Error 302",
+		"{{ query('url', base ~ '/moved', follow_redirects='all', headers={'X': 1}) }}": "['a', 'b']",
+	})
+	expect(t, engine.Bind(t.Context(), value.NewDict("base", server.URL, "ansible_lookup_url_follow_redirects", "all"), Site{}),
+		map[string]string{"{{ query('url', base ~ '/moved') }}": "['a', 'b']"})
 }

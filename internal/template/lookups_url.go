@@ -29,7 +29,7 @@ type download struct {
 
 func urlLookup(c *jinja.Call) value.Value {
 	d := download{world(c), c.Keywords()}
-	d.addSettings(c)
+	d.addSettings()
 	if flag(d.options.Field("use_gssapi"), false) || jinja.Truth(d.options.Field("ciphers")) {
 		jinja.Fail("use_gssapi and ciphers are not supported")
 	}
@@ -46,19 +46,18 @@ func urlLookup(c *jinja.Call) value.Value {
 	return jinja.Strings(items)
 }
 
-// addSettings takes the options that were not given from variables and the environment.
-func (d download) addSettings(c *jinja.Call) {
-	for pair := range strings.FieldsSeq(`ca_path ciphers follow_redirects force force_basic_auth http_agent:agent timeout
-		unix_socket unredirected_headers:unredir_headers use_gssapi use_netrc`) {
-		name, alias, _ := strings.Cut(pair, ":")
-		setting := "ansible_lookup_url_" + cmp.Or(alias, name)
+// addSettings takes the options that were not given from variables and settings.
+func (d download) addSettings() {
+	for _, setting := range []string{
+		"url.ca_path", "url.ciphers", "url.follow_redirects", "url.force", "url.force_basic_auth", "url.http_agent",
+		"url.timeout", "url.unix_socket", "url.unredirected_headers", "url.use_gssapi", "url.use_netrc",
+	} {
+		name := strings.TrimPrefix(setting, "url.")
 		if d.options.Has(name) {
 			continue
 		}
-		if v, ok := c.Run.Host.Variable(setting); ok {
-			d.options.Set(name, v)
-		} else if text, ok := d.engine.getenv(strings.ToUpper(setting)); ok {
-			d.options.Set(name, text)
+		if v, _, found := d.setting(setting); found && v != nil {
+			d.options.Set(name, d.adopt(v))
 		}
 	}
 }

@@ -66,6 +66,8 @@ type Inventory struct {
 	UnparsedFails   bool     `setting:"INVENTORY_UNPARSED_IS_FAILED"`
 	UnparsedWarning bool     `setting:"INVENTORY_UNPARSED_WARNING"`
 	PatternMismatch string   `setting:"HOST_PATTERN_MISMATCH"`
+	UseExtraVars    bool     `setting:"constructed.use_extra_vars"`
+	ScriptStderr    bool     `setting:"script.always_show_stderr"`
 	GroupNames      string   `setting:"TRANSFORM_INVALID_GROUP_CHARS"`
 }
 

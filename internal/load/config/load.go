@@ -89,6 +89,9 @@ func (c *Config) read() error {
 	}
 	c.bind(reflect.ValueOf(c).Elem())
 	c.readPluginFilters()
+	if agent := c.Text("SSH_AGENT"); agent != "none" && agent != "auto" && agent != "" {
+		c.Environ = append(slices.Clip(c.Environ), "SSH_AUTH_SOCK="+c.Abs(agent))
+	}
 	return nil
 }
 

@@ -22,12 +22,19 @@ func (c *Config) noteUnsupported(s *Setting) {
 	if !s.Unsupported || value.Equal(s.Value, s.Default) {
 		return
 	}
+	if s.Name == "DEFAULT_JINJA2_EXTENSIONS" && !slices.ContainsFunc(c.List(s.Name), isMissingExtension) {
+		return
+	}
 	if s.restricts && !c.addsNoRestriction(s) {
 		c.refusals = append(c.refusals,
 			fmt.Errorf("the setting %s (%s) is a restriction that fixpoint cannot obey: remove it to run", s.Name, s.Origin))
 		return
 	}
 	c.Warnings = append(c.Warnings, fmt.Sprintf("The setting %s (%s) is not supported, and has no effect.", s.Name, s.Origin))
+}
+
+func isMissingExtension(name string) bool {
+	return name != "jinja2.ext.do" && name != "jinja2.ext.loopcontrols"
 }
 
 // addsNoRestriction knows the values with which a setting that can restrict does not.
@@ -39,7 +46,7 @@ func (c *Config) addsNoRestriction(s *Setting) bool {
 	case "ssh.password_mechanism":
 		return s.Value != "disable"
 	case "paramiko_ssh.host_key_checking":
-		return c.Bool("ssh.host_key_checking")
+		return s.Value == false || c.Bool("ssh.host_key_checking")
 	}
 	return false
 }

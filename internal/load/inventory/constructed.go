@@ -28,6 +28,9 @@ func (inv *Inventory) construct(settings *value.Dict) error {
 	if err := argspec.Decode(settings, &c); err != nil {
 		return err
 	}
+	if !settings.Has("use_extra_vars") {
+		c.UseExtraVars = inv.options.Settings.UseExtraVars
+	}
 	for _, host := range inv.hostOrder {
 		if err := inv.constructHost(&c, host); err != nil {
 			return fmt.Errorf("host %s: %w", host.Name, err)

@@ -35,7 +35,7 @@ func (inv *Inventory) askScript(ctx context.Context, path string, args ...string
 		return nil, errNoScript
 	case err != nil:
 		return nil, fmt.Errorf("the inventory script failed (%w): %s", err, complaint)
-	case complaint != "":
+	case complaint != "" && inv.options.Settings.ScriptStderr:
 		inv.warn(complaint)
 	}
 	data, err := inv.options.Loader.Parse(string(out), path)
