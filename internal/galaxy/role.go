@@ -127,9 +127,14 @@ func (in *Installer) fetchRole(ctx context.Context, role Role, dir string) (vers
 		if err == nil {
 			in.Say("- downloading role from " + address)
 			return version, in.unpack(ctx, s, address, "", dir)
-		} else if s.api != nil && !errors.Is(err, errNotFound) {
-			break // a server that does not answer at all is passed over
 		}
+		if errors.Is(err, errNotFound) {
+			continue
+		}
+		if s.api != nil || len(servers) == 1 {
+			break
+		}
+		in.warn(fmt.Sprintf("A server is passed over for %s: %v", role.Name, err))
 	}
 	return "", err
 }

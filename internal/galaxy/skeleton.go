@@ -3,6 +3,7 @@ package galaxy
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -27,6 +28,9 @@ type Skeleton struct {
 
 // InitRole makes a new role in parent.
 func (in *Installer) InitRole(ctx context.Context, parent, name string, s Skeleton) error {
+	if name == "" { // with --force, it would empty parent
+		return errors.New("the role's name is empty")
+	}
 	if s.Dir == "" && s.RoleType != "default" {
 		return fmt.Errorf("there is no built-in skeleton of the type %q: name one with --role-skeleton", s.RoleType)
 	}
