@@ -47,8 +47,8 @@ func TestDebian13(t *testing.T) {
 	onKind(t, "debian13", "debian13", names)
 }
 
-// The recordings of these hold what only Debian 12 says or has.
-const onlyOnDebian12 = ``
+// The first two record Debian 12's name and its apt-key. dnf 4 needs no second host.
+const onlyOnDebian12 = `host-corners ping-setup rpm-packages`
 
 // The other module cases set up or inspect their host with GNU's tools, Python, apt or systemd.
 func TestBusyBox(t *testing.T) {

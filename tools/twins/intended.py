@@ -28,7 +28,23 @@ def has_odd_fstab(trial: Trial, theirs: Result, ours: Result) -> bool:
     return writes_no_entry if "fstab" in trial.args else removes_short_entry
 
 
+def both_refused(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return theirs["failed"] and ours["failed"] and not trial.args.keys().isdisjoint({"validate", "owner", "group"})
+
+
+def foresees_failure(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return trial.check and ours["failed"] and any("ln -s" in line for line in trial.setup)
+
+
+def removes_no_section(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return trial.args.get("state") == "absent" and trial.args.keys().isdisjoint({"section", "option"})
+
+
 INTENDED = [
+    Intended("copy template lineinfile blockinfile replace ini_file", "state size", "a failure leaves the old file whole", both_refused),
+    Intended("copy template", "failed", "--check sees that a link is in the way", foresees_failure),
+    Intended("assemble", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: trial.check),
+    Intended("ini_file", "*", "it does not empty a file that starts with a section", removes_no_section),
     Intended(
         "copy template assemble get_url",
         "src diff*after_header",

@@ -181,7 +181,7 @@ func (g *merge) bring(source string, staged change.FileState) error {
 		return g.bringFile(source, path, staged, attributes)
 	case staged.IsLink():
 		err = c.Symlink(staged.Target, path)
-		if err == nil && old.Target != staged.Target && !g.keepTimes {
+		if err == nil && old.Modified.Unix() != staged.Modified.Unix() && !g.keepTimes {
 			c.DateLink(path, staged.Modified)
 		}
 	case old.Type != staged.Type: // a device or a pipe

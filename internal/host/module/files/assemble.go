@@ -60,7 +60,7 @@ func (m Assemble) Run(c *module.Call) (any, error) {
 		c.DiffContent(m.Dest, m.Src, content)
 	}
 	dest := m.Dest
-	if real := c.RealPath(dest); c.Holds(real, content) {
+	if real := c.RealPath(dest); m.RemoteSrc && c.Holds(real, content) {
 		dest = real
 	} else if err := m.validate(c, joined, result); err != nil {
 		return nil, err
@@ -134,7 +134,8 @@ func (m Assemble) fragments(c *module.Call) ([]fragment, error) {
 
 func (m Assemble) join(to io.Writer, fragments []fragment) error {
 	delimiter := unescape(m.Delimiter)
-	if delimiter != "" && !strings.HasSuffix(delimiter, "\n") {
+	ended := m.RemoteSrc && strings.HasSuffix(delimiter, "\n") // on the controller, Ansible adds a line end in any case
+	if delimiter != "" && !ended {
 		delimiter += "\n"
 	}
 	between := ""

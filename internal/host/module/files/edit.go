@@ -70,6 +70,9 @@ func (e editing) save(c *module.Call, before, after string, edited bool, message
 	if fresh && c.CheckMode() {
 		result.Set("diff", textDiff)
 	}
+	if err != nil {
+		result.Set("path", e.Path)
+	}
 	if written.Backup != "" {
 		result.Set("backup_file", written.Backup)
 	}

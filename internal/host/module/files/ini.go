@@ -83,7 +83,7 @@ func (m INIFile) Run(c *module.Call) (any, error) {
 			options := system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Staged: true}
 			written, err = c.WriteFile(path, system.Bytes([]byte(after)), options)
 		}
-	} else if exists {
+	} else if exists && !c.CheckMode() { // Ansible's check does not look at the attributes
 		_, err = c.SetAttributes(c.RealPath(path), m.Attributes)
 	}
 	result := value.NewDict("msg", message, "path", m.Path, "diff", c.TextDiff(m.Path, before, after))

@@ -57,10 +57,7 @@ func (m Replace) Run(c *module.Call) (any, error) {
 	if edited {
 		c.AddDiff("before_header", m.Path, "before", text, "after_header", m.Path, "after", after)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return result, nil
+	return result, err
 }
 
 // region returns the part of text between after and before, which starts at -1 if there is none.
