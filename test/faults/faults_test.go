@@ -245,13 +245,13 @@ func outputs() []fault {
 - {raw: "` + onBad("stty raw; cat /dev/zero;") + `", changed_when: false}` + everyday.tasks}},
 		{name: "the agent only marks time", status: failed, says: `\[bad\].*Timed out after 2 second`, work: work{tasks: `
 - shell: |
-    ` + onBad(`while sleep 0.01; do printf '\350\0\0\0\1\0\0\0\0'; done >/proc/$PPID/fd/1;`) + `
+    ` + onBad(`while sleep 0.01; do printf '\353\0\0\0\1\0\0\0\0'; done >/proc/$PPID/fd/1;`) + `
   timeout: "{{ 2 if inventory_hostname == 'bad' and run == '1' else 0 }}"
   changed_when: false` + everyday.tasks}},
-		garbled("the reply is as large as may be", `printf '\344\0\0\0\2\20\0\0\0'; cat /dev/zero`, "bytes left over"),
+		garbled("the reply is as large as may be", `printf '\347\0\0\0\2\20\0\0\0'; cat /dev/zero`, "bytes left over"),
 		garbled("the reply is endless text", "yes", "starts with"),
-		garbled("the reply claims four gigabytes", `printf '\344\0\0\0\2\377\377\377\377'`, "larger than the limit"),
-		garbled("the reply is no message", `printf '\344\0\0\0\2\0\0\0\1\377'`, ""),
-		garbled("the reply is to another request", `printf '\344\0\0\7\7\0\0\0\0'`, "no request"),
+		garbled("the reply claims four gigabytes", `printf '\347\0\0\0\2\377\377\377\377'`, "larger than the limit"),
+		garbled("the reply is no message", `printf '\347\0\0\0\2\0\0\0\1\377'`, ""),
+		garbled("the reply is to another request", `printf '\347\0\0\7\7\0\0\0\0'`, "no request"),
 	}
 }
