@@ -40,6 +40,8 @@ type Request struct {
 	Downloads bool
 	// NeedsOutput says that the playbook reads the result, so output beyond the limit fails the task.
 	NeedsOutput bool
+	// MaxDiffSize, if above zero, is the size of file beyond which a copy shows no diff.
+	MaxDiffSize int
 	// Rejected are the modules to which this one may not hand its work.
 	Rejected []string
 	// Harmless says that the task calls itself no change, so a plan may send its GET or HEAD.

@@ -8,9 +8,6 @@ import (
 	"fixpoint/internal/host/system"
 )
 
-// MaxDiffSize is the size of file above which Ansible shows no diff.
-const MaxDiffSize = 104448
-
 // AddDiff adds to the result's diff, if one is wanted. Its keys are Ansible's: before, after,
 // before_header, after_header, prepared and so on.
 func (c *Call) AddDiff(pairs ...value.Value) {
@@ -49,8 +46,8 @@ func (c *Call) DiffContent(path, source string, content system.Content) {
 	}
 	var pairs []value.Value
 	side := func(name, end, header string, size int64, read func() ([]byte, error)) {
-		if size > MaxDiffSize {
-			pairs = append(pairs, end+"_larger", MaxDiffSize)
+		if c.MaxDiffSize > 0 && size > int64(c.MaxDiffSize) {
+			pairs = append(pairs, end+"_larger", c.MaxDiffSize)
 		} else if data, _ := read(); bytes.IndexByte(data, 0) >= 0 {
 			pairs = append(pairs, end+"_binary", 1)
 		} else {

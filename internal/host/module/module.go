@@ -64,6 +64,12 @@ func (d Declaration) OnlyReading() Declaration {
 	return d
 }
 
+// WithoutContent sets NoContent.
+func (d Declaration) WithoutContent() Declaration {
+	d.NoContent = true
+	return d
+}
+
 // Downloading sets Downloads.
 func (d Declaration) Downloading() Declaration {
 	d.Downloads = true
@@ -149,6 +155,8 @@ type Call struct {
 	OverturnedBy string
 	// Find returns another native module, for one that hands its work on.
 	Find func(name string) (Declaration, bool)
+	// MaxDiffSize, if above zero, is the size of file beyond which a copy shows no diff.
+	MaxDiffSize int
 	// Rejected are the modules that the project's settings forbid.
 	Rejected []string
 

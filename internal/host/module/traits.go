@@ -6,6 +6,8 @@ import "fixpoint/internal/core/value"
 type Traits struct {
 	// ReadOnly promises that it changes nothing, whatever its arguments.
 	ReadOnly bool
+	// NoContent says that it writes nothing into the files that it names.
+	NoContent bool
 	// Facts says that it returns ansible_facts.
 	Facts bool
 	// Opaque says that it runs or calls what it cannot see into, so its record does not say what it changes.

@@ -25,6 +25,7 @@ type Config struct {
 	ErrorOnMissingHandler   bool     `setting:"ERROR_ON_MISSING_HANDLER"`
 	ForceHandlers           bool     `setting:"DEFAULT_FORCE_HANDLERS"`
 	Forks                   int      `setting:"DEFAULT_FORKS"`
+	MaxDiffSize             int      `setting:"MAX_FILE_SIZE_FOR_DIFF"`
 	Gathering               string   `setting:"DEFAULT_GATHERING"`
 	HashBehaviour           string   `setting:"DEFAULT_HASH_BEHAVIOUR"`
 	InjectFacts             bool     `setting:"INJECT_FACTS_AS_VARS"`

@@ -52,7 +52,6 @@ func TestMistakesAreLocated(t *testing.T) {
 
 func TestOnlyRestrictionsStopARun(t *testing.T) {
 	for environ, refused := range map[string]bool{
-		"ANSIBLE_MAX_DIFF_SIZE=10": true, "ANSIBLE_MAX_DIFF_SIZE=0": false, "ANSIBLE_MAX_DIFF_SIZE=999999": false,
 		"ANSIBLE_SSH_PASSWORD_MECHANISM=disable": true, "ANSIBLE_SSH_PASSWORD_MECHANISM=sshpass": false,
 		"ANSIBLE_PARAMIKO_HOST_KEY_CHECKING=1 ANSIBLE_HOST_KEY_CHECKING=0": true, "ANSIBLE_PARAMIKO_HOST_KEY_CHECKING=1": false,
 	} {

@@ -40,9 +40,6 @@ func isMissingExtension(name string) bool {
 // addsNoRestriction knows the values with which a setting that can restrict does not.
 func (c *Config) addsNoRestriction(s *Setting) bool {
 	switch s.Name {
-	case "MAX_FILE_SIZE_FOR_DIFF":
-		size := s.Value.(int)
-		return size <= 0 || size > s.Default.(int)
 	case "ssh.password_mechanism":
 		return s.Value != "disable"
 	case "paramiko_ssh.host_key_checking":

@@ -65,6 +65,7 @@ func (it *item) complete(request *wire.Request, last bool) error {
 	p := it.runner.project
 	request.Mode = it.step.Mode
 	request.Diff = it.diff
+	request.MaxDiffSize = p.Config.MaxDiffSize
 	request.NoLog = it.NoLog
 	request.Env = it.env
 	request.Verbosity = p.Config.Verbosity

@@ -26,7 +26,9 @@ func (it *item) learnFromArguments() {
 	}
 	spec := it.step.Module.Spec()
 	secrets.Values().Add(spec.Secrets(it.Args)...)
-	if it.NoLog || it.refusesDiff() {
+	mayWrite := !it.step.Module.ReadOnly && !it.step.Module.NoContent
+	hidesContent := mayWrite && it.refusesDiff()
+	if it.NoLog || hidesContent {
 		it.learnPlaces()
 	}
 	if !it.NoLog {

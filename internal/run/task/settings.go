@@ -2,6 +2,7 @@ package task
 
 import (
 	"cmp"
+	"errors"
 	"os/user"
 	"strings"
 	"sync"
@@ -120,6 +121,12 @@ func (s settings) readSSH(target *remote.Target) {
 	target.HostKeyChecking = s.flag(defaults.HostKeyChecking, "ansible_ssh_host_key_checking", "ansible_host_key_checking")
 	target.Timeout = time.Duration(s.number(defaults.Timeout, "ansible_ssh_timeout")) * time.Second
 	target.Retries = s.number(defaults.Retries, "ansible_ssh_retries")
+	if s.Var("ansible_ssh_password_mechanism") == "disable" {
+		target.Password = ""
+	}
+	if s.text("", "ansible_ssh_pkcs11_provider") != "" {
+		s.k.note(errors.New("ansible_ssh_pkcs11_provider is not supported: set PKCS11Provider in ssh_config instead"))
+	}
 }
 
 var localUser = sync.OnceValue(func() string {

@@ -62,7 +62,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	sys := system.New(ctx, options)
 	defer sys.Close()
 	call := &module.Call{
-		System: sys, WantsDiff: request.Diff, Verbosity: request.Verbosity,
+		System: sys, WantsDiff: request.Diff, MaxDiffSize: request.MaxDiffSize, Verbosity: request.Verbosity,
 		Download: request.Download, Files: request.Files, Find: Find, Rejected: request.Rejected, Harmless: request.Harmless,
 	}
 	result, plain, err := runGuarded(declaration, call, withEnvironment(declaration, call, request.Args))

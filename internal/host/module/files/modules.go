@@ -8,7 +8,8 @@ func Modules() []module.Declaration {
 	return []module.Declaration{
 		module.Declare[BlockInFile]("ansible.builtin.blockinfile", "Keep a block of lines between markers in a file."),
 		module.Declare[Copy]("ansible.builtin.copy", "Copy a file, a folder or text to a host."),
-		module.Declare[File]("ansible.builtin.file", "Make, remove or set the attributes of a file, folder or link.").WithRepeats("touch"),
+		module.Declare[File]("ansible.builtin.file", "Make, remove or set the attributes of a file, folder or link.").
+			WithRepeats("touch").WithoutContent(),
 		module.Declare[LineInFile]("ansible.builtin.lineinfile", "Keep a line in a file, or out of it."),
 		module.Declare[Slurp]("ansible.builtin.slurp", "Read a file from a host.").OnlyReading(),
 		module.Declare[Stat]("ansible.builtin.stat", "Describe a file.").OnlyReading(),
