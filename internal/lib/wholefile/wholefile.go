@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Write replaces the file at path, keeping its mode and owner, or makes one with mode. A link is
+// Write replaces the file at path, keeping its mode, owner and access list, or makes one with mode. A link is
 // followed, and a device or pipe is simply written to.
 func Write(path string, content []byte, mode fs.FileMode) error {
 	if old, err := os.Stat(path); err == nil {
@@ -66,6 +66,7 @@ func WriteWithMode(path string, content []byte, mode fs.FileMode) error {
 				err = errors.Join(err, chownErr)
 			}
 		}
+		err = errors.Join(err, CopyACL(path, temporary.Name()))
 	}
 	if err := errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
 		return err

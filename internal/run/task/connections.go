@@ -52,6 +52,7 @@ func (r *Runner) newPool(playDir string) *remote.Pool {
 		options.AskPassphrase = func(prompt string) (string, error) {
 			return r.Terminal.Ask(context.Background(), prompt, false)
 		}
+		options.Confirm = func(prompt string) (string, error) { return r.Terminal.Ask(context.Background(), prompt, true) }
 	}
 	return remote.NewPool(options)
 }

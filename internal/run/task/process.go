@@ -1,6 +1,7 @@
 package task
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -45,7 +46,7 @@ func (it *item) loggedName(name string) string {
 func (it *item) standIn(session *remote.Session, request *wire.Request, cause error) (waiter, error) {
 	declared, native := catalog.Find(request.Module)
 	if !native || request.Script != nil {
-		return it.withoutAgent(session, *request, cause)
+		return func(ctx context.Context) (*wire.Reply, error) { return python.RunWithoutAgent(ctx, session, request) }, nil
 	}
 	finder := it.runner.project.Modules.Finder
 	if finder.Installation() == nil {

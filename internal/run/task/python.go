@@ -6,10 +6,7 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/host/module/catalog"
 	"fixpoint/internal/host/pyworker"
-	"fixpoint/internal/python"
-	"fixpoint/internal/remote"
 )
 
 // inPython returns a native request as one for the named module of Ansible's.
@@ -36,20 +33,6 @@ func (it *item) fallBack(ctx context.Context, name string, native *wire.Request)
 		return nil, fmt.Errorf("this host needs the module %s, but %w", name, err)
 	}
 	return it.request(ctx, request)
-}
-
-// withoutAgent runs a request through Python alone, on a host for which cause says there is no agent.
-func (it *item) withoutAgent(session *remote.Session, request wire.Request, cause error) (waiter, error) {
-	if declared, native := catalog.Find(request.Module); native && request.Script == nil {
-		instead, err := it.inPython(declared.FQCN, &request)
-		if err != nil {
-			return nil, fmt.Errorf("%w, and %w", cause, err)
-		}
-		request.Args = instead.Args
-		request.Script = instead.Script
-		request.Files = instead.Files
-	}
-	return func(ctx context.Context) (*wire.Reply, error) { return python.RunWithoutAgent(ctx, session, &request) }, nil
 }
 
 // dropDelegatesPython stops a delegate's Python from being taken for the host's own.

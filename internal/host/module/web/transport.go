@@ -27,7 +27,7 @@ func (r request) transport(c *module.Call, address *url.URL) (*http.Transport, e
 		if r.socket != "" {
 			network, to = "unix", r.socket
 		}
-		conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, to)
+		conn, err := c.Dial(ctx, network, to, timeout)
 		if err != nil || timeout <= 0 {
 			return conn, err
 		}

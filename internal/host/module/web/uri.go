@@ -212,7 +212,7 @@ func (m URI) save(c *module.Call, answer *response, result *value.Dict) (downloa
 	}
 	content, err := c.ContentOf(download)
 	if err == nil {
-		_, err = c.WriteFile(dest, content, system.WriteOptions{Attributes: m.Attributes})
+		_, err = c.WriteFile(dest, content, system.WriteOptions{Staged: true, Attributes: m.Attributes})
 	}
 	result.Update(value.NewDict("changed", err == nil, "path", dest))
 	return download, err

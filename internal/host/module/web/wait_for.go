@@ -173,8 +173,8 @@ func (w *watch) met() (bool, error) {
 }
 
 func (w *watch) portMet() (bool, error) {
-	dialer := net.Dialer{Timeout: min(seconds(w.ConnectTimeout), max(time.Until(w.deadline), time.Second))}
-	conn, err := dialer.DialContext(w.call.Context(), "tcp", net.JoinHostPort(w.Host, strconv.Itoa(*w.Port)))
+	timeout := min(seconds(w.ConnectTimeout), max(time.Until(w.deadline), time.Second))
+	conn, err := w.call.Dial(w.call.Context(), "tcp", net.JoinHostPort(w.Host, strconv.Itoa(*w.Port)), timeout)
 	if err != nil {
 		return w.wantsGone(), w.call.Context().Err()
 	}

@@ -3,7 +3,6 @@ package web
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"net"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -17,7 +16,7 @@ func tcpStates() []string {
 
 func (w *watch) resolve(hosts ...string) (all []netip.Addr, err error) {
 	for _, host := range hosts {
-		found, err := net.DefaultResolver.LookupNetIP(w.call.Context(), "ip", host)
+		found, err := w.call.LookupHost(host)
 		if err != nil {
 			return nil, err
 		}
