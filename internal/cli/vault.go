@@ -199,7 +199,8 @@ func (v *vaultRun) create(files []string) error {
 		return err
 	}
 	sealed, err := v.seal(plain, secret)
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(v.config.Abs(files[0])), 0o777)); err != nil {
+	err = errors.Join(err, os.MkdirAll(filepath.Dir(v.config.Abs(files[0])), 0o777))
+	if err != nil {
 		return err
 	}
 	return v.write(files[0], sealed)
@@ -231,7 +232,8 @@ func (v *vaultRun) inEditor(name string, text []byte) ([]byte, error) {
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, filepath.Base(name))
 	words, err := shlex.Split(v.config.Text("EDITOR"))
-	if err = errors.Join(err, os.WriteFile(path, text, 0o600)); err != nil || len(words) == 0 {
+	err = errors.Join(err, os.WriteFile(path, text, 0o600))
+	if err != nil || len(words) == 0 {
 		return nil, cmp.Or(err, errors.New("EDITOR is empty"))
 	}
 	editor := exec.Command(words[0], append(words[1:], path)...)

@@ -74,7 +74,8 @@ func (s *Service) Reconcile(ctx context.Context, place Place, check bool) (*Reco
 	if err == nil && needsRun {
 		err = compareContent(ctx, runs, work, states)
 	}
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	err = cmp.Or(ctx.Err(), err)
+	if err != nil {
 		return nil, err
 	}
 	answer.InSync = !slices.ContainsFunc(answer.Hosts, func(host HostState) bool { return host.State != InSync })

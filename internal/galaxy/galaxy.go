@@ -148,12 +148,14 @@ func stage(dir string) (scratch string, remove func(), err error) {
 // replaceDir moves from to dest. What was there goes into scratch, and comes back if the move fails.
 func replaceDir(from, dest, scratch string) error {
 	old, err := os.MkdirTemp(scratch, "old-")
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(dest), 0o777)); err != nil {
+	err = errors.Join(err, os.MkdirAll(filepath.Dir(dest), 0o777))
+	if err != nil {
 		return err
 	}
 	old = filepath.Join(old, "content")
 	existed := os.Rename(dest, old) == nil
-	if err = os.Rename(from, dest); err != nil && existed {
+	err = os.Rename(from, dest)
+	if err != nil && existed {
 		err = errors.Join(err, os.Rename(old, dest))
 	}
 	return err

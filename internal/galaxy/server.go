@@ -93,7 +93,8 @@ func (s *server) endpoint(ctx context.Context, version, path string) (string, er
 		var root struct {
 			Versions map[string]string `json:"available_versions"`
 		}
-		if err = s.getJSON(ctx, address, &root); err == nil && root.Versions != nil {
+		err = s.getJSON(ctx, address, &root)
+		if err == nil && root.Versions != nil {
 			s.versions = root.Versions
 			s.api, err = url.Parse(address)
 		} else if isPassing(err) {

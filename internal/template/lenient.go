@@ -27,7 +27,8 @@ func (r *Renderer) EvaluateLenient(expression string, pos fault.Pos) (value.Valu
 
 func (r *Renderer) leniently(f func() value.Value) (result value.Value, err error) {
 	r.lenient, r.errors = true, 0
-	if err = r.top(fault.Pos{}, func() { result = f() }); err != nil {
+	err = r.top(fault.Pos{}, func() { result = f() })
+	if err != nil {
 		result = r.errorText(err)
 	}
 	r.lenient = false

@@ -247,7 +247,8 @@ func writePrivate(path, text string, replace bool) error {
 	}
 	defer os.Remove(file.Name())
 	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+	err = errors.Join(err, file.Sync(), file.Close())
+	if err != nil {
 		return err
 	}
 	if !replace {

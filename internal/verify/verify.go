@@ -44,7 +44,8 @@ func Verify(options Options, play Runner) (*Report, int, error) {
 	var err error
 	if !options.NoCheckMode {
 		h.asFound = h.newRun(0)
-		if _, err = play(Pass{Title: "check mode, on the hosts as found", Check: true, Judged: true, SkipTags: always}, h.asFound); err != nil {
+		_, err = play(Pass{Title: "check mode, on the hosts as found", Check: true, Judged: true, SkipTags: always}, h.asFound)
+		if err != nil {
 			if len(h.asFound.outcomes) == 0 {
 				return nil, 0, err
 			}

@@ -76,11 +76,15 @@ func (v IncludeVars) paths(call *action.Call) ([]string, error) {
 		return nil, errors.New("include_vars needs a file or a dir")
 	}
 	dir := v.Dir
-	if rolePath, inRole := call.Controller.RawVar("role_path"); filepath.IsAbs(dir) {
-	} else if !inRole {
+	rolePath, inRole := call.Controller.RawVar("role_path")
+	switch {
+	case filepath.IsAbs(dir):
+	case !inRole:
 		dir = filepath.Join(filepath.Dir(call.Controller.Pos().File), dir)
-	} else if dir = filepath.Join(value.Str(rolePath), "vars", dir); strings.HasPrefix(v.Dir+"/", "vars/") {
-		dir = filepath.Join(value.Str(rolePath), v.Dir)
+	case strings.HasPrefix(dir+"/", "vars/"):
+		dir = filepath.Join(value.Str(rolePath), dir)
+	default:
+		dir = filepath.Join(value.Str(rolePath), "vars", dir)
 	}
 	folders, err := foldersIn(dir, 0)
 	if err != nil {

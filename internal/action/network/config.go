@@ -160,7 +160,8 @@ func (e *edit) wanted(text string) (*conftree.Node, map[string][]device.Question
 	}
 	for _, entry := range e.Lines {
 		command, err := commandOf(entry, "config_line")
-		if err = errors.Join(err, device.CheckLine(command.Text)); err != nil {
+		err = errors.Join(err, device.CheckLine(command.Text))
+		if err != nil {
 			return nil, nil, err
 		}
 		if line := strings.TrimSpace(command.Text); line != "" && line[0] != '!' {
@@ -223,7 +224,8 @@ func (e *edit) save(ctx context.Context) error {
 	if e.SaveWhen == "modified" {
 		running, runningErr := e.shell.Read(ctx, e.shell.Platform.ShowConfig)
 		saved, err := e.shell.Read(ctx, e.shell.Platform.ShowSaved)
-		if err = errors.Join(runningErr, err); err != nil {
+		err = errors.Join(runningErr, err)
+		if err != nil {
 			return err
 		}
 		due = e.tree(running).String() != e.tree(saved).String() || e.call.Mode == wire.Plan && e.result.Is("changed")

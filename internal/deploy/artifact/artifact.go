@@ -45,7 +45,8 @@ func (c Cache) Fetch(ctx context.Context, source, wanted string) (sum string, er
 	defer os.Remove(file.Name())
 	hash := sha256.New()
 	err = read(ctx, source, &limited{Writer: io.MultiWriter(file, hash)})
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return "", err
 	}
 	sum = hex.EncodeToString(hash.Sum(nil))
@@ -152,7 +153,8 @@ func download(ctx context.Context, address string, to io.Writer) error {
 	case response.ContentLength > maxBytes:
 		return errTooLarge
 	}
-	if _, err = io.Copy(to, response.Body); err != nil && !errors.Is(err, errTooLarge) {
+	_, err = io.Copy(to, response.Body)
+	if err != nil && !errors.Is(err, errTooLarge) {
 		return fmt.Errorf("%w: %w", ErrPassing, err)
 	}
 	return err

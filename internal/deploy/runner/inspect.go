@@ -31,7 +31,8 @@ func (r *Runner) Inspect(ctx context.Context, job *spec.Job, m *strict.Mistakes)
 	dir := filepath.Join(r.scratch.Dir, "inspected")
 	defer filelock.RemoveAll(dir)
 	if err == nil {
-		if err = r.cache.Unpack(ctx, a.Source, sum, dir); err != nil {
+		err = r.cache.Unpack(ctx, a.Source, sum, dir)
+		if err != nil {
 			r.cache.Forget(sum)
 		}
 	}

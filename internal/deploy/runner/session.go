@@ -181,7 +181,8 @@ func (s *session) play(ctx context.Context, name string) error {
 	}
 	s.result.Touched = true
 	status, err := s.run.Playbook(ctx, book)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	err = cmp.Or(ctx.Err(), err)
+	if err != nil {
 		return err
 	}
 	s.result.Hosts = s.hosts()

@@ -56,7 +56,8 @@ func (s *Store) migrate(ctx context.Context) error {
 		}
 		version, err := t.version(ctx)
 		for ; version < Version && err == nil; version++ {
-			if err = t.exec(ctx, migrations[version]); err == nil {
+			err = t.exec(ctx, migrations[version])
+			if err == nil {
 				err = t.exec(ctx, `INSERT INTO fixpoint_schema VALUES ($1)`, version+1)
 			}
 		}
@@ -68,7 +69,8 @@ func (s *Store) migrate(ctx context.Context) error {
 // so two processes that start together have to try again.
 func (s *Store) useWriteAheadLog(ctx context.Context) (err error) {
 	for range 50 {
-		if _, err = s.db.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err == nil {
+		_, err = s.db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+		if err == nil {
 			break
 		}
 		time.Sleep(20 * time.Millisecond)

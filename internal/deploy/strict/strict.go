@@ -64,7 +64,8 @@ func Parse(text []byte, file string, target any, mistakes *Mistakes) *Doc {
 		err = loader.Load(&root)
 	}
 	if err == nil {
-		if err = loader.Load(&second); err == nil && len(second.Content) > 0 && !isNull(second.Content[0]) {
+		err = loader.Load(&second)
+		if err == nil && len(second.Content) > 0 && !isNull(second.Content[0]) {
 			mistakes.At(d.pos(&second), "expected one YAML document, but found another")
 			return nil
 		}

@@ -170,7 +170,8 @@ func (s *System) processSetup(command Command) (setup string) {
 
 func (s *System) run(command Command, watch func([]byte)) (Output, error) {
 	path, err := s.locate(command)
-	if err = cmp.Or(err, s.ctx.Err()); err != nil {
+	err = cmp.Or(err, s.ctx.Err())
+	if err != nil {
 		return Output{}, err
 	}
 	if setup := s.processSetup(command); setup != "" {

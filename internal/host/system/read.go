@@ -267,7 +267,8 @@ func realNames(path string) ([]string, error) {
 // return fs.SkipDir to leave out a folder's contents.
 func (s *System) Walk(folder string, visit func(path string, state change.FileState) error) error {
 	names, err := s.ReadDir(folder)
-	if err = cmp.Or(err, s.ctx.Err()); err != nil {
+	err = cmp.Or(err, s.ctx.Err())
+	if err != nil {
 		return err
 	}
 	for _, name := range names {

@@ -149,7 +149,8 @@ func (s *System) MakeHome(user change.UserState, options AccountOptions) error {
 		case change.Directory:
 			_, err = s.MakeDirs(target, owned)
 		case change.Symlink:
-			if err = s.Symlink(state.Target, target); err == nil {
+			err = s.Symlink(state.Target, target)
+			if err == nil {
 				_, err = s.SetAttributes(target, owned)
 			}
 		case change.Regular:

@@ -60,7 +60,6 @@ func WriteWithMode(path string, content []byte, mode fs.FileMode) error {
 	defer os.Remove(temporary.Name())
 	_, err = temporary.Write(content)
 	if old, statErr := os.Stat(path); statErr == nil {
-		err = errors.Join(err, CopyACL(path, temporary.Name()))
 		if owner, ok := old.Sys().(*syscall.Stat_t); ok {
 			if chownErr := temporary.Chown(int(owner.Uid), int(owner.Gid)); !errors.Is(chownErr, fs.ErrPermission) {
 				err = errors.Join(err, chownErr)

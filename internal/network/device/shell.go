@@ -74,7 +74,8 @@ func Open(ctx context.Context, conn io.ReadWriteCloser, options Options) (*Shell
 	var err, errorsErr error
 	s.prompts, err = compile(s.Prompts)
 	s.errors, errorsErr = compile(s.Errors)
-	if err = errors.Join(err, errorsErr); err == nil {
+	err = errors.Join(err, errorsErr)
+	if err == nil {
 		_, err = s.await(ctx, Command{Questions: s.LoginQuestions})
 	}
 	if err == nil {

@@ -116,7 +116,10 @@ func (c *compiler) action(task *Task, entry *value.Dict, key string) error {
 	var err error
 	if _, templated := name.(*value.Template); templated {
 		task.ActionTemplate = name
-	} else if task.Module, err = c.Modules.Find(task.Action, task.Collections); err != nil {
+	} else {
+		task.Module, err = c.Modules.Find(task.Action, task.Collections)
+	}
+	if err != nil {
 		return &source.SyntaxError{Err: fault.Locate(origin.Key, err)}
 	}
 

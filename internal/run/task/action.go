@@ -29,11 +29,12 @@ func (s *actionServices) Run(ctx context.Context, request *wire.Request) (*value
 func (s *actionServices) RunNamed(ctx context.Context, name string, args *value.Dict) (*value.Dict, error) {
 	it := s.item()
 	module, err := it.runner.project.Modules.Find(name, it.job.Task.Collections)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if module.Kind == resolve.Directive || module == it.step.Module {
+	case module.Kind == resolve.Directive, module == it.step.Module:
 		return nil, fmt.Errorf("%s cannot be run by %s", name, it.step.Module.Name)
-	} else if module.Obstacle != nil {
+	case module.Obstacle != nil:
 		return nil, module.Obstacle
 	}
 	outcome, err := it.act(ctx, module, args)

@@ -136,7 +136,8 @@ func (r *Run) Undefined(reason string) *Undefined { return &Undefined{Pos: r.Pos
 func (r *Run) catchMarker(f func() Value) (result Value, err error) {
 	before, depth := r.place, r.Budget.depth
 	defer func() {
-		if err = caught(recover()); err == nil {
+		err = caught(recover())
+		if err == nil {
 			return
 		}
 		result = Marker(err)

@@ -158,7 +158,8 @@ func (v *View) Enter(ctx context.Context, request *wire.Request) *wire.Reply {
 		return wire.Failure(cmp.Or(context.Cause(v.life), err))
 	}
 	reply, err := call.Wait(ctx)
-	if err = cmp.Or(context.Cause(v.life), err); err != nil {
+	err = cmp.Or(context.Cause(v.life), err)
+	if err != nil {
 		return wire.Failure(err)
 	}
 	return reply

@@ -108,7 +108,8 @@ func (v *View) cover(m hostMount, lower *unix.Stat_t, upper string) error {
 	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%[2]s.work", escaped, upper)
 	var err error
 	for _, features := range []string{",redirect_dir=on,metacopy=on", ",redirect_dir=on", ""} { // older kernels lack them
-		if err = mount("overlay", target, "overlay", flags, options+features); err == nil {
+		err = mount("overlay", target, "overlay", flags, options+features)
+		if err == nil {
 			v.layers = append(v.layers, layer{m.point, upper})
 			return nil
 		}

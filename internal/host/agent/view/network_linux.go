@@ -51,7 +51,8 @@ func borrowNamespaces() error {
 		UidMappings: identity("/proc/self/uid_map", root), GidMappings: identity("/proc/self/gid_map", root),
 	}
 	input, err := holder.StdinPipe()
-	if err = cmp.Or(err, holder.Start()); err != nil {
+	err = cmp.Or(err, holder.Start())
+	if err != nil {
 		return err
 	}
 	defer func() {
