@@ -92,7 +92,7 @@ func tidy(result *value.Dict) {
 			case event != nil && name == "warnings":
 				item = event.Get("msg")
 			case event != nil:
-				item = value.NewDict("msg", event.Get("msg"), "version", summary.Get("version"), "date", summary.Get("date"))
+				item = deprecation(summary)
 			}
 			plain.Append(item)
 		}
@@ -105,4 +105,17 @@ func tidy(result *value.Dict) {
 		result.Set("changed", false)
 	}
 	catalog.AddLines(result)
+}
+
+// deprecation returns the form that Ansible registers: with a date or a version, and who deprecates.
+func deprecation(summary *value.Dict) *value.Dict {
+	by := summary.Dict("deprecator")
+	plain := value.NewDict("msg", summary.Dict("event").Get("msg"), "collection_name", by.Get("resolved_name"),
+		"deprecator", value.NewDict("resolved_name", by.Get("resolved_name"), "type", by.Get("type")))
+	if date := summary.Get("date"); date != nil {
+		plain.Set("date", date)
+	} else {
+		plain.Set("version", summary.Get("version"))
+	}
+	return plain
 }

@@ -116,7 +116,7 @@ func (s *System) lockFile(path string, derived bool) (unlock func(), err error) 
 	if err != nil {
 		return nil, err
 	}
-	return s.lock(name, func(seen sighting) bool {
+	release, err := s.lock(name, func(seen sighting) bool {
 		if !derived {
 			return true
 		}
@@ -127,6 +127,13 @@ func (s *System) lockFile(path string, derived bool) (unlock func(), err error) 
 		content, err := os.ReadFile(name)
 		return s.edits().sight(seen.name, content, err == nil) == seen
 	})
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		s.firstSighting(s.edits(), name) // forget what the write itself saw, or undoing it would look like a conflict
+		release()
+	}, nil
 }
 
 // lock takes the lock of a name, and asks unchanged whether what was seen there still holds.
