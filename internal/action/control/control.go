@@ -3,6 +3,7 @@ package control
 
 import (
 	"context"
+	"slices"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/value"
@@ -37,7 +38,12 @@ func Actions() []*action.Declaration {
 }
 
 func result(pairs ...value.Value) action.Outcome {
-	return action.Outcome{Result: value.NewDict(pairs...)}
+	const added = 2 // changed and failed, which every result gets
+	made := value.DictWithRoom(len(pairs)/2 + added)
+	for pair := range slices.Chunk(pairs, 2) {
+		made.Set(pair[0], pair[1])
+	}
+	return action.Outcome{Result: made}
 }
 
 func asyncStatus(_ context.Context, call *action.Call) (action.Outcome, error) {

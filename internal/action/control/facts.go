@@ -24,7 +24,11 @@ func setFact(_ context.Context, call *action.Call) (action.Outcome, error) {
 		return action.Outcome{}, errors.New("no key/value pairs provided, at least one is required for this action to succeed")
 	}
 	facts, err := renderNames(call, call.Args)
-	return result("ansible_facts", facts, CacheableKey, cacheable), err
+	outcome := result("ansible_facts", facts)
+	if cacheable {
+		outcome.Result.Set(CacheableKey, true)
+	}
+	return outcome, err
 }
 
 // renderNames renders the keys that the project wrote as templates, and checks that all are names.

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -95,10 +97,22 @@ func (r *Run) newBatch(ctx context.Context, play *playbook.Play, settings *Setti
 
 // readInventoryVars finds what is wrong with group_vars and host_vars before any task runs.
 func (b *batch) readInventoryVars() error {
-	for _, m := range b.members {
-		if _, err := m.vars.InventoryLayers(); err != nil {
-			return &source.SyntaxError{Err: err}
-		}
+	workers := min(runtime.GOMAXPROCS(0), len(b.members))
+	errs := make([]error, len(b.members))
+	var group sync.WaitGroup
+	for first := range workers {
+		group.Go(func() {
+			for i := first; i < len(b.members); i += workers {
+				_, errs[i] = b.members[i].vars.InventoryLayers()
+				if errs[i] != nil {
+					return
+				}
+			}
+		})
+	}
+	group.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return &source.SyntaxError{Err: err}
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ type Layer struct {
 }
 
 func (l *Layer) journal(s *task.Step) *entries {
-	machine := task.MachineOf(s.Target)
+	machine := task.MachineOf(*s.Target)
 	known, ok := l.journals.Load(machine)
 	if !ok {
 		known, _ = l.journals.LoadOrStore(machine, &entries{sent: map[uint64]int{}})
@@ -129,14 +129,14 @@ func (l *Layer) Settle(_ context.Context, s *task.Step, e *task.Ending) {
 	if s.Module == nil {
 		return
 	}
-	if e.DependsOn == "" && s.Routed {
+	if e.DependsOn == "" && s.Routed() {
 		e.DependsOn = l.excuse(s, e)
 	}
 	if e.DependsOn == "" || s.RunsOnController() || leavesNoTrace(s) {
 		return
 	}
 	s.Access.Locate()
-	if s.Routed {
+	if s.Routed() {
 		l.journal(s).addEffect(s.Task)
 	}
 }

@@ -25,11 +25,13 @@ type host struct {
 }
 
 func (h host) Agent(context.Context) (uint64, error) { return h.agent, nil }
-func (h host) Locate()                               { h.step.Routed = true }
+func (h host) Locate()                               { h.step.Target = web1() }
+
+func web1() *remote.Target { return &remote.Target{Connection: "ssh", Host: "web1"} }
 
 func newStep(name string, agent uint64, adjust ...func(*task.Step)) *task.Step {
-	s := &task.Step{Task: name, Module: &resolve.Module{Kind: resolve.Native}, Mode: wire.Check, Routed: true}
-	s.Target = remote.Target{Connection: "ssh", Host: "web1"}
+	s := &task.Step{Task: name, Module: &resolve.Module{Kind: resolve.Native}, Mode: wire.Check}
+	s.Target = web1()
 	s.Access = host{step: s, agent: agent}
 	for _, f := range adjust {
 		f(s)
@@ -118,7 +120,7 @@ func TestAnUnknownReplyNamesItsCause(t *testing.T) {
 func TestSettle(t *testing.T) {
 	failed := value.NewDict("failed", true)
 	ranAhead := func(s *task.Step) { s.RanAhead = true }
-	unrouted := func(s *task.Step) { s.Routed = false }
+	unrouted := func(s *task.Step) { s.Target = nil }
 	local := func(s *task.Step) { s.Module.Action = &action.Declaration{Local: true} }
 	for _, c := range []struct {
 		step            *task.Step

@@ -117,7 +117,7 @@ func (l *Layer) Settle(_ context.Context, s *task.Step, e *task.Ending) {
 		return
 	}
 	held, ok := l.lastHeld.Load(s.Host)
-	if ok && s.Routed && e.Result.Is("failed") && saysMissing(e.Result) {
+	if ok && s.Routed() && e.Result.Is("failed") && saysMissing(e.Result) {
 		e.DependsOn = held.(string)
 	}
 }

@@ -133,7 +133,7 @@ func TestWhatWasHeldBackExcusesWhatIsMissing(t *testing.T) {
 		{"wrong", "web1", failure("Syntax error"), ""},
 		{"elsewhere", "web2", failure("No such file"), ""},
 	} {
-		l.Settle(t.Context(), &task.Step{Task: c.task, Host: c.host, Routed: true}, &c.ending)
+		l.Settle(t.Context(), &task.Step{Task: c.task, Host: c.host, Target: &remote.Target{}}, &c.ending)
 		if c.ending.DependsOn != c.dependsOn {
 			t.Errorf("%s depends on %q, want %q", c.task, c.ending.DependsOn, c.dependsOn)
 		}

@@ -58,8 +58,10 @@ func (s *actionServices) Exec(ctx context.Context, command string) (remote.ExecR
 }
 
 func (s *actionServices) Target() (remote.Target, remote.Become, error) {
-	_, err := s.item().session()
-	return s.step.Target, s.step.Become, err
+	if _, err := s.item().session(); err != nil {
+		return remote.Target{}, remote.Become{}, err
+	}
+	return *s.step.Target, s.step.Become, nil
 }
 
 func (s *actionServices) OwnTarget() (_ remote.Target, delegated bool) {

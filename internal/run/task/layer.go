@@ -46,9 +46,8 @@ type Step struct {
 
 	Access Access
 
-	// Target and Become are set once the step is Routed. Layers that route see Become already.
-	Routed bool
-	Target remote.Target
+	// Target is nil until the step is routed, which is before any call. Layers that route see Become already.
+	Target *remote.Target
 	Become remote.Become
 
 	// The rest is for layers and devices to set.
@@ -198,3 +197,6 @@ type DeviceUse interface {
 	// Release gives the device back, and adds what was done to the step's Changes.
 	Release(ctx context.Context)
 }
+
+// Routed reports whether the step has its Target.
+func (s *Step) Routed() bool { return s.Target != nil }

@@ -56,7 +56,7 @@ func (it *item) completeResult() {
 	if !result.Has("changed") {
 		result.Set("changed", false)
 	}
-	if result.Is("failed") && it.step.Routed && !it.step.Module.Is("raw") {
+	if result.Is("failed") && it.step.Routed() && !it.step.Module.Is("raw") {
 		it.addException()
 	}
 }

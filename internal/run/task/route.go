@@ -25,8 +25,7 @@ func (it *item) session() (*remote.Session, error) {
 			return nil, err
 		}
 	}
-	it.step.Target = target
-	it.step.Routed = true
+	it.step.Target = &target
 	it.way = it.pool(target).Session(target, it.step.Become)
 	return it.way, nil
 }
@@ -37,8 +36,8 @@ func (it *item) pool(target remote.Target) *remote.Pool {
 
 // reset makes the next request to the item's machine log in anew.
 func (it *item) reset() {
-	if it.step.Routed {
-		it.pool(it.step.Target).Reset(it.step.Target)
+	if it.step.Routed() {
+		it.pool(*it.step.Target).Reset(*it.step.Target)
 	}
 }
 

@@ -35,7 +35,7 @@ func (all *Machines) of(s *task.Step) *machine {
 	if fresh.start == nil {
 		fresh.start = startWatcher
 	}
-	known, _ := all.known.LoadOrStore(task.MachineOf(s.Target), fresh)
+	known, _ := all.known.LoadOrStore(task.MachineOf(*s.Target), fresh)
 	return known.(*machine)
 }
 
@@ -141,10 +141,10 @@ func startWatcher(ctx context.Context, s *task.Step, options wire.Observe) (watc
 	if s.Target.View != nil {
 		return s.Target.View.Keeper, nil
 	}
-	pool := s.Access.Pool(s.Target)
+	pool := s.Access.Pool(*s.Target)
 	var keeper *remote.Keeper
-	err := s.AsRoot(s.Target, func(become remote.Become) (err error) {
-		keeper, err = pool.Keeper(s.Target, become)
+	err := s.AsRoot(*s.Target, func(become remote.Become) (err error) {
+		keeper, err = pool.Keeper(*s.Target, become)
 		userIsKnown := become != (remote.Become{}) || s.Target.User != ""
 		if err != nil || userIsKnown {
 			return err
@@ -157,7 +157,7 @@ func startWatcher(ctx context.Context, s *task.Step, options wire.Observe) (watc
 		return err
 	})
 	if err != nil {
-		return pool.Keeper(s.Target, s.Become)
+		return pool.Keeper(*s.Target, s.Become)
 	}
 	return keeper, nil
 }

@@ -61,7 +61,7 @@ func (l *Layer) Before(ctx context.Context, s *task.Step, c *task.Call) error {
 		return nil
 	}
 	s.Observation = &event.Observation{}
-	if s.DelegatedToController(s.Target) {
+	if s.DelegatedToController(*s.Target) {
 		s.Observation.Missed = "it ran on the controller"
 	} else if l.machines.of(s).begin(ctx, s, l.options) {
 		l.watched.Store(s, true)

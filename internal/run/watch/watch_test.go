@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,7 @@ func newLayer(w *fakeWatcher, options Options) *Layer {
 // pass takes a step with one call through the layer. Its module records the given changes.
 func pass(t *testing.T, l *Layer, s *task.Step, call task.Call, recorded ...change.Change) {
 	t.Helper()
+	s.Target = cmp.Or(s.Target, &remote.Target{})
 	if s.Module == nil {
 		declared, _ := catalog.Find(call.Request.Module)
 		s.Module = &resolve.Module{Kind: resolve.Native, Traits: declared.Traits}
@@ -73,7 +75,7 @@ func TestWhatIsWatched(t *testing.T) {
 		{name: "a command in check mode", call: call("command", wire.Check), want: "unwatched"},
 		{name: "a Python module in check mode", call: script, want: "/seen2"},
 		{name: "the bare shell", call: task.Call{Way: task.BareShell, Request: &wire.Request{}}, want: "/seen2"},
-		{name: "the controller", step: task.Step{Delegate: "localhost", Target: local}, call: script, want: "it ran on the controller"},
+		{name: "the controller", step: task.Step{Delegate: "localhost", Target: &local}, call: script, want: "it ran on the controller"},
 		{name: "a lost watcher", call: script, fails: true, want: "the host could not be watched: gone"},
 	} {
 		pass(t, newLayer(&fakeWatcher{fails: c.fails}, Options{}), &c.step, c.call, c.recorded...)
