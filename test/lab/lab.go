@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -18,10 +17,19 @@ type Lab struct {
 	Inventory string // an INI inventory: group lab, user deploy, with passwordless sudo
 }
 
+// start is the tested package's folder, noted before a test can leave it.
+var start, _ = os.Getwd()
+
 // Root is the top of the repository.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	dir := start
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
 
 // NeedRoot skips a test that cannot run as an ordinary user. In CI it fails instead.
