@@ -47,6 +47,7 @@ type batch struct {
 	departed     []string                    // the members that were lost, in order
 	added        []string                    // by add_host
 	stale        bool                        // the lists of hosts must be made again
+	overLimit    bool                        // of max_fail_percentage
 	ending       ending
 	err          error
 }
@@ -210,7 +211,7 @@ func (b *batch) settle() (lostAll bool) {
 			break
 		}
 	}
-	if b.ending == tooManyFailed {
+	if b.overLimit {
 		b.status = StatusFailed
 	}
 	// As in Ansible, a host that a fatal error finds unreachable counts twice, and so the playbook goes on.

@@ -36,6 +36,7 @@ func (r *round) conclude(done finished) {
 			totals.OK++
 			totals.Ignored++
 			totals.Changed += count(changed)
+			r.ignoredUnreachable = r.ignoredUnreachable || report.Status == event.Unreachable
 		} else {
 			r.recordFailure(m, outcome)
 		}
@@ -103,7 +104,11 @@ func (r *round) recordFailure(m *member, outcome *task.Outcome) {
 		m.failing = true
 		handlersFollow := r.settings.forceHandlers && len(m.notifications) > 0
 		m.counted = r.alwaysDepth == 0 && !handlersFollow
-		m.totals.Failed++
+		if r.flushing && r.outerRescue { // Ansible's recap has it so, though that rescue is over
+			m.totals.Rescued++
+		} else {
+			m.totals.Failed++
+		}
 		r.lose(m)
 	}
 }

@@ -72,7 +72,7 @@ func (r *Run) play(ctx context.Context, play *playbook.Play, place use) (goOn bo
 		if b.err != nil || ctx.Err() != nil {
 			return false, cmp.Or(ctx.Err(), b.err)
 		}
-		if lostAll := b.settle(); lostAll || b.ending == tooManyFailed {
+		if lostAll := b.settle(); lostAll || b.overLimit {
 			return false, nil
 		} else if b.ending == endPlay {
 			break

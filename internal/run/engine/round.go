@@ -25,8 +25,9 @@ type round struct {
 	fatal    bool
 	throttle int
 
-	failedHosts []*member // failed or unreachable, and not ignored
-	includes    includes
+	failedHosts        []*member // failed or unreachable, and not ignored
+	ignoredUnreachable bool
+	includes           includes
 }
 
 func (r *round) job(m *member) *task.Job {
@@ -123,44 +124,4 @@ func (r *round) refuseOutsideLockstep(once bool) {
 		}
 	}
 	r.runOnce, r.fatal = false, false
-}
-
-// spreadFailures applies any_errors_fatal and max_fail_percentage.
-func (r *round) spreadFailures() {
-	if len(r.failedHosts) > 0 && r.fatal {
-		r.failOthers()
-	}
-	if r.settings.maxFailures == nil || r.slots != nil {
-		return
-	}
-	failed := len(only(r.members, func(m *member) bool { return m.counted || m.failsAfterBatch }))
-	if float64(failed)/float64(len(r.members)) > *r.settings.maxFailures/100 {
-		r.runOnce = false
-		r.failOthers()
-		r.ending = tooManyFailed
-		r.project.Emit(event.NoHostsRemaining{})
-		r.project.Emit(event.NoHostsRemaining{}) // Ansible says it twice
-	}
-}
-
-// failOthers fails the hosts that did not fail themselves. As in Ansible, a rescue takes them to
-// the end of this play, but no further.
-func (r *round) failOthers() {
-	failed := map[*member]bool{}
-	for _, m := range r.failedHosts {
-		failed[m] = true
-	}
-	for _, m := range r.members {
-		switch {
-		case m.unreachable && failed[m]:
-			m.failsAfterBatch = true
-		case m.unreachable || failed[m]:
-		case m.ended: // it runs nothing more here, and no later play either
-			m.failsAfterBatch = true
-		default:
-			m.failing, m.failsAfterBatch = true, true
-			m.missesNextRescue = r.runOnce && !r.failedHosts[0].unreachable
-			r.lose(m)
-		}
-	}
 }

@@ -15,6 +15,8 @@ type walk struct {
 	after       *playbook.Task // tasks are passed over, up to and including this one
 	outermost   *playbook.Task // the task of the play's own tree that is running
 	flushing    bool           // handlers are running
+	blockDepth  int            // how many blocks are around the current task
+	outerRescue bool           // the outermost has a rescue
 }
 
 func (w *walk) sections(hosts []*member) {
@@ -95,6 +97,12 @@ func (w *walk) takes(t *playbook.Task) bool {
 
 func (w *walk) block(block *playbook.Block, place use, hosts []*member) {
 	rescues, cleans := count(w.hasTask(block.Rescue)), count(w.hasTask(block.Always))
+	if w.blockDepth == 0 && w.outermost == nil {
+		w.outerRescue = rescues > 0
+		defer func() { w.outerRescue = false }()
+	}
+	w.blockDepth++
+	defer func() { w.blockDepth-- }()
 	w.rescueDepth += rescues
 	w.alwaysDepth += cleans
 	w.steps(block.Body, place, hosts)

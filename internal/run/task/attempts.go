@@ -157,7 +157,8 @@ func (it *item) addToInventory(addition inventory.Addition) error {
 	added := addition.Host
 	addition.Host = cmp.Or(added, it.job.Host.Name)
 	changed, err := it.runner.project.Inventory.Add(addition)
-	it.Result.Set("changed", changed)
+	it.ending.added = it.ending.added || changed // by an earlier attempt
+	it.Result.Set("changed", it.ending.added)
 	if changed {
 		it.AddedHost = added
 	}

@@ -58,6 +58,7 @@ type item struct {
 
 // An ending is what an item's report needs besides its result.
 type ending struct {
+	added       bool  // to the inventory
 	cause       error // what failed it before its module could
 	unreachable error
 	problem     wire.Problem
