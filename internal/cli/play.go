@@ -106,6 +106,7 @@ func (a *app) playSpec(ctx context.Context, f *playFlags, books []string) (run.S
 		}
 	}
 	inputs, err := a.hostInputs(ctx, &f.hostFlags, !f.listsOnly())
+	inputs.Arguments = books
 	for _, name := range books {
 		if path := cfg.Abs(name); slices.Contains([]string{".yml", ".yaml"}, filepath.Ext(path)) {
 			inputs.PlaybookDirs = append(inputs.PlaybookDirs, filepath.Dir(path))

@@ -8,13 +8,18 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/load/inventory"
 	"fixpoint/internal/project/vars"
+	"fixpoint/internal/python/plugins"
 	"fixpoint/internal/template"
 )
 
-func (p *Project) loadInventory(ctx context.Context, limit string) (err error) {
+func (p *Project) loadInventory(ctx context.Context, inputs Inputs) (err error) {
 	p.Inventory, err = inventory.Load(ctx, inventory.Options{
 		Settings: p.Config.Inventory, World: p.Config.World, Loader: p.Files, Warn: p.Warn, ExtraVars: p.Vars.Extra,
-		MergeDicts: p.Config.HashBehaviour == "merge", LocalPython: p.Vars.Python, Extra: p.beyondInventory, Plugin: p.plugins.Inventory,
+		MergeDicts: p.Config.HashBehaviour == "merge", LocalPython: p.Vars.Python, Extra: p.beyondInventory,
+		Plugin: p.Plugins.Inventory, FlushCache: inputs.FlushCache,
+		PluginVars: func(ctx context.Context, dir, name string, isHost bool) (*value.Dict, error) {
+			return p.Plugins.Vars(ctx, plugins.AfterInventory, dir, name, isHost)
+		},
 		Evaluate: func(expression value.Value, known *value.Dict) (value.Value, error) {
 			templates := p.Templates.Bind(ctx, known, template.Site{BaseDir: p.Vars.Dir(), SearchPath: []string{p.Vars.Dir()}})
 			if text, ok := expression.(string); ok {
@@ -24,10 +29,10 @@ func (p *Project) loadInventory(ctx context.Context, limit string) (err error) {
 		},
 	})
 	p.Vars.Inventory = p.Inventory
-	if err != nil || limit == "" {
+	if err != nil || inputs.Limit == "" {
 		return err
 	}
-	return p.Inventory.Limit(limit)
+	return p.Inventory.Limit(inputs.Limit)
 }
 
 // beyondInventory returns a host's cached facts and, if asked, its group_vars and host_vars.

@@ -37,8 +37,10 @@ type Inputs struct {
 	Dir       string // the playbook's folder, where there is no playbook
 	// PlaybookDirs may hold the inventory's plugins, which run before any playbook is read.
 	PlaybookDirs []string
-	Diff         bool
-	FlushCache   bool
+	// Arguments are the playbooks, or the pattern, as the command line has them.
+	Arguments  []string
+	Diff       bool
+	FlushCache bool
 }
 
 // Options say how a project is opened.
@@ -60,11 +62,10 @@ type Project struct {
 	Vars      *vars.Store
 	Templates *template.Engine
 	Playbooks *playbook.Loader
+	Plugins   *plugins.Helper
 	Secrets   *secret.Registry // nil in a run that shows what Ansible would
 	Check     bool
 	Diff      bool
-
-	plugins *plugins.Helper
 
 	mu       sync.Mutex
 	events   event.Sink
@@ -85,11 +86,17 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 	p.Files = &source.Loader{Keyring: o.Keyring, DuplicateKeys: cfg.DuplicateKeys, Warn: p.Warn, Secrets: o.Secrets.Values()}
 	p.Files.Unsupported = cfg.UnsupportedVariables()
 	p.Vars = &vars.Store{Config: cfg, Files: p.Files, Run: runVars(o), Python: sync.OnceValue(p.Modules.Finder.Python)}
-	p.plugins = plugins.New(cfg, p.Modules.Finder, func(msg string) { p.Warn(msg, fault.Pos{}) })
+	p.Plugins = plugins.New(plugins.Options{
+		Config: cfg, Finder: p.Modules.Finder, Keyring: o.Keyring, CommandLine: commandLine(o),
+		ExtraVars: func() *value.Dict { return p.Vars.Extra }, Wrote: p.Files.Wrote,
+		Say:        func(text string) { p.Emit(event.Notice{Text: text}) },
+		Warn:       func(text string) { p.Warn(text, fault.Pos{}) },
+		Deprecated: func(text string) { p.Deprecated(text, "", fault.Pos{}) },
+	})
 	p.Vars.Plugins = func(dir, name string, isHost bool) (*value.Dict, error) {
-		return p.plugins.Vars(ctx, dir, name, isHost)
+		return p.Plugins.Vars(ctx, plugins.ForTask, dir, name, isHost)
 	}
-	p.Vars.HasPlugins = p.plugins.HasVars
+	p.Vars.HasPlugins = p.Plugins.HasVars
 	for _, dir := range o.PlaybookDirs {
 		p.Modules.AddPlaybookDir(dir)
 	}
@@ -101,7 +108,7 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		Environ: cfg.Environ, WorkDir: cfg.WorkDir, AllowBrokenConditionals: cfg.AllowBrokenConditionals,
 		DryRun: o.ReadOnly, NoCommands: o.NoLookupCommands, Secrets: o.Secrets,
 		Setting: cfg.Setting, Describe: cfg.Describe,
-		ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated, Plugins: p.plugins,
+		ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated, Plugins: p.Plugins,
 		MatchHosts: func(pattern string) ([]string, error) {
 			hosts, err := p.Inventory.MatchUnlimited(pattern)
 			return inventory.Names(hosts), err
@@ -112,18 +119,15 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 			return p.RenderStatic(ctx, v, play, roles, task)
 		}}
 	var err error
-	p.Vars.Cache, err = vars.OpenCache(cfg, func(msg string) { p.Warn(msg, fault.Pos{}) })
-	if err != nil {
-		return nil, err
-	} else if p.Vars.Cache != nil {
-		p.Vars.Cache.ReadOnly = o.ReadOnly
-	}
 	p.Vars.Extra, err = ExtraVars(cfg, p.Files, o.ExtraVars)
 	if err != nil {
 		return nil, err
 	}
 	p.Vars.Extra.Update(o.ExtraData)
-	err = p.loadInventory(ctx, o.Limit)
+	err = p.openCache(o.ReadOnly)
+	if err == nil {
+		err = p.loadInventory(ctx, o.Inputs)
+	}
 	if err == nil && o.FlushCache && !o.ReadOnly {
 		err = p.flushFacts()
 	}
@@ -134,6 +138,17 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 	return p, nil
 }
 
+func (p *Project) openCache(readOnly bool) (err error) {
+	store, err := vars.NativeStore(p.Config)
+	if errors.Is(err, vars.ErrNotNative) {
+		store, err = p.Plugins.Cache(p.Config.FactCache.Plugin)
+	}
+	if store != nil && err == nil {
+		p.Vars.Cache = &vars.FactCache{Store: store, ReadOnly: readOnly, Warn: func(msg string) { p.Warn(msg, fault.Pos{}) }}
+	}
+	return err
+}
+
 func (p *Project) flushFacts() (err error) {
 	for _, host := range append(p.Inventory.Hosts(), p.Inventory.Host("localhost")) {
 		err = errors.Join(err, p.Vars.Host(host.Name).ClearFacts())
@@ -142,7 +157,7 @@ func (p *Project) flushFacts() (err error) {
 }
 
 // Close ends what the project has started.
-func (p *Project) Close() { p.plugins.Close() }
+func (p *Project) Close() { p.Plugins.Close() }
 
 // Emit hands an event to the reports.
 func (p *Project) Emit(e event.Event) {

@@ -18,7 +18,7 @@ import (
 
 // Code holds the Python that fixpoint brings: under compat, what stands in for a missing Ansible.
 //
-//go:embed host/*.py plugins/*.py
+//go:embed host/*.py plugins/*.py plugins/fixpoint_plugins/*.py
 //go:embed compat/ansible/*.py compat/ansible/*/*.py compat/ansible/*/*/*.py compat/ansible/*/*/*/*.py
 var Code embed.FS
 

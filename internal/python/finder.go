@@ -101,6 +101,24 @@ func (f *Finder) Folders(name, setting string) []string {
 	return append(folders, f.config.List(setting)...)
 }
 
+// PluginFolders is Folders for a kind of plugin, such as filter.
+func (f *Finder) PluginFolders(kind string) []string {
+	settings := map[string]string{
+		"action": "DEFAULT_ACTION_PLUGIN_PATH", "become": "BECOME_PLUGIN_PATH", "cache": "DEFAULT_CACHE_PLUGIN_PATH",
+		"callback": "DEFAULT_CALLBACK_PLUGIN_PATH", "connection": "DEFAULT_CONNECTION_PLUGIN_PATH",
+		"filter": "DEFAULT_FILTER_PLUGIN_PATH", "inventory": "DEFAULT_INVENTORY_PLUGIN_PATH", "lookup": "DEFAULT_LOOKUP_PLUGIN_PATH",
+		"test": "DEFAULT_TEST_PLUGIN_PATH", "vars": "DEFAULT_VARS_PLUGIN_PATH",
+	}
+	return f.Folders(kind+"_plugins", settings[kind])
+}
+
+// ProjectDirs returns the folders of the playbooks, and those of playbooks and roles together.
+func (f *Finder) ProjectDirs() (playbooks, all []string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Clone(f.playbookDirs), slices.Clone(f.projectDirs)
+}
+
 // CollectionRoots lists the folders that may hold an ansible_collections.
 func (f *Finder) CollectionRoots() []string {
 	var roots []string
@@ -215,6 +233,15 @@ func Split(name string) (collection, rest string) {
 // Find resolves a module's name, trying the collections of the keyword first. The search stops at
 // any full name for which native, if not nil, is true. It returns nil if there is no such module.
 func (f *Finder) Find(name string, collections []string, native func(fqcn string) bool) (*Module, error) {
+	return f.find(name, collections, native, true)
+}
+
+// FindModule is Find, with no regard for action plugins.
+func (f *Finder) FindModule(name string, collections []string, native func(fqcn string) bool) (*Module, error) {
+	return f.find(name, collections, native, false)
+}
+
+func (f *Finder) find(name string, collections []string, native func(string) bool, withActions bool) (*Module, error) {
 	candidates := []string{name}
 	if collection, _ := Split(name); collection == "" {
 		candidates = nil
@@ -223,7 +250,7 @@ func (f *Finder) Find(name string, collections []string, native func(fqcn string
 		}
 	}
 	for _, candidate := range candidates {
-		if module, err := f.follow(candidate, native); module != nil || err != nil {
+		if module, err := f.follow(candidate, native, withActions); module != nil || err != nil {
 			return module, err
 		}
 	}
@@ -232,7 +259,7 @@ func (f *Finder) Find(name string, collections []string, native func(fqcn string
 
 const maxRedirects = 32
 
-func (f *Finder) follow(fqcn string, native func(string) bool) (*Module, error) {
+func (f *Finder) follow(fqcn string, native func(string) bool, withActions bool) (*Module, error) {
 	m := &Module{FQCN: fqcn, finder: f}
 	for range maxRedirects {
 		collection, name := Split(m.FQCN)
@@ -241,7 +268,9 @@ func (f *Finder) follow(fqcn string, native func(string) bool) (*Module, error) 
 		}
 		if collection == legacy {
 			m.Path = f.own("library", "DEFAULT_MODULE_PATH", name)
-			m.ActionPlugin = f.own("action_plugins", "DEFAULT_ACTION_PLUGIN_PATH", name)
+			if withActions {
+				m.ActionPlugin = f.own("action_plugins", "DEFAULT_ACTION_PLUGIN_PATH", name)
+			}
 			if !m.Native() {
 				return m, nil
 			}
@@ -252,7 +281,9 @@ func (f *Finder) follow(fqcn string, native func(string) bool) (*Module, error) 
 			return m, nil
 		}
 		m.Path = f.file(f.pluginDir(collection, "modules"), name)
-		m.ActionPlugin = f.file(f.pluginDir(collection, "action"), name)
+		if withActions {
+			m.ActionPlugin = f.file(f.pluginDir(collection, "action"), name)
+		}
 		if collection == builtin && m.Path != "" { // its long table of redirects is only for what has left
 			return m, nil
 		}
@@ -271,7 +302,7 @@ func (f *Finder) follow(fqcn string, native func(string) bool) (*Module, error) 
 			m.FQCN = route.redirect
 			continue
 		}
-		if action := cmp.Or(route.action, routes.route("action", name).redirect); action != "" && m.Path != "" {
+		if action := cmp.Or(route.action, routes.route("action", name).redirect); action != "" && m.Path != "" && withActions {
 			m.ActionPlugin = action
 		}
 		if m.Native() {

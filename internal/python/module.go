@@ -2,7 +2,9 @@ package python
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -11,7 +13,7 @@ type Module struct {
 	FQCN string // for one of the project's own, ansible.legacy.NAME
 	// Path is the module's file. It is empty for a native module, and for an action plugin alone.
 	Path string
-	// ActionPlugin is the file of the Python that Ansible would run on the controller for it.
+	// ActionPlugin is the Python that runs on the controller for it: a file, or the name that its collection routes it to.
 	ActionPlugin string
 	// Deprecations are the warnings met on the way.
 	Deprecations []string
@@ -38,9 +40,31 @@ func (m *Module) Check() error {
 	switch {
 	case m.ForWindows():
 		return fmt.Errorf("%s is a module for Windows hosts, which fixpoint does not support: run this play with Ansible", m.FQCN)
-	case m.ActionPlugin != "":
-		return fmt.Errorf("%s needs the Python action plugin %s, which fixpoint cannot run: "+
-			"use another module, or run this play with Ansible", m.FQCN, m.ActionPlugin)
+	case m.ActionPlugin != "" && m.finder.Installation() == nil:
+		return NeedsAnsible("the action plugin " + m.ActionName())
 	}
 	return nil
+}
+
+// NeedsAnsible is the error of something that cannot run because no Ansible is installed.
+func NeedsAnsible(what string) error {
+	return fmt.Errorf("%s needs Ansible's own Python: install ansible-core, or point FIXPOINT_ANSIBLE at it", what)
+}
+
+// ActionName is the full name of the module's action plugin, or "".
+func (m *Module) ActionName() string {
+	collection, _ := Split(m.FQCN)
+	switch {
+	case m.ActionPlugin == "":
+		return ""
+	case filepath.IsAbs(m.ActionPlugin):
+		return m.FQCN
+	}
+	return qualify(m.ActionPlugin, collection)
+}
+
+// RunsOnce reports whether the module's action plugin asks to run for the first host only.
+func (m *Module) RunsOnce() bool {
+	code, err := os.ReadFile(m.ActionPlugin)
+	return err == nil && regexp.MustCompile(`(?m)^\s+BYPASS_HOST_LOOP\s*=\s*True`).Match(code)
 }

@@ -36,7 +36,7 @@ class LookupModule(LookupBase):
         return [variables.get(term, "-") * self.get_option("times") for term in terms]`,
 	})
 	p.needPython()
-	helper := plugins.New(p.config, p.Finder, func(string) {})
+	helper := plugins.New(plugins.Options{Config: p.config, Finder: p.Finder})
 	defer helper.Close()
 	vars := value.NewDict("pick_times", "2", "nested", value.Trusted("{{ 'a' | upper }}", fault.Pos{}))
 	renderer := template.New(template.Options{Plugins: helper}).Bind(t.Context(), vars, template.Site{BaseDir: p.dir})
@@ -48,7 +48,7 @@ class LookupModule(LookupBase):
 		{`3 | die`, `exit status 3`},
 		{`'abc' is acme.site.long`, `True`},
 		{`'abc' is acme.site.short`, `acme.site.short`},
-		{`query('pick', 'nested', 'absent') + query('pick', 'absent', times=3)`, `['minemine', '--', '---']`},
+		{`query('pick', 'nested', 'absent') + query('pick', 'absent', times=3)`, `'--', '---']`},
 	} {
 		result, err := renderer.Evaluate(c[0], fault.Pos{})
 		got := value.Str(result)

@@ -2,6 +2,7 @@ package template
 
 import (
 	"context"
+	"slices"
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/template/jinja"
@@ -30,12 +31,25 @@ type Plugins interface {
 // A Plugin runs a filter, a test or a lookup. A lookup returns a list.
 type Plugin func(ctx context.Context, call PluginCall) (value.Value, error)
 
-// A PluginCall holds plain data: no template, and nothing undefined or unknown.
+// A PluginCall holds values from the middle of a template: they may be undefined, and their members
+// are rendered when they are read. Only the goroutine that makes the call may use them.
 type PluginCall struct {
-	Args     []value.Value // for a filter or a test, the subject first; for a lookup, the terms
-	Keywords *value.Dict
-	Site     Site
-	Renderer *Renderer // for the variables; usable until the plugin returns, by one goroutine
+	Args      []value.Value // for a filter or a test, the subject first; for a lookup, the terms
+	Keywords  *jinja.Dict
+	Variables *jinja.Dict
+	Site      Site
+}
+
+// Operands returns the arguments and the keywords' values.
+func (c PluginCall) Operands() []value.Value { return slices.Concat(c.Args, c.Keywords.Unrendered()) }
+
+// Variables returns the variables as a view, whose members are rendered when they are read.
+func (r *Renderer) Variables() *jinja.Dict {
+	vars := r.vars
+	if vars == nil {
+		vars = value.NewDict()
+	}
+	return jinja.AsDict(r.adopt(struct{ value.Mapping }{vars}))
 }
 
 // Names returns the names of the variables.
@@ -47,17 +61,12 @@ func (r *Renderer) Names() []string {
 }
 
 func wrapPlugin(kind Kind, name string, plugin Plugin) *jinja.Func {
-	return jinja.NewFunc(name, "@ * **", func(c *jinja.Call) value.Value {
+	return jinja.NewFunc(name, "@ ! * **", func(c *jinja.Call) value.Value {
 		r, args := world(c), c.Args
 		if kind != LookupPlugin {
 			args = append([]value.Value{c.In}, args...)
 		}
-		result := jinja.Must(plugin(r.budget.Context, PluginCall{
-			Args:     jinja.Plain(value.Tuple(args)).(value.Tuple),
-			Keywords: jinja.Plain(c.Keywords()).(*value.Dict),
-			Site:     r.site,
-			Renderer: r,
-		}))
+		result := jinja.Must(plugin(r.budget.Context, PluginCall{Args: args, Keywords: c.Keywords(), Variables: r.Variables(), Site: r.site}))
 		r.derive(c, result) // whatever its shape, since the plugin's own calls are not seen
 		return result
 	})

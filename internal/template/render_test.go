@@ -201,7 +201,7 @@ type fakePlugins struct{}
 
 func echo(label string) Plugin {
 	return func(_ context.Context, call PluginCall) (value.Value, error) {
-		return value.NewList(label + value.Repr(value.NewList(call.Args...)) + value.Repr(call.Keywords)), nil
+		return value.NewList(label + value.Repr(value.NewList(call.Args...)) + jinja.Repr(call.Keywords)), nil
 	}
 }
 

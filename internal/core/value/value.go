@@ -87,6 +87,12 @@ type Mapping interface {
 	Names() []string
 }
 
+// HostVars is the Mapping of the variable hostvars, whose members are Scopes.
+type HostVars interface {
+	Mapping
+	OfHosts()
+}
+
 // A Scope is a Mapping whose templates are rendered against itself, as hostvars[host] is.
 type Scope struct{ Mapping }
 

@@ -49,7 +49,9 @@ type Inventory struct {
 	members    *value.Dict // the variable groups; nil when stale
 	held       bool        // see HoldMembers
 
-	reading string // the source being read
+	reading string   // the source being read
+	read    []string // the sources before it
+	afresh  bool     // see PluginCall
 }
 
 func (inv *Inventory) reset() {
@@ -58,6 +60,7 @@ func (inv *Inventory) reset() {
 	inv.hostOrder = nil
 	inv.groupOrder = nil
 	inv.localhost = nil
+	inv.read = nil
 	all := inv.group("all")
 	_ = inv.adopt(all, inv.group("ungrouped")) // two new groups make no loop
 }

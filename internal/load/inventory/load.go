@@ -33,13 +33,17 @@ type Options struct {
 	// Extra returns what else constructed sees of a host: cached facts and, if asked, variable files.
 	Extra func(host string, groups, dirs []string, files bool) (*value.Dict, error)
 	// Plugin runs an inventory plugin that is not native, and answers as a script's --list does.
-	Plugin func(ctx context.Context, name, path string) (*value.Dict, error)
+	Plugin func(context.Context, PluginCall) (*value.Dict, error)
+	// FlushCache makes such plugins go past their caches from the start, and not only at a refresh.
+	FlushCache bool
+	// PluginVars, if set, returns what vars plugins add to a host or a group once the sources are read.
+	PluginVars func(ctx context.Context, dir, name string, isHost bool) (*value.Dict, error)
 }
 
 // Load reads every source. As in Ansible, one that cannot be read is a warning, unless a
 // setting makes it an error.
 func Load(ctx context.Context, options Options) (*Inventory, error) {
-	inv := &Inventory{options: options}
+	inv := &Inventory{options: options, afresh: options.FlushCache}
 	return inv, inv.Refresh(ctx)
 }
 
@@ -57,7 +61,11 @@ func (inv *Inventory) Refresh(ctx context.Context) error {
 		parsed = parsed || ok
 	}
 	inv.reading = ""
+	inv.afresh = true
 	inv.reconcile()
+	if err := inv.addPluginVars(ctx); err != nil {
+		return err
+	}
 	if !parsed && inv.options.Settings.UnparsedFails {
 		return errors.New("no inventory was parsed, please check your configuration and options")
 	}
@@ -115,7 +123,8 @@ func (inv *Inventory) readSource(ctx context.Context, path string, depth int) (p
 		inv.reading = path
 		err = inv.readFile(ctx, path, info)
 	}
-	if err == nil {
+	if err == nil || info != nil && !info.IsDir() && inv.readByPlugins(ctx, path) {
+		inv.read = append(inv.read, path)
 		return true, nil
 	}
 	if inv.options.Settings.AnyUnparsedFail {

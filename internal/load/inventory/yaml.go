@@ -34,23 +34,6 @@ func (inv *Inventory) readYAML(ctx context.Context, groups *value.Dict, path str
 	return nil
 }
 
-func (inv *Inventory) readPlugin(ctx context.Context, plugin string, settings *value.Dict, path string) error {
-	if err := inv.need(plugin, "auto"); err != nil {
-		return err
-	}
-	if strings.TrimPrefix(plugin, "ansible.builtin.") == "constructed" {
-		return fault.Locate(fault.Pos{File: path}, inv.construct(settings))
-	}
-	if inv.options.Plugin == nil {
-		return fmt.Errorf("the inventory plugin %s is not available", plugin)
-	}
-	listing, err := inv.options.Plugin(ctx, plugin, path)
-	if err != nil {
-		return err
-	}
-	return inv.readListing(listing, nil)
-}
-
 func (inv *Inventory) yamlGroup(name string, definition value.Value, pos fault.Pos) (*Group, error) {
 	sections, ok := definition.(*value.Dict)
 	if !ok && definition != nil {

@@ -65,6 +65,30 @@ var keywordNames = [keywordCount]string{
 
 func (k Keyword) String() string { return keywordNames[k] }
 
+// Written returns the keywords that are set, by name. Those that Ansible keeps as lists are lists.
+func (s *Scope) Written() *value.Dict {
+	written := value.NewDict()
+	for k, setting := range s.keywords {
+		if setting == nil || setting.Value == nil {
+			continue
+		}
+		v := setting.Value
+		switch Keyword(k) {
+		case Environment, ModuleDefaults, Tags, When:
+			all := value.NewList()
+			for item := range setting.OutermostFirst() {
+				all.Append(item)
+			}
+			v = all
+		case Notify, ChangedWhen, FailedWhen, Until:
+			v = value.NewList(asList(v)...)
+		default:
+		}
+		written.Set(keywordNames[k], v)
+	}
+	return written
+}
+
 // A level is a kind of mapping in a playbook.
 type level struct {
 	name  string

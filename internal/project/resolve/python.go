@@ -1,13 +1,17 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fixpoint/internal/action"
+	"fixpoint/internal/core/argspec"
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module/catalog"
 	"fixpoint/internal/python"
 )
 
@@ -26,8 +30,57 @@ func script(found *python.Module) *Module {
 		request, err := found.Request(call.Args, call.HostVar)
 		return action.Outcome{Request: request, Finish: finish}, err
 	}
-	half := &action.Declaration{FQCN: found.FQCN, Run: run}
-	return &Module{Name: found.Name(), FQCN: found.FQCN, Kind: Python, Action: half, Traits: pythonTraits(found.FQCN)}
+	half := &action.Declaration{FQCN: found.FQCN, Run: run, Once: found.RunsOnce()}
+	return &Module{Name: found.Name(), FQCN: found.FQCN, Kind: Python, Action: half, Plugin: found.ActionName(), Traits: pythonTraits(found.FQCN)}
+}
+
+// ForPlugin resolves a module that an action plugin calls, and returns the arguments to give it. Such a call is
+// for the module alone, so its files are on the host already. If lenient, unknown arguments are dropped.
+func (r *Resolver) ForPlugin(name string, collections []string, args *value.Dict, lenient bool) (*Module, *value.Dict, error) {
+	found, err := r.Finder.FindModule(name, collections, func(fqcn string) bool {
+		_, ok := catalog.Find(fqcn)
+		return ok
+	})
+	if err == nil && found != nil && found.Native() {
+		module := native(found.FQCN)
+		if fitted, ok := fitArguments(module.Spec(), args, lenient); ok {
+			if err := r.checkAllowed(name, module); err != nil {
+				return nil, nil, err
+			}
+			module, err = r.nativeUnlessSetAside(module)
+			return module, fitted, err
+		}
+		found, err = r.Finder.FindModule(found.FQCN, nil, nil)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if found == nil {
+		return nil, nil, fmt.Errorf("the module %s was not found in configured module paths", name)
+	}
+	module := script(found)
+	return module, args, cmp.Or(found.Check(), r.checkAllowed(name, module))
+}
+
+// fitArguments reports false where a plugin gives options that Ansible's modules keep for their own actions.
+func fitArguments(spec argspec.Spec, args *value.Dict, lenient bool) (*value.Dict, bool) {
+	args = args.Copy()
+	for _, name := range args.Names() {
+		if _, known := spec.Option(name); known {
+			continue
+		}
+		if strings.HasPrefix(name, "_") {
+			return nil, false
+		}
+		if lenient {
+			args.Delete(name)
+		}
+	}
+	if _, hasFiles := spec.Option("remote_src"); hasFiles && args.Get("src") != nil {
+		args.Set("remote_src", true)
+		args.Delete("content")
+	}
+	return args, true
 }
 
 // ThroughPython returns Ansible's own version of a module, whether or not it is native.

@@ -38,6 +38,8 @@ type Module struct {
 	Kind Kind
 	// Action is the controller's half. Without one, the task is a request for the native module Name.
 	Action *action.Declaration
+	// Plugin is the full name of the action plugin that runs in place of Action.Run, if there is one.
+	Plugin string
 	// Obstacle says why the module cannot run here, if it cannot.
 	Obstacle error
 	module.Traits
@@ -149,6 +151,9 @@ func (r *Resolver) whereToGet(name string) string {
 }
 
 var directives = []string{"meta", "import_tasks", "include_tasks", "import_role", "include_role"}
+
+// Builtin returns a native module, whatever hides or forbids it in the project.
+func Builtin(name string) *Module { return native(name) }
 
 func native(name string) *Module {
 	if short := builtinName(name); slices.Contains(directives, short) {

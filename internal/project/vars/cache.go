@@ -14,56 +14,96 @@ import (
 	"fixpoint/internal/load/config"
 )
 
-// A FactCache keeps facts between runs, in the files of Ansible's jsonfile plugin. A nil one
-// keeps nothing.
-type FactCache struct {
-	Dir, Prefix string
-	Lifetime    time.Duration // zero is for ever
-	ReadOnly    bool
-	Warn        func(string)
+// A FactStore is where facts are kept between runs.
+type FactStore interface {
+	// Read returns nil if a host has no facts that are fresh.
+	Read(host string) (*value.Dict, error)
+	Write(host string, facts *value.Dict) error
+	Remove(host string) error
 }
+
+// A FactCache is a store as a run uses it. A nil one keeps nothing.
+type FactCache struct {
+	Store    FactStore
+	ReadOnly bool
+	Warn     func(string)
+}
+
+// Read returns a host's facts, or nil.
+func (c *FactCache) Read(host string) *value.Dict {
+	facts, err := c.Store.Read(host)
+	if err != nil {
+		c.Warn(fmt.Sprintf("Ignoring the damaged fact cache of %s: %v", host, err))
+	}
+	return facts
+}
+
+// Write replaces a host's facts.
+func (c *FactCache) Write(host string, facts *value.Dict) error {
+	if c == nil || c.ReadOnly {
+		return nil
+	}
+	return c.Store.Write(host, facts)
+}
+
+// Remove deletes a host's facts.
+func (c *FactCache) Remove(host string) error {
+	if c == nil || c.ReadOnly {
+		return nil
+	}
+	return c.Store.Remove(host)
+}
+
+// jsonFiles are those of Ansible's jsonfile plugin.
+type jsonFiles struct {
+	dir, prefix string
+	lifetime    time.Duration // zero is for ever
+}
+
+// ErrNotNative means that the fact cache is a Python plugin.
+var ErrNotNative = errors.New("the fact cache is not native")
 
 // schemaPrefix versions the file's format, as it does for Ansible.
 const schemaPrefix = "s1_"
 
-// OpenCache returns the cache that the settings ask for.
-func OpenCache(cfg *config.Config, warn func(string)) (*FactCache, error) {
-	switch plugin := strings.TrimPrefix(cfg.FactCache.Plugin, "ansible.builtin."); plugin {
+// NativeStore returns the store that the settings ask for, or nil if facts last only for the run.
+func NativeStore(cfg *config.Config) (FactStore, error) {
+	switch strings.TrimPrefix(cfg.FactCache.Plugin, "ansible.builtin.") {
 	case "memory":
 		return nil, nil
 	case "jsonfile":
 	default:
-		return nil, fmt.Errorf("the fact cache %q is a Python plugin, which cannot run here: set fact_caching to jsonfile or memory", plugin)
+		return nil, ErrNotNative
 	}
 	dir := cfg.Text("CACHE_PLUGIN_CONNECTION")
 	if dir == "" {
 		return nil, errors.New("the jsonfile fact cache needs a folder in fact_caching_connection")
 	}
-	cache := &FactCache{Dir: cfg.Abs(dir), Lifetime: time.Duration(cfg.FactCache.Timeout) * time.Second, Warn: warn}
+	cache := &jsonFiles{dir: cfg.Abs(dir), lifetime: time.Duration(cfg.FactCache.Timeout) * time.Second}
 	if _, fromEnv := cfg.LookupEnv("ANSIBLE_CACHE_PLUGIN_CONNECTION"); !fromEnv {
-		cache.Dir = cfg.AbsFrom(filepath.Dir(cfg.File), dir)
+		cache.dir = cfg.AbsFrom(filepath.Dir(cfg.File), dir)
 	}
 	if cfg.IsSet("CACHE_PLUGIN_PREFIX") {
-		cache.Prefix = cfg.Text("CACHE_PLUGIN_PREFIX")
+		cache.prefix = cfg.Text("CACHE_PLUGIN_PREFIX")
 	}
 	return cache, nil
 }
 
-func (c *FactCache) path(host string) string {
-	return filepath.Join(c.Dir, c.Prefix+schemaPrefix+strings.ReplaceAll(host, "/", "%2F"))
+func (c *jsonFiles) path(host string) string {
+	return filepath.Join(c.dir, c.prefix+schemaPrefix+strings.ReplaceAll(host, "/", "%2F"))
 }
 
 // Read returns a host's facts, or nil if there are none that are fresh.
-func (c *FactCache) Read(host string) *value.Dict {
+func (c *jsonFiles) Read(host string) (*value.Dict, error) {
 	info, err := os.Stat(c.path(host))
-	if err != nil || c.Lifetime > 0 && time.Since(info.ModTime()) > c.Lifetime {
-		return nil
+	if err != nil || c.lifetime > 0 && time.Since(info.ModTime()) > c.lifetime {
+		return nil, nil
 	}
 	facts, err := readPayload(c.path(host))
 	if err != nil {
-		c.Warn(fmt.Sprintf("Ignoring the damaged fact cache %s: %v", c.path(host), err))
+		return nil, fmt.Errorf("%s: %w", c.path(host), err)
 	}
-	return facts
+	return facts, nil
 }
 
 func readPayload(path string) (*value.Dict, error) {
@@ -104,27 +144,21 @@ func untag(v value.Value) value.Value {
 }
 
 // Write replaces a host's file.
-func (c *FactCache) Write(host string, facts *value.Dict) error {
-	if c == nil || c.ReadOnly {
-		return nil
-	}
+func (c *jsonFiles) Write(host string, facts *value.Dict) error {
 	style := value.JSONStyle{ASCII: true}
 	payload, err := style.Encode(facts)
 	if err != nil {
 		return err
 	}
 	text, _ := style.Encode(value.NewDict("__payload__", payload)) // a string always encodes
-	if err := os.MkdirAll(c.Dir, 0o777); err != nil {
+	if err := os.MkdirAll(c.dir, 0o777); err != nil {
 		return err
 	}
 	return wholefile.Write(c.path(host), []byte(text), 0o644)
 }
 
 // Remove deletes a host's file.
-func (c *FactCache) Remove(host string) error {
-	if c == nil || c.ReadOnly {
-		return nil
-	}
+func (c *jsonFiles) Remove(host string) error {
 	if err := os.Remove(c.path(host)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

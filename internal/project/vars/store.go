@@ -222,3 +222,6 @@ func (h hostVars) Lookup(name string) (value.Value, bool) {
 }
 
 func (h hostVars) Names() []string { return inventory.Names(h.store.Inventory.Hosts()) }
+
+// OfHosts implements value.HostVars.
+func (hostVars) OfHosts() {}

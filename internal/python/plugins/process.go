@@ -2,15 +2,16 @@ package plugins
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -18,21 +19,31 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/load/config"
 	"fixpoint/internal/python"
-	"fixpoint/internal/template"
 )
 
-// A process is a running helper.py.
-type process struct {
-	command *exec.Cmd
-	ended   chan struct{}
-	err     error // why it ended
+// A role is what a Python process is started for.
+type role string
 
-	writing sync.Mutex
-	input   io.WriteCloser
+const (
+	shared    role = "shared"
+	forker    role = "forker"
+	callbacks role = "callbacks"
+)
+
+// A process is one end of the protocol of fixpoint_plugins/channel.py.
+type process struct {
+	helper *Helper
+	socket *net.UnixConn
+	ended  chan struct{}
+	err    error // why it ended
+	status int
+
+	writing    sync.Mutex
+	generation int // of the finder, when the process was last told the project's folders
 
 	mu     sync.Mutex
+	group  int // the id of its process group, once that is known
 	lastID int
 	calls  map[int]chan *value.Dict
 }
@@ -46,25 +57,49 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// unpack writes helper.py into a scratch folder, with our stand-ins if Ansible is missing.
+// unpack writes our Python into a scratch folder, with our stand-ins if Ansible is missing.
 func unpack(folder string, installed bool) error {
+	trees := []string{"plugins"}
 	if !installed {
-		standIns, err := fs.Sub(python.Code, "compat")
-		if err == nil {
-			err = os.CopyFS(folder, standIns)
-		}
+		trees = append(trees, "compat")
+	}
+	for _, name := range trees {
+		tree, err := fs.Sub(python.Code, name)
 		if err != nil {
 			return err
 		}
+		if err := os.CopyFS(folder, tree); err != nil {
+			return err
+		}
 	}
-	code, err := python.Code.ReadFile("plugins/helper.py")
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(folder, "helper.py"), code, 0o600)
+	return nil
 }
 
-func start(cfg *config.Config, finder *python.Finder, warn func(string)) (_ *process, err error) {
+// newProcess returns a process that is yet to be started, and the socket to give it.
+func (h *Helper) newProcess() (*process, *os.File, error) {
+	syscall.ForkLock.RLock()
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		syscall.CloseOnExec(ends[0])
+		syscall.CloseOnExec(ends[1])
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, nil, err
+	}
+	ours, theirs := os.NewFile(uintptr(ends[0]), "plugins"), os.NewFile(uintptr(ends[1]), "controller")
+	defer ours.Close()
+	socket, err := net.FileConn(ours)
+	if err != nil {
+		theirs.Close()
+		return nil, nil, err
+	}
+	return &process{helper: h, socket: socket.(*net.UnixConn), ended: make(chan struct{}), calls: map[int]chan *value.Dict{}}, theirs, nil
+}
+
+// start starts Python. Unless stdout and stderr are given, what it prints is shown only if it crashes.
+func (h *Helper) start(r role, stdout, stderr io.Writer) (_ *process, err error) {
+	cfg := h.Config
 	scratch, err := os.MkdirTemp(cfg.Getenv("TMPDIR"), "fixpoint-plugins-")
 	if err != nil {
 		return nil, err
@@ -74,141 +109,202 @@ func start(cfg *config.Config, finder *python.Finder, warn func(string)) (_ *pro
 			os.RemoveAll(scratch)
 		}
 	}()
-	installed := finder.Installation() != nil
-	if err := unpack(scratch, installed); err != nil {
+	if err := unpack(scratch, h.Finder.Installation() != nil); err != nil {
 		return nil, err
 	}
+	p, theirs, err := h.newProcess()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
 	var said tail
-	args := []string{filepath.Join(scratch, "helper.py"), fmt.Sprint(installed), fmt.Sprint(cfg.Display.Deprecations)}
-	command := exec.Command(finder.Python(), append(args, finder.CollectionRoots()...)...)
+	if stdout == nil {
+		stdout, stderr = &said, &said
+	}
+	command := exec.Command(h.Finder.Python(), filepath.Join(scratch, "start.py"), string(r))
 	command.Dir = cfg.WorkDir
 	command.Env = slices.Clone(cfg.Environ)
-	command.Stderr = &said
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.Stdout = stdout
+	command.Stderr = stderr
+	command.ExtraFiles = []*os.File{theirs}
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	command.WaitDelay = time.Second
 	if cfg.File != "" {
 		command.Env = append(command.Env, "ANSIBLE_CONFIG="+cfg.File)
 	}
-	p := &process{command: command, ended: make(chan struct{}), calls: map[int]chan *value.Dict{}}
-	p.input, err = command.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	output, err := command.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
 	if err := command.Start(); err != nil {
+		p.socket.Close()
 		return nil, fmt.Errorf("plugins need Python on the controller: %w", err)
 	}
+	p.group = command.Process.Pid
+	listened := make(chan struct{})
 	go func() {
-		p.listen(output, warn)
-		_ = command.Process.Kill() // it has ended already, unless it wrote rubbish
-		p.err = fmt.Errorf("the Python process that runs plugins ended (%w)", command.Wait())
-		p.err = fmt.Errorf("%w\n%s", p.err, strings.TrimSpace(string(said)))
-		os.RemoveAll(scratch)
-		close(p.ended)
+		p.listen()
+		close(listened)
 	}()
-	return p, nil
+	go func() {
+		_ = command.Wait()                                        // its state says how it ended
+		_ = p.socket.SetReadDeadline(time.Now().Add(time.Second)) // a plugin's child may hold the socket
+		<-listened
+		p.status = command.ProcessState.ExitCode()
+		os.RemoveAll(scratch)
+		p.end(fmt.Errorf("the Python process that runs plugins ended (%s)\n%s", command.ProcessState, strings.TrimSpace(string(said))))
+	}()
+	return p, p.introduce()
 }
 
-func (p *process) listen(output io.Reader, warn func(string)) {
-	lines := bufio.NewScanner(output)
-	lines.Buffer(nil, wire.MaxMessage)
-	for lines.Scan() {
-		parsed, _ := value.ParseJSON(lines.Text())
-		message, ok := parsed.(*value.Dict)
-		if !ok {
-			continue // printed by Python's start-up, before the helper took over the stream
-		}
-		if message.Has("warning") {
-			warn(message.Text("warning"))
-			continue
-		}
-		id, _ := message.Get("id").(int)
-		p.mu.Lock()
-		waiting := p.calls[id]
-		p.mu.Unlock()
-		select {
-		case waiting <- message:
-		default: // the call was given up
-		}
+// introduce sends what a new process must know before any call.
+func (p *process) introduce() error {
+	h := p.helper
+	secrets := value.NewList()
+	for _, secret := range h.Keyring.Secrets {
+		secrets.Append(value.NewList(secret.ID, value.Bytes(secret.Password)))
 	}
-}
-
-func (p *process) stop() {
-	p.input.Close()
-	_ = p.command.Process.Kill() // it may have ended
-	<-p.ended
-}
-
-func (p *process) send(message *value.Dict) error {
-	line, err := value.JSONStyle{}.Encode(encode(message))
+	world := value.NewDict("installed", h.Finder.Installation() != nil, "roots", value.ListOf(h.Finder.CollectionRoots()),
+		"vault_secrets", secrets, "verbosity", h.Config.Verbosity, "command_line", h.CommandLine, "extra_vars", value.NewDict())
+	if h.ExtraVars != nil {
+		world.Set("extra_vars", h.ExtraVars())
+	}
+	encoded, err := (&conversation{}).encode(world)
 	if err != nil {
 		return err
 	}
 	p.writing.Lock()
 	defer p.writing.Unlock()
-	_, _ = io.WriteString(p.input, line+"\n") // if it has ended, that says more
-	return nil
+	return p.write(0, encoded, nil)
 }
 
-// call makes one call, answering its questions from renderer, which may be nil.
-func (p *process) call(ctx context.Context, message *value.Dict, renderer *template.Renderer) (value.Value, error) {
-	heard := make(chan *value.Dict, 1)
-	p.mu.Lock()
-	p.lastID++
-	id := p.lastID
-	p.calls[id] = heard
-	p.mu.Unlock()
-	defer func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		delete(p.calls, id)
-	}()
-	message.Set("id", id)
-	if err := p.send(message); err != nil {
+// fork returns a new process that has loaded a plugin. The caller stops it.
+func (h *Helper) fork(kind, name string) (*process, error) {
+	parent, err := h.running(forker)
+	if err != nil {
 		return nil, err
 	}
-	var unrendered error // a variable's own error, which may be that it is undefined
-	for {
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-p.ended:
-			return nil, p.err
-		case message = <-heard:
+	child, theirs, err := h.newProcess()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	child.generation = h.Finder.Generation()
+	go func() {
+		child.listen()
+		cause := fmt.Errorf("the Python process of the %s plugin %s ended without an answer", kind, name)
+		child.mu.Lock()
+		neverBegan := child.group == 0
+		child.mu.Unlock()
+		if neverBegan {
+			select {
+			case <-parent.ended:
+				cause = parent.err
+			case <-time.After(100 * time.Millisecond):
+			}
 		}
-		switch {
-		case message.Has("error") && unrendered != nil && strings.Contains(message.Text("error"), unrendered.Error()):
-			return nil, unrendered
-		case message.Has("error"):
-			return nil, errors.New(message.Text("error"))
-		case message.Has("result"):
-			return decode(message.Get("result")), nil
-		}
-		found, err := answer(message, renderer)
-		if err == nil {
-			err = p.send(value.NewDict("id", id, "answer", found))
-		}
-		if err != nil {
-			unrendered = err
-			_ = p.send(value.NewDict("id", id, "error", err.Error())) // text always encodes
-		}
+		child.end(cause)
+	}()
+	return child, parent.send(1, value.NewDict("kind", kind, "name", name), theirs)
+}
+
+func (p *process) end(cause error) {
+	p.socket.Close()
+	p.err = cause
+	close(p.ended)
+}
+
+func (p *process) hasEnded() bool {
+	select {
+	case <-p.ended:
+		return true
+	default:
+		return false
 	}
 }
 
-// answer returns the names of the variables, or a list that holds one's value if it is defined.
-func answer(question *value.Dict, renderer *template.Renderer) (*value.List, error) {
-	if renderer == nil {
-		return value.NewList(), nil
+func (p *process) listen() {
+	lines := bufio.NewScanner(p.socket)
+	lines.Buffer(nil, wire.MaxMessage)
+	for lines.Scan() {
+		number, text, _ := strings.Cut(lines.Text(), " ")
+		id, _ := strconv.Atoi(number)
+		parsed, err := value.ParseJSON(text)
+		message, ok := parsed.(*value.Dict)
+		if !ok {
+			message = value.NewDict("error", fmt.Sprintf("the plugin's answer cannot be read: %v", err))
+		}
+		if id == 0 {
+			p.notice(message)
+			continue
+		}
+		p.mu.Lock()
+		waiting := p.calls[id]
+		p.mu.Unlock()
+		if waiting != nil {
+			waiting <- message
+		} else if message.Has("question") {
+			go p.send(id, value.NewDict("abort", true), nil) //nolint:errcheck // it always encodes
+		}
 	}
-	if question.Text("question") == "names" {
-		return value.ListOf(renderer.Names()), nil
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		p.kill()
 	}
-	v, found, err := renderer.Var(question.Text("about"))
-	if !found {
-		return value.NewList(), err
+}
+
+// notice takes a message that belongs to no call.
+func (p *process) notice(message *value.Dict) {
+	h := p.helper
+	for key, show := range map[string]func(string){"say": h.Say, "warning": h.Warn, "deprecation": h.Deprecated} {
+		if message.Has(key) && show != nil {
+			show(message.Text(key))
+		}
 	}
-	return value.NewList(v), err
+	if pid, ok := message.Get("pid").(int); ok {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.group = pid
+	}
+}
+
+// kill ends the process, and those that it has started.
+func (p *process) kill() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.group > 1 && !p.hasEnded() {
+		_ = syscall.Kill(-p.group, syscall.SIGKILL) // it may have just ended
+	}
+}
+
+// stop kills the process and waits for that. One that is yet to be forked ends when it finds its socket closed.
+func (p *process) stop() {
+	p.kill()
+	p.socket.Close()
+	<-p.ended
+}
+
+// send writes a message, and passes a file with it if there is one. Folders that the project has gained go first.
+func (p *process) send(id int, message value.Value, file *os.File) error {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	finder := p.helper.Finder
+	if generation := finder.Generation(); generation != p.generation {
+		p.generation = generation
+		playbooks, all := finder.ProjectDirs()
+		if err := p.write(0, value.NewDict("playbook_dirs", value.ListOf(playbooks), "dirs", value.ListOf(all)), nil); err != nil {
+			return err
+		}
+	}
+	return p.write(id, message, file)
+}
+
+// write ignores a process that has ended, since its end says more.
+func (p *process) write(id int, message value.Value, file *os.File) error {
+	text, err := value.JSONStyle{}.Encode(message)
+	if err != nil {
+		return err
+	}
+	line := fmt.Appendf(nil, "%d %s\n", id, text)
+	if file != nil {
+		_, _, _ = p.socket.WriteMsgUnix(line[:1], syscall.UnixRights(int(file.Fd())), nil)
+		line = line[1:]
+	}
+	_, _ = p.socket.Write(line)
+	return nil
 }

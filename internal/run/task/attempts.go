@@ -127,6 +127,9 @@ func (it *item) act(ctx context.Context, module *resolve.Module, args *value.Dic
 	if module.Action == nil {
 		return action.Outcome{Request: &wire.Request{Module: module.Name, Args: args}}, nil
 	}
+	if module.Plugin != "" {
+		return it.runPlugin(ctx, module, args)
+	}
 	if module.Action.Local && it.step.Async {
 		return action.Outcome{}, fmt.Errorf("async is not supported for %s", module.Name)
 	}

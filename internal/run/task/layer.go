@@ -57,8 +57,10 @@ type Step struct {
 	// Pending names the last task whose changes to the machine have only been planned.
 	Pending string
 	// RanAhead says that the step has really run, although changes are Pending.
-	RanAhead    bool
-	OnDevice    bool
+	RanAhead bool
+	OnDevice bool
+	// Socket is the path of the host's persistent connection, for action plugins and Python modules.
+	Socket      string
 	Changes     []change.Change
 	Observation *event.Observation
 }

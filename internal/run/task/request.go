@@ -75,6 +75,8 @@ func (it *item) complete(request *wire.Request, last bool) error {
 	request.NeedsOutput = it.job.Task.Register() != ""
 	if request.Script == nil {
 		it.actAsProcess(request)
+	} else if it.step.Socket != "" {
+		request.Args.Set("_ansible_socket", it.step.Socket)
 	}
 	// A secret could be split between two pieces of output, where it would not be recognised.
 	if it.runner.LiveOutput && !it.NoLog && p.Secrets.Values().Empty() {
@@ -93,6 +95,9 @@ func (it *item) complete(request *wire.Request, last bool) error {
 }
 
 func (it *item) before(ctx context.Context, call *Call) error {
+	if it.unseen {
+		return nil
+	}
 	for _, layer := range it.runner.Layers {
 		if err := layer.Before(ctx, &it.step, call); err != nil {
 			return err
@@ -104,6 +109,9 @@ func (it *item) before(ctx context.Context, call *Call) error {
 
 // after shows a reply to every layer, even if an earlier one ends the item.
 func (it *item) after(ctx context.Context, call *Call, reply *wire.Reply) (err error) {
+	if it.unseen {
+		return nil
+	}
 	for _, layer := range it.runner.Layers {
 		err = cmp.Or(err, layer.After(ctx, &it.step, call, reply))
 	}

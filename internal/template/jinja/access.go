@@ -54,6 +54,9 @@ func item(v, key Value) (Value, bool) {
 		}
 		return d.Get(key)
 	}
+	if f, ok := v.(Foreign); ok {
+		return tryForeign(f, "item", key)
+	}
 	i, isInt := number(key).(int)
 	s := asSequence(v)
 	if !isInt || s == nil {
@@ -184,9 +187,11 @@ func asSequence(v Value) sequence {
 
 // IsIterable reports whether a loop could go over v.
 func IsIterable(v Value) bool {
-	switch v.(type) {
+	switch v := v.(type) {
 	case string, Markup, value.Bytes, *List, *Dict, value.Tuple, namedTuple, Range, Blank:
 		return true
+	case Foreign:
+		return v.IsIterable()
 	}
 	return false
 }
@@ -207,6 +212,8 @@ func indexable(v Value) sequence {
 		return fixed(v.Keys())
 	case Blank:
 		return fixed(nil)
+	case Foreign:
+		return indexable(v.Apply("list", v))
 	}
 	s := asSequence(v)
 	if s == nil {
@@ -248,6 +255,9 @@ func Len(v Value) int {
 	}
 	if d, ok := v.(*Dict); ok {
 		return d.Len()
+	}
+	if f, ok := v.(Foreign); ok {
+		return AsInt(f.Apply("len", f))
 	}
 	if !IsIterable(Need(v)) {
 		Fail("object of type '%s' has no len()", value.TypeName(v))

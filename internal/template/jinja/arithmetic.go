@@ -82,6 +82,9 @@ func Operate(op string, a, b Value) Value {
 	if x, y := number(Need(a)), number(Need(b)); x != nil && y != nil {
 		return arithmetic(op, x, y)
 	}
+	if f := foreignAmong(a, b); f != nil {
+		return f.Apply(op, a, b)
+	}
 	var result Value
 	switch op {
 	case "+":

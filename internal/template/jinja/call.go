@@ -273,6 +273,13 @@ func call(callee Value, c *Call) Value {
 	if IsMarker(callee) {
 		return callee
 	}
+	if f, ok := callee.(Foreign); ok {
+		keywords := NewDict()
+		for i, name := range c.Names {
+			keywords.Set(name, c.Named[i])
+		}
+		return f.Apply("call", f, NewList(c.Args...), keywords)
+	}
 	f, ok := callee.(callable)
 	if !ok {
 		Fail("'%s' object is not callable", value.TypeName(callee))

@@ -25,6 +25,9 @@ func bare(v Value) Value {
 func Equal(a, b Value) bool {
 	a = bare(a)
 	b = bare(b)
+	if f := foreignAmong(a, b); f != nil {
+		return Truth(f.Apply("==", a, b))
+	}
 	switch x := a.(type) {
 	case string:
 		y, ok := b.(string)
@@ -52,6 +55,8 @@ func Contains(container, item Value) bool {
 		return strings.Contains(c, text)
 	case *Dict:
 		return c.Has(item)
+	case Foreign:
+		return Truth(c.Apply("contains", c, item))
 	case Range:
 		if n, ok := item.(int); ok {
 			i := (n - c.Start) / c.Step
@@ -114,6 +119,9 @@ func order(op string, a, b Value, depth int) int {
 	b = bare(b)
 	if x, y := number(a), number(b); x != nil && y != nil {
 		return orderNumbers(x, y)
+	}
+	if f := foreignAmong(a, b); f != nil {
+		return orderForeign(f, a, b)
 	}
 	if value.TypeName(a) == value.TypeName(b) && depth < value.MaxDepth {
 		switch x := a.(type) {

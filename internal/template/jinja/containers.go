@@ -22,7 +22,7 @@ func needsAdopting(v Value) bool {
 	switch v := v.(type) {
 	case nil, string, int, bool, float64, *List, *Dict:
 		return false
-	case *value.List, *value.Template, *value.Encrypted, value.Mapping:
+	case *value.List, *value.Template, *value.Encrypted, value.Mapping, *Deferred:
 		return true
 	case value.Tuple:
 		return slices.ContainsFunc(v, needsAdopting)
@@ -47,6 +47,8 @@ func Adopt(raw Value, r Resolver) Value {
 			tuple[i] = Adopt(item, r)
 		}
 		return tuple
+	case *Deferred:
+		return v.Value()
 	case *value.Template, *value.Encrypted, value.Scope:
 		if r == nil {
 			return value.Str(raw)

@@ -177,6 +177,8 @@ func Truth(v Value) bool {
 		return Len(v) > 0
 	case TimeDelta:
 		return x != 0
+	case Foreign:
+		return Truth(x.Apply("bool", x))
 	}
 	return value.Truth(Need(v))
 }

@@ -32,7 +32,7 @@ var Filters = sync.OnceValue(func() Funcs {
 	fs.Def("round", "precision? method?", filterRound)
 	fs.Def("filesizeformat", "binary?", fileSize)
 	fs.Def("float", "default?", func(c *Call) Value {
-		if f, ok := ToFloat(c.In); ok {
+		if f, ok := ToFloat(asNumber(c.In, "float")); ok {
 			return f
 		}
 		return c.Or("default", 0.0)

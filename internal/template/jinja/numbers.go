@@ -69,6 +69,7 @@ func Truncate(f float64) Value {
 }
 
 func filterInt(c *Call) Value {
+	c.In = asNumber(c.In, "int")
 	if text, ok := Text(c.In); ok {
 		if n, ok := ParseInt(text, c.Int("base", 10)); ok {
 			return n

@@ -1,0 +1,108 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
+)
+
+// A PluginCall asks an inventory plugin that is not native to read a source.
+type PluginCall struct {
+	Name, Path string
+	// Earlier lists what EarlierSources have made of the inventory.
+	Earlier        *value.Dict
+	EarlierSources []string
+	// Afresh tells the plugin to go past its cache.
+	Afresh bool
+}
+
+func (inv *Inventory) readPlugin(ctx context.Context, plugin string, settings *value.Dict, path string) error {
+	if err := inv.need(plugin, "auto"); err != nil {
+		return err
+	}
+	if strings.TrimPrefix(plugin, "ansible.builtin.") == "constructed" {
+		return fault.Locate(fault.Pos{File: path}, inv.construct(settings))
+	}
+	return inv.runPlugin(ctx, plugin, path)
+}
+
+func (inv *Inventory) runPlugin(ctx context.Context, plugin, path string) error {
+	if inv.options.Plugin == nil {
+		return fmt.Errorf("the inventory plugin %s is not available", plugin)
+	}
+	call := PluginCall{Name: plugin, Path: path, Earlier: inv.listing(), EarlierSources: inv.read, Afresh: inv.afresh}
+	listing, err := inv.options.Plugin(ctx, call)
+	if err != nil {
+		return err
+	}
+	for name, vars := range listing.Dict("_meta").Dict("hostvars").Named() {
+		host := inv.host(name, 0, nil)
+		added, _ := vars.(*value.Dict)
+		host.vars = inv.combine(host.vars, added)
+	}
+	listing.Delete("_meta")
+	return inv.readListing(listing, nil)
+}
+
+// readByPlugins offers a source that no native plugin can read to the others of enable_plugins,
+// which may have formats of their own. It reports whether one has read it.
+func (inv *Inventory) readByPlugins(ctx context.Context, path string) bool {
+	native := []string{"auto", "host_list", "advanced_host_list", "script", "yaml", "ini", "toml", "constructed"}
+	return slices.ContainsFunc(inv.options.Settings.Plugins, func(plugin string) bool {
+		return !slices.Contains(native, strings.TrimPrefix(plugin, "ansible.builtin.")) && inv.runPlugin(ctx, plugin, path) == nil
+	})
+}
+
+// Listing returns the hosts and groups in the form of a script's --list.
+func (inv *Inventory) Listing() *value.Dict {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	return inv.listing()
+}
+
+func (inv *Inventory) listing() *value.Dict {
+	hostVars := value.NewDict()
+	for _, host := range inv.hostOrder {
+		hostVars.Set(host.Name, host.vars)
+	}
+	listing := value.NewDict("_meta", value.NewDict("hostvars", hostVars))
+	for _, group := range inv.groupOrder {
+		children := value.NewList()
+		for _, child := range group.children {
+			children.Append(child.Name)
+		}
+		listing.Set(group.Name, value.NewDict("hosts", value.ListOf(Names(group.hosts)), "children", children, "vars", group.vars))
+	}
+	return listing
+}
+
+// addPluginVars gives each group and host what the vars plugins of the inventory's stage have for it.
+func (inv *Inventory) addPluginVars(ctx context.Context) error {
+	if inv.options.PluginVars == nil {
+		return nil
+	}
+	add := func(vars **value.Dict, dir, name string, isHost bool) error {
+		more, err := inv.options.PluginVars(ctx, dir, name, isHost)
+		if more.Len() > 0 {
+			*vars = inv.combine(*vars, more)
+		}
+		return err
+	}
+	for _, dir := range inv.Dirs() {
+		for _, group := range inv.groupOrder {
+			if err := add(&group.vars, dir, group.Name, false); err != nil {
+				return err
+			}
+		}
+		for _, host := range inv.hostOrder {
+			if err := add(&host.vars, dir, host.Name, true); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+"""Inventory and vars plugins."""
+
+import copy
+from typing import Any
+
+from . import world
+from .channel import Call, Message
+from .values import Encoder
+from .world import member, module
+
+PRIORITY = "ansible_group_priority"
+
+
+def fill(inventory: Any, listing: Message) -> None:
+    """Put hosts and groups, in the form of a script's --list, into one of Ansible's InventoryData."""
+    groups = {name: group for name, group in listing.items() if name != "_meta"}
+    for name, host_vars in listing["_meta"]["hostvars"].items():
+        inventory.add_host(name)
+        inventory.hosts[name].vars = copy.deepcopy(host_vars)
+    for name in groups:
+        inventory.add_group(name)
+    for name, group in groups.items():
+        for key, item in group["vars"].items():
+            inventory.groups[name].set_variable(key, copy.deepcopy(item))
+        for child in group["children"]:
+            inventory.groups[name].add_child_group(inventory.groups[child])
+    for name, group in groups.items():
+        for host in group["hosts"]:
+            inventory.groups[name].add_host(inventory.hosts[host])
+
+
+def news(now: Message, before: Message) -> Message:
+    return {key: item for key, item in now.items() if key not in before or before[key] != item}
+
+
+def additions(inventory: Any, earlier: Message) -> Message:
+    """List an inventory, with only those variables that are not in an earlier listing."""
+    known = earlier["_meta"]["hostvars"]
+    listing: Message = {"_meta": {"hostvars": {name: news(host.vars, known.get(name, {})) for name, host in inventory.hosts.items()}}}
+    for name, group in inventory.groups.items():
+        group_vars = {**group.vars, **({PRIORITY: group.priority} if group.priority != 1 else {})}
+        listing[name] = {
+            "hosts": [host.name for host in group.hosts],
+            "children": [child.name for child in group.child_groups],
+            "vars": news(group_vars, earlier.get(name, {}).get("vars", {})),
+        }
+    return listing
+
+
+def parse(_: Call, message: Message) -> Any:
+    name, path = message["name"], message["path"]
+    plugin = world.load("inventory", name)
+    if not plugin.verify_file(path):
+        raise ValueError(f"inventory source '{path}' could not be verified by inventory plugin '{name}'")
+    inventory = member("ansible.inventory.data.InventoryData")()
+    fill(inventory, message["earlier"])
+    inventory.current_source, inventory.processed_sources = path, message["sources"]
+    plugin.parse(inventory, world.data_loader(message["base_dir"]), path, cache=message["cache"])
+    if getattr(plugin, "_cache", None) is not None:
+        plugin.update_cache_if_changed()
+    return Encoder(keep_trust=True).encode(additions(inventory, message["earlier"]))
+
+
+def stage_of(plugin: Any) -> str:
+    """Return the last stage at which a vars plugin runs."""
+    try:
+        stage = plugin.get_option("stage")
+    except (AttributeError, KeyError):
+        stage = None
+    stage = stage or {"start": "inventory"}.get(module("ansible.constants").RUN_VARS_PLUGINS)
+    return "inventory" if stage == "inventory" else "task"
+
+
+def variables(_: Call, message: Message) -> Any:
+    entity = member("ansible.inventory.host.Host" if message["is_host"] else "ansible.inventory.group.Group")(message["name"])
+    found: Message = {}
+    for name in dict.fromkeys([*message["own"], *message["enabled"]]):
+        with world.loading:
+            own = name not in message["enabled"]
+            plugin = world.loader("vars").get(name) if own else world.load("vars", name)
+        needs_enabling = getattr(plugin, "REQUIRES_ENABLED", getattr(plugin, "REQUIRES_WHITELIST", False))
+        if plugin is None or own and needs_enabling or stage_of(plugin) != message["stage"]:
+            continue
+        more = plugin.get_vars(world.data_loader(message["base_dir"]), message["base_dir"], [entity])
+        found = member("ansible.utils.vars.combine_vars")(found, more or {})
+    return Encoder(keep_trust=True).encode(found)

@@ -1,0 +1,107 @@
+"""The main loop of each kind of process."""
+
+import contextlib
+import importlib
+import os
+import queue
+import signal
+import threading
+from typing import Any, Iterator, Tuple
+
+from . import errors, values, world
+from .channel import Call, Channel, Message
+
+CONTROLLER = 3  # the descriptor of the socket
+
+
+def main(role: str) -> None:
+    channel = Channel(CONTROLLER)
+    lines = channel.lines()
+    world.set_up(next(lines)[1], channel, has_terminal=role == "callbacks")
+    if role == "forker":
+        fork_on_request(channel, lines)
+    else:
+        serve(channel, lines)
+
+
+def take_notice(text: str) -> None:
+    notice = values.decode(text)
+    if "forget" in notice:
+        values.objects.pop(notice["forget"], None)
+    else:
+        world.add_folders(notice["playbook_dirs"], notice["dirs"])
+
+
+def perform(call: Call, text: str) -> None:
+    """Run the function that a call names, as MODULE.FUNCTION of this package."""
+    message: Message = {}
+    try:
+        message = values.decode(text)
+        module, _, function = message["do"].partition(".")
+        with world.loading:
+            body = getattr(importlib.import_module("fixpoint_plugins." + module), function)
+        call.channel.send(call.number, {"result": body(call, message)})
+    except BaseException as error:
+        call.channel.send(call.number, errors.describe(error))
+    del call.channel.calls[call.number]
+    if message.get("last"):
+        os._exit(0)
+
+
+def serve(channel: Channel, lines: Iterator[Tuple[int, str]]) -> None:
+    """Give each call a thread, since what it asks for may need another plugin.
+
+    Inventory, action and connection plugins may use signals or asyncio, so they ask for the main thread.
+    """
+    on_main: Any = queue.Queue()
+
+    def listen() -> None:
+        try:
+            for number, text in lines:
+                if number == 0:
+                    take_notice(text)
+                elif number in channel.calls:
+                    channel.calls[number].answers.put(text)
+                else:
+                    call = channel.calls[number] = Call(channel, number)
+                    if '"on_main_thread": true' in text[:80]:
+                        on_main.put((call, text))
+                    else:
+                        threading.Thread(target=perform, args=(call, text), daemon=True).start()
+        finally:
+            os.killpg(0, signal.SIGKILL)  # the controller has gone
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        perform(*on_main.get())
+
+
+def fork_on_request(channel: Channel, lines: Iterator[Tuple[int, str]]) -> None:
+    """Load each plugin that is asked for, and serve the socket that came with the request in a child."""
+    for number, text in lines:
+        if number == 0:
+            take_notice(text)
+            continue
+        request, descriptor = values.decode(text), channel.files.pop(0)
+        with contextlib.suppress(Exception):  # the child meets it again, and reports it
+            importlib.import_module(f"fixpoint_plugins.{request['kind']}s").preload(request["name"])
+        if os.fork() == 0:
+            try:
+                channel.socket.close()
+                serve_in_child(Channel(descriptor))
+            finally:
+                os._exit(1)
+        os.close(descriptor)
+        with contextlib.suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+
+
+def serve_in_child(channel: Channel) -> None:
+    os.setsid()
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
+    world.current.channel = channel
+    channel.send(0, {"pid": os.getpid()})
+    serve(channel, channel.lines())
