@@ -41,6 +41,8 @@ type Inputs struct {
 	Arguments  []string
 	Diff       bool
 	FlushCache bool
+	// WritePassword, if set, keeps what the password lookup makes: see template.Options.
+	WritePassword func(path, text string, replace bool) error
 }
 
 // Options say how a project is opened.
@@ -106,7 +108,7 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 	}
 	p.Templates = template.New(template.Options{
 		Environ: cfg.Environ, WorkDir: cfg.WorkDir, AllowBrokenConditionals: cfg.AllowBrokenConditionals,
-		DryRun: o.ReadOnly, NoCommands: o.NoLookupCommands, Secrets: o.Secrets,
+		DryRun: o.ReadOnly, NoCommands: o.NoLookupCommands, Secrets: o.Secrets, WritePassword: o.WritePassword,
 		Setting: cfg.Setting, Describe: cfg.Describe,
 		ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated, Plugins: p.Plugins,
 		MatchHosts: func(pattern string) ([]string, error) {

@@ -49,6 +49,8 @@ type Spec struct {
 	Secrets *secret.Registry
 	// Series, if set, is what this run shares with those before and after it.
 	Series *Series
+	// Memory, if set, carries what an unfinished run has set off over to the one that repeats it.
+	Memory *engine.Memory
 
 	Terminal   task.Terminal // nil when there is no user to ask
 	LiveOutput bool          // report what commands print while they run
@@ -161,7 +163,7 @@ func Open(ctx context.Context, spec Spec, events event.Sink) (*Run, error) {
 		ConnectLate: spec.Rehearse, // a view is built only for a task that needs it
 	})
 	r.Project = p
-	r.engine = engine.New(p, tasks, engine.Options{StartAt: spec.StartAt, Step: spec.Step})
+	r.engine = engine.New(p, tasks, engine.Options{StartAt: spec.StartAt, Step: spec.Step, Memory: spec.Memory})
 	return r, nil
 }
 

@@ -39,8 +39,10 @@ type Options struct {
 	// NoCommands makes the pipe and lines lookups unknown, by HeldCommand, instead of running them.
 	NoCommands bool
 	// DryRun keeps the password lookup from writing files.
-	DryRun  bool
-	Plugins Plugins
+	DryRun bool
+	// WritePassword stands in for WritePrivate, for the files of the password lookup.
+	WritePassword func(path, text string, replace bool) error
+	Plugins       Plugins
 	// Secrets, if set, learns what templates fetch, and what they make of secrets.
 	Secrets *secret.Registry
 }
@@ -62,6 +64,9 @@ type Engine struct {
 func New(o Options) *Engine {
 	if o.ReadFile == nil {
 		o.ReadFile = os.ReadFile
+	}
+	if o.WritePassword == nil {
+		o.WritePassword = WritePrivate
 	}
 	e := &Engine{options: o, defaults: syntax.Defaults(), unsaved: map[string]storedPassword{}}
 	e.defaults.TrimBlocks = true

@@ -224,7 +224,7 @@ func (e *Engine) keepPassword(path string, complete func(s storedPassword, found
 	case e.options.DryRun:
 		e.unsaved[path] = after
 	default:
-		err := writePrivate(path, after.String(), found)
+		err := e.options.WritePassword(path, after.String(), found)
 		if errors.Is(err, fs.ErrExist) { // another run was first
 			return parsePassword(string(jinja.Must(os.ReadFile(path))))
 		}
@@ -236,8 +236,9 @@ func (e *Engine) keepPassword(path string, complete func(s storedPassword, found
 // InheritPasswords takes over the passwords that an earlier dry run, now ended, generated.
 func (e *Engine) InheritPasswords(earlier *Engine) { e.unsaved = earlier.unsaved }
 
-// writePrivate makes a file appear whole, readable by its owner alone.
-func writePrivate(path, text string, replace bool) error {
+// WritePrivate makes a file appear whole, readable by its owner alone. Unless it may replace one, a
+// file that is there gives fs.ErrExist.
+func WritePrivate(path, text string, replace bool) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

@@ -2,6 +2,10 @@
 package config
 
 import (
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
 )
 
@@ -180,6 +184,16 @@ func (c *Config) List(name string) []string {
 		texts[i] = value.Str(item)
 	}
 	return texts
+}
+
+// Written returns the key by which ansible.cfg sets a setting, without its section, and its place.
+func (c *Config) Written(setting *Setting) (key string, pos fault.Pos, found bool) {
+	for _, full := range slices.Backward(setting.Keys) {
+		if v, ok := c.ini.get(full); ok {
+			return full[strings.LastIndex(full, ".")+1:], v.pos, true
+		}
+	}
+	return "", fault.Pos{}, false
 }
 
 // FileValue returns a key of ansible.cfg that the table cannot list, such as a Galaxy server's.

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -37,10 +38,10 @@ func Load(world World) (*Config, error) {
 	return c, c.read()
 }
 
-// LoadFile is Load with the file named. An empty path reads none.
-func LoadFile(world World, path string) (*Config, error) {
+// LoadFile is Load with the file named, without those of its keys that are skipped. An empty path reads none.
+func LoadFile(world World, path string, skipped ...string) (*Config, error) {
 	c := &Config{World: world, File: path}
-	return c, c.read()
+	return c, c.read(skipped...)
 }
 
 func (c *Config) findFile() string {
@@ -62,7 +63,7 @@ func (c *Config) findFile() string {
 	return ""
 }
 
-func (c *Config) read() error {
+func (c *Config) read(skipped ...string) error {
 	if c.File != "" {
 		text, err := os.ReadFile(c.File)
 		if err != nil {
@@ -72,6 +73,9 @@ func (c *Config) read() error {
 		if err != nil {
 			return err
 		}
+		maps.DeleteFunc(c.ini, func(key string, _ iniValue) bool {
+			return slices.Contains(skipped, key[strings.LastIndex(key, ".")+1:])
+		})
 	}
 	c.settings = map[string]*Setting{}
 	for columns := range rows() {

@@ -44,6 +44,8 @@ type Inventory struct {
 	groupOrder []*Group
 	localhost  *Host
 	limit      []string
+	excluded   map[string]bool
+	dropsHosts bool // see ReplaceHosts
 	additions  []Addition
 	generation int
 	members    *value.Dict // the variable groups; nil when stale

@@ -72,6 +72,9 @@ func (inv *Inventory) Refresh(ctx context.Context) error {
 	if !parsed && inv.options.Settings.UnparsedWarning {
 		inv.warn("No inventory was parsed, only implicit localhost is available")
 	}
+	if inv.dropsHosts {
+		inv.dropHosts()
+	}
 	for _, addition := range inv.additions {
 		isGroupBy := addition.Parents != nil
 		if isGroupBy && inv.hosts[addition.Host] == nil && !isLocalName(addition.Host) {

@@ -65,6 +65,7 @@ func (inv *Inventory) Match(patterns ...string) ([]*Host, error) {
 	hosts, err := inv.MatchUnlimited(patterns...)
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
+	hosts = inv.withoutExcluded(hosts)
 	if err != nil || len(inv.limit) == 0 {
 		return hosts, err
 	}

@@ -18,6 +18,9 @@ type Host struct {
 	inventory atomic.Pointer[inventoryVars]
 	readCache sync.Once
 
+	readMissing sync.Once
+	missingErr  error
+
 	mu         sync.RWMutex
 	facts      *value.Dict // as modules name them; replaced, never changed
 	namespaced *value.Dict // the variable ansible_facts

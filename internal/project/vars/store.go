@@ -33,6 +33,8 @@ type Store struct {
 	Plugins func(dir, name string, isHost bool) (*value.Dict, error)
 	// HasPlugins reports quickly whether there is any.
 	HasPlugins func() bool
+	// MissingFacts, if set, is asked once for the facts of a host when hostvars is read for one that it lacks.
+	MissingFacts func(host string) (*value.Dict, error)
 
 	dir   atomic.Pointer[string]
 	hosts sync.Map // name to *Host
@@ -215,8 +217,10 @@ func (h hostVars) Lookup(name string) (value.Value, bool) {
 	}
 	scope, err := h.store.Scope(h.store.Host(name), nil, nil)
 	if err != nil {
-		// A Mapping cannot fail, but a value that is opened on use can.
-		return &value.Encrypted{Open: func() (string, error) { return "", err }}, true
+		return failing(err), true
+	}
+	if h.store.MissingFacts != nil {
+		return value.Scope{Mapping: withMissingFacts{scope}}, true
 	}
 	return value.Scope{Mapping: scope}, true
 }

@@ -227,7 +227,7 @@ func (d *Dialer) dialOnce(ctx context.Context, login *login, depth int) (*SSHCli
 	}
 	var via *SSHClient
 	if hops := settings.Get("proxyjump"); hops != "" && hops != "none" {
-		via, err = d.jumpHost(ctx, settings.Expand(hops), settings, depth)
+		via, err = d.jumpHost(ctx, settings.Expand(hops), login, depth)
 		if err != nil {
 			return nil, err
 		}

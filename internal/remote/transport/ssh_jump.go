@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"fixpoint/internal/remote/transport/sshconfig"
 )
 
 // A jump is the shared connection to a jump host.
@@ -21,8 +19,9 @@ type jump struct {
 }
 
 // jumpHost returns the connection to the last of hops. As in ssh, only the configuration file
-// carries over to it.
-func (d *Dialer) jumpHost(ctx context.Context, hops string, settings *sshconfig.Settings, depth int) (*SSHClient, error) {
+// carries over to it, and a key from memory, which Ansible would have put in the agent.
+func (d *Dialer) jumpHost(ctx context.Context, hops string, behind *login, depth int) (*SSHClient, error) {
+	settings := behind.settings
 	key := fmt.Sprint(depth, settings.File, " ", hops) // with the depth, a loop cannot wait for itself
 	d.mu.Lock()
 	if d.jumps[key] == nil {
@@ -54,7 +53,8 @@ func (d *Dialer) jumpHost(ctx context.Context, hops string, settings *sshconfig.
 			args = append(args, flag, argument)
 		}
 	}
-	j.client, err = d.dial(ctx, &SSHTarget{Host: last.Hostname(), Retries: 1}, args, depth+1)
+	target := &SSHTarget{Host: last.Hostname(), Retries: 1, PrivateKey: behind.target.PrivateKey, PrivateKeyPassphrase: behind.target.PrivateKeyPassphrase}
+	j.client, err = d.dial(ctx, target, args, depth+1)
 	if err != nil {
 		j.err = fmt.Errorf("jump host %s: %w", last.Hostname(), err)
 		j.failed = time.Now()

@@ -54,6 +54,7 @@ func (r *round) conclude(done finished) {
 			totals.Changed += count(changed)
 		}
 	}
+	r.remember(m, outcome)
 	if name := r.task.Register(); name != "" {
 		for _, host := range r.recipients(m) {
 			host.Set(name, outcome.Result)

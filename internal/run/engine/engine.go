@@ -42,8 +42,9 @@ const (
 
 // Options shape a run.
 type Options struct {
-	StartAt string // skip to the first task of this name
-	Step    bool   // ask before each task
+	StartAt string  // skip to the first task of this name
+	Step    bool    // ask before each task
+	Memory  *Memory // nil when no run comes before or after
 }
 
 // A Run is a series of playbooks that share hosts, facts and totals.

@@ -129,5 +129,6 @@ func (w *walk) flush(hosts []*member) {
 		for _, m := range notified {
 			delete(m.notified, handler)
 		}
+		w.forgetAnswered(handler, notified)
 	}
 }

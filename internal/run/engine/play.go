@@ -72,8 +72,10 @@ func (r *Run) play(ctx context.Context, play *playbook.Play, place use) (goOn bo
 		if b.err != nil || ctx.Err() != nil {
 			return false, cmp.Or(ctx.Err(), b.err)
 		}
-		if lostAll := b.settle(); lostAll || b.overLimit {
-			return false, nil
+		lostAll := b.settle()
+		b.forgetDropped()
+		if lostAll || b.overLimit || b.err != nil {
+			return false, b.err
 		} else if b.ending == endPlay {
 			break
 		}

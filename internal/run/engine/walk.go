@@ -28,6 +28,9 @@ func (w *walk) sections(hosts []*member) {
 	for i, section := range w.play.Sections {
 		present := only(hosts, (*member).active)
 		w.steps(section, w.use.within(i), present)
+		if i == len(w.play.Sections)-1 {
+			w.recallRest(present)
+		}
 		if !w.flushesItself() {
 			continue
 		}

@@ -187,7 +187,20 @@ func (it *item) admit() error {
 			return err
 		}
 	}
-	return nil
+	return it.announce()
+}
+
+// announce calls the job's BeforeActing.
+func (it *item) announce() error {
+	module := it.step.Module
+	if it.job.BeforeActing == nil || it.step.Harmless || module.ReadOnly || module.IsLocal() {
+		return nil
+	}
+	// notify may read the task's own result, so a mistake in it counts only afterwards.
+	earlier := it.err
+	notifications := it.notifications()
+	it.err = earlier
+	return it.job.BeforeActing(notifications)
 }
 
 // fail ends the item with an error: as held back, unknown, unreachable or failed.

@@ -69,6 +69,8 @@ type Job struct {
 	DependsOn string
 	// Emit takes what happens before the outcome: items, retries and output.
 	Emit func(event.Event)
+	// BeforeActing, if set, is told what an item would notify, before it may change anything.
+	BeforeActing func(notifications []string) error
 }
 
 // An Outcome is how a job ended.
