@@ -61,13 +61,15 @@ type Call struct {
 
 // An app is one run of the program.
 type app struct {
-	call    Call
-	version string
-	name    string // that it was called by
-	config  *config.Config
-	out     *output // all that is printed on call.Out goes through this
-	screen  *report.Screen
-	running bool // the command line has been understood
+	call      Call
+	version   string
+	name      string // that it was called by
+	config    *config.Config
+	out       *output // all that is printed on call.Out goes through this
+	screen    *report.Screen
+	adHoc     bool             // the tasks are from the command line
+	callbacks *hostedCallbacks // nil where no Python callback may run
+	running   bool             // the command line has been understood
 }
 
 // Main runs the command that the process's arguments name, and returns its exit status.

@@ -93,7 +93,7 @@ func (f *hostFlags) add(command *cobra.Command, cfg *config.Config) {
 	flags.StringArrayVarP(&f.modulePaths, "module-path", "M", nil, "more `DIRS` of modules, separated by colons")
 
 	flags.StringVarP(&connection.User, "user", "u", connection.User, "connect as this `USER`")
-	flags.StringVarP(&connection.Type, "connection", "c", connection.Type, "the `TYPE` of connection: ssh, local, docker, podman or chroot")
+	flags.StringVarP(&connection.Type, "connection", "c", connection.Type, "the `TYPE` of connection: ssh, local, docker, kubectl, a plugin and so on")
 	flags.IntVarP(&connection.Timeout, "timeout", "T", connection.Timeout, "the `SECONDS` allowed for connecting")
 	flags.StringVar(&connection.PrivateKeyFile, "private-key", connection.PrivateKeyFile, "log in with the key in this `FILE`")
 	flags.StringVar(&connection.SSHCommonArgs, "ssh-common-args", connection.SSHCommonArgs, "more options for SSH")
@@ -104,7 +104,7 @@ func (f *hostFlags) add(command *cobra.Command, cfg *config.Config) {
 	flags.StringVar(&f.passwordFile, "connection-password-file", cfg.Text("CONNECTION_PASSWORD_FILE"), "a `FILE` or script that gives the login password")
 
 	flags.BoolVarP(&cfg.Become.Enabled, "become", "b", cfg.Become.Enabled, "run tasks as another user")
-	flags.StringVar(&cfg.Become.Method, "become-method", cfg.Become.Method, "how to become that user: sudo, su or doas")
+	flags.StringVar(&cfg.Become.Method, "become-method", cfg.Become.Method, "how to become that user: sudo, su, doas or a plugin")
 	flags.StringVar(&cfg.Become.User, "become-user", "", "the `USER` to become (default root)")
 	flags.BoolVarP(&f.askBecome, "ask-become-pass", "K", cfg.Bool("DEFAULT_BECOME_ASK_PASS"), "ask for the password to become that user")
 	flags.StringVar(&f.becomeFile, "become-password-file", cfg.Text("BECOME_PASSWORD_FILE"), "a `FILE` or script that gives that password")

@@ -77,6 +77,9 @@ Exit status: 0 success, 1 error, 2 a host failed (or a bad flag), 4 a host was u
 			if err != nil {
 				return err
 			}
+			if !f.listsOnly() {
+				a.chooseCallbacks(spec.PlaybookDirs, a.config.Display.StdoutCallback, a.config.Display.Callbacks)
+			}
 			reports, done := a.reports(spec.Kind)
 			defer done()
 			status, err := a.play(ctx, &f, spec, books, reports)
@@ -121,21 +124,13 @@ func (a *app) playSpec(ctx context.Context, f *playFlags, books []string) (run.S
 // reports returns the reports that the settings ask for, and what ends them.
 func (a *app) reports(kind run.Kind) (event.Sinks, func()) {
 	display := a.config.Display
-	sinks := report.Choose(a.screen, display.StdoutCallback, display.Callbacks, kind != run.Live)
-	if a.screen.Columns == 0 {
+	stdout, others := a.callbacks.native(display.StdoutCallback, display.Callbacks)
+	sinks := report.Choose(a.screen, stdout, others, kind != run.Live)
+	if a.screen.Columns == 0 || a.callbacks.inUse() {
 		return sinks, func() {}
 	}
 	live := &report.LiveLine{Screen: a.screen}
 	return append(event.Sinks{live}, sinks...), live.Close
-}
-
-// warnOfCallbacks names the project's own callbacks, some of which Ansible runs without being asked.
-func (a *app) warnOfCallbacks(p *project.Project) {
-	for _, dir := range p.Modules.Finder.Folders("callback_plugins", "DEFAULT_CALLBACK_PLUGIN_PATH") {
-		if files, _ := filepath.Glob(filepath.Join(dir, "[^_]*.py")); len(files) > 0 {
-			p.Warn("The callback plugins in "+dir+" are written in Python, and do not run here.", fault.Pos{})
-		}
-	}
 }
 
 func looksLikeInventory(name string) bool {
@@ -167,16 +162,12 @@ func (a *app) play(ctx context.Context, f *playFlags, spec run.Spec, names []str
 	if f.listsOnly() {
 		return 0, a.list(ctx, f, p, names, books)
 	}
-	a.warnOfCallbacks(p)
 	if f.beforeRun != nil {
 		if err := f.beforeRun(p, books); err != nil {
 			return 0, err
 		}
 	}
-	outliveReader()
-	for i := 0; i < len(books) && status == 0 && err == nil; i++ {
-		status, err = r.Playbook(ctx, books[i])
-	}
+	status, err = a.runPlaybooks(ctx, r, names, books)
 	if errors.Is(err, engine.ErrQuit) {
 		return 0, &exit{statusInterrupted, err}
 	}

@@ -60,6 +60,10 @@ func (a *app) runReports(f *runFlags) event.Sinks {
 	if f.oneLine {
 		stdout = "oneline"
 	}
+	if a.config.Bool("DEFAULT_LOAD_CALLBACK_PLUGINS") {
+		a.chooseCallbacks([]string{a.config.Abs(f.playbookDir)}, stdout, callbacks)
+	}
+	stdout, callbacks = a.callbacks.native(stdout, callbacks)
 	sinks := report.Choose(a.screen, stdout, callbacks, f.check)
 	if f.tree != "" {
 		sinks = append(sinks, report.Tree{Screen: a.screen, Dir: a.config.Abs(f.tree)})
@@ -73,6 +77,8 @@ func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error 
 	if err != nil {
 		return err
 	}
+	inputs.Arguments = []string{pattern}
+	a.adHoc = true
 	r, err := run.Open(ctx, run.Spec{Kind: f.kind(), Inputs: inputs, Terminal: a.userTerminal()}, a.runReports(f))
 	if err != nil {
 		return err
@@ -100,8 +106,8 @@ func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error 
 	if err != nil {
 		return err
 	}
-	outliveReader()
-	status, err := r.Playbook(ctx, &playbook.Playbook{Path: "__adhoc_playbook__", Plays: []*playbook.Play{play}})
+	book := &playbook.Playbook{Path: "__adhoc_playbook__", Plays: []*playbook.Play{play}}
+	status, err := a.runPlaybooks(ctx, r, []string{book.Path}, []*playbook.Playbook{book})
 	if err != nil {
 		return err
 	}

@@ -97,6 +97,13 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, books []string) error 
 		return err
 	}
 	spec.Rehearse = f.verify.Rehearsed
+	if !spec.Rehearse {
+		a.chooseCallbacks(spec.PlaybookDirs, "default", a.config.Display.Callbacks)
+	}
+	if a.callbacks != nil {
+		a.callbacks.stdout = ""
+		a.callbacks.aside = true
+	}
 	spec.Series = &run.Series{}
 	defer spec.Series.Close()
 	f.verify.WorkDir = a.config.WorkDir

@@ -33,14 +33,34 @@ func DescribeTask(task *playbook.Task, use string) *value.Dict {
 	if task.Module != nil {
 		described.Set("module", task.Module.FQCN)
 	}
-	if role := task.Role; role != nil {
-		parents := value.NewList()
-		for parent := role.Parent; parent != nil; parent = parent.Parent {
-			parents.Append(parent.Path)
-		}
-		described.Set("role", value.NewDict("name", role.Name, "path", role.Path, "collection", role.Collection, "parents", parents))
+	if task.Role != nil {
+		described.Set("role", describeRole(task.Role))
 	}
 	return described
+}
+
+func describeRole(role *playbook.Role) *value.Dict {
+	parents := value.NewList()
+	for parent := role.Parent; parent != nil; parent = parent.Parent {
+		parents.Append(parent.Path)
+	}
+	return value.NewDict("name", role.Name, "path", role.Path, "collection", role.Collection, "parents", parents)
+}
+
+// DescribePlay is DescribeTask for a play, without its tasks.
+func DescribePlay(play *playbook.Play, use string) *value.Dict {
+	keywords := play.Written()
+	for _, name := range []string{"name", "hosts", "gather_facts", "serial", "strategy", "order", "max_fail_percentage", "force_handlers", "vars_files"} {
+		if v := play.Own.Get(name); v != nil {
+			keywords.Set(name, v)
+		}
+	}
+	keywords.Set("vars", play.PlayVars.Copy())
+	roles := value.NewList()
+	for _, role := range play.Roles {
+		roles.Append(describeRole(role))
+	}
+	return value.NewDict("id", use, "position", DescribePos(play.Pos), "keywords", keywords, "roles", roles)
 }
 
 // commandLine gives the options of the run under the names that Ansible's parser has for them.

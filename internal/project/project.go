@@ -73,6 +73,7 @@ type Project struct {
 	events   event.Sink
 	sequence event.Sequence
 	warned   map[string]bool
+	observer Observer
 }
 
 // Open reads the extra variables and the inventory. Close the project when done.
@@ -164,8 +165,10 @@ func (p *Project) Close() { p.Plugins.Close() }
 // Emit hands an event to the reports.
 func (p *Project) Emit(e event.Event) {
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	p.events.Handle(p.sequence.Next(e))
+	wait := p.tell(e)
+	p.mu.Unlock()
+	wait()
 }
 
 // Tracer returns what reports each step of the way to a host, or nil below -vvvv.

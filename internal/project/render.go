@@ -9,6 +9,7 @@ import (
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/vars"
 	"fixpoint/internal/template"
+	"fixpoint/internal/template/jinja"
 )
 
 // PlayVars returns the variables of a play that is about to run, with the given roles.
@@ -65,4 +66,17 @@ func TaskSite(task *playbook.Task, playDir string) template.Site {
 		site.Folder = "vars"
 	}
 	return site
+}
+
+// PlayVariables returns the variables that a host has in a play, outside any task. The host may be "".
+func (p *Project) PlayVariables(ctx context.Context, play *playbook.Play, hostName string) (*jinja.Dict, error) {
+	var host *vars.Host
+	if hostName != "" {
+		host = p.Vars.Host(hostName)
+	}
+	scope, err := p.Vars.Scope(host, p.PlayVars(ctx, play, play.Roles), nil)
+	if err != nil {
+		return nil, err
+	}
+	return p.Templates.Bind(ctx, scope, PlaySite(play)).Variables(), nil
 }

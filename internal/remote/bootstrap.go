@@ -92,11 +92,7 @@ func (b *bootstrap) script() string {
 	if target.View != nil {
 		return "exec " + wire.ViewAgent + " " + wire.AgentFlag + " inside"
 	}
-	first, all := `"$HOME/.ansible" /var/tmp /tmp /dev/shm`, `"$HOME/.ansible" /var/tmp /tmp /dev/shm`
-	if target.RemoteTmp != "" {
-		first = shellPath(target.RemoteTmp)
-		all = first + " " + all
-	}
+	first, all := agentFolders(target)
 	var script, names string
 	if self := shlex.Quote(agentbin.Self()); target.Connection == "local" && self != "''" && !b.afresh {
 		script = fmt.Sprintf("[ -x %s ] && exec %[1]s %s serve; ", self, wire.AgentFlag)
@@ -112,6 +108,16 @@ func (b *bootstrap) script() string {
 		script = "emulate sh; " + script
 	}
 	return strings.ReplaceAll(script, "\n", " ")
+}
+
+// agentFolders returns where a cached agent is looked for, and where one may be put.
+func agentFolders(target Target) (first, all string) {
+	first, all = `"$HOME/.ansible" /var/tmp /tmp /dev/shm`, `"$HOME/.ansible" /var/tmp /tmp /dev/shm`
+	if target.RemoteTmp != "" {
+		first = shellPath(target.RemoteTmp)
+		all = first + " " + all
+	}
+	return first, all
 }
 
 // shellPath quotes a path, leaving ~ and $VARIABLES to the host.
@@ -232,15 +238,18 @@ func (b *bootstrap) name(s *startedAgent, system, machine string) (err error) {
 	return nil
 }
 
-func (b *bootstrap) send(s *startedAgent, packed bool) (err error) {
-	var content io.Reader = strings.NewReader(b.chosen.Gzip())
-	size := int64(len(b.chosen.Gzip()))
-	if !packed {
-		content, err = b.chosen.Unpacked()
-		if err != nil {
-			return err
-		}
-		size = b.chosen.Size
+func agentContent(agent *agentbin.Agent, packed bool) (_ io.Reader, size int64, _ error) {
+	if packed {
+		return strings.NewReader(agent.Gzip()), int64(len(agent.Gzip())), nil
+	}
+	content, err := agent.Unpacked()
+	return content, agent.Size, err
+}
+
+func (b *bootstrap) send(s *startedAgent, packed bool) error {
+	content, size, err := agentContent(b.chosen, packed)
+	if err != nil {
+		return err
 	}
 	fmt.Fprintln(s.Stdin, size)
 	stalled := time.AfterFunc(uploadLimit, s.Close)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"fixpoint/internal/core/wire"
+	"fixpoint/internal/remote/agentbin"
 	"fixpoint/internal/remote/transport"
 )
 
@@ -20,11 +21,12 @@ type machine struct {
 	early   bool         // it may be connected to ahead of its tasks
 	working atomic.Int32 // see occupy
 
-	mu      sync.Mutex // also guards the leases
-	link    *attempt[*link]
-	agents  map[Become]*attempt[*agent]
-	used    time.Time // when a lease was last given back
-	noAgent map[Become]error
+	mu        sync.Mutex // also guards the leases
+	link      *attempt[*link]
+	agents    map[Become]*attempt[*agent]
+	used      time.Time // when a lease was last given back
+	noAgent   map[Become]error
+	sentAgent *agentbin.Agent // through a Plugin
 }
 
 // A link is one connection.
@@ -68,6 +70,8 @@ func (m *machine) dial(trace tracer) (*link, error) {
 		conn = transport.Local(world, m.shell())
 	case "chroot":
 		conn, err = transport.Chroot(world, t.Host, m.shell())
+	case "kubectl", "lxd", "incus":
+		conn, err = transport.Instance{Name: t.Host, Launcher: t.Launcher, Inside: t.Inside, Shell: m.shell(), Timeout: t.Timeout}.Connect(ctx, world)
 	case "docker", "podman":
 		container := transport.Container{
 			Engine: kind, Name: t.Host, User: t.User, ExtraArgs: t.ContainerExtraArgs, Shell: m.shell(), Timeout: t.Timeout,

@@ -21,6 +21,7 @@ type Pending struct {
 	request *wire.Request
 	done    func()
 	sent    time.Time
+	reply   *wire.Reply // all that is set, where a Plugin has brought it already
 
 	// Guarded by the session's mu.
 	after    *Pending // the request that it must follow, until that has been waited for
@@ -59,6 +60,9 @@ func (p *Pending) sendTo(a *agent) error {
 
 // Wait returns the reply. If ctx ends first, the request is cancelled on the host.
 func (p *Pending) Wait(ctx context.Context) (*wire.Reply, error) {
+	if p.reply != nil {
+		return p.reply, nil
+	}
 	s := p.session
 	for {
 		s.mu.Lock()

@@ -53,8 +53,11 @@ type Target struct {
 	Retries                                             int
 	RemoteTmp                                           string // empty unless the user set it
 	ContainerExtraArgs                                  string
-	Executable                                          string // ansible_shell_executable
-	View                                                *View  // if set, it is reached in place of the host
+	// Launcher is the quoted command that enters a pod or an instance, up to its --. Inside, if set, takes the shell's line there.
+	Launcher, Inside string
+	Plugin           Plugin // set where Connection is not native
+	Executable       string // ansible_shell_executable
+	View             *View  // if set, it is reached in place of the host
 }
 
 // Become says how to act as another user. The zero value is no become.
@@ -72,7 +75,7 @@ type ExecResult = transport.Result
 
 var errClosed = errors.New("the run has ended")
 
-// Connection returns the plain name of a connection type: ssh, local, docker, podman or chroot.
+// Connection returns the plain name of a connection type: ssh, local, docker, podman, chroot, kubectl, lxd or incus.
 func Connection(name string) (string, error) {
 	switch strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.") {
 	case "", "ssh", "smart", "paramiko", "paramiko_ssh":
@@ -85,12 +88,26 @@ func Connection(name string) (string, error) {
 		return "podman", nil
 	case "chroot", "community.general.chroot":
 		return "chroot", nil
+	case "kubectl", "kubernetes.core.kubectl", "community.kubernetes.kubectl":
+		return "kubectl", nil
+	case "lxd", "community.general.lxd":
+		return "lxd", nil
+	case "incus", "community.general.incus":
+		return "incus", nil
+	case "winrm", "psrp":
+		return "", fmt.Errorf("connection %q is not supported, since it is for Windows hosts: run this play with Ansible", name)
 	}
-	return "", fmt.Errorf("connection %q is not supported: use ssh, local, docker, podman or chroot, or run this play with Ansible", name)
+	return "", fmt.Errorf("connection %q is not supported: %w", name, ErrNotNative)
 }
+
+// ErrNotNative is the cause of an error about a connection that only a plugin could make.
+var ErrNotNative = errors.New("it is not built in, and no plugin of that name was found")
 
 // machine drops from a target what makes no difference to its connection.
 func (t Target) machine() Target {
+	if t.Plugin != nil {
+		return t
+	}
 	if kind, err := Connection(t.Connection); err == nil {
 		t.Connection = kind
 	}
@@ -186,6 +203,9 @@ func (p *Pool) Reset(target Target) {
 	m := p.machines[target.machine()]
 	p.mu.Unlock()
 	p.dialer.Passwords.Forget(target.machine().Host)
+	if target.Plugin != nil {
+		target.Plugin.Reset()
+	}
 	if m != nil {
 		m.reset()
 	}

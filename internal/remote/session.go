@@ -30,13 +30,16 @@ func (s *Session) trace(format string, args ...any) {
 
 // Warm connects and starts the agent in the background. A failure is left for a task to meet.
 func (s *Session) Warm(ctx context.Context) {
-	if ctx.Err() == nil && s.machine.early {
+	if ctx.Err() == nil && s.machine.early && s.machine.target.Plugin == nil {
 		s.machine.starting(s.become, s.trace)
 	}
 }
 
 // Connect makes sure of a live agent, and returns a number for it: it is the one that the next request meets.
 func (s *Session) Connect(ctx context.Context) (uint64, error) {
+	if s.machine.target.Plugin != nil {
+		return s.machine.pool.lastAgent.Add(1), nil
+	}
 	s.promise(s.machine.occupy())
 	a, err := s.machine.agent(ctx, s.become, s.trace)
 	if err != nil {
@@ -59,6 +62,10 @@ func (s *Session) promise(next func()) {
 // Send passes a request to the agent without waiting for the reply. ctx bounds only the connecting.
 // A connection found dead beforehand is reopened; a request is never sent twice.
 func (s *Session) Send(ctx context.Context, request *wire.Request) (*Pending, error) {
+	if s.machine.target.Plugin != nil {
+		reply, err := s.runOnce(ctx, request)
+		return &Pending{reply: reply}, err
+	}
 	defer s.machine.occupy()()
 	s.promise(nil)
 	for range maxReopens {
@@ -148,6 +155,9 @@ func (s *Session) Feed(ctx context.Context, command string, input []byte) (ExecR
 
 func (s *Session) exec(ctx context.Context, command transport.Command) (ExecResult, error) {
 	m := s.machine
+	if m.target.Plugin != nil {
+		return m.target.Plugin.Run(ctx, command.Line, command.Input, s.become)
+	}
 	defer m.occupy()()
 	l, err := m.connection(ctx, s.trace)
 	if err != nil {

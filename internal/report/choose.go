@@ -24,12 +24,20 @@ func builtinCallback(name string) string {
 	return name
 }
 
+// IsNative reports whether a callback is built in, as the one on standard output or as one of the others.
+func IsNative(callback string, onStdout bool) bool {
+	if onStdout {
+		return slices.Contains([]string{"json", "minimal", "oneline", "null", "yaml", "default"}, builtinCallback(callback))
+	}
+	return slices.Contains([]string{"junit", "profile_tasks", "timer"}, builtinCallback(callback))
+}
+
 // Choose returns the reports that the settings ask for: the named one on standard output, and
 // those of callbacks_enabled. A callback that is not built in gets a warning.
 func Choose(screen *Screen, stdout string, callbacks []string, dryRun bool) event.Sinks {
 	cfg := screen.Config
 	lacking := func(name, consequence string) {
-		screen.Complain(Warn, fmt.Sprintf("[WARNING]: The callback %q is a Python plugin, which cannot run here; %s.", name, consequence))
+		screen.Complain(Warn, fmt.Sprintf("[WARNING]: The callback %q is a Python plugin, which needs Ansible and runs only in play, run and verify; %s.", name, consequence))
 	}
 	sinks := event.Sinks{Notices{Screen: screen, Quiet: IsForPrograms(stdout)}}
 	if cfg.Bool("RETRY_FILES_ENABLED") {

@@ -63,6 +63,16 @@ func (a *Agent) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	}, login.isOutdated)
 }
 
+// ServeOnce answers one request, without a greeting.
+func (a *Agent) ServeOnce(ctx context.Context, in io.Reader, out io.Writer) error {
+	if unix.Access(".", unix.R_OK) != nil {
+		a.inTemporary = true
+		defer os.RemoveAll(enterTemporaryFolder())
+	}
+	defer a.Scripts.Close()
+	return wire.ServeOnce(ctx, in, out, a.handle)
+}
+
 func (a *Agent) run(ctx context.Context, request *wire.Request) *wire.Reply {
 	if a.inside {
 		return view.Rehearse(ctx, request, a.handle)

@@ -57,7 +57,7 @@ func run(args []string) error {
 	case args[2] == "inside":
 		agent.inside = true
 		agent.Scripts.Cache = view.Cache()
-	case args[2] != "serve":
+	case args[2] != "serve" && args[2] != "once":
 		return fmt.Errorf("unknown role %q", args[2])
 	case len(args) > 3:
 		agent.Scripts.Cache, err = filepath.Abs(args[3])
@@ -67,6 +67,9 @@ func run(args []string) error {
 		if err := checkWhole(executable); err != nil {
 			return err
 		}
+	}
+	if args[2] == "once" {
+		return agent.ServeOnce(ctx, os.Stdin, os.Stdout)
 	}
 	return agent.Serve(ctx, bufio.NewReader(os.Stdin), os.Stdout)
 }

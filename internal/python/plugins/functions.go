@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/python"
@@ -35,11 +34,7 @@ func (h *Helper) Installed(kind template.Kind, name string, _ template.Site) (te
 }
 
 func (h *Helper) find(q query) (template.Plugin, error) {
-	search, ok := h.searches.Load(q)
-	if !ok {
-		search, _ = h.searches.LoadOrStore(q, sync.OnceValues(func() (template.Plugin, error) { return h.search(q) }))
-	}
-	return search.(func() (template.Plugin, error))()
+	return once(&h.searches, q, func() (template.Plugin, error) { return h.search(q) })
 }
 
 func (h *Helper) search(q query) (template.Plugin, error) {

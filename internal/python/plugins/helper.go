@@ -42,11 +42,13 @@ type Options struct {
 type Helper struct {
 	Options
 	searches sync.Map // query to func() (*template.Plugin, error)
+	access   sync.Map // become and connection plugins, and what is known of them
 	hasVars  sync.Map // by the finder's generation
 
-	mu        sync.Mutex
-	processes map[role]*process
-	closed    bool
+	mu          sync.Mutex
+	processes   map[role]*process
+	connections []*connection
+	closed      bool
 }
 
 // New returns a helper that has started nothing.
@@ -59,7 +61,13 @@ func (h *Helper) Close() {
 	h.mu.Lock()
 	h.closed = true
 	processes := slices.Collect(maps.Values(h.processes))
+	connections := h.connections
 	h.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, c := range connections {
+		closing.Go(c.Reset)
+	}
+	closing.Wait()
 	for _, p := range processes {
 		p.stop()
 	}

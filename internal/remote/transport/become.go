@@ -2,6 +2,7 @@ package transport
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,24 @@ type Become struct {
 	Password string
 	Exe      string
 	Flags    string
+	Plugin   BecomePlugin // set where Method is not native
+}
+
+// A BecomePlugin builds the commands of a method that is not native. It must be comparable.
+type BecomePlugin interface {
+	Wrap(ctx context.Context, become Become, shell, command string) (Wrapped, error)
+}
+
+// Wrapped is a command as a plugin runs it.
+type Wrapped struct {
+	Line     string
+	Prompt   string // for the password, if the plugin knows its words
+	Terminal bool   // it cannot run without one
+}
+
+// IsNative reports whether the method needs no plugin.
+func (b Become) IsNative() bool {
+	return slices.Contains([]string{"sudo", "su", "doas", "dzdo", "sudosu"}, b.method())
 }
 
 func (b Become) method() string {
@@ -29,6 +48,9 @@ func (b Become) method() string {
 
 // Check reports a method that cannot be used.
 func (b Become) Check() error {
+	if b.Plugin != nil {
+		return nil
+	}
 	_, err := b.wrap("", "", "")
 	return err
 }
@@ -65,7 +87,7 @@ func (b Become) wrap(shell, script, prompt string) (string, error) {
 		}
 		return fmt.Sprintf("%s %s -u %s %s", exe, b.Flags, user, line), nil
 	}
-	return "", fmt.Errorf("become method %q is not supported: use sudo, su, doas, dzdo or sudosu", b.Method)
+	return "", fmt.Errorf("become method %q is not supported: it is not built in, and no plugin of that name was found", b.Method)
 }
 
 // ReadsProfile reports whether the command passes through the user's login shell, as with

@@ -125,10 +125,15 @@ func attempt(ctx context.Context, conn Conn, command Command, terminal bool, kee
 		script = "echo BECOME-SUCCESS- ; stty raw -echo -iexten || exit; " + script
 	}
 	prompt := "[sudo via fixpoint, key=" + key + "] password:"
-	line, err := command.Become.wrap(cmp.Or(command.Shell, "/bin/sh"), script, prompt)
+	wrapped, err := command.wrap(ctx, script, prompt)
 	if err != nil {
 		return nil, err
 	}
+	if wrapped.Terminal && !terminal {
+		return attempt(ctx, conn, command, true, keep)
+	}
+	line := wrapped.Line
+	prompt = cmp.Or(wrapped.Prompt, prompt)
 	if system, ok := conn.(*systemSSH); ok { // each of its commands may be a login, and its turn may be long in coming
 		leave, err := system.gate.admit(ctx)
 		if err != nil {
@@ -160,6 +165,15 @@ func attempt(ctx context.Context, conn Conn, command Command, terminal bool, kee
 		return nil, err
 	}
 	return &Shell{Process: process, talk: talk}, nil
+}
+
+func (c Command) wrap(ctx context.Context, script, prompt string) (Wrapped, error) {
+	shell := cmp.Or(c.Shell, "/bin/sh")
+	if c.Become.Plugin != nil {
+		return c.Become.Plugin.Wrap(ctx, c.Become, shell, script)
+	}
+	line, err := c.Become.wrap(shell, script, prompt)
+	return Wrapped{Line: line}, err
 }
 
 // letters returns random lower-case letters.

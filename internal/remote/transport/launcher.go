@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,17 +76,54 @@ func (c Container) Connect(ctx context.Context, world World) (Conn, error) {
 		}
 		return append(argv, c.Name, c.Shell, "-c", command)
 	}}
-	if _, err := world.LookPath(c.Engine); err != nil {
+	return conn.enter(ctx, c.Engine, c.Name, c.Timeout)
+}
+
+// An Instance is a pod of Kubernetes, or an instance of LXD or Incus.
+type Instance struct {
+	Name     string
+	Launcher string // the quoted command that enters it, up to its --
+	Inside   string // if set, the quoted command there that takes the shell's line as one word
+	Shell    string
+	Timeout  time.Duration
+}
+
+// Connect checks that the instance can be entered.
+func (i Instance) Connect(ctx context.Context, world World) (Conn, error) {
+	words, err := shlex.Split(i.Launcher)
+	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.Timeout+startAllowance)
+	inside, err := shlex.Split(i.Inside)
+	if err != nil {
+		return nil, err
+	}
+	conn := launcher{world, func(command string, terminal bool) []string {
+		argv, line := slices.Clone(words), []string{i.Shell, "-c", command}
+		if terminal {
+			argv = append(argv, "-t")
+		}
+		if len(inside) > 0 {
+			line = []string{shlex.Join(line)}
+		}
+		return slices.Concat(argv, []string{"--"}, inside, line)
+	}}
+	return conn.enter(ctx, words[0], i.Name, i.Timeout)
+}
+
+// enter returns the launcher once it has run a command.
+func (l launcher) enter(ctx context.Context, program, name string, timeout time.Duration) (Conn, error) {
+	if _, err := l.world.LookPath(program); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout+startAllowance)
 	defer cancel()
-	result, err := Run(ctx, conn, Command{Line: ":"})
+	result, err := Run(ctx, l, Command{Line: ":"})
 	if err == nil && result.Status != 0 {
 		err = errors.New(strings.TrimSpace(result.Stderr))
 	}
 	if err != nil {
-		return nil, unreachable("Failed to enter container %s: %w", c.Name, err)
+		return nil, unreachable("Failed to enter container %s: %w", name, err)
 	}
-	return conn, nil
+	return l, nil
 }

@@ -85,6 +85,7 @@ func (r *Run) host(name string) *host {
 
 // Playbook runs a playbook and returns the exit status so far. An error ended it before its recap.
 func (r *Run) Playbook(ctx context.Context, book *playbook.Playbook) (status int, err error) {
+	r.project.Tell(project.PlaybookOpening{Playbook: book})
 	r.project.Emit(event.PlaybookStart{Path: book.Path, Plays: len(book.Plays)})
 	r.playbooks++
 	for i, play := range book.Plays {

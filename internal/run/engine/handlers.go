@@ -6,6 +6,7 @@ import (
 
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/project"
 	"fixpoint/internal/project/playbook"
 )
 
@@ -30,18 +31,22 @@ func (w *walk) notify(m *member, n notification, pos fault.Pos) {
 		}
 		w.abort(fault.At(pos, "%s", msg).WithHint(fault.DidYouMean(name, known)))
 	case w.flushing:
-		m.mark(handlers, n.dependsOn)
+		w.mark(m, handlers, n.dependsOn)
 	case !slices.Contains(m.notifications, n):
 		m.notifications = append(m.notifications, n)
 	}
 }
 
-func (m *member) mark(handlers []*playbook.Task, dependsOn string) {
+func (w *walk) mark(m *member, handlers []*playbook.Task, dependsOn string) {
 	if m.notified == nil {
 		m.notified = map[*playbook.Task]string{}
 	}
 	for _, handler := range handlers {
-		if _, marked := m.notified[handler]; !marked || dependsOn == "" {
+		_, marked := m.notified[handler]
+		if !marked {
+			w.project.Tell(project.Notified{Handler: handler, Use: w.handlerUse(handler).String(), Host: m.name})
+		}
+		if !marked || dependsOn == "" {
 			m.notified[handler] = dependsOn
 		}
 	}
@@ -111,7 +116,7 @@ func (w *walk) flush(hosts []*member) {
 	}
 	for _, m := range hosts {
 		for _, n := range m.notifications {
-			m.mark(w.answering(n.name), n.dependsOn)
+			w.mark(m, w.answering(n.name), n.dependsOn)
 		}
 		m.notifications = nil
 	}
@@ -125,10 +130,14 @@ func (w *walk) flush(hosts []*member) {
 		if len(notified) == 0 || w.stopped() {
 			continue
 		}
-		w.task(handler, w.use.within(w.relative(handler.Pos.File), handler.Pos.Line, handler.Pos.Column), notified)
+		w.task(handler, w.handlerUse(handler), notified)
 		for _, m := range notified {
 			delete(m.notified, handler)
 		}
 		w.forgetAnswered(handler, notified)
 	}
+}
+
+func (w *walk) handlerUse(handler *playbook.Task) use {
+	return w.use.within(w.relative(handler.Pos.File), handler.Pos.Line, handler.Pos.Column)
 }

@@ -48,6 +48,7 @@ func (r *Run) play(ctx context.Context, play *playbook.Play, place use) (goOn bo
 		return false, err
 	}
 	start := event.PlayStart{Name: settings.Name, Pos: play.Pos, CheckMode: settings.checkMode, Lockstep: settings.strategy == "linear"}
+	r.project.Tell(project.PlayOpening{Play: play, Use: place.String(), Patterns: settings.Patterns, Strategy: settings.strategy})
 	if len(settings.Hosts) == 0 {
 		r.project.Emit(start)
 		r.project.Emit(event.NoHostsMatched{})

@@ -25,6 +25,7 @@ func (r *Run) withAnswers(ctx context.Context, play *playbook.Play) (*playbook.P
 		if r.project.Vars.Extra.Has(prompt.Name) {
 			continue
 		}
+		r.project.Tell(prompt)
 		answer, err := r.answer(ctx, prompt)
 		if prompt.Private {
 			r.project.Secrets.Values().Add(secret.Texts(answer)...)

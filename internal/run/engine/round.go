@@ -44,6 +44,7 @@ func (w *walk) task(task *playbook.Task, place use, hosts []*member) {
 	if !r.readKeywords() {
 		return
 	}
+	w.project.Tell(project.TaskOpening{Task: task, Use: r.info.Use})
 	if task.Is("meta") {
 		r.meta()
 		return

@@ -85,7 +85,7 @@ func (it *item) event() *event.Result {
 	e.Label = it.Label
 	e.Err = it.ending.cause
 	e.Verbose = it.ending.verbose
-	if it.runner.Record {
+	if it.runner.Record || it.runner.project.Observed() {
 		e.Args = it.Args
 	}
 	if it.diff && it.Status == event.Changed {

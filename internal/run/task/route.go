@@ -61,7 +61,7 @@ func (a *access) Connection() string { return a.settings().connection() }
 func (a *access) SSHTarget() remote.Target { return a.settings().targetOver("ssh") }
 
 func (a *access) BecomeSettings() (remote.Become, bool) {
-	return a.settings().becomeSettings(), a.settings().asksToBecome()
+	return a.settings().withPlugin(a.settings().becomeSettings()), a.settings().asksToBecome()
 }
 
 func (a *access) Err() error { return a.obstacle() }

@@ -75,7 +75,14 @@ func (s settings) target() remote.Target {
 	if s.k.runner.Devices.Serves(name) {
 		name = "local" // a device runs no modules, so Ansible runs them on the controller
 	}
+	p := s.k.runner.project
 	connection, err := remote.Connection(name)
+	switch {
+	case p.Plugins.Hides("connection", name), errors.Is(err, remote.ErrNotNative) && p.Modules.Finder.HasPlugin("connection", name):
+		return s.pluginTarget(name)
+	case connection == "kubectl" && s.kubectlNeedsPlugin():
+		return s.pluginTarget("kubernetes.core.kubectl")
+	}
 	s.k.note(err)
 	return s.targetOver(connection)
 }
@@ -100,6 +107,12 @@ func (s settings) targetOver(connection string) remote.Target {
 	target.Host = s.text(target.Name, prefix+"_host", "ansible_host")
 	target.User = s.text(target.User, prefix+"_user", "ansible_user")
 	target.ContainerExtraArgs = s.text("", prefix+"_extra_args")
+	switch connection {
+	case "kubectl":
+		s.readPod(&target)
+	case "lxd", "incus":
+		s.readInstance(&target)
+	}
 	return target
 }
 
@@ -153,7 +166,7 @@ func (s settings) become(target remote.Target) remote.Become {
 	if become.User == login && !s.config().Become.AllowSameUser {
 		return remote.Become{}
 	}
-	return become
+	return s.withPlugin(become)
 }
 
 func (s settings) becomeSettings() remote.Become {

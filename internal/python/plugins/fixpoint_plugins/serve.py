@@ -40,10 +40,16 @@ def perform(call: Call, text: str) -> None:
         module, _, function = message["do"].partition(".")
         with world.loading:
             body = getattr(importlib.import_module("fixpoint_plugins." + module), function)
-        call.channel.send(call.number, {"result": body(call, message)})
+        outcome = {"result": body(call, message)}
     except BaseException as error:
-        call.channel.send(call.number, errors.describe(error))
+        if isinstance(error, SystemExit) and message["do"].startswith("callbacks."):
+            raise  # which is how one ends the run
+        outcome = errors.describe(error)
     del call.channel.calls[call.number]
+    try:
+        call.channel.send(call.number, outcome)
+    except (TypeError, ValueError) as error:
+        call.channel.send(call.number, errors.describe(error))
     if message.get("last"):
         os._exit(0)
 

@@ -1,0 +1,201 @@
+"""Callback plugins. Ansible's own queue manager loads them and hands them each event, made of its real objects.
+
+Each function here that takes a call is an event, in the words of internal/report/callbacks.
+"""
+
+import functools
+import os
+import sys
+from collections import abc
+from typing import Any, Dict, Iterator, List, Optional
+
+from . import inventory, playbook, world
+from .channel import Call, Message
+from .values import ask
+from .world import current, member, module
+
+
+class Run:
+    manager: Any
+    queue: Any
+    play: Any = None
+
+    def __init__(self) -> None:
+        self.tasks: Dict[str, Any] = {}
+
+
+run = Run()
+
+
+def this_call() -> Call:
+    return next(iter(current.channel.calls.values()))  # events come one at a time
+
+
+class HostVars(abc.Mapping):
+    """hostvars, for a callback that keeps it from one event to the next."""
+
+    def __getitem__(self, name: str) -> Any:
+        return variables_of("")["hostvars"][name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(variables_of("")["hostvars"])
+
+    def __len__(self) -> int:
+        return len(variables_of("")["hostvars"])
+
+
+def variables_of(host_name: str) -> Any:
+    return ask(this_call(), "variables", host=host_name)
+
+
+def get_vars(play: Any = None, host: Any = None, *_: Any, **__: Any) -> Any:
+    """Return a plain dict, since callbacks keep it. Nothing in it is rendered."""
+    variables = variables_of(getattr(host, "name", host) or "")
+    return {**variables, "hostvars": HostVars()}
+
+
+def send(method: str, *args: Any, **keywords: Any) -> None:
+    run.queue.send_callback(method, *args, **keywords)
+    sys.stdout.flush()
+    sys.stderr.flush()
+
+
+def load(_: Call, message: Message) -> None:
+    loader = world.data_loader(".")
+    run.manager = playbook.make_manager(loader, get_vars)
+    run.manager._hostvars = HostVars()
+    module("ansible.constants").CALLBACKS_ENABLED = message["enabled"]
+    # The controller has shown a result's warnings already.
+    member("ansible.plugins.callback.CallbackBase")._handle_warnings = drop_warnings
+    manager_class = member("ansible.executor.task_queue_manager.TaskQueueManager")
+    stdout = message["stdout"] or "ansible.builtin.minimal"
+    run.queue = manager_class(run.manager._inventory, run.manager, loader, {}, stdout)
+    run.queue.load_callbacks()
+    if not message["stdout"]:
+        loaded()[0].disabled = True
+
+
+def loaded() -> List[Any]:
+    """Return the callbacks, the stdout one first."""
+    apart = [run.queue._stdout_callback] if hasattr(run.queue, "_stdout_callback") else []
+    return apart + run.queue._callback_plugins
+
+
+def drop_warnings(_: Any, result: Message) -> None:
+    result.pop("warnings", None)
+    result.pop("deprecations", None)
+
+
+def finish(*_: Any) -> None:
+    sys.exit(0)
+
+
+def host(name: str) -> Any:
+    known = run.manager._inventory._inventory.hosts
+    return known.get(name) or other_host(name)
+
+
+@functools.lru_cache(maxsize=None)
+def other_host(name: str) -> Any:
+    return member("ansible.inventory.host.Host")(name)
+
+
+def make_play(about: Message) -> Any:
+    play = playbook.make_play(about, run.manager, run.manager._loader)
+    play._uuid = playbook.identifier(about["id"])
+    play.roles = [playbook.make_role(role, play) for role in about["roles"]]
+    return play
+
+
+def playbook_start(call: Call, message: Message) -> None:
+    hosts = run.manager._inventory
+    hosts._inventory = member("ansible.inventory.data.InventoryData")()
+    inventory.fill(hosts._inventory, ask(call, "inventory"))
+    hosts._sources = list(module("ansible.context").CLIARGS["inventory"])
+    hosts.clear_caches()
+    hosts.subset(module("ansible.context").CLIARGS["subset"])
+    book = member("ansible.playbook.Playbook")(run.manager._loader)
+    book._file_name, book._basedir = message["name"], os.path.dirname(message["path"])
+    book._entries = [make_play(play) for play in message["plays"]]
+    run.manager._loader.set_basedir(book._basedir)
+    send("v2_playbook_on_start", book)
+
+
+def play_start(_: Call, message: Message) -> None:
+    run.play, run.tasks = make_play(message["play"]), {}
+    context = member("ansible.playbook.play_context.PlayContext")(run.play)
+    for callback in loaded():
+        if hasattr(callback, "set_play_context"):
+            callback.set_play_context(context)
+    send("v2_playbook_on_play_start", run.play)
+
+
+def plain(_: Call, message: Message) -> None:
+    """An event whose arguments are data."""
+    send(message["method"], *message["args"])
+
+
+def task_start(_: Call, message: Message) -> None:
+    task = run.tasks[message["task"]["use"]] = playbook.make_task(message["task"], run.play)
+    if message["task"]["handler"]:
+        send("v2_playbook_on_handler_task_start", task)
+    else:
+        send("v2_playbook_on_task_start", task, is_conditional=False)
+
+
+def host_start(_: Call, message: Message) -> None:
+    send("v2_runner_on_start", host(message["host"]), run.tasks[message["use"]])
+
+
+def notify(_: Call, message: Message) -> None:
+    send("v2_playbook_on_notify", playbook.make_task(message["handler"], run.play), host(message["host"]))
+
+
+def include(_: Call, message: Message) -> None:
+    task = run.tasks[message["use"]]
+    included = member("ansible.playbook.included_file.IncludedFile")(message["name"], {}, message["vars"], task, message["is_role"])
+    included._hosts = [host(name) for name in message["hosts"]]
+    send("v2_playbook_on_include", included)
+
+
+def summary(kind: str, text: Any, task: Optional[Any] = None) -> Any:
+    """Make an error or a warning in a result what it is since 2.19."""
+    messages = module("ansible.module_utils._internal._messages")
+    origin = getattr(task, "_origin", None)
+    context = origin and str(member("ansible._internal._errors._error_utils.SourceContext").from_origin(origin))
+    return getattr(messages, kind)(event=messages.Event(msg=str(text), formatted_source_context=context))
+
+
+def modernize(data: Message, task: Any) -> None:
+    if "exception" in data:
+        data["exception"] = summary("ErrorSummary", data.get("msg") or "Task failed.", task)
+    if isinstance(data.get("warnings"), list):
+        data["warnings"] = [summary("WarningSummary", text) for text in data["warnings"]]
+
+
+def result(_: Call, message: Message) -> None:
+    task, data = run.tasks[message["use"]], message["data"]
+    if message["keywords"]:
+        task = task.copy(exclude_parent=True, exclude_tasks=True)
+        task._parent = run.tasks[message["use"]]._parent
+        for name, item in message["keywords"].items():
+            setattr(task, name, item)
+    results = module("ansible.executor.task_result")
+    if current.modern:
+        modernize(data, task)
+    fields = {name: getattr(task, name) for name in task.fattributes}
+    made = getattr(results, "_RawTaskResult", results.TaskResult)(host(message["host"]), task, data, fields)
+    if message["may_show_diff"] and task.diff:
+        send("v2_on_file_diff", made)
+    send(message["method"], made, **message["arguments"])
+
+
+def stats(_: Call, message: Message) -> None:
+    totals = member("ansible.executor.stats.AggregateStats")()
+    for name, counts in message["hosts"].items():
+        totals.processed[name] = 1
+        for kind, count in counts.items():
+            if count:
+                getattr(totals, kind)[name] = count
+    totals.custom = message["custom"]
+    send("v2_playbook_on_stats", totals)
