@@ -16,6 +16,7 @@ import (
 
 type docFlags struct {
 	list, snippet, json, reference bool
+	onlyAnsible                    bool // a flag asks for what only Ansible's own program shows
 	kind, playbookDir              string
 	modulePaths                    []string
 }
@@ -24,13 +25,23 @@ func (a *app) docCommand() *cobra.Command {
 	var f docFlags
 	command := &cobra.Command{Use: "doc [flags] [MODULE...]", Short: "Show a module's manual, as ansible-doc does",
 		Example: "  fixpoint doc lineinfile\n  fixpoint doc --list",
-		RunE:    func(_ *cobra.Command, names []string) error { return a.doc(&f, names) }}
+		RunE: func(command *cobra.Command, names []string) error {
+			if f.kind != "module" || f.onlyAnsible {
+				return a.docOfPlugins(command.Context(), &f, command.Flags(), names)
+			}
+			return a.doc(&f, names)
+		}}
 	flags := command.Flags()
 	flags.BoolVarP(&f.list, "list", "l", false, "list modules, or those of the named collections")
 	flags.BoolVarP(&f.snippet, "snippet", "s", false, "show a task to start from")
 	flags.BoolVarP(&f.json, "json", "j", false, "write JSON")
 	flags.BoolVar(&f.reference, "reference", false, "write every native module's options as Markdown")
-	flags.StringVarP(&f.kind, "type", "t", "module", "the type of plugin; only module is supported")
+	flags.StringVarP(&f.kind, "type", "t", "module", "the `TYPE` of plugin, or role or keyword")
+	flags.BoolVarP(&f.onlyAnsible, "list_files", "F", false, "list plugins with their files")
+	flags.BoolVar(&f.onlyAnsible, "metadata-dump", false, "write every manual as JSON")
+	flags.Bool("no-fail-on-errors", false, "with --metadata-dump, report errors in the JSON")
+	flags.StringP("entry-point", "e", "", "the `NAME` of a role's entry point")
+	flags.StringArrayP("roles-path", "r", nil, "more `DIRS` of roles")
 	flags.StringVar(&f.playbookDir, "playbook-dir", a.config.Text("PLAYBOOK_DIR"), "look for library and collections in this `DIR`")
 	flags.StringArrayVarP(&f.modulePaths, "module-path", "M", nil, "more `DIRS` of modules, separated by colons")
 	return command
@@ -41,8 +52,6 @@ func (a *app) doc(f *docFlags, names []string) error {
 	case f.reference:
 		a.screen.Print(report.Plain, manual.Reference())
 		return nil
-	case f.kind != "module":
-		return optionsError("only modules have manuals here, not plugins of the type %q", f.kind)
 	case !f.list && len(names) == 0:
 		return optionsError("name a module, or use --list")
 	}

@@ -13,6 +13,7 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/galaxy"
+	"fixpoint/internal/python"
 	"fixpoint/internal/report"
 )
 
@@ -151,7 +152,7 @@ func (a *app) removeRoles(f *galaxyFlags, names []string) error {
 
 func (a *app) listCollections(f *galaxyFlags, names []string) error {
 	all := value.NewDict()
-	for _, root := range f.dirs(a.config.CollectionsPaths) {
+	for _, root := range f.dirs(python.NewFinder(a.config).CollectionRoots()) {
 		collections := named(galaxy.Collections(root), names)
 		if len(collections) == 0 {
 			continue

@@ -1,28 +1,26 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"fixpoint/internal/cli/survey"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/project"
 	"fixpoint/internal/project/playbook"
-	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/report"
 	"fixpoint/internal/run/engine"
 )
 
 // list answers --syntax-check and the --list flags.
 func (a *app) list(ctx context.Context, f *playFlags, p *project.Project, names []string, books []*playbook.Playbook) error {
+	obstacles := 0
 	for i, book := range books {
 		a.screen.Print(report.Plain, "\nplaybook: "+names[i])
 		if f.syntaxCheck {
-			if p.Config.Verbosity > 0 {
-				a.screen.Print(report.Plain, listModules(book))
-			}
+			obstacles += a.survey(ctx, p, book)
 			continue
 		}
 		for n, play := range book.Plays {
@@ -33,36 +31,26 @@ func (a *app) list(ctx context.Context, f *playFlags, p *project.Project, names 
 			a.screen.Print(report.Plain, fmt.Sprintf("\n  play #%d %s", n+1, text))
 		}
 	}
+	if obstacles > 0 {
+		return &exit{statusSyntax, fmt.Errorf("%d of the things that the project names cannot run here", obstacles)}
+	}
 	return nil
 }
 
-// listModules says how a playbook's modules would run.
-func listModules(book *playbook.Playbook) string {
-	used, obstacles := map[resolve.Kind][]string{}, ""
-	for _, play := range book.Plays {
-		steps := slices.Concat(play.Sections[:]...)
-		for _, handlers := range play.Handlers {
-			for _, handler := range handlers {
-				steps = append(steps, handler)
-			}
-		}
-		for task := range playbook.Tasks(steps, true) {
-			if task.Module != nil && task.Module.Obstacle != nil {
-				obstacles += fmt.Sprintf("\n    %s: %v", task.Pos, task.Module.Obstacle)
-			} else if task.Module != nil && !task.Implicit {
-				used[task.Module.Kind] = append(used[task.Module.Kind], task.Module.FQCN)
-			}
-		}
+// surveys reports whether --syntax-check looks into includes and templates. Under Ansible's name it
+// checks what Ansible does, since linters take any failure for a fault in the project.
+func (a *app) surveys() bool { return Links()[a.name] == "" }
+
+// survey says how a playbook's modules and plugins would run, and returns how many cannot.
+func (a *app) survey(ctx context.Context, p *project.Project, book *playbook.Playbook) int {
+	if !a.surveys() {
+		return 0
 	}
-	line := func(kind resolve.Kind) string {
-		return cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(used[kind]))), ", "), "none")
+	found := survey.Of(ctx, p, book)
+	if text := found.Text(p.Config.Verbosity > 0, p.Modules.Finder.Installation() != nil); text != "" {
+		a.screen.Print(report.Plain, text)
 	}
-	text := "  native: " + line(resolve.Native) + "\n  through Python or another interpreter: " + line(resolve.Python) +
-		"\n  cannot run:" + cmp.Or(obstacles, " none")
-	if slices.ContainsFunc(used[resolve.Directive], func(name string) bool { return strings.Contains(name, "include_") }) {
-		text += "\n  what include_tasks and include_role load is known only when they run"
-	}
-	return text
+	return len(found.Obstacles)
 }
 
 func listPlay(ctx context.Context, f *playFlags, p *project.Project, play *playbook.Play) (string, error) {

@@ -38,7 +38,7 @@ func (f *playFlags) add(command *cobra.Command, a *app) {
 	flags.BoolVar(&a.config.ForceHandlers, "force-handlers", a.config.ForceHandlers, "run handlers even on hosts that have failed")
 	flags.StringVar(&f.startAt, "start-at-task", "", "skip to the first task of this `NAME`")
 	flags.BoolVar(&f.step, "step", false, "ask before each task")
-	flags.BoolVar(&f.syntaxCheck, "syntax-check", false, "load the playbook and stop; with -v, say how each module would run")
+	flags.BoolVar(&f.syntaxCheck, "syntax-check", false, "load the playbook, name what needs Ansible or cannot run, and stop; -v adds what is native")
 	flags.BoolVar(&f.listTasks, "list-tasks", false, "list the tasks and stop")
 	flags.BoolVar(&f.listTags, "list-tags", false, "list the tags and stop")
 	command.Args = arguments(1, -1)
@@ -148,7 +148,7 @@ func (a *app) play(ctx context.Context, f *playFlags, spec run.Spec, names []str
 	if _, err := p.Hosts("all"); err != nil {
 		return 0, err
 	}
-	p.Playbooks.Surveying = f.syntaxCheck && a.config.Verbosity > 0
+	p.Playbooks.Surveying = f.syntaxCheck && a.surveys()
 	books := make([]*playbook.Playbook, len(names))
 	for i, name := range names {
 		books[i], err = r.Load(name)

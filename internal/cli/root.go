@@ -14,7 +14,8 @@ import (
 func Links() map[string]string {
 	return map[string]string{
 		"ansible": "run", "ansible-playbook": "play", "ansible-doc": "doc", "ansible-inventory": "inventory",
-		"ansible-vault": "vault", "ansible-galaxy": "galaxy", "ansible-config": "config",
+		"ansible-vault": "vault", "ansible-galaxy": "galaxy", "ansible-config": "config", "ansible-pull": "pull",
+		"ansible-console": "console",
 	}
 }
 
@@ -81,7 +82,7 @@ Called through a link named ansible-playbook, ansible, ansible-vault and so on, 
 			root.AddCommand(command)
 		}
 	}
-	group(runningGroup, a.playCommand(), a.planCommand(), a.verifyCommand(), a.runCommand())
+	group(runningGroup, a.playCommand(), a.planCommand(), a.verifyCommand(), a.runCommand(), a.pullCommand(), a.consoleCommand())
 	group("Projects", a.inventoryCommand(), a.vaultCommand(), a.configCommand(), a.galaxyCommand(), a.docCommand())
 	group("Deploys", a.deployCommands()...)
 	return root

@@ -24,6 +24,7 @@ type runFlags struct {
 	module, args, tree string
 	background, poll   int
 	oneLine            bool
+	more               event.Sink // if set, it gets the events too
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -68,6 +69,9 @@ func (a *app) runReports(f *runFlags) event.Sinks {
 	if f.tree != "" {
 		sinks = append(sinks, report.Tree{Screen: a.screen, Dir: a.config.Abs(f.tree)})
 	}
+	if f.more != nil {
+		sinks = append(sinks, f.more)
+	}
 	return sinks
 }
 
@@ -102,7 +106,7 @@ func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error 
 	if resolve.TakesCommand(f.module) && f.args == "" {
 		return optionsError("no argument passed to the %s module (to run a playbook, use play)", f.module)
 	}
-	play, err := adHocPlay(p, f, pattern)
+	play, err := adHocPlay(p, f, pattern, nil)
 	if err != nil {
 		return err
 	}
@@ -114,7 +118,7 @@ func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error 
 	return exitWith(status)
 }
 
-func adHocPlay(p *project.Project, f *runFlags, pattern string) (*playbook.Play, error) {
+func adHocPlay(p *project.Project, f *runFlags, pattern string, keywords *value.Dict) (*playbook.Play, error) {
 	pos := fault.Pos{File: filepath.Join(p.Vars.Dir(), "<command line>")}
 	var args value.Value = f.args
 	if parsed, err := value.ParseJSON(f.args); err == nil && strings.HasPrefix(f.args, "{") {
@@ -125,6 +129,7 @@ func adHocPlay(p *project.Project, f *runFlags, pattern string) (*playbook.Play,
 		task.Update(value.NewDict("async", f.background, "poll", f.poll))
 	}
 	entry, _ := p.Files.Trust(value.NewDict("name", "Ansible Ad-Hoc", "hosts", pattern, "gather_facts", false, "tasks", value.NewList(task)), pos).(*value.Dict)
+	entry.Update(keywords)
 	p.Modules.AddPlaybookDir(p.Vars.Dir())
 	return p.Playbooks.Play(entry, pos, playbook.Scope{}, nil)
 }

@@ -179,6 +179,9 @@ func (r *Run) Playbook(ctx context.Context, book *playbook.Playbook) (status int
 	return status, r.redact(err)
 }
 
+// ForgetHosts lets hosts that have failed take part in the next playbook, whose totals start from zero.
+func (r *Run) ForgetHosts() { r.engine.ForgetHosts() }
+
 func (r *Run) redact(err error) error { return redact.Error(err, r.Project.Secrets.Values().Mask) }
 
 // Close ends what the run has started, except what belongs to the caller's Series.

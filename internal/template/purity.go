@@ -57,22 +57,25 @@ func (in *inspection) value(v value.Value) bool {
 	return false
 }
 
-// node walks a syntax tree by its types, so that no kind of node can be overlooked.
-func (in *inspection) node(v reflect.Value) bool {
+func (in *inspection) node(v reflect.Value) bool { return anyNode(v, in.reads) }
+
+// anyNode reports whether found is true of any node of a syntax tree. It walks the tree by its types,
+// so that no kind of node can be overlooked.
+func anyNode(v reflect.Value, found func(node any) bool) bool {
 	switch v.Kind() {
 	case reflect.Interface:
-		return !v.IsNil() && in.node(v.Elem())
+		return !v.IsNil() && anyNode(v.Elem(), found)
 	case reflect.Pointer:
-		return !v.IsNil() && (in.reads(v.Interface()) || in.node(v.Elem()))
+		return !v.IsNil() && (found(v.Interface()) || anyNode(v.Elem(), found))
 	case reflect.Slice:
 		for _, member := range v.Seq2() {
-			if in.node(member) {
+			if anyNode(member, found) {
 				return true
 			}
 		}
 	case reflect.Struct:
 		for field, member := range v.Fields() {
-			if field.IsExported() && in.node(member) {
+			if field.IsExported() && anyNode(member, found) {
 				return true
 			}
 		}

@@ -51,6 +51,12 @@ func (h *Helper) options(kind, name string, vars Vars) (*value.Dict, error) {
 	return found, err
 }
 
+// Check loads a connection or become plugin, and reports why it cannot run, if it cannot.
+func (h *Helper) Check(kind, name string) error {
+	_, err := h.options(kind, name, func(string) value.Value { return nil })
+	return err
+}
+
 // A becomePlugin implements transport.BecomePlugin.
 type becomePlugin struct {
 	helper *Helper

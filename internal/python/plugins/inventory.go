@@ -21,8 +21,8 @@ func (h *Helper) Inventory(ctx context.Context, call inventory.PluginCall) (*val
 	return listing, err
 }
 
-// varsPlugins returns the names of the project's own vars plugins, and of those that are enabled.
-func (h *Helper) varsPlugins() (own, enabled []string) {
+// VarsPlugins returns the names of the project's own vars plugins, and of those that are enabled.
+func (h *Helper) VarsPlugins() (own, enabled []string) {
 	for _, path := range h.files("vars") {
 		own = append(own, strings.TrimSuffix(filepath.Base(path), ".py"))
 	}
@@ -36,7 +36,7 @@ func (h *Helper) HasVars() bool {
 	generation := h.Finder.Generation()
 	has, known := h.hasVars.Load(generation)
 	if !known {
-		own, enabled := h.varsPlugins()
+		own, enabled := h.VarsPlugins()
 		has = len(own)+len(enabled) > 0
 		h.hasVars.Store(generation, has)
 	}
@@ -57,7 +57,7 @@ func (h *Helper) Vars(ctx context.Context, stage Stage, dir, name string, isHost
 	if !h.HasVars() {
 		return nil, nil
 	}
-	own, enabled := h.varsPlugins()
+	own, enabled := h.VarsPlugins()
 	if err := h.needAnsible("vars", slices.Concat(own, enabled)[0]); err != nil {
 		return nil, err
 	}

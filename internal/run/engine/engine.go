@@ -74,6 +74,13 @@ func New(p *project.Project, tasks *task.Runner, options Options) *Run {
 	return &Run{options: options, project: p, tasks: tasks, started: time.Now(), hosts: map[string]*host{}, down: map[string]*host{}}
 }
 
+// ForgetHosts drops what the run remembers of failures and totals.
+func (r *Run) ForgetHosts() {
+	clear(r.hosts)
+	clear(r.down)
+	r.status = StatusOK
+}
+
 func (r *Run) host(name string) *host {
 	known, ok := r.hosts[name]
 	if !ok {

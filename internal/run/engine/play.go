@@ -188,7 +188,13 @@ func flatten(items []value.Value, v value.Value) []value.Value {
 }
 
 func (k *keywordReader) strategy(otherwise string) string {
-	written := k.text("strategy", otherwise)
+	name, err := Strategy(k.text("strategy", otherwise))
+	k.note("strategy", err)
+	return name
+}
+
+// Strategy returns the built-in strategy that a name stands for.
+func Strategy(written string) (string, error) {
 	name := written
 	for _, prefix := range []string{"ansible.builtin.", "ansible.legacy.", "serverscom.mitogen.", "mitogen_"} {
 		name = strings.TrimPrefix(name, prefix)
@@ -197,9 +203,9 @@ func (k *keywordReader) strategy(otherwise string) string {
 		name = "linear"
 	}
 	if !slices.Contains([]string{"linear", "free", "host_pinned", "debug"}, name) {
-		k.note("strategy", fmt.Errorf("%q cannot run here: use linear, free, host_pinned or debug", written))
+		return name, fmt.Errorf("%q cannot run here: use linear, free, host_pinned or debug", written)
 	}
-	return name
+	return name, nil
 }
 
 // Ordered returns the play's hosts as its order keyword wants them.
