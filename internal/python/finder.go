@@ -178,9 +178,8 @@ func (f *Finder) listing(folder string, depth int) map[string]string {
 		for _, entry := range entries {
 			path, extension := filepath.Join(folder, entry.Name()), filepath.Ext(entry.Name())
 			name := strings.TrimSuffix(entry.Name(), extension)
-			ignored := []string{".pyc", ".pyo", ".swp", ".bak", ".rpm", ".md", ".txt", ".rst", ".yaml", ".yml", ".ini"}
 			switch {
-			case name == "" || strings.HasPrefix(name, "__") || strings.HasSuffix(path, "~") || slices.Contains(ignored, extension):
+			case name == "" || strings.HasPrefix(name, "__") || f.ignores(path):
 			case !entry.Type().IsRegular() && isDir(path):
 				if depth > 0 {
 					for name, path := range f.listing(path, depth-1) {
@@ -194,6 +193,10 @@ func (f *Finder) listing(folder string, depth int) map[string]string {
 		return found, nil
 	})
 	return found
+}
+
+func (f *Finder) ignores(path string) bool {
+	return slices.ContainsFunc(f.config.List("MODULE_IGNORE_EXTS"), func(ending string) bool { return strings.HasSuffix(path, ending) })
 }
 
 // Files maps the names of the plugins in a folder to their files.

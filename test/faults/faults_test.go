@@ -146,7 +146,7 @@ func folders() []fault {
 	noexec.work = work{tasks: `
 - script: {cmd: "{{ files }}/tool {{ work }}", creates: "{{ work }}/made"}`}
 	nowhere := remounted("no folder can run programs", "noexec", nearlyAll+" /dev/shm")
-	nowhere.status, nowhere.says = failed, `\[bad\].*no folder on the host can hold the agent.*set remote_tmp`
+	nowhere.says = `no folder where the agent may run, so their tasks go through Python`
 	readOnly := remounted("read-only home and temporary folders", "ro", nearlyAll)
 	readOnly.setUp, readOnly.work = forgetAgents+readOnly.setUp, work{tasks: `
 - copy: {content: new, dest: "{{ work }}/file", validate: test -s %s}`}

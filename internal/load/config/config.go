@@ -32,6 +32,7 @@ type Config struct {
 	MaxDiffSize             int      `setting:"MAX_FILE_SIZE_FOR_DIFF"`
 	Gathering               string   `setting:"DEFAULT_GATHERING"`
 	HashBehaviour           string   `setting:"DEFAULT_HASH_BEHAVIOUR"`
+	PlaybookVarsRoot        string   `setting:"PLAYBOOK_VARS_ROOT"`
 	InjectFacts             bool     `setting:"INJECT_FACTS_AS_VARS"`
 	InvalidKeywordFails     bool     `setting:"INVALID_TASK_ATTRIBUTE_FAILED"`
 	ModulePaths             []string `setting:"DEFAULT_MODULE_PATH"`
@@ -141,7 +142,6 @@ type Setting struct {
 	Default     value.Value
 	Origin      string // "default", the file's path, or "env: NAME"
 	Unsupported bool
-	restricts   bool // it is unsupported, and may not be passed over with a warning
 }
 
 // IsSet reports whether the user gave the setting a value.

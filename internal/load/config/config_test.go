@@ -50,21 +50,6 @@ func TestMistakesAreLocated(t *testing.T) {
 	}
 }
 
-func TestOnlyRestrictionsStopARun(t *testing.T) {
-	for environ, refused := range map[string]bool{
-		"ANSIBLE_SSH_PASSWORD_MECHANISM=disable": true, "ANSIBLE_SSH_PASSWORD_MECHANISM=sshpass": false,
-		"ANSIBLE_PARAMIKO_HOST_KEY_CHECKING=1 ANSIBLE_HOST_KEY_CHECKING=0": true, "ANSIBLE_PARAMIKO_HOST_KEY_CHECKING=1": false,
-	} {
-		cfg, err := LoadFile(World{Environ: strings.Fields(environ), WorkDir: t.TempDir()}, "")
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := cfg.CheckRestrictions(); (err != nil) != refused {
-			t.Errorf("%s: %v", environ, err)
-		}
-	}
-}
-
 func FuzzINI(f *testing.F) {
 	f.Add("[a]\nb = c ; d\n  e\n")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -105,7 +105,6 @@ func (c *Config) resolve(columns []string) (*Setting, error) {
 	}
 	s := &Setting{Name: columns[0], Type: columns[1], Env: names(columns[3]), Keys: names(columns[4]), Origin: "default"}
 	s.Unsupported = len(columns) > 5
-	s.restricts = s.Unsupported && columns[5] == "refused"
 	if columns[2] != "-" {
 		s.Default, _ = c.convert(s.Type, strings.Replace(columns[2], "{home}", c.Text("ANSIBLE_HOME"), 1), c.WorkDir, true)
 	}

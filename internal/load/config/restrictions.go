@@ -25,27 +25,11 @@ func (c *Config) noteUnsupported(s *Setting) {
 	if s.Name == "DEFAULT_JINJA2_EXTENSIONS" && !slices.ContainsFunc(c.List(s.Name), isMissingExtension) {
 		return
 	}
-	if s.restricts && !c.addsNoRestriction(s) {
-		c.refusals = append(c.refusals,
-			fmt.Errorf("the setting %s (%s) is a restriction that fixpoint cannot obey: remove it to run", s.Name, s.Origin))
-		return
-	}
 	c.Warnings = append(c.Warnings, fmt.Sprintf("The setting %s (%s) is not supported, and has no effect.", s.Name, s.Origin))
 }
 
 func isMissingExtension(name string) bool {
 	return name != "jinja2.ext.do" && name != "jinja2.ext.loopcontrols"
-}
-
-// addsNoRestriction knows the values with which a setting that can restrict does not.
-func (c *Config) addsNoRestriction(s *Setting) bool {
-	switch s.Name {
-	case "ssh.password_mechanism":
-		return s.Value != "disable"
-	case "paramiko_ssh.host_key_checking":
-		return s.Value == false || c.Bool("ssh.host_key_checking")
-	}
-	return false
 }
 
 // readPluginFilters reads the list of modules that may not run. It skips, with a warning, the files that Ansible does.

@@ -115,6 +115,17 @@ type Scope struct {
 	depth int
 }
 
+// Dirs returns the folders of the scope's roles, innermost first, and then that of its file.
+func (s *Scope) Dirs() (dirs []string) {
+	for role := s.Role; role != nil; role = role.Parent {
+		dirs = append(dirs, role.Path)
+	}
+	if inOwnFile := len(s.dirs) > 1 || s.Role == nil; inOwnFile {
+		dirs = append(dirs, s.dirs[:min(len(s.dirs), 1)]...)
+	}
+	return dirs
+}
+
 // Keyword returns the innermost setting of a keyword, or nil.
 func (s *Scope) Keyword(k Keyword) *Setting { return s.keywords[k] }
 

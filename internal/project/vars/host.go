@@ -33,11 +33,27 @@ func (h *Host) inventoryVars() (*inventoryVars, error) {
 	if known != nil && known.dir == h.store.dir.Load() && known.generation == h.store.Inventory.Generation() {
 		return known, nil
 	}
-	known, err := h.store.readInventory(h.Name)
+	known, err := h.store.readInventory(h.Name, h.store.PlayDirs())
 	if err == nil {
 		h.inventory.Store(known)
 	}
 	return known, err
+}
+
+// inventoryVarsFor obeys playbook_vars_root, by which group_vars and host_vars may stand beside a task's own files.
+func (h *Host) inventoryVarsFor(task *playbook.Scope) (*inventoryVars, error) {
+	root := h.store.Config.PlaybookVarsRoot
+	if root == "top" || task == nil {
+		return h.inventoryVars()
+	}
+	dirs := task.Dirs()
+	if len(dirs) == 0 {
+		dirs = h.store.PlayDirs()
+	}
+	if root != "all" {
+		dirs = dirs[:min(len(dirs), 1)]
+	}
+	return h.store.readInventory(h.Name, dirs)
 }
 
 // InventoryLayers returns what the inventory, group_vars and host_vars say about the host.

@@ -36,7 +36,7 @@ func (s *Store) Scope(host *Host, play *Play, task *playbook.Scope) (*Scope, err
 	scope := &Scope{store: s, host: host, play: play, task: task}
 	if host != nil {
 		var err error
-		scope.inventory, err = host.inventoryVars()
+		scope.inventory, err = host.inventoryVarsFor(task)
 		if err != nil {
 			return nil, err
 		}

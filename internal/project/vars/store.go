@@ -159,7 +159,7 @@ type inventoryVars struct {
 	groupNames *value.List
 }
 
-func (s *Store) readInventory(name string) (*inventoryVars, error) {
+func (s *Store) readInventory(name string, playDirs []string) (*inventoryVars, error) {
 	s.sourceDirs.Do(func() { s.inventoryRoots = s.Inventory.Dirs() })
 	found := &inventoryVars{generation: s.Inventory.Generation(), dir: s.dir.Load()}
 	host := s.Inventory.Host(name)
@@ -177,7 +177,6 @@ func (s *Store) readInventory(name string) (*inventoryVars, error) {
 			}
 		}
 	}
-	playDirs := s.PlayDirs()
 	for _, level := range s.Config.Precedence {
 		which, from, _ := strings.Cut(level, "_")
 		chosen := groups[1:]

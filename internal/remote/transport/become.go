@@ -17,6 +17,8 @@ type Become struct {
 	Password string
 	Exe      string
 	Flags    string
+	Dir      string       // in which sudo is started
+	Prompts  string       // more words for "password", one to a line
 	Plugin   BecomePlugin // set where Method is not native
 }
 
@@ -77,6 +79,9 @@ func (b Become) wrap(shell, script, prompt string) (string, error) {
 		}
 		if b.method() == "sudosu" {
 			return fmt.Sprintf("%s %s su -l %s -c %s", cmp.Or(b.Exe, "sudo"), flags, user, shlex.Quote(line)), nil
+		}
+		if b.Dir != "" {
+			exe = "cd " + shlex.Quote(b.Dir) + " && " + exe
 		}
 		return fmt.Sprintf("%s %s -u %s %s", exe, flags, user, line), nil
 	case "su":
@@ -145,6 +150,9 @@ func (b Become) asks(line, prompt string) bool {
 		"password", "passwort", "mot de passe", "contraseña", "contrasenya", "senha", "palavra-passe", "wachtwoord",
 		"lösenord", "passord", "adgangskode", "salasana", "hasło", "heslo", "geslo", "lozinka", "jelszó", "parol",
 		"пароль", "парола", "лозинка", "κωδικός", "密码", "密碼", "口令", "パスワード", "암호", "mật khẩu", "sandi", "ססמה",
+	}
+	if b.Prompts != "" {
+		words = append(words, strings.Split(strings.ToLower(b.Prompts), "\n")...)
 	}
 	return containsAny(line, words...)
 }

@@ -7,7 +7,6 @@ import (
 	"fixpoint/internal/action/control"
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
-	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/vars"
 	"fixpoint/internal/run/task"
 )
@@ -112,27 +111,6 @@ func (r *round) recordFailure(m *member, outcome *task.Outcome) {
 		}
 		r.lose(m)
 	}
-}
-
-// describeTask is the variable ansible_failed_task.
-func (r *round) describeTask(item task.ItemResult) *value.Dict {
-	name, _ := value.Text(r.task.Name)
-	when := value.NewList()
-	for condition := range r.task.Keyword(playbook.When).OutermostFirst() {
-		if text, isText := value.Text(condition); isText {
-			condition = text
-		}
-		when.Append(condition)
-	}
-	described := value.NewDict("name", name, "action", r.task.Action, "_resolved_action", r.info.Module,
-		"args", item.Args.Copy(), "tags", value.ListOf(r.info.Tags), "when", when, "register", nonZero(r.task.Register()))
-	for _, k := range []playbook.Keyword{playbook.DelegateTo, playbook.Become, playbook.BecomeUser, playbook.IgnoreErrors, playbook.RunOnce, playbook.NoLog, playbook.Retries} {
-		described.Set(k.String(), nil)
-		if setting := r.task.Keyword(k); setting != nil {
-			described.Set(k.String(), setting.Value)
-		}
-	}
-	return described
 }
 
 // keep records the facts, figures and notifications of a job that succeeded.

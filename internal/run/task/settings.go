@@ -6,7 +6,6 @@ import (
 	"os/user"
 	"strings"
 	"sync"
-	"time"
 
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
@@ -56,6 +55,21 @@ func (s settings) number(otherwise int, names ...string) int {
 
 func (s settings) flag(otherwise bool, names ...string) bool {
 	return s.k.asFlag(names[len(names)-1], s.Var(names...), fault.Pos{}, otherwise)
+}
+
+// list reads a variable that is a list, or text with commas.
+func (s settings) list(otherwise []string, name string) (items []string) {
+	v := s.Var(name)
+	list, isList := v.(*value.List)
+	if v == nil {
+		return otherwise
+	} else if !isList {
+		list = value.ListOf(strings.Split(value.Str(v), ","))
+	}
+	for _, item := range list.All() {
+		items = append(items, strings.TrimSpace(value.Str(item)))
+	}
+	return items
 }
 
 func (s settings) config() *config.Config { return s.k.runner.project.Config }
@@ -116,32 +130,6 @@ func (s settings) targetOver(connection string) remote.Target {
 	return target
 }
 
-func (s settings) readSSH(target *remote.Target) {
-	defaults := s.config().Connection
-	target.Host = s.text(target.Name, "ansible_ssh_host", "ansible_host")
-	target.Port = s.number(s.k.Number(playbook.Port, defaults.Port), "ansible_ssh_port", "ansible_port")
-	target.User = s.text(target.User, "ansible_ssh_user", "ansible_user")
-	target.Password = s.text(defaults.Password, "ansible_ssh_password", "ansible_ssh_pass", "ansible_password")
-	if file := s.text(defaults.PrivateKeyFile, "ansible_ssh_private_key_file", "ansible_private_key_file"); file != "" {
-		target.PrivateKeyFile = s.config().Abs(file)
-	}
-	target.PrivateKey = s.text(defaults.PrivateKey, "ansible_ssh_private_key", "ansible_private_key")
-	target.PrivateKeyPassphrase = s.text(defaults.PrivateKeyPassphrase, "ansible_ssh_private_key_passphrase", "ansible_private_key_passphrase")
-	target.SSHArgs = s.text(defaults.SSHArgs, "ansible_ssh_args")
-	target.SSHCommonArgs = s.text(defaults.SSHCommonArgs, "ansible_ssh_common_args")
-	target.SSHExtraArgs = s.text(defaults.SSHExtraArgs, "ansible_ssh_extra_args")
-	target.SSHExecutable = s.text(defaults.SSHExecutable, "ansible_ssh_executable")
-	target.HostKeyChecking = s.flag(defaults.HostKeyChecking, "ansible_ssh_host_key_checking", "ansible_host_key_checking")
-	target.Timeout = time.Duration(s.number(defaults.Timeout, "ansible_ssh_timeout")) * time.Second
-	target.Retries = s.number(defaults.Retries, "ansible_ssh_retries")
-	if s.Var("ansible_ssh_password_mechanism") == "disable" {
-		target.Password = ""
-	}
-	if s.text("", "ansible_ssh_pkcs11_provider") != "" {
-		s.k.note(errors.New("ansible_ssh_pkcs11_provider is not supported: set PKCS11Provider in ssh_config instead"))
-	}
-}
-
 var localUser = sync.OnceValue(func() string {
 	if account, err := user.Current(); err == nil {
 		return account.Username
@@ -181,11 +169,18 @@ func (s settings) becomeSettings() remote.Become {
 		return s.text(cmp.Or(s.k.text(keyword), flag, cfg.Text(setting)), "ansible_"+short+"_"+name, "ansible_become_"+name)
 	}
 	password := cmp.Or(cfg.Become.Password, cfg.Text(short+".become_pass"))
-	return remote.Become{
+	become := remote.Become{
 		Method:   method,
 		User:     option("user", playbook.BecomeUser, cfg.Become.User),
 		Exe:      option("exe", playbook.BecomeExe, ""),
 		Flags:    option("flags", playbook.BecomeFlags, ""),
 		Password: s.text(password, "ansible_"+short+"_pass", "ansible_become_pass", "ansible_become_password"),
 	}
+	switch short {
+	case "sudo":
+		become.Dir = s.text(cfg.Text("sudo.sudo_chdir"), "ansible_sudo_chdir")
+	case "su":
+		become.Prompts = strings.Join(s.list(cfg.List("su.prompt_l10n"), "ansible_su_prompt_l10n"), "\n")
+	}
+	return become
 }

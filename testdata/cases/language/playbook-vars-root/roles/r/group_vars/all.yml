@@ -1,0 +1,1 @@
+{a: role, r: role}

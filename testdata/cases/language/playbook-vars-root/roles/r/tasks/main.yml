@@ -1,0 +1,1 @@
+- debug: {msg: "{{ a | default('-') }} {{ t | default('-') }} {{ r | default('-') }} {{ s | default('-') }}"}
