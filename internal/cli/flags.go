@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/load/config"
 	"fixpoint/internal/project"
 	"fixpoint/internal/run"
@@ -150,5 +151,7 @@ func (a *app) hostInputs(ctx context.Context, f *hostFlags, contact bool) (input
 			cfg.Become.Password = cfg.Connection.Password
 		}
 	}
-	return a.projectInputs(ctx, &f.projectFlags)
+	inputs, err = a.projectInputs(ctx, &f.projectFlags)
+	inputs.CommandLine = value.NewDict("ask_pass", f.askPassword, "become_ask_pass", f.askBecome)
+	return inputs, err
 }

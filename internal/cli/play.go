@@ -12,6 +12,7 @@ import (
 
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/fault"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/project"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/report"
@@ -109,7 +110,10 @@ func (a *app) playSpec(ctx context.Context, f *playFlags, books []string) (run.S
 		}
 	}
 	inputs, err := a.hostInputs(ctx, &f.hostFlags, !f.listsOnly())
-	inputs.Arguments = books
+	if err != nil {
+		return run.Spec{}, err
+	}
+	inputs.CommandLine.Update(value.NewDict("args", value.ListOf(books), "step", f.step))
 	for _, name := range books {
 		if path := cfg.Abs(name); slices.Contains([]string{".yml", ".yaml"}, filepath.Ext(path)) {
 			inputs.PlaybookDirs = append(inputs.PlaybookDirs, filepath.Dir(path))
@@ -118,7 +122,7 @@ func (a *app) playSpec(ctx context.Context, f *playFlags, books []string) (run.S
 	return run.Spec{
 		Kind: f.kind(), Inputs: inputs, StartAt: f.startAt, Step: f.step,
 		Terminal: a.userTerminal(), LiveOutput: a.screen.Columns > 0,
-	}, err
+	}, nil
 }
 
 // reports returns the reports that the settings ask for, and what ends them.

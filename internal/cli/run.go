@@ -81,7 +81,7 @@ func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error 
 	if err != nil {
 		return err
 	}
-	inputs.Arguments = []string{pattern}
+	inputs.CommandLine.Update(value.NewDict("args", pattern, "module_name", f.module, "module_args", f.args))
 	a.adHoc = true
 	r, err := run.Open(ctx, run.Spec{Kind: f.kind(), Inputs: inputs, Terminal: a.userTerminal()}, a.runReports(f))
 	if err != nil {

@@ -76,8 +76,8 @@ func commandLine(o Options) *value.Dict {
 		}
 		return text
 	}
-	return value.NewDict(
-		"args", value.ListOf(o.Arguments), "check", o.Check, "diff", o.Diff, "verbosity", cfg.Verbosity, "forks", cfg.Forks,
+	options := value.NewDict(
+		"args", value.NewList(), "check", o.Check, "diff", o.Diff, "verbosity", cfg.Verbosity, "forks", cfg.Forks,
 		"tags", value.ListOf(tags), "skip_tags", value.ListOf(cfg.SkipTags), "subset", orNone(o.Limit),
 		"inventory", value.ListOf(cfg.Inventory.Sources), "extra_vars", value.ListOf(o.ExtraVars), "flush_cache", o.FlushCache,
 		"connection", cfg.Connection.Type, "remote_user", orNone(cfg.Connection.User), "timeout", cfg.Connection.Timeout,
@@ -86,4 +86,6 @@ func commandLine(o Options) *value.Dict {
 		"become", cfg.Become.Enabled, "become_method", cfg.Become.Method, "become_user", orNone(cfg.Become.User),
 		"force_handlers", cfg.ForceHandlers, "module_path", nil, "basedir", orNone(o.Dir), "start_at_task", nil, "step", false,
 		"syntax", false, "listhosts", false, "listtasks", false, "listtags", false, "ask_pass", false, "become_ask_pass", false)
+	options.Update(o.CommandLine)
+	return options
 }

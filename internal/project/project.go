@@ -37,10 +37,10 @@ type Inputs struct {
 	Dir       string // the playbook's folder, where there is no playbook
 	// PlaybookDirs may hold the inventory's plugins, which run before any playbook is read.
 	PlaybookDirs []string
-	// Arguments are the playbooks, or the pattern, as the command line has them.
-	Arguments  []string
-	Diff       bool
-	FlushCache bool
+	// CommandLine has what plugins may read of it beyond the settings, under Ansible's names.
+	CommandLine *value.Dict
+	Diff        bool
+	FlushCache  bool
 	// WritePassword, if set, keeps what the password lookup makes: see template.Options.
 	WritePassword func(path, text string, replace bool) error
 }

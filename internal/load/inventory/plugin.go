@@ -80,6 +80,26 @@ func (inv *Inventory) listing() *value.Dict {
 	return listing
 }
 
+// SetVars replaces variables of hosts and of groups, each given by name. A name that is not there is passed over.
+func (inv *Inventory) SetVars(hosts, groups *value.Dict) error {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	inv.generation++
+	for _, name := range hosts.Names() {
+		if host := inv.hosts[name]; host != nil {
+			host.vars = inv.combine(host.vars, hosts.Dict(name))
+		}
+	}
+	for _, name := range groups.Names() {
+		if group := inv.groups[name]; group != nil {
+			if err := inv.setGroupVars(group, groups.Dict(name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // addPluginVars gives each group and host what the vars plugins of the inventory's stage have for it.
 func (inv *Inventory) addPluginVars(ctx context.Context) error {
 	if inv.options.PluginVars == nil {

@@ -120,7 +120,7 @@ func (c *compiler) action(task *Task, entry *value.Dict, key string) error {
 		task.Module, err = c.Modules.Find(task.Action, task.Collections)
 	}
 	if err != nil {
-		return &source.SyntaxError{Err: fault.Locate(origin.Key, err)}
+		return &source.SyntaxError{Err: fault.Locate(task.Pos, err)} // as Ansible does, which ansible-lint passes on
 	}
 
 	// A task with a condition may never be reached: roles for several systems are full of them.

@@ -21,6 +21,8 @@ type CallbackOptions struct {
 	Variables func(host string) (*jinja.Dict, error)
 	// Inventory returns the inventory's listing.
 	Inventory func() *value.Dict
+	// Amend takes the variables that callbacks have set on hosts, groups and the play.
+	Amend func(changes *value.Dict) error
 }
 
 // An EndedError means that a callback has ended its process, which under Ansible ends the run.
@@ -49,6 +51,9 @@ func (h *Helper) StartCallbacks(ctx context.Context, options CallbackOptions) (*
 	if err != nil {
 		return nil, err
 	}
+	h.mu.Lock()
+	h.processes[callbacks] = p
+	h.mu.Unlock()
 	c := &Callbacks{process: p, options: options}
 	c.changed = sync.NewCond(&c.mu)
 	c.Send("load", value.NewDict("stdout", options.Stdout, "enabled", value.ListOf(options.Enabled)))
@@ -91,8 +96,11 @@ func (c *Callbacks) deliver(ctx context.Context) {
 		c.mu.Unlock()
 		talk := c.process.converse()
 		talk.more = c.answer
-		_, err = talk.call(ctx, message)
-		if err != nil && c.process.hasEnded() {
+		var answer value.Value
+		answer, err = talk.call(ctx, message)
+		if changes, ok := answer.(*value.Dict); ok {
+			err = c.options.Amend(changes)
+		} else if err != nil && c.process.hasEnded() {
 			err = &EndedError{c.process.status}
 		}
 		c.mu.Lock()

@@ -174,9 +174,20 @@ func (p *process) introduce() error {
 	return p.write(0, encoded, nil)
 }
 
+// forkParent is the process of the callbacks, if they run: as under Ansible, an action may use what they have set up.
+func (h *Helper) forkParent() (*process, error) {
+	h.mu.Lock()
+	p := h.processes[callbacks]
+	h.mu.Unlock()
+	if p != nil && !p.hasEnded() {
+		return p, nil
+	}
+	return h.running(forker)
+}
+
 // fork returns a new process that has loaded a plugin. The caller stops it.
 func (h *Helper) fork(kind, name string) (*process, error) {
-	parent, err := h.running(forker)
+	parent, err := h.forkParent()
 	if err != nil {
 		return nil, err
 	}
@@ -201,7 +212,7 @@ func (h *Helper) fork(kind, name string) (*process, error) {
 		}
 		child.end(cause)
 	}()
-	return child, parent.send(1, value.NewDict("kind", kind, "name", name), theirs)
+	return child, parent.send(parent.converse().id, value.NewDict("do", "serve.fork", "on_main_thread", true, "kind", kind, "name", name), theirs)
 }
 
 func (p *process) end(cause error) {

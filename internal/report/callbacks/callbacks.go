@@ -36,6 +36,7 @@ type Observer struct {
 func Start(ctx context.Context, p *project.Project, options plugins.CallbackOptions, end func(error)) (_ *Observer, err error) {
 	o := &Observer{Names: map[string]string{}, ctx: ctx, project: p, end: end}
 	options.Variables = o.variables
+	options.Amend = o.amend
 	options.Inventory = p.Inventory.Listing
 	o.plugins, err = p.Plugins.StartCallbacks(ctx, options)
 	return o, err
@@ -50,6 +51,12 @@ func (o *Observer) variables(host string) (*jinja.Dict, error) {
 		play = opening.Play
 	}
 	return o.project.PlayVariables(o.ctx, play, host)
+}
+
+// amend is called while the run waits at the start of a play.
+func (o *Observer) amend(changes *value.Dict) error {
+	o.play.Load().Play.PlayVars.Update(changes.Dict("play").Dict("vars"))
+	return o.project.Inventory.SetVars(changes.Dict("hosts"), changes.Dict("groups"))
 }
 
 func (o *Observer) wait() {
@@ -126,7 +133,8 @@ func (o *Observer) openPlaybook(book *playbook.Playbook) {
 	for i, play := range book.Plays {
 		plays.Append(project.DescribePlay(play, book.Path+strconv.Itoa(i)))
 	}
-	o.plugins.Send("playbook_start", value.NewDict("path", book.Path, "name", o.Names[book.Path], "plays", plays))
+	o.plugins.Send("playbook_start", value.NewDict("path", book.Path, "name", o.Names[book.Path], "plays", plays,
+		"inventory_generation", o.project.Inventory.Generation()))
 }
 
 func (o *Observer) startPlay(e event.PlayStart) {
@@ -134,7 +142,7 @@ func (o *Observer) startPlay(e event.PlayStart) {
 	play := project.DescribePlay(opening.Play, opening.Use)
 	play.Dict("keywords").Update(value.NewDict(
 		"name", e.Name, "hosts", value.ListOf(opening.Patterns), "strategy", opening.Strategy, "check_mode", e.CheckMode))
-	o.plugins.Send("play_start", value.NewDict("play", play))
+	o.plugins.Send("play_start", value.NewDict("play", play, "inventory_generation", o.project.Inventory.Generation()))
 }
 
 func (o *Observer) startTask(e *event.Task) {

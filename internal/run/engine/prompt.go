@@ -16,7 +16,7 @@ import (
 
 // withAnswers returns the play with the answers to its vars_prompt among its variables.
 func (r *Run) withAnswers(ctx context.Context, play *playbook.Play) (*playbook.Play, error) {
-	if len(play.Prompts) == 0 {
+	if len(play.Prompts) == 0 && !r.project.Observed() { // a callback may set variables too
 		return play, nil
 	}
 	answered := *play

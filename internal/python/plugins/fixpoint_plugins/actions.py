@@ -188,6 +188,7 @@ def make_action(call: Call, message: Message) -> Any:
     manager = playbook.make_manager(loader, lambda *_, **__: variables.copy())
     task = playbook.make_task(message["task"], playbook.make_play(message["task"]["play"], manager, loader))
     task.args = message["args"]
+    task._parent._play._uuid = playbook.playing.uuid
     context = make_context(task, message["login"])
     templar = member("ansible.template.Templar")(loader=loader, variables=variables)
     connection = Connection(context, call, message)

@@ -11,7 +11,7 @@ from typing import Any, Dict, Iterator, List, Optional
 
 from . import inventory, playbook, world
 from .channel import Call, Message
-from .values import ask
+from .values import Encoder, ask
 from .world import current, member, module
 
 
@@ -19,6 +19,7 @@ class Run:
     manager: Any
     queue: Any
     play: Any = None
+    inventory_generation = -1
 
     def __init__(self) -> None:
         self.tasks: Dict[str, Any] = {}
@@ -28,7 +29,7 @@ run = Run()
 
 
 def this_call() -> Call:
-    return next(iter(current.channel.calls.values()))  # events come one at a time
+    return next(call for call in list(current.channel.calls.values()) if call.running)  # events come one at a time
 
 
 class HostVars(abc.Mapping):
@@ -51,7 +52,8 @@ def variables_of(host_name: str) -> Any:
 def get_vars(play: Any = None, host: Any = None, *_: Any, **__: Any) -> Any:
     """Return a plain dict, since callbacks keep it. Nothing in it is rendered."""
     variables = variables_of(getattr(host, "name", host) or "")
-    return {**variables, "hostvars": HostVars()}
+    found = {**variables, "hostvars": HostVars()}
+    return {**found, "vars": found}
 
 
 def send(method: str, *args: Any, **keywords: Any) -> None:
@@ -107,13 +109,41 @@ def make_play(about: Message) -> Any:
     return play
 
 
-def playbook_start(call: Call, message: Message) -> None:
+def read_inventory(call: Call, message: Message) -> None:
+    if message["inventory_generation"] == run.inventory_generation:
+        return
+    run.inventory_generation = message["inventory_generation"]
     hosts = run.manager._inventory
     hosts._inventory = member("ansible.inventory.data.InventoryData")()
     inventory.fill(hosts._inventory, ask(call, "inventory"))
     hosts._sources = list(module("ansible.context").CLIARGS["inventory"])
     hosts.clear_caches()
     hosts.subset(module("ansible.context").CLIARGS["subset"])
+
+
+def settable() -> Dict[str, Dict[str, Message]]:
+    """Return the variables that a callback may set when a play starts."""
+    hosts = run.manager._inventory
+    return {
+        "hosts": {name: dict(found.vars) for name, found in hosts.hosts.items()},
+        "groups": {name: {**group.vars, inventory.PRIORITY: group.priority} for name, group in hosts.groups.items()},
+        "play": {"vars": dict(run.play.vars)},
+    }
+
+
+def changes_since(before: Dict[str, Dict[str, Message]]) -> Any:
+    changes: Message = {}
+    for kind, owners in settable().items():
+        for owner, now in owners.items():
+            earlier = before[kind].get(owner, {})
+            changed = {name: item for name, item in now.items() if name not in earlier or earlier[name] is not item}
+            if changed:
+                changes.setdefault(kind, {})[owner] = changed
+    return Encoder(keep_trust=True).encode(changes or None)
+
+
+def playbook_start(call: Call, message: Message) -> None:
+    read_inventory(call, message)
     book = member("ansible.playbook.Playbook")(run.manager._loader)
     book._file_name, book._basedir = message["name"], os.path.dirname(message["path"])
     book._entries = [make_play(play) for play in message["plays"]]
@@ -121,13 +151,17 @@ def playbook_start(call: Call, message: Message) -> None:
     send("v2_playbook_on_start", book)
 
 
-def play_start(_: Call, message: Message) -> None:
+def play_start(call: Call, message: Message) -> Any:
+    read_inventory(call, message)
     run.play, run.tasks = make_play(message["play"]), {}
+    playbook.playing.uuid = run.play._uuid
+    before = settable()
     context = member("ansible.playbook.play_context.PlayContext")(run.play)
     for callback in loaded():
         if hasattr(callback, "set_play_context"):
             callback.set_play_context(context)
     send("v2_playbook_on_play_start", run.play)
+    return changes_since(before)
 
 
 def plain(_: Call, message: Message) -> None:
@@ -168,7 +202,8 @@ def summary(kind: str, text: Any, task: Optional[Any] = None) -> Any:
 
 def modernize(data: Message, task: Any) -> None:
     if "exception" in data:
-        data["exception"] = summary("ErrorSummary", data.get("msg") or "Task failed.", task)
+        said = str(data.get("msg", "Unknown error."))
+        data["exception"] = summary("ErrorSummary", said if said.startswith("Task failed") else "Task failed: " + said, task)
     if isinstance(data.get("warnings"), list):
         data["warnings"] = [summary("WarningSummary", text) for text in data["warnings"]]
 

@@ -54,6 +54,7 @@ class Call:
     def __init__(self, channel: Channel, number: int) -> None:
         self.channel, self.number = channel, number
         self.answers: Any = queue.Queue()
+        self.running = False
         self.asking = threading.Lock()
 
     def exchange(self, question: Message) -> str:

@@ -1,6 +1,7 @@
 """Ansible's own objects for plays and tasks, filled from the controller's descriptions."""
 
 import hashlib
+import types
 import uuid
 from typing import Any, List, Optional
 
@@ -14,6 +15,8 @@ def identifier(text: str) -> str:
 
 
 RUN = uuid.uuid4()
+# The play that callbacks were last told of. An action that is forked from their process has it too.
+playing = types.SimpleNamespace(uuid=str(RUN))
 
 
 def fill(thing: Any, about: Message) -> Any:

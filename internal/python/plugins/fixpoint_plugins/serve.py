@@ -6,15 +6,19 @@ import os
 import queue
 import signal
 import threading
-from typing import Any, Iterator, Tuple
+import warnings
+from typing import Any, Iterator, Set, Tuple
 
 from . import errors, values, world
 from .channel import Call, Channel, Message
 
 CONTROLLER = 3  # the descriptor of the socket
 
+children: Set[int] = set()
+
 
 def main(role: str) -> None:
+    warnings.filterwarnings("ignore", ".*multi-threaded, use of fork")  # the other thread only reads the socket
     channel = Channel(CONTROLLER)
     lines = channel.lines()
     world.set_up(next(lines)[1], channel, has_terminal=role == "callbacks")
@@ -35,6 +39,7 @@ def take_notice(text: str) -> None:
 def perform(call: Call, text: str) -> None:
     """Run the function that a call names, as MODULE.FUNCTION of this package."""
     message: Message = {}
+    call.running = True
     try:
         message = values.decode(text)
         module, _, function = message["do"].partition(".")
@@ -83,24 +88,39 @@ def serve(channel: Channel, lines: Iterator[Tuple[int, str]]) -> None:
 
 
 def fork_on_request(channel: Channel, lines: Iterator[Tuple[int, str]]) -> None:
-    """Load each plugin that is asked for, and serve the socket that came with the request in a child."""
+    """Serve nothing but forks, with no thread that a child could miss."""
     for number, text in lines:
         if number == 0:
             take_notice(text)
-            continue
-        request, descriptor = values.decode(text), channel.files.pop(0)
-        with contextlib.suppress(Exception):  # the child meets it again, and reports it
-            importlib.import_module(f"fixpoint_plugins.{request['kind']}s").preload(request["name"])
-        if os.fork() == 0:
-            try:
-                channel.socket.close()
-                serve_in_child(Channel(descriptor))
-            finally:
-                os._exit(1)
-        os.close(descriptor)
-        with contextlib.suppress(ChildProcessError):
-            while os.waitpid(-1, os.WNOHANG)[0]:
-                pass
+        else:
+            fork(Call(channel, number), values.decode(text))
+
+
+def fork(call: Call, request: Message) -> None:
+    """Load a plugin, and serve the socket that came with the request in a child."""
+    descriptor = call.channel.files.pop(0)
+    with contextlib.suppress(Exception):  # the child meets it again, and reports it
+        importlib.import_module(f"fixpoint_plugins.{request['kind']}s").preload(request["name"])
+    with world.loading:
+        child = os.fork()
+    if child == 0:
+        try:
+            os.close(call.channel.socket.detach())
+            for waiting in call.channel.files:
+                os.close(waiting)
+            serve_in_child(Channel(descriptor))
+        finally:
+            os._exit(1)
+    os.close(descriptor)
+    children.add(child)
+    children.difference_update([pid for pid in children if has_ended(pid)])
+
+
+def has_ended(pid: int) -> bool:
+    try:
+        return os.waitpid(pid, os.WNOHANG)[0] != 0
+    except ChildProcessError:
+        return True
 
 
 def serve_in_child(channel: Channel) -> None:
@@ -109,5 +129,6 @@ def serve_in_child(channel: Channel) -> None:
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
     world.current.channel = channel
+    world.relay_display()
     channel.send(0, {"pid": os.getpid()})
     serve(channel, channel.lines())

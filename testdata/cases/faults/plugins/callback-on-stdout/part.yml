@@ -1,0 +1,1 @@
+- {name: Included, debug: {msg: in}}

@@ -1,0 +1,1 @@
+- {name: Tell, debug: {msg: told}}

@@ -1,0 +1,1 @@
+- {name: Write, copy: {content: "new\n", dest: "{{ playbook_dir }}/{{ inventory_hostname }}.txt", mode: "0644"}, diff: true, notify: Tell}
