@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -23,8 +24,9 @@ type deployCall struct {
 
 func (a *app) deployCommands() []*cobra.Command {
 	return []*cobra.Command{
-		a.deployCommand(), a.statusCommand(), a.decideCommand(true), a.decideCommand(false), a.cancelCommand(),
-		a.rollbackCommand(), a.reconcileCommand(), a.auditCommand(), a.packCommand(), a.workerCommand(),
+		a.deployCommand(), a.statusCommand(), a.logsCommand(), a.decideCommand(true), a.decideCommand(false), a.cancelCommand(),
+		a.promoteCommand(), a.rollbackCommand(), a.reconcileCommand(), a.scheduleCommand(), a.pruneCommand(),
+		a.auditCommand(), a.packCommand(), a.workerCommand(),
 	}
 }
 
@@ -33,7 +35,7 @@ func (a *app) onState(command *cobra.Command, run func(ctx context.Context, c *d
 	c := &deployCall{app: a}
 	command.Flags().BoolVar(&c.json, "json", false, "print JSON")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		s, err := settings.Load(a.config.World)
+		s, err := a.deploySettings(command, args)
 		if err == nil {
 			c.Service, err = deploy.Open(command.Context(), s)
 		}
@@ -46,6 +48,21 @@ func (a *app) onState(command *cobra.Command, run func(ctx context.Context, c *d
 	return command
 }
 
+// deploySettings reads those of the project around the working folder or, outside any, around the file to deploy.
+func (a *app) deploySettings(command *cobra.Command, args []string) (*settings.Settings, error) {
+	world := a.config.World
+	if _, inProject := settings.FindTop(world.WorkDir); !inProject && command.Name() == "deploy" {
+		if top, found := settings.FindTop(filepath.Dir(world.Abs(args[0]))); found {
+			world.WorkDir = top
+		}
+	}
+	s, err := settings.Load(world)
+	if s != nil {
+		s.CalledFrom = a.config.WorkDir
+	}
+	return s, err
+}
+
 type submitFlags struct {
 	deploy.Options
 	detach bool
@@ -56,6 +73,7 @@ func (f *submitFlags) add(command *cobra.Command) {
 	flags.BoolVar(&f.DryRun, "dry-run", false, "run in check mode, without approvals, bake times, markers or exports")
 	flags.BoolVar(&f.Plan, "plan", false, "make the dry run a plan, which remembers what earlier tasks would have done")
 	flags.BoolVar(&f.detach, "detach", false, "submit and return; follow it with status")
+	flags.BoolVar(&f.ReplaceNewer, "replace-newer", false, "go ahead even if a deploy that was submitted later has succeeded meanwhile")
 	flags.StringVar(&f.FreezeOverride, "freeze-override", "", "pass freezes that are not hard, for this audited `REASON`")
 }
 
@@ -65,7 +83,8 @@ func (a *app) deployCommand() *cobra.Command {
 		Use:   "deploy [flags] FILE",
 		Short: "Release a versioned project in waves",
 		Long: `Release a versioned project in waves. FILE is a deploy descriptor or a composed release.
-Run again with the same id, it resumes or reports, and never repeats.
+Run again with the same id, it resumes or reports, and never repeats. Without an id, it resumes
+the same deploy if that has not ended.
 
 Exit status: 0 success (or submitted, with --detach), 1 refused, 2 it did not succeed, 99 interrupted.`,
 		Example: "  fixpoint deploy deploy.yml --plan\n  fixpoint deploy deploy.yml",
@@ -73,45 +92,81 @@ Exit status: 0 success (or submitted, with --detach), 1 refused, 2 it did not su
 	}
 	f.add(command)
 	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
-		id, isNew, err := c.Submit(ctx, args[0], f.Options)
+		submitted, err := c.Submit(ctx, args[0], f.Options)
+		if err != nil {
+			return err
+		} else if submitted.Schedule != "" {
+			c.say(report.Plain, "Saved the schedule. It runs while a `fixpoint worker` does.")
+			return c.showSchedule(ctx, submitted.Schedule)
+		}
+		return c.carryOut(ctx, submitted, f.detach)
+	})
+}
+
+func addArtifactFlag(command *cobra.Command, place *deploy.Place) {
+	command.Flags().StringVar(&place.Artifact, "artifact", "", "the artifact's `NAME`, where the application has several")
+}
+
+func (a *app) promoteCommand() *cobra.Command {
+	var f submitFlags
+	var from deploy.Place
+	var version string
+	command := &cobra.Command{
+		Use:   "promote [flags] APPLICATION FROM TO",
+		Short: "Deploy the artifact that is live in one environment to another",
+		Long: `Deploy the artifact that last succeeded in the environment FROM to TO, pinned to its hash,
+through the waves and rules of TO. Exit status: that of deploy.`,
+		Example: "  fixpoint promote shop test prod",
+		Args:    arguments(3, 3),
+	}
+	f.add(command)
+	addArtifactFlag(command, &from)
+	command.Flags().StringVar(&version, "release", "", "promote this `VERSION`, hash or deploy of FROM, and not the last")
+	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
+		from.Application = args[0]
+		from.Environment = args[1]
+		submitted, err := c.Promote(ctx, from, args[2], version, f.Options)
 		if err != nil {
 			return err
 		}
-		return c.carryOut(ctx, id, isNew, f.detach)
+		return c.carryOut(ctx, submitted, f.detach)
 	})
 }
 
 func (a *app) rollbackCommand() *cobra.Command {
 	var f submitFlags
 	var place deploy.Place
+	var to string
 	command := &cobra.Command{
 		Use:   "rollback [flags] APPLICATION ENVIRONMENT",
-		Short: "Deploy the last different successful version again",
-		Long: `Deploy the last different successful version again, pinned to its hash, through the same
-waves and rules as any deploy. Exit status: that of deploy.`,
+		Short: "Deploy an earlier version again",
+		Long: `Deploy the version before the live one again, with its hash and params, to today's targets with
+today's secrets, waves and rules. A second rollback goes further back. Exit status: that of deploy.`,
 		Args: arguments(2, 2),
 	}
 	f.add(command)
-	command.Flags().StringVar(&place.Artifact, "artifact", "", "the artifact's `NAME`, where the application has several")
+	addArtifactFlag(command, &place)
+	command.Flags().StringVar(&to, "to", "", "go back to this `VERSION`, hash or deploy")
 	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
 		place.Application = args[0]
 		place.Environment = args[1]
-		id, err := c.Rollback(ctx, place, f.Options)
+		submitted, err := c.Rollback(ctx, place, to, f.Options)
 		if err != nil {
 			return err
 		}
-		return c.carryOut(ctx, id, true, f.detach)
+		return c.carryOut(ctx, submitted, f.detach)
 	})
 }
 
 // carryOut follows a deployment to its end. On SQLite, this process is its worker.
-func (c *deployCall) carryOut(ctx context.Context, id string, isNew, detach bool) error {
+func (c *deployCall) carryOut(ctx context.Context, submitted deploy.Submitted, detach bool) error {
+	id := submitted.ID
 	d, err := c.Store.Get(ctx, id)
 	if err != nil {
 		return err
 	}
 	switch {
-	case isNew:
+	case submitted.IsNew:
 		c.say(report.Plain, "Submitted "+id+".")
 	case d.Ended():
 		c.say(report.Warn, id+" has run before, and is not repeated. This is how it went:")
@@ -144,14 +199,23 @@ func (c *deployCall) carryOut(ctx context.Context, id string, isNew, detach bool
 const statusNotSucceeded = 2
 
 func (c *deployCall) follow(ctx context.Context, id string, asWorker bool, level slog.Level) (*store.Deployment, error) {
-	if asWorker {
-		worker, err := c.startWorker(ctx, id, level)
+	if !asWorker {
+		d, err := c.Follow(ctx, id, progress{c, id})
 		if err != nil {
 			return nil, err
 		}
-		defer worker.Stop()
+		return d, c.SendCallbacks(ctx, id, c.logger(level))
 	}
-	return c.Follow(ctx, id, progress{c, id})
+	worker, err := c.startWorker(ctx, id, level)
+	if err != nil {
+		return nil, err
+	}
+	defer worker.Stop()
+	d, err := c.Follow(ctx, id, progress{c, id})
+	if err == nil {
+		worker.Finish(ctx)
+	}
+	return d, err
 }
 
 // printReport prints a deployment under --json. People have seen its events.

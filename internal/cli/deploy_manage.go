@@ -3,56 +3,28 @@ package cli
 import (
 	"context"
 	"fmt"
-	"time"
+	"log/slog"
 
 	"github.com/spf13/cobra"
 
 	"fixpoint/internal/deploy"
-	"fixpoint/internal/deploy/store"
 	"fixpoint/internal/report"
 )
 
-func (a *app) statusCommand() *cobra.Command {
-	var limit int
-	command := &cobra.Command{Use: "status [flags] [ID]", Short: "List recent deploys, or show one", Args: arguments(0, 1)}
-	command.Flags().IntVar(&limit, "limit", 20, "list the last `N`, and all that have not ended")
-	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
-		if len(args) == 1 {
-			described, err := c.Report(ctx, args[0])
-			if err != nil {
-				return err
-			} else if c.json {
-				return c.printDeployJSON(described)
-			}
-			c.showReport(described)
-			return nil
-		}
-		recent, err := c.Store.Recent(ctx, limit)
-		if err != nil {
-			return err
-		} else if c.json {
-			return c.printDeployJSON(map[string][]*store.Deployment{"deployments": recent})
-		}
-		rows := [][]string{{"ID", "STATUS", "APPLICATION", "ENVIRONMENT", "VERSION", "BY", "SUBMITTED"}}
-		for _, d := range recent {
-			submitted := d.SubmittedAt.Local().Format(time.DateTime)
-			rows = append(rows, []string{d.ID, string(d.Status), d.Application, d.Environment, d.Artifact.Label(), d.SubmittedBy, submitted})
-		}
-		c.table(rows)
-		return nil
-	})
-}
-
 func (a *app) decideCommand(approve bool) *cobra.Command {
-	var comment string
+	decision := deploy.Decision{Approve: approve}
 	command, done := &cobra.Command{Use: "reject [flags] ID", Short: "Reject a deploy that is waiting for approval"}, "Rejected"
 	if approve {
 		command, done = &cobra.Command{Use: "approve [flags] ID", Short: "Approve a deploy that is waiting for approval"}, "Approved"
 	}
 	command.Args = arguments(1, 1)
-	command.Flags().StringVar(&comment, "comment", "", "`TEXT` for the audit record")
+	command.Flags().StringVar(&decision.Comment, "comment", "", "`TEXT` for the audit record")
+	command.Flags().StringVar(&decision.Review, "review", "", "decide only if the review that is due has this `DIGEST`, as status shows it")
 	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
-		if err := c.Decide(ctx, args[0], approve, comment); err != nil {
+		if err := c.Decide(ctx, args[0], decision); err != nil {
+			return err
+		}
+		if err := c.showLastReview(ctx, args[0]); err != nil {
 			return err
 		}
 		c.say(report.Plain, fmt.Sprintf("%s %s as %s.", done, args[0], c.Actor))
@@ -72,6 +44,9 @@ func (a *app) cancelCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if err := c.SendCallbacks(ctx, d.ID, c.logger(slog.LevelWarn)); err != nil {
+			return err
+		}
 		c.say(report.Plain, fmt.Sprintf("%s has ended: %s.", d.ID, d.Status))
 		return c.printReport(ctx, d.ID)
 	})
@@ -83,12 +58,12 @@ func (a *app) reconcileCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "reconcile [flags] APPLICATION ENVIRONMENT",
 		Short: "Compare the hosts with the last successful deploy",
-		Long: `Compare the hosts' release markers with the last successful deploy. It changes nothing.
+		Long: `Compare the release markers of today's targets with the last successful deploy. It changes nothing.
 
 Exit status: 0 all in sync, 1 error, 2 a host is drifted, missing or unknown.`,
 		Args: arguments(2, 2),
 	}
-	command.Flags().StringVar(&place.Artifact, "artifact", "", "the artifact's `NAME`, where the application has several")
+	addArtifactFlag(command, &place)
 	command.Flags().BoolVar(&check, "check", false, "also run the playbook in check mode, which is the default without markers")
 	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
 		place.Application = args[0]
@@ -110,5 +85,41 @@ Exit status: 0 all in sync, 1 error, 2 a host is drifted, missing or unknown.`,
 			return err
 		}
 		return exitWith(statusNotSucceeded)
+	})
+}
+
+func (a *app) pruneCommand() *cobra.Command {
+	var dryRun bool
+	command := &cobra.Command{
+		Use:   "prune [flags]",
+		Short: "Remove old deploys, logs and cached artifacts",
+		Long: `Remove the deploys and logs that are older than retention.age, except what rollbacks need, and the
+cached artifacts that no deploy names. Workers do the same by themselves.`,
+		Args: arguments(0, 0),
+	}
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "only say what would be removed")
+	return a.onState(command, func(ctx context.Context, c *deployCall, _ []string) error {
+		pruned, err := c.Prune(ctx, dryRun)
+		if err != nil {
+			return err
+		} else if c.json {
+			return c.printDeployJSON(pruned)
+		}
+		var rows [][]string
+		list := func(kind string, names []string) {
+			for _, name := range names {
+				rows = append(rows, []string{kind, name})
+			}
+		}
+		list("deploy", pruned.Deployments)
+		list("log", pruned.Logs)
+		list("artifact", pruned.Artifacts)
+		c.table(rows)
+		verb := "Removed"
+		if dryRun {
+			verb = "Would remove"
+		}
+		c.say(report.Plain, fmt.Sprintf("%s %d deploy(s), %d further log(s) and %d artifact(s).", verb, len(pruned.Deployments), len(pruned.Logs), len(pruned.Artifacts)))
+		return nil
 	})
 }

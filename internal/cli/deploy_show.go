@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -84,11 +85,11 @@ func (p progress) Event(e *store.Event) {
 		color = report.OK
 	case store.Failed, store.RolledBack, store.Rejected, store.Cancelled:
 		color = report.Error
-	case store.AwaitingApproval, store.Frozen, store.Waiting, store.Skipped, "retry", "rollback":
+	case store.Scheduled, store.AwaitingApproval, store.Frozen, store.Waiting, store.Skipped, "retry", "rollback":
 		color = report.Changed
 	case "warning":
 		color, text = report.Warn, "[WARNING]: "+text
-	case store.Queued, store.Running, store.RollingBack:
+	case store.Queued, store.Planning, store.Running, store.RollingBack:
 	}
 	if strings.HasPrefix(e.Kind, "batch-") || strings.HasPrefix(e.Kind, "rollback-") {
 		text = "  " + text
@@ -97,6 +98,9 @@ func (p progress) Event(e *store.Event) {
 		text = "[" + e.Deployment + "] " + text
 	}
 	p.say(color, e.Time.Local().Format(time.TimeOnly)+" "+text)
+	if e.Review != nil {
+		p.showReview(e.Review)
+	}
 	if e.Result == nil || p.json {
 		return
 	}
@@ -115,9 +119,42 @@ func (p progress) Event(e *store.Event) {
 	}
 }
 
+func (c *deployCall) showReview(review *store.Review) {
+	live := "nothing"
+	if review.Live != nil {
+		live = review.Live.Artifact.Label() + ", from " + review.Live.Deployment
+	}
+	rows := [][]string{
+		{"", "artifact", review.Artifact.Name + " " + review.Artifact.Label() + ", sha256 " + review.Artifact.SHA256},
+		{"", "live", live}, {"", "targets", strings.Join(review.Targets, ", ")},
+	}
+	for _, name := range slices.Sorted(maps.Keys(review.Params)) {
+		rows = append(rows, []string{"", "param", name + "=" + review.Params[name]})
+	}
+	c.table(rows)
+	if review.Plan != nil && !c.json {
+		review.Plan.Print(c.screen)
+	}
+	if review.PlanError != "" {
+		c.say(report.Warn, "[WARNING]: The plan is not complete: "+review.PlanError)
+	}
+}
+
+func (c *deployCall) showLastReview(ctx context.Context, id string) error {
+	events, err := c.Store.Events(ctx, id, 0)
+	for _, e := range slices.Backward(events) {
+		if err == nil && e.Review != nil {
+			c.showReview(e.Review)
+			break
+		}
+	}
+	return err
+}
+
 func (c *deployCall) showReport(r *deploy.Report) {
 	rows := [][]string{{"id", r.ID}, {"status", string(r.Status)}, {"detail", r.Detail}, {"application", r.Application}, {"environment", r.Environment},
-		{"artifact", strings.TrimSpace(r.Artifact.Name + " " + r.Artifact.Version)}, {"sha256", r.Artifact.SHA256}, {"release", r.Release},
+		{"artifact", strings.TrimSpace(r.Artifact.Name + " " + r.Artifact.Version)}, {"sha256", r.Artifact.SHA256}, {"commit", r.Artifact.Commit}, {"release", r.Release},
+		{"restores", r.Restores}, {"promotes", r.Promotes}, {"schedule", r.Schedule},
 		{"submitted", r.SubmittedAt.Local().Format(time.DateTime) + " by " + r.SubmittedBy}}
 	for _, name := range slices.Sorted(maps.Keys(r.Exports)) {
 		rows = append(rows, []string{"export " + name, r.Exports[name]})

@@ -12,17 +12,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fixpoint/internal/deploy/workflow"
+	"fixpoint/internal/deploy"
 	"fixpoint/internal/report"
 )
 
-func (c *deployCall) startWorker(ctx context.Context, only string, level slog.Level) (*workflow.Worker, error) {
+func (c *deployCall) startWorker(ctx context.Context, only string, level slog.Level) (*deploy.Worker, error) {
 	// DBOS would take its identity, and a service to call, from these.
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "DBOS__") {
 			os.Unsetenv(name)
 		}
 	}
+	outliveReader()
+	return c.StartWorker(ctx, only, c.logger(level))
+}
+
+func (c *deployCall) logger(level slog.Level) *slog.Logger {
 	if c.config.Verbosity >= 3 {
 		level = slog.LevelDebug
 	}
@@ -30,8 +35,7 @@ func (c *deployCall) startWorker(ctx context.Context, only string, level slog.Le
 	if c.json {
 		handler = slog.NewJSONHandler(c.call.Err, &slog.HandlerOptions{Level: level})
 	}
-	outliveReader()
-	return workflow.Start(ctx, c.Settings, c.Store, only, slog.New(handler))
+	return slog.New(handler)
 }
 
 // startDetachedWorker leaves a worker behind that ends with the deployment.
@@ -49,7 +53,7 @@ func (c *deployCall) startDetachedWorker(id string) error {
 	}
 	defer log.Close()
 	worker := exec.Command(self, "worker", "--only", id)
-	c.config.Prepare(worker)
+	c.Settings.Prepare(worker)
 	worker.Stdout = log
 	worker.Stderr = log
 	worker.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -64,7 +68,7 @@ func (a *app) workerCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "worker [flags]",
 		Short: "Run submitted deploys, and take over those of dead workers",
-		Long: `Run submitted deploys until stopped, and take over those of dead workers. With the state in
+		Long: `Run submitted deploys and schedules until stopped, and take over those of dead workers. With the state in
 PostgreSQL, any number of workers share the deploys and their parallel passes.`,
 		Args: arguments(0, 0),
 	}

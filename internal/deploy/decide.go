@@ -13,8 +13,16 @@ import (
 
 const pollInterval = 50 * time.Millisecond
 
+// A Decision is on a deployment's pause.
+type Decision struct {
+	Approve bool
+	Comment string
+	Review  string // if set, the digest of the review that was read, which must still be the one that is due
+}
+
 // Decide approves or rejects a deployment that is waiting for that. A refused try is audited too.
-func (s *Service) Decide(ctx context.Context, id string, approve bool, comment string) error {
+func (s *Service) Decide(ctx context.Context, id string, decision Decision) error {
+	approve, comment := decision.Approve, decision.Comment
 	var refusal error
 	err := s.Store.Update(ctx, id, func(t *store.Tx, d *store.Deployment) error {
 		if d.Members != nil {
@@ -30,10 +38,16 @@ func (s *Service) Decide(ctx context.Context, id string, approve bool, comment s
 			text = "approved by " + s.Actor
 		}
 		refusal = s.mayDecide(d, gate, approve)
+		if refusal == nil && decision.Review != "" && decision.Review != gate.Review {
+			refusal = fmt.Errorf("%s has moved on from the review %s: see `fixpoint status %[1]s`", id, decision.Review)
+		}
 		if refusal != nil {
 			act.Outcome = "denied"
 			act.Reason = refusal.Error()
 			return t.Audit(ctx, d, act)
+		}
+		if gate.Review != "" {
+			act.Reason = "review " + gate.Review
 		}
 		if approve {
 			gate.ApprovedBy = append(gate.ApprovedBy, s.Actor)

@@ -2,17 +2,17 @@ package deploy
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
-	"fixpoint/internal/deploy/runner"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
-	"fixpoint/internal/deploy/workflow"
+	"fixpoint/internal/deploy/strict"
 )
 
 // A Place is an application in an environment and, if it has several, one of its artifacts.
-type Place struct{ Application, Environment, Artifact string }
+type Place = store.Place
 
 // history returns the deployments of one artifact in a place, the last first.
 func (s *Service) history(ctx context.Context, place Place) ([]*store.Deployment, error) {
@@ -22,7 +22,7 @@ func (s *Service) history(ctx context.Context, place Place) ([]*store.Deployment
 	}
 	history = slices.DeleteFunc(history, func(d *store.Deployment) bool { return place.Artifact != "" && d.Artifact.Name != place.Artifact })
 	if len(history) == 0 {
-		return nil, fmt.Errorf("nothing has been deployed to %s/%s %s", place.Application, place.Environment, place.Artifact)
+		return nil, fmt.Errorf("%w to %s/%s %s", errNothingDeployed, place.Application, place.Environment, place.Artifact)
 	}
 	for _, d := range history {
 		if d.Artifact.Name != history[0].Artifact.Name {
@@ -33,74 +33,71 @@ func (s *Service) history(ctx context.Context, place Place) ([]*store.Deployment
 	return history, nil
 }
 
-// Rollback submits the last successful version that differs from what the hosts last got, with its
-// params of that time, to today's targets.
-func (s *Service) Rollback(ctx context.Context, place Place, options Options) (id string, err error) {
+var errNothingDeployed = errors.New("nothing has been deployed")
+
+func succeeded(d *store.Deployment) bool { return d.Status == store.Succeeded }
+
+// current returns the last deployment that succeeded in a place, and the place's history.
+func (s *Service) current(ctx context.Context, place Place) (*store.Deployment, []*store.Deployment, error) {
 	history, err := s.history(ctx, place)
 	if err != nil {
-		return "", err
+		return nil, nil, err
 	}
-	if !history[0].Ended() {
-		return "", fmt.Errorf("%s has not ended: wait for it, or cancel it first", history[0].ID)
+	if i := slices.IndexFunc(history, succeeded); i >= 0 {
+		return history[i], history, nil
 	}
-	var last *store.Deployment
-	for _, d := range history {
-		if last == nil {
-			last, err = s.ifOnHosts(ctx, d)
-			if err != nil {
-				return "", err
-			}
+	return nil, nil, fmt.Errorf("no deploy to %s/%s has succeeded", place.Application, place.Environment)
+}
+
+// lineage returns the successes of a history that one can go back through, the last first. A
+// rollback is none itself: it takes away those that came after the one that it repeats.
+func lineage(history []*store.Deployment) (line []*store.Deployment) {
+	for _, d := range slices.Backward(history) {
+		if !succeeded(d) {
 			continue
 		}
-		differs := d.Artifact.Version != last.Artifact.Version || d.Artifact.SHA256 != last.Artifact.SHA256
-		if d.Status == store.Succeeded && differs {
-			return s.redeploy(ctx, d, last, options)
+		repeated := slices.IndexFunc(line, func(earlier *store.Deployment) bool {
+			return d.Reverts != "" && earlier.Artifact.Same(d.Artifact)
+		})
+		if repeated >= 0 {
+			line = line[repeated:]
+		} else {
+			line = slices.Insert(line, 0, d)
 		}
 	}
-	return "", fmt.Errorf("%s/%s has no earlier successful version to go back to", place.Application, place.Environment)
+	return line
 }
 
-// ifOnHosts returns d if it has left anything on a host, and else nil.
-func (s *Service) ifOnHosts(ctx context.Context, d *store.Deployment) (*store.Deployment, error) {
-	batches, err := s.Store.Batches(ctx, d.ID, false)
-	for _, batch := range batches {
-		if batch.Touched() && d.Status != store.RolledBack {
-			return d, nil
-		}
-	}
-	return nil, err
+func (s *Service) loader(m *strict.Mistakes) *spec.Loader {
+	return &spec.Loader{WorkDir: s.Settings.WorkDir, Environments: s.Settings.Environments, Mistakes: m}
 }
 
-func (s *Service) redeploy(ctx context.Context, earlier, last *store.Deployment, options Options) (string, error) {
-	then, err := s.Store.Work(ctx, earlier.ID)
+func (s *Service) job(ctx context.Context, id string) (*spec.Job, error) {
+	work, err := s.Store.Work(ctx, id)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	now, err := s.Store.Work(ctx, last.ID)
+	return work.Job, nil
+}
+
+// again returns the job that would deploy an earlier deployment's artifact and params now. newest
+// is the latest deployment to its place, whose descriptor counts where the environment is silent.
+func (s *Service) again(ctx context.Context, earlier, newest *store.Deployment, m *strict.Mistakes) (*spec.Job, error) {
+	then, err := s.job(ctx, earlier.ID)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	job := then.Job
-	job.ID = newID(job, "rollback-")
-	job.Targets = now.Job.Targets
-	job.Rollout = now.Job.Rollout
-	// If the rollback fails, it must not itself be rolled back to the version that is being left.
-	job.OnFailure = spec.Stop
-	job.After = nil
-	job.Imports = nil
-	job.FreezeOverride = ""
-	sub := &submission{jobs: []*spec.Job{job}, reverts: last.ID}
-	if err := sub.name(options); err != nil {
-		return "", err
-	}
-	runs, err := runner.New(s.Settings, workflow.NewID())
+	last, err := s.job(ctx, newest.ID)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	defer runs.Close()
-	if err := runs.Holds(ctx, job); err != nil && !s.Settings.IsShared() { // workers have caches of their own
-		return "", fmt.Errorf("going back to %s: %w", job.Artifact.Label(), err)
+	today := s.loader(m).Today(last)
+	if today.Inventory != nil && last.Inventory != nil {
+		today.Inventory.HostsFrom = last.Inventory.HostsFrom
 	}
-	_, err = s.add(ctx, sub)
-	return sub.id, err
+	job := then.Again(today)
+	if len(then.PostTest) > 0 { // a later version's test may ask for what this one lacks
+		job.PostTest = then.PostTest
+	}
+	return job, nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/deploy/rollout"
 	"fixpoint/internal/deploy/runner"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
@@ -39,19 +38,10 @@ type HostState struct {
 	Marker *runner.Marker `json:"marker,omitempty"`
 }
 
-// Reconcile reads the hosts' markers. With check, or if the deployment wrote none, it also runs the
-// playbook in check mode, and a host that would change has drifted.
+// Reconcile reads the markers of today's targets. With check, or if the deployment wrote none, it
+// also runs the playbook in check mode, and a host that would change has drifted.
 func (s *Service) Reconcile(ctx context.Context, place Place, check bool) (*Reconciliation, error) {
-	history, err := s.history(ctx, place)
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(history, func(d *store.Deployment) bool { return d.Status == store.Succeeded })
-	if i < 0 {
-		return nil, fmt.Errorf("no deploy to %s/%s has succeeded", place.Application, place.Environment)
-	}
-	current := history[i]
-	work, err := s.Store.Work(ctx, current.ID)
+	current, history, err := s.current(ctx, place)
 	if err != nil {
 		return nil, err
 	}
@@ -60,19 +50,25 @@ func (s *Service) Reconcile(ctx context.Context, place Place, check bool) (*Reco
 		return nil, err
 	}
 	defer runs.Close()
-	states := map[string]*HostState{}
-	answer := &Reconciliation{Deployment: current.ID, Artifact: current.Artifact, Hosts: make([]HostState, len(work.Job.Targets))}
-	for i, target := range work.Job.Targets {
-		answer.Hosts[i] = HostState{Host: target.Host, State: InSync}
-		states[target.Host] = &answer.Hosts[i]
+	job, targets, err := s.expected(ctx, runs, current, history[0])
+	if err != nil {
+		return nil, err
 	}
-	marked := work.Job.ParseParams(&strict.Mistakes{}).Marker
+	states := map[string]*HostState{}
+	answer := &Reconciliation{Deployment: current.ID, Artifact: current.Artifact, Hosts: make([]HostState, len(targets))}
+	for i, target := range targets {
+		answer.Hosts[i] = HostState{Host: target.ID(), State: InSync}
+		states[target.ID()] = &answer.Hosts[i]
+	}
+	request := runner.Request{Owner: job.ID, Job: job, Targets: targets}
+	marked := job.ParseParams(&strict.Mistakes{}).Marker
 	if marked {
-		err = compareMarkers(ctx, runs, work.Job, states)
+		err = compareMarkers(ctx, runs, request, states)
 	}
 	needsRun := check || !marked
 	if err == nil && needsRun {
-		err = compareContent(ctx, runs, work, states)
+		request.Memory = s.Store.Memory(job)
+		err = compareContent(ctx, runs, request, states)
 	}
 	err = cmp.Or(ctx.Err(), err)
 	if err != nil {
@@ -86,8 +82,32 @@ func (s *Service) Reconcile(ctx context.Context, place Place, check bool) (*Reco
 	return answer, s.Store.Write(ctx, func(t *store.Tx) error { return t.Audit(ctx, current, act) })
 }
 
-func compareMarkers(ctx context.Context, runs *runner.Runner, job *spec.Job, states map[string]*HostState) error {
-	readings, err := runs.ReadMarkers(ctx, job)
+// expected returns a dry run of the current deployment on today's targets. Of an inventory's hosts,
+// those that its playbook is not for are left out.
+func (s *Service) expected(ctx context.Context, runs *runner.Runner, current, newest *store.Deployment) (*spec.Job, []spec.Target, error) {
+	var mistakes strict.Mistakes
+	job, err := s.again(ctx, current, newest, &mistakes)
+	if err := cmp.Or(err, mistakes.Err()); err != nil {
+		return nil, nil, err
+	}
+	job.DryRun = true
+	if err := workflow.ApplyImports(ctx, s.Store.Reader, job); err != nil || job.Inventory == nil {
+		return job, job.Targets, err
+	}
+	if _, err := runs.ReadInventory(ctx, job); err != nil {
+		return nil, nil, err
+	}
+	idle, err := s.Store.Idle(ctx, current.ID)
+	targets := slices.DeleteFunc(slices.Clone(job.Targets), func(target spec.Target) bool { return slices.Contains(idle, target.ID()) })
+	if err == nil && len(targets) == 0 {
+		err = fmt.Errorf("the playbook of %s is for none of the inventory's hosts", current.ID)
+	}
+	return job, targets, err
+}
+
+func compareMarkers(ctx context.Context, runs *runner.Runner, request runner.Request, states map[string]*HostState) error {
+	job := request.Job
+	readings, err := runs.ReadMarkers(ctx, request)
 	for host, state := range states {
 		reading, asked := readings[host]
 		state.Marker = reading.Marker
@@ -106,24 +126,28 @@ func compareMarkers(ctx context.Context, runs *runner.Runner, job *spec.Job, sta
 	return err
 }
 
-// compareContent goes batch by batch, as the deploy did, since templates see only their batch.
-func compareContent(ctx context.Context, runs *runner.Runner, work *store.Work, states map[string]*HostState) error {
-	work.Job.DryRun = true
-	for _, batch := range rollout.Batches(work.Stages...) {
-		result := runs.Run(ctx, runner.Request{Owner: work.Job.ID, Job: work.Job, Targets: batch.Targets})
-		if result.Error != "" && len(result.Hosts) == 0 {
-			return fmt.Errorf("checking the hosts: %s", result.Error)
-		}
-		for _, host := range result.Hosts {
-			switch state := states[host.Host]; {
-			case state == nil || state.State != InSync:
-			case len(host.Changes) > 0:
-				state.State = Drifted
-				state.Detail = "these tasks would change it: " + strings.Join(host.Changes, ", ")
-			case result.Error != "": // the failure of one host may have cut the others short
-				state.State = Unknown
-				state.Detail = cmp.Or(host.Failure, result.Error)
-			}
+// compareContent leaves a host in sync only if it was seen to be.
+func compareContent(ctx context.Context, runs *runner.Runner, request runner.Request, states map[string]*HostState) error {
+	result := runs.Run(ctx, request)
+	if result.Error != "" && len(result.Hosts) == 0 {
+		return fmt.Errorf("checking the hosts: %s", result.Error)
+	}
+	seen := map[string]runner.Host{}
+	for _, host := range result.Hosts {
+		seen[host.Name] = host
+	}
+	for name, state := range states {
+		switch host, ran := seen[name]; {
+		case state.State != InSync:
+		case len(host.Changes) > 0:
+			state.State = Drifted
+			state.Detail = "these tasks would change it: " + strings.Join(host.Changes, ", ")
+		case result.Error != "": // the failure of one host may have cut the others short
+			state.State = Unknown
+			state.Detail = cmp.Or(host.Failure, result.Error)
+		case !ran || slices.Contains(result.Idle, name):
+			state.State = Missing
+			state.Detail = "the playbook runs no task on it"
 		}
 	}
 	return nil

@@ -24,7 +24,7 @@ type BatchReport struct {
 	Stage  string   `json:"stage"`
 	Name   string   `json:"name"`
 	Hosts  []string `json:"hosts"`
-	Status string   `json:"status"` // pending, started, succeeded, failed, rolled-back or rollback-failed
+	Status string   `json:"status"` // pending, started, succeeded, idle, failed, rolled-back or rollback-failed
 }
 
 // Report describes a deployment.
@@ -60,13 +60,13 @@ func (s *Service) describe(ctx context.Context, id string) (*Report, error) {
 	for _, stage := range work.Stages {
 		for _, batch := range rollout.Batches(stage) {
 			report.Batches = append(report.Batches, BatchReport{Wave: stage.Wave, Stage: stage.Name, Name: batch.Name,
-				Hosts: spec.Hosts(batch.Targets), Status: batchStatus(done[batch.Name], undone[batch.Name])})
+				Hosts: spec.Hosts(batch.Targets), Status: batchStatus(batch, done[batch.Name], undone[batch.Name])})
 		}
 	}
 	return report, err
 }
 
-func batchStatus(done, undone *store.Batch) string {
+func batchStatus(batch rollout.Batch, done, undone *store.Batch) string {
 	switch {
 	case undone != nil && undone.Result != nil && undone.Result.Error == "":
 		return "rolled-back"
@@ -78,6 +78,8 @@ func batchStatus(done, undone *store.Batch) string {
 		return "started"
 	case done.Result.Error != "":
 		return "failed"
+	case len(done.Result.Idle) == len(batch.Targets):
+		return "idle"
 	}
 	return "succeeded"
 }
@@ -132,7 +134,7 @@ func (s *Service) whyStalled(ctx context.Context, d *store.Deployment, err error
 	case err != nil:
 	case len(workers) == 0:
 		return "No worker is running. Start one with: fixpoint worker"
-	case len(workers) == 1 && !s.Settings.IsShared() && d.Status == store.Waiting:
+	case len(workers) == 1 && !s.Settings.IsShared() && (d.Status == store.Waiting || d.Status == store.Queued):
 		return "Nothing is running what this deploy waits for. Resume that with fixpoint deploy or fixpoint worker, or cancel it."
 	}
 	return ""

@@ -110,7 +110,6 @@ func TestRunHasItsOwnWorld(t *testing.T) {
       tags: wanted
     - fail:
 `)
-	s.write("shop/ansible.cfg", "[defaults]\nnot even ini")
 	s.write("shop/site.yml", strings.Replace(s.read("shop/site.yml"), "  tasks:", "  roles: [extra]\n  tasks:", 1))
 	s.write("extra/defaults/main.yml", "from_role: installed")
 	s.write("extra/meta/main.yml", "dependencies: []")
@@ -122,9 +121,9 @@ func TestRunHasItsOwnWorld(t *testing.T) {
 deploy:
   targets: [host: a, {host: b, labels: {az: eu-1a}}]
   params: {tags: wanted, forks: 7, var.sum: "{{ 1 + 1 }}", galaxy: install}
-rollout: {maxUnavailable: 1}`), 0, "site.yml:10: groups holds only the hosts of one batch", "site.yml:11: run_once")
+rollout: {maxUnavailable: 1}`), 0)
 	s.same("variables", s.read("env"), "HOME PATH TMPDIR TZ")
-	s.same("what the last batch saw", s.read("seen"), "|az_eu_1a|b|2|7|installed")
+	s.same("what the last batch saw", s.read("seen"), "|az_eu_1a|ab|2|7|installed")
 }
 
 func TestHealthGateAndPostTest(t *testing.T) {
@@ -143,8 +142,8 @@ func TestHealthGateAndPostTest(t *testing.T) {
 	broken.Store("/a")
 	s.run("deploy "+s.descriptor("shop", "prod", "1", postTest), 2, "the health gate of canary failed", "answered 503")
 	broken.Store("/all")
-	s.run("deploy "+s.descriptor("shop", "prod", "2", postTest), 2, "rest is healthy", "the post-test failed")
-	s.same("runs", s.read("log"), "a=1 a=2 b=2 c=2")
+	s.run("deploy "+s.descriptor("shop", "prod", "2", postTest), 2, "batch canary#1: the post-test failed")
+	s.same("runs", s.read("log"), "a=1 a=2")
 }
 
 func TestOneDeployAtATimeAndCancel(t *testing.T) {

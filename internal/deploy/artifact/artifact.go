@@ -8,17 +8,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"fixpoint/internal/deploy/secrets"
+	"fixpoint/internal/deploy/spec"
+	"fixpoint/internal/load/config"
 )
 
 const (
-	maxBytes        = 512 << 20 // packed, and unpacked
-	maxEntries      = 20_000
-	downloadTimeout = 30 * time.Minute
+	maxBytes   = 512 << 20 // packed, and unpacked
+	maxEntries = 20_000
 )
 
 // ErrPassing marks a failed download that may work on another try.
@@ -28,51 +31,74 @@ var errTooLarge = fmt.Errorf("an artifact may have up to %d MiB", maxBytes>>20)
 
 // A Cache is a folder of artifacts named by their hash. It lets a deploy go back to a version
 // whose source has since been replaced.
-type Cache string
+type Cache struct {
+	Dir     string
+	World   config.World
+	Sources Sources
+	Vault   *secrets.Session // needed only for sources with a login
+}
 
-func (c Cache) path(sum string) string { return filepath.Join(string(c), sum+".tgz") }
+func (c *Cache) path(sum string) string { return filepath.Join(c.Dir, sum+".tgz") }
 
-// Fetch copies an address, a file or a packed folder into the cache, and returns its hash. It must
-// be wanted, unless that is empty.
-func (c Cache) Fetch(ctx context.Context, source, wanted string) (sum string, err error) {
-	if err := os.MkdirAll(string(c), 0o700); err != nil {
-		return "", err
+// Fetch copies an artifact from its source into the cache, and pins it to its hash and commit. If
+// it has a hash already, the source must still give that.
+func (c *Cache) Fetch(ctx context.Context, a *spec.Artifact) error {
+	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
+		return err
 	}
-	file, err := os.CreateTemp(string(c), ".fetching-")
+	file, err := os.CreateTemp(c.Dir, ".fetching-")
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer os.Remove(file.Name())
 	hash := sha256.New()
-	err = read(ctx, source, &limited{Writer: io.MultiWriter(file, hash)})
+	commit, err := c.read(ctx, *a, &limited{Writer: io.MultiWriter(file, hash)})
 	err = errors.Join(err, file.Close())
 	if err != nil {
-		return "", err
+		return err
 	}
-	sum = hex.EncodeToString(hash.Sum(nil))
-	if wanted != "" && sum != wanted {
-		return "", fmt.Errorf("wrong checksum: %s has the sha256 %s, not %s", source, sum, wanted)
+	sum := hex.EncodeToString(hash.Sum(nil))
+	if a.SHA256 != "" && sum != a.SHA256 {
+		return fmt.Errorf("wrong checksum: %s has the sha256 %s, not %s", a.Source, sum, a.SHA256)
 	}
-	return sum, os.Rename(file.Name(), c.path(sum))
+	a.SHA256 = sum
+	a.Commit = commit
+	return os.Rename(file.Name(), c.path(sum))
 }
 
 // Forget removes an artifact that was refused.
-func (c Cache) Forget(sum string) { os.Remove(c.path(sum)) }
+func (c *Cache) Forget(sum string) { os.Remove(c.path(sum)) }
 
-// Unpack extracts the artifact with the hash sum into dir, fetching it unless it is cached and whole.
-func (c Cache) Unpack(ctx context.Context, source, sum, dir string) error {
+// Unpack extracts a pinned artifact into dir, fetching it unless it is cached and whole.
+func (c *Cache) Unpack(ctx context.Context, a spec.Artifact, dir string) error {
 	hash := sha256.New()
-	if read(ctx, c.path(sum), hash) != nil || hex.EncodeToString(hash.Sum(nil)) != sum {
-		if _, err := c.Fetch(ctx, source, sum); err != nil {
+	if copyFile(hash, c.path(a.SHA256)) != nil || hex.EncodeToString(hash.Sum(nil)) != a.SHA256 {
+		if err := c.Fetch(ctx, &a); err != nil {
 			return err
 		}
 	}
-	file, err := os.Open(c.path(sum))
+	file, err := os.Open(c.path(a.SHA256))
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	return unpack(file, dir)
+}
+
+// Unused returns the paths of the files in the cache that were fetched before a moment and are none of the artifacts in used.
+func (c *Cache) Unused(used map[string]bool, before time.Time) (paths []string, err error) {
+	entries, err := os.ReadDir(c.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		sum, isArtifact := strings.CutSuffix(entry.Name(), ".tgz")
+		isOurs := isArtifact && len(sum) == 2*sha256.Size || strings.HasPrefix(entry.Name(), ".fetching-")
+		if info, err := entry.Info(); err == nil && isOurs && !used[sum] && info.ModTime().Before(before) {
+			paths = append(paths, filepath.Join(c.Dir, entry.Name()))
+		}
+	}
+	return paths, err
 }
 
 // Root returns the folder that playbook is in relation to: dir, or the only folder in it.
@@ -102,26 +128,36 @@ func (l *limited) Write(data []byte) (int, error) {
 	return l.Writer.Write(data)
 }
 
-func read(ctx context.Context, source string, to io.Writer) error {
-	if strings.Contains(source, "://") {
-		return download(ctx, source, to)
+func (c *Cache) read(ctx context.Context, a spec.Artifact, to io.Writer) (commit string, err error) {
+	source, err := c.Sources.find(a.Source)
+	switch {
+	case err != nil:
+		return "", err
+	case a.IsGit():
+		return c.clone(ctx, a, source, to)
+	case strings.Contains(a.Source, "://"):
+		return "", c.download(ctx, a.Source, source, to)
 	}
-	info, err := os.Stat(source)
+	return "", readLocal(a.Source, to)
+}
+
+func readLocal(path string, to io.Writer) error {
+	info, err := os.Stat(path)
 	switch {
 	case err != nil:
 		return err
 	case info.IsDir():
-		folder, err := ReadFolder(source, "", nil)
+		folder, err := ReadFolder(path, "", nil)
 		if err != nil {
 			return err
 		}
 		return folder.Pack(to)
 	case !info.Mode().IsRegular():
-		return fmt.Errorf("%s is no file or folder", source)
+		return fmt.Errorf("%s is no file or folder", path)
 	case info.Size() > maxBytes:
 		return errTooLarge
 	}
-	return copyFile(to, source)
+	return copyFile(to, path)
 }
 
 func copyFile(to io.Writer, path string) error {
@@ -131,31 +167,5 @@ func copyFile(to io.Writer, path string) error {
 	}
 	defer file.Close()
 	_, err = io.Copy(to, file)
-	return err
-}
-
-func download(ctx context.Context, address string, to io.Writer) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Accept-Encoding", "identity") // or a .tgz served as gzip-encoded would arrive unpacked
-	response, err := (&http.Client{Timeout: downloadTimeout}).Do(request)
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrPassing, err)
-	}
-	defer response.Body.Close()
-	switch status := response.StatusCode; {
-	case status >= 500 || status == http.StatusTooManyRequests:
-		return fmt.Errorf("%w: %s answered %d", ErrPassing, address, status)
-	case status != http.StatusOK:
-		return fmt.Errorf("%s answered %d", address, status)
-	case response.ContentLength > maxBytes:
-		return errTooLarge
-	}
-	_, err = io.Copy(to, response.Body)
-	if err != nil && !errors.Is(err, errTooLarge) {
-		return fmt.Errorf("%w: %w", ErrPassing, err)
-	}
 	return err
 }

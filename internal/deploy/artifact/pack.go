@@ -28,6 +28,7 @@ type Folder struct {
 type entry struct {
 	name string
 	info fs.FileInfo
+	link string // where it leads, if it is one
 }
 
 // ReadFolder lists what dir would pack to. That is all but .git, .fixpoint, the file at the path
@@ -84,7 +85,7 @@ func walk(dir, output string) (found []entry, err error) {
 			return fmt.Errorf("an artifact may have up to %d entries", maxEntries)
 		}
 		info, err := e.Info()
-		found = append(found, entry{filepath.ToSlash(name), info})
+		found = append(found, entry{name: filepath.ToSlash(name), info: info})
 		return err
 	})
 	return found, err
@@ -93,7 +94,10 @@ func walk(dir, output string) (found []entry, err error) {
 // findPasswords identifies password files by inode, so that no other path to one gets past.
 func findPasswords(dir string, found []entry, paths []string) (passwords []fs.FileInfo, err error) {
 	for _, e := range found {
-		if e.info.Name() != "ansible.cfg" || !e.info.Mode().IsRegular() {
+		if e.info.Name() != "ansible.cfg" {
+			continue
+		}
+		if info, err := os.Stat(filepath.Join(dir, e.name)); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
 		named, err := config.PasswordFilesIn(filepath.Join(dir, e.name))
@@ -113,15 +117,39 @@ func findPasswords(dir string, found []entry, paths []string) (passwords []fs.Fi
 }
 
 func (f *Folder) add(e entry) error {
-	if e.info.IsDir() {
+	switch path := filepath.Join(f.dir, e.name); {
+	case e.info.IsDir():
 		e.name += "/"
-	} else if !e.info.Mode().IsRegular() {
-		return fmt.Errorf("%s is a link or a special file, which an artifact may not hold", filepath.Join(f.dir, e.name))
+	case e.info.Mode()&fs.ModeSymlink != 0:
+		return f.addLink(e)
+	case !e.info.Mode().IsRegular():
+		return fmt.Errorf("%s is a special file, which an artifact may not hold", path)
 	}
 	f.entries = append(f.entries, e)
 	if isPrivate(e.info.Mode()) && !f.inPrivateFolder(e.name) {
 		f.Private = append(f.Private, e.name)
 	}
+	return nil
+}
+
+// addLink takes a relative link that stays inside, also by way of other links.
+func (f *Folder) addLink(e entry) (err error) {
+	path := filepath.Join(f.dir, e.name)
+	e.link, err = os.Readlink(path)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(f.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	_, err = root.Stat(e.name)
+	escapes := err != nil && !errors.Is(err, fs.ErrNotExist)
+	if escapes || filepath.IsAbs(e.link) || !filepath.IsLocal(filepath.Join(filepath.Dir(e.name), e.link)) {
+		return fmt.Errorf("%s is a link that is absolute or leads outside the folder, which an artifact may not hold", path)
+	}
+	f.entries = append(f.entries, e)
 	return nil
 }
 
@@ -168,14 +196,18 @@ func (f *Folder) Pack(to io.Writer) error {
 	out := tar.NewWriter(zipped)
 	for _, e := range f.entries {
 		header := &tar.Header{Name: e.name, Typeflag: tar.TypeDir, Mode: int64(packedMode(e.info.Mode())), ModTime: time.Unix(0, 0)}
-		if !e.info.IsDir() {
+		if e.link != "" {
+			header.Typeflag = tar.TypeSymlink
+			header.Linkname = e.link
+			header.Mode = 0o777
+		} else if !e.info.IsDir() {
 			header.Typeflag = tar.TypeReg
 			header.Size = e.info.Size()
 		}
 		if err := out.WriteHeader(header); err != nil {
 			return err
 		}
-		if e.info.IsDir() {
+		if header.Typeflag != tar.TypeReg {
 			continue
 		}
 		if err := copyFile(out, filepath.Join(f.dir, e.name)); err != nil {

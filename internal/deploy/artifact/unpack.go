@@ -14,7 +14,7 @@ import (
 
 // unpack extracts an archive into dir, which other users must not be able to reach.
 func unpack(archive *os.File, dir string) error {
-	if err := untar.Extract(archive, dir, untar.Options{MaxBytes: maxBytes, MaxEntries: maxEntries, RefuseLinks: true}); err != nil {
+	if err := untar.Extract(archive, dir, untar.Options{MaxBytes: maxBytes, MaxEntries: maxEntries}); err != nil {
 		return fmt.Errorf("the artifact is refused: %w", err)
 	}
 	return keepPrivate(archive, dir)
@@ -41,7 +41,7 @@ func keepPrivate(archive io.ReaderAt, dir string) error {
 			return err
 		}
 		mode := header.FileInfo().Mode()
-		if header.Typeflag == tar.TypeXGlobalHeader || !isPrivate(mode) {
+		if header.Typeflag == tar.TypeXGlobalHeader || header.Typeflag == tar.TypeSymlink || !isPrivate(mode) {
 			continue
 		}
 		if err := root.Chmod(path.Clean(header.Name), packedMode(mode)); err != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -47,7 +48,10 @@ func export(e spec.Export, batches []map[string]Output) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		values = spec.Hosts(targets)
+		values = nil
+		for _, target := range targets {
+			values = append(values, target.Host)
+		}
 	}
 	pattern, err := e.Matcher()
 	if err != nil {
@@ -93,7 +97,7 @@ func join(key string, batches []map[string]Output) (string, error) {
 func ParseTargets(text string) (targets []spec.Target, err error) {
 	var items []json.RawMessage
 	if json.Unmarshal([]byte(text), &items) != nil {
-		return nil, errors.New("targets must be a JSON list of hosts, or of {host, port, user, labels}")
+		return nil, errors.New("targets must be a JSON list of hosts, or of {host, name, port, user, labels, groups}")
 	}
 	for _, item := range items {
 		var target spec.Target
@@ -104,6 +108,9 @@ func ParseTargets(text string) (targets []spec.Target, err error) {
 		if err := errors.Join(mistakes.Err(), target.Check()); err != nil {
 			return nil, fmt.Errorf("the target %s: %w", item, err)
 		}
+		if target.Vars != "" || target.BecomePasswordSecret != "" {
+			return nil, fmt.Errorf("the target %s: one that is imported cannot have vars or name a secret", target.ID())
+		}
 		targets = append(targets, target)
 	}
 	return addTargets(nil, targets)
@@ -113,11 +120,11 @@ func addTargets(targets, more []spec.Target) ([]spec.Target, error) {
 	known := map[string]spec.Target{}
 	var all []spec.Target
 	for _, target := range slices.Concat(targets, more) {
-		if earlier, ok := known[target.Host]; !ok {
-			known[target.Host] = target
+		if earlier, ok := known[target.ID()]; !ok {
+			known[target.ID()] = target
 			all = append(all, target)
-		} else if earlier.Port != target.Port || earlier.User != target.User || !maps.Equal(earlier.Labels, target.Labels) {
-			return targets, fmt.Errorf("the host %s is given twice, in different ways", target.Host)
+		} else if !reflect.DeepEqual(earlier, target) {
+			return targets, fmt.Errorf("the host %s is given twice, in different ways", target.ID())
 		}
 	}
 	return all, nil

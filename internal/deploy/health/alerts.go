@@ -20,10 +20,14 @@ type alert struct {
 func (c Checker) firing(ctx context.Context) (alerts []alert, err error) {
 	if c.AlertmanagerURL != "" {
 		const query = "/api/v2/alerts?active=true&silenced=false&inhibited=false"
-		_, err = c.get(ctx, strings.TrimSuffix(c.AlertmanagerURL, "/")+query, &alerts)
+		err = c.get(ctx, strings.TrimSuffix(c.AlertmanagerURL, "/")+query, c.alertmanagerLogin, &alerts)
 	} else {
-		var answer struct{ Data struct{ Alerts []alert } }
-		_, err = c.get(ctx, strings.TrimSuffix(c.PrometheusURL, "/")+"/api/v1/alerts", &answer)
+		var answer struct {
+			reply
+			Data struct{ Alerts []alert }
+		}
+		err = c.get(ctx, strings.TrimSuffix(c.PrometheusURL, "/")+"/api/v1/alerts", c.prometheusLogin, &answer)
+		err = cmp.Or(err, answer.whole())
 		alerts = slices.DeleteFunc(answer.Data.Alerts, func(a alert) bool { return a.State != "firing" })
 	}
 	// Both send an empty list when nothing fires. Without one, something else has answered.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -13,12 +14,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"fixpoint/internal/deploy/rollout"
+	"fixpoint/internal/deploy/secrets"
+	"fixpoint/internal/deploy/settings"
 	"fixpoint/internal/deploy/spec"
+	"fixpoint/internal/deploy/web"
 )
 
 const (
@@ -30,21 +33,32 @@ const (
 type Checker struct {
 	PrometheusURL   string
 	AlertmanagerURL string // without one, alerts are read from Prometheus
-	Timeout         time.Duration
+
+	probes, monitoring                 *http.Client
+	prometheusLogin, alertmanagerLogin web.Login
+	secrets                            *secrets.Resolver
+}
+
+// New returns a checker for one reading by a deployment.
+func New(s *settings.Settings, deployment string) (c Checker, err error) {
+	r := s.Rollout
+	c = Checker{
+		PrometheusURL: r.PrometheusURL, AlertmanagerURL: r.AlertmanagerURL,
+		prometheusLogin: r.PrometheusAuth, alertmanagerLogin: r.AlertmanagerAuth, secrets: s.Secrets(deployment),
+	}
+	c.probes, err = web.Client(s.World, "", r.CheckTimeout)
+	if err != nil {
+		return c, err
+	}
+	c.monitoring, err = web.Client(s.World, r.CAFile, r.CheckTimeout)
+	return c, err
 }
 
 // Read takes one reading for a stage, and returns why it is not healthy.
 func (c Checker) Read(ctx context.Context, job *spec.Job, stage rollout.Stage) error {
 	checks := job.Rollout.Health
-	var probes []spec.Probe
 	targets := rollout.Targets(rollout.Batches(stage))
-	for _, target := range targets {
-		for _, probe := range checks.Probes {
-			probe.URL = strings.ReplaceAll(probe.URL, "{host}", target.Host)
-			probes = append(probes, probe)
-		}
-	}
-	if err := c.Probe(ctx, probes); err != nil {
+	if err := c.Probe(ctx, checks.Probes, targets); err != nil {
 		return err
 	}
 	places := placesOf(targets)
@@ -85,58 +99,104 @@ func quote(text string) string {
 	return quoted[1 : len(quoted)-1]
 }
 
-// Probe returns the first probe that is not answered with its status. Redirects are not followed.
-func (c Checker) Probe(ctx context.Context, probes []spec.Probe) error {
+// Probe asks each address that the probes have for the targets, and returns the first that is not
+// answered with its status. Redirects are not followed.
+func (c Checker) Probe(ctx context.Context, probes []spec.Probe, targets []spec.Target) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelProbes)
-	for _, probe := range probes {
-		group.Go(func() error {
-			status, err := c.get(ctx, probe.URL, nil)
-			if wanted := cmp.Or(probe.ExpectStatus, http.StatusOK); err == nil && status != wanted {
-				return fmt.Errorf("%s answered %d, not %d", probe.URL, status, wanted)
+	asked := map[spec.Probe]bool{}
+	for _, target := range targets {
+		for _, probe := range probes {
+			probe.URL = target.Fill(probe.URL, url.PathEscape)
+			if !asked[probe] {
+				asked[probe] = true
+				group.Go(func() error { return c.probe(ctx, probe) })
 			}
-			return err
-		})
+		}
 	}
 	return group.Wait()
 }
 
-func (c Checker) get(ctx context.Context, address string, answer any) (status int, err error) {
+func (c Checker) probe(ctx context.Context, probe spec.Probe) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, probe.URL, nil)
+	if err != nil {
+		return err
+	}
+	response, err := c.probes.Do(request)
+	if err != nil {
+		return err
+	}
+	response.Body.Close()
+	if wanted := cmp.Or(probe.ExpectStatus, http.StatusOK); response.StatusCode != wanted {
+		return fmt.Errorf("%s answered %d, not %d", probe.URL, response.StatusCode, wanted)
+	}
+	return nil
+}
+
+func (c Checker) get(ctx context.Context, address string, login web.Login, answer any) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	client := http.Client{Timeout: c.Timeout, Transport: &http.Transport{DisableKeepAlives: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
+	request.Header, err = login.Resolve(ctx, c.secrets)
 	if err != nil {
-		return 0, err
+		return fmt.Errorf("the login to %s: %w", request.URL.Host, err)
+	}
+	response, err := c.monitoring.Do(request)
+	if err != nil {
+		return err
 	}
 	defer response.Body.Close()
-	if answer == nil {
-		return response.StatusCode, nil
-	}
 	body := io.LimitReader(response.Body, maxAnswer)
-	if response.StatusCode != http.StatusOK {
+	switch status := response.StatusCode; status {
+	case http.StatusOK:
+	case http.StatusUnauthorized, http.StatusForbidden: // the text could repeat the login
+		return fmt.Errorf("%s answered %d: see rollout.prometheus_auth and alertmanager_auth in %s", request.URL.Host, status, settings.File)
+	default:
 		text, _ := io.ReadAll(io.LimitReader(body, 300)) // only to explain
-		return 0, fmt.Errorf("%s answered %d: %q", request.URL.Host, response.StatusCode, text)
+		return fmt.Errorf("%s answered %d: %q", request.URL.Host, status, text)
 	}
 	if err := json.NewDecoder(body).Decode(answer); err != nil {
-		return 0, fmt.Errorf("the answer of %s: %w", request.URL.Host, err)
+		return fmt.Errorf("the answer of %s: %w", request.URL.Host, err)
 	}
-	return response.StatusCode, nil
+	return nil
+}
+
+// A reply is what every answer of Prometheus has beside its data. It warns when a remote store has
+// not answered, as Thanos and Mimir do; VictoriaMetrics says isPartial.
+type reply struct {
+	Status    string
+	Error     string
+	Warnings  []string
+	IsPartial bool
+}
+
+func (r reply) whole() error {
+	switch {
+	case r.Status == "error":
+		return fmt.Errorf("the answer is an error: %.300q", r.Error)
+	case len(r.Warnings) > 0:
+		return fmt.Errorf("the answer may be partial: it warns %.300q", r.Warnings[0])
+	case r.IsPartial:
+		return errors.New("the answer is partial")
+	}
+	return nil
 }
 
 // metric holds every series of the result to the bounds.
 func (c Checker) metric(ctx context.Context, metric spec.Metric) error {
 	var answer struct {
+		reply
 		Data struct {
 			ResultType string
 			Result     json.RawMessage
 		}
 	}
 	address := strings.TrimSuffix(c.PrometheusURL, "/") + "/api/v1/query?query=" + url.QueryEscape(metric.Query)
-	if _, err := c.get(ctx, address, &answer); err != nil {
+	if err := c.get(ctx, address, c.prometheusLogin, &answer); err != nil {
+		return err
+	}
+	if err := answer.whole(); err != nil {
 		return err
 	}
 	series := make([]struct{ Value [2]any }, 1)

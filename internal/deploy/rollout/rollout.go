@@ -76,25 +76,25 @@ func Lay(job *spec.Job, m *strict.Mistakes) (stages []Stage) {
 			m.At(job.Pos(fmt.Sprintf("rollout.waves[%d].select", i)), "%v", err)
 			return nil
 		}
-		targets := slices.DeleteFunc(slices.Clone(job.Targets), func(t spec.Target) bool { return !chosen.Matches(t.Labels) })
+		targets := slices.DeleteFunc(slices.Clone(job.Targets), func(t spec.Target) bool { return !chosen.MatchesTarget(t.Labels, t.Groups) })
 		if len(targets) == 0 {
 			m.At(job.Pos(fmt.Sprintf("rollout.waves[%d]", i)), "the wave %s selects no target", wave.Name)
 			continue
 		}
 		for _, target := range targets {
-			if other, taken := waveOf[target.Host]; taken {
-				m.At(job.Pos("targets."+target.Host), "%s is in two waves, %s and %s", target.Host, other, wave.Name)
+			if other, taken := waveOf[target.ID()]; taken {
+				m.At(job.Pos("targets."+target.ID()), "%s is in two waves, %s and %s", target.ID(), other, wave.Name)
 			} else if wave.By != "" && target.Labels[wave.By] == "" {
-				m.At(job.Pos("targets."+target.Host), "%s needs the label %s, which the wave %s goes by", target.Host, wave.By, wave.Name)
+				m.At(job.Pos("targets."+target.ID()), "%s needs the label %s, which the wave %s goes by", target.ID(), wave.By, wave.Name)
 			}
-			waveOf[target.Host] = wave.Name
+			waveOf[target.ID()] = wave.Name
 		}
 		stages = append(stages, split(r, wave, targets)...)
 		stages[len(stages)-1].Approval = slices.Contains(r.ApprovalsBetween, wave.Name)
 	}
 	for _, target := range job.Targets {
-		if _, ok := waveOf[target.Host]; !ok {
-			m.At(job.Pos("targets."+target.Host), "%s is in no wave", target.Host)
+		if _, ok := waveOf[target.ID()]; !ok {
+			m.At(job.Pos("targets."+target.ID()), "%s is in no wave", target.ID())
 		}
 	}
 	return stages

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"sync"
@@ -49,10 +50,11 @@ func (r *Runner) installationFor(owner, sum string) (*installation, error) {
 	return r.installed[key], nil
 }
 
-// Prune removes what was installed for owners that no longer need it.
+// Prune removes what was installed and gathered for owners that no longer need it.
 func (r *Runner) Prune(needed func(owner string) bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	maps.DeleteFunc(r.facts, func(owner string, _ *factBook) bool { return !needed(owner) })
 	for key, installed := range r.installed {
 		if !needed(installed.owner) {
 			filelock.RemoveAll(installed.dir)

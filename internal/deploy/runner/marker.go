@@ -70,9 +70,10 @@ func (s *session) playOwn(ctx context.Context, text string) error {
 }
 
 func (s *session) writeMarkers(ctx context.Context) error {
-	if !s.params.Marker {
+	if !s.params.Marker || len(s.result.Idle) == len(s.Targets) {
 		return nil
 	}
+	s.run.Project.Inventory.Exclude(s.result.Idle)
 	text, totals := writeMarker, s.result.Hosts
 	if s.Undo && s.Previous == nil {
 		text = removeMarker
@@ -103,20 +104,20 @@ func (s *session) markerRead(host string) (encoded string, found bool) {
 	return result.Text("content"), result.Has("content")
 }
 
-// ReadMarkers asks each of the job's targets for its marker.
-func (r *Runner) ReadMarkers(ctx context.Context, job *spec.Job) (map[string]Reading, error) {
+// ReadMarkers asks each of the request's targets for its marker.
+func (r *Runner) ReadMarkers(ctx context.Context, request Request) (map[string]Reading, error) {
 	readings := map[string]Reading{}
-	result := r.within(ctx, Request{Owner: job.ID, Job: job, Targets: job.Targets}, func(ctx context.Context, s *session) error {
+	result := r.within(ctx, request, func(ctx context.Context, s *session) error {
 		err := s.playOwn(ctx, readMarker)
 		for _, host := range s.result.Hosts {
 			reading := Reading{Problem: host.Failure}
-			if encoded, found := s.markerRead(host.Host); found {
+			if encoded, found := s.markerRead(host.Name); found {
 				content, _ := base64.StdEncoding.DecodeString(encoded) // what is cut short is no JSON either
 				if json.Unmarshal(content, &reading.Marker) != nil || reading.Marker == nil {
 					reading = Reading{Problem: "the marker is not a JSON object with version, deployment and sha256"}
 				}
 			}
-			readings[host.Host] = reading
+			readings[host.Name] = reading
 		}
 		return err
 	})

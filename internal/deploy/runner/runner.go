@@ -1,4 +1,4 @@
-// Package runner runs a job's playbook once, on one batch of targets, in a private world.
+// Package runner runs a job's playbook once, in a private world, on one batch of its inventory.
 package runner
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,11 +26,12 @@ import (
 // A Runner is safe for concurrent use.
 type Runner struct {
 	settings *settings.Settings
-	cache    artifact.Cache
+	cache    *artifact.Cache
 	scratch  *filelock.Lock
 
 	mu        sync.Mutex
 	installed map[string]*installation
+	facts     map[string]*factBook // by owner
 }
 
 // New makes the folder that runs work in, and removes those of processes that were killed.
@@ -38,7 +40,7 @@ func New(s *settings.Settings, name string) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Runner{settings: s, cache: artifact.Cache(filepath.Join(s.Dir(), "artifacts")), scratch: scratch, installed: map[string]*installation{}}, nil
+	return &Runner{settings: s, cache: s.Cache(), scratch: scratch, installed: map[string]*installation{}, facts: map[string]*factBook{}}, nil
 }
 
 // Close removes the runs' folders.
@@ -48,7 +50,9 @@ func (r *Runner) Close() { r.scratch.Release() }
 type Request struct {
 	Owner   string // the deployment or release that it is for
 	Job     *spec.Job
-	Targets []spec.Target
+	Targets []spec.Target // the job's other targets are in the inventory, and take no part
+	Memory  Memory
+	Log     func(Line) // if set, it is told of each task
 	// Undo runs the job's rollback_playbook, and sets the marker to Previous or removes it.
 	Undo     bool
 	Previous *spec.Job
@@ -61,6 +65,8 @@ type Result struct {
 	Permanent bool                    `json:"permanent,omitempty"` // another try would fail too
 	Touched   bool                    `json:"touched"`             // it got as far as the hosts
 	Hosts     []Host                  `json:"hosts,omitempty"`
+	Idle      []string                `json:"idle,omitempty"`    // the targets on which no task ran
+	Drained   []string                `json:"drained,omitempty"` // the members that are left out of the pool
 	Warnings  []string                `json:"warnings,omitempty"`
 	Outputs   map[string]chain.Output `json:"outputs,omitempty"`
 	Plan      *plan.Plan              `json:"plan,omitempty"`
@@ -68,7 +74,8 @@ type Result struct {
 
 // A Host is one host's totals and, if it failed, why.
 type Host struct {
-	Host        string   `json:"host"`
+	Host        string   `json:"host"` // masked
+	Name        string   `json:"-"`
 	OK          int      `json:"ok"`
 	Changed     int      `json:"changed"`
 	Unreachable int      `json:"unreachable"`
@@ -91,10 +98,7 @@ var errPassing = errors.New("")
 // Run runs the playbook and then, if that succeeds, writes the release markers.
 func (r *Runner) Run(ctx context.Context, request Request) Result {
 	return r.within(ctx, request, func(ctx context.Context, s *session) error {
-		name := s.params.Playbook
-		if request.Undo {
-			name = s.params.RollbackPlaybook
-		}
+		name := s.playbook(s.book())
 		converge := s.converge
 		if request.Verify && !request.Job.DryRun {
 			converge = s.convergeAndVerify
@@ -109,13 +113,21 @@ func (r *Runner) Run(ctx context.Context, request Request) Result {
 func (s *session) converge(ctx context.Context, name string) error {
 	err := s.play(ctx, name)
 	s.result.Outputs = s.outputs()
-	if s.watcher.tasks == 0 && err == nil {
-		s.watcher.warn(fmt.Sprintf("%s ran no task on %s: no play matches these hosts, or the tags leave nothing", name, strings.Join(spec.Hosts(s.Targets), ", ")))
-	}
 	if s.Job.Plan {
 		s.result.Plan = s.planner.Plan()
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	s.result.Idle = slices.DeleteFunc(spec.Hosts(s.Targets), func(host string) bool { return s.watcher.reached[host] })
+	if len(s.result.Idle) > 0 {
+		s.watcher.warn(fmt.Sprintf("%s ran no task on %s, which is therefore not deployed: no play matches, or the tags leave nothing", s.book(), strings.Join(s.result.Idle, ", ")))
+	}
+	s.result.Touched = len(s.watcher.reached) > 0
+	if s.spec.Memory == nil || s.Job.DryRun {
+		return nil
+	}
+	return s.forget(s.spec.Memory)
 }
 
 // within opens a private world for work, and words how that ended.
@@ -147,9 +159,7 @@ func (s *session) guard(ctx context.Context, work func(context.Context, *session
 	if err != nil {
 		return err
 	}
-	defer filelock.RemoveAll(s.dir)
-	defer s.series.Close()
-	defer s.closeRun()
+	defer s.close()
 	if err := s.open(ctx); err != nil {
 		return err
 	}

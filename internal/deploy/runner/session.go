@@ -11,11 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/deploy/artifact"
+	"fixpoint/internal/deploy/filelock"
 	"fixpoint/internal/deploy/secrets"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/load/config"
@@ -41,19 +43,41 @@ type session struct {
 	watcher watcher
 	planner plan.Collector
 
-	series run.Series
+	keyring   vault.Keyring
+	hostsFrom string // see findInventory
+	passwords *passwordFiles
+	series    run.Series
+
+	failure atomic.Pointer[error] // see fail
+}
+
+func (s *session) unpacked() string { return filepath.Join(s.dir, "project") }
+
+// book is the playbook that the request is for.
+func (s *session) book() string {
+	if s.Undo {
+		return s.params.RollbackPlaybook
+	}
+	return s.params.Playbook
+}
+
+func (s *session) playbook(name string) string { return filepath.Join(s.root, name) }
+
+// fail returns err, and makes it the run's outcome even if the playbook should pass over it.
+func (s *session) fail(err error) error {
+	s.failure.CompareAndSwap(nil, &err)
+	return err
 }
 
 func (s *session) open(ctx context.Context) (err error) {
-	unpacked := filepath.Join(s.dir, "project")
-	if err := s.cache.Unpack(ctx, s.Job.Artifact.Source, s.Job.Artifact.SHA256, unpacked); err != nil {
+	if err := s.cache.Unpack(ctx, s.Job.Artifact, s.unpacked()); err != nil {
 		return err
 	}
-	s.root, err = artifact.Root(unpacked, s.params.Playbook)
+	s.root, err = artifact.Root(s.unpacked(), s.params.Playbook)
 	if err != nil {
 		return err
 	}
-	s.secrets, err = resolveSecrets(ctx, s.settings.Secrets(), s.Job, s.params)
+	s.secrets, err = resolveSecrets(ctx, s.settings.Secrets(s.Owner), s.Job)
 	if err != nil {
 		return err
 	}
@@ -67,18 +91,29 @@ func (s *session) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	bookDir := filepath.Dir(filepath.Join(s.root, s.params.Playbook))
-	s.spec = run.Spec{
-		Kind: s.kind(), Secrets: s.hidden, Series: &s.series,
-		Inputs: project.Inputs{Config: cfg, ExtraVars: []string{string(written)}, ExtraData: s.plainVars(), Dir: bookDir},
-	}
-	if name := s.params.VaultPasswordSecret; name != "" {
-		s.spec.Keyring.Secrets = []vault.Secret{{ID: vault.DefaultID, Password: strings.TrimSpace(s.secrets[name])}}
+	s.spec = run.Spec{Kind: s.kind(), Secrets: s.hidden, Series: &s.series, Inputs: project.Inputs{
+		Config: cfg, Keyring: s.keyring, ExtraVars: []string{string(written)}, ExtraData: s.plainVars(),
+		Dir: filepath.Dir(s.playbook(s.params.Playbook)),
+	}}
+	if s.Memory != nil {
+		if err := s.openMemory(ctx); err != nil {
+			return err
+		}
 	}
 	if s.Job.Plan {
 		return s.openRun(ctx, nil, &s.planner)
 	}
 	return s.openRun(ctx, nil)
+}
+
+func (s *session) openMemory(ctx context.Context) (err error) {
+	s.passwords = &passwordFiles{session: s}
+	s.spec.WritePassword = func(path, text string, replace bool) error { return s.passwords.write(ctx, path, text, replace) }
+	if err := s.passwords.restore(ctx); err != nil {
+		return err
+	}
+	s.spec.Memory, err = s.recall(ctx)
+	return err
 }
 
 func (s *session) kind() run.Kind {
@@ -94,13 +129,21 @@ func (s *session) kind() run.Kind {
 // openRun starts afresh, with no facts or results, on the connections that are open.
 func (s *session) openRun(ctx context.Context, watching *watch.Options, more ...event.Sink) error {
 	s.spec.Watch = watching
-	opened, err := run.Open(ctx, s.spec, append(event.Sinks{&s.watcher}, more...))
+	sinks := append(event.Sinks{&s.watcher}, more...)
+	if s.Log != nil {
+		sinks = append(sinks, logger{s})
+	}
+	opened, err := run.Open(ctx, s.spec, sinks)
 	if err != nil {
 		return err
 	}
 	s.closeRun()
 	s.run = opened
-	return nil
+	others, err := s.shapeInventory(ctx, opened.Project, spec.Hosts(s.Targets))
+	if len(s.Targets) > 0 && len(others) > 0 {
+		opened.Project.Vars.MissingFacts = s.factsOfOthers(ctx, opened, others)
+	}
+	return err
 }
 
 func (s *session) closeRun() {
@@ -109,10 +152,19 @@ func (s *session) closeRun() {
 	}
 }
 
-// resolveSecrets returns the values of the secrets that params name.
-func resolveSecrets(ctx context.Context, resolver *secrets.Resolver, job *spec.Job, params spec.Params) (values map[string]string, err error) {
+func (s *session) close() {
+	s.closeRun()
+	s.series.Close()
+	if s.passwords != nil {
+		s.passwords.close()
+	}
+	filelock.RemoveAll(s.dir)
+}
+
+// resolveSecrets returns the values of the secrets that a run of the job needs.
+func resolveSecrets(ctx context.Context, resolver *secrets.Resolver, job *spec.Job) (values map[string]string, err error) {
 	values = map[string]string{}
-	for _, name := range params.SecretNames() {
+	for _, name := range job.SecretNames() {
 		values[name], err = resolver.Resolve(ctx, job.Secrets[name])
 		if err != nil {
 			return nil, fmt.Errorf("the secret %s: %w", name, err)
@@ -121,33 +173,23 @@ func resolveSecrets(ctx context.Context, resolver *secrets.Resolver, job *spec.J
 	return values, nil
 }
 
-// configure makes settings that owe nothing to any ansible.cfg, or to the worker's environment.
 func (s *session) configure(ctx context.Context) (*config.Config, error) {
-	home, temp, hosts := filepath.Join(s.dir, "home"), filepath.Join(s.dir, "tmp"), filepath.Join(s.dir, "inventory.json")
-	world := config.World{WorkDir: s.root, Environ: []string{"HOME=" + home, "TMPDIR=" + temp}}
-	for _, name := range []string{"PATH", "TZ", "LANG"} {
-		if text, ok := s.settings.LookupEnv(name); ok {
-			world.Environ = append(world.Environ, name+"="+text)
-		}
-	}
-	if err := errors.Join(os.Mkdir(home, 0o700), os.Mkdir(temp, 0o700), os.WriteFile(hosts, inventory(s.Targets), 0o600)); err != nil {
+	if err := errors.Join(os.Mkdir(s.home(), 0o700), os.Mkdir(filepath.Join(s.dir, "tmp"), 0o700)); err != nil {
 		return nil, err
 	}
-	// Settings are read from a larger environment than the run gets to see.
-	settings := []string{"ANSIBLE_PYTHON_INTERPRETER=auto_silent", "ANSIBLE_INVENTORY_UNPARSED_FAILED=true", "ANSIBLE_HOST_PATTERN_MISMATCH=ignore"}
-	cfg, err := config.LoadFile(config.World{WorkDir: s.root, Environ: append(settings, world.Environ...)}, "")
+	cfg, err := s.readConfig()
 	if err != nil {
 		return nil, err
 	}
-	cfg.World, cfg.Inventory.Sources = world, []string{hosts}
-	cfg.Forks, cfg.RunTags, cfg.SkipTags = cmp.Or(s.params.Forks, cfg.Forks), s.params.Tags, s.params.SkipTags
-	cfg.Become.Enabled = s.params.Become
-	cfg.CollectionsPaths = append(filepath.SplitList(s.settings.CollectionsPath), cfg.CollectionsPaths...)
-	cfg.Connection.HostKeyChecking = !s.settings.InsecureIgnoreHostKey
-	cfg.Connection.SSHArgs = knownHostsOption(s.settings)
-	if name := s.params.SSHKeySecret; name != "" {
-		cfg.Connection.PrivateKey = strings.ReplaceAll(s.secrets[name], "\r\n", "\n") + "\n" // in memory only
+	if err := s.applyParams(cfg); err != nil {
+		return nil, err
 	}
+	var source string
+	source, s.hostsFrom, err = s.findInventory(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	cfg.Inventory.Sources = []string{source}
 	if s.params.Galaxy {
 		return cfg, s.installRequirements(ctx, cfg)
 	}
@@ -173,7 +215,7 @@ func (s *session) plainVars() *value.Dict {
 	return vars
 }
 
-// play runs a playbook of the project, and sets the result's hosts.
+// play runs the playbook at a path, and sets the result's hosts.
 func (s *session) play(ctx context.Context, name string) error {
 	book, err := s.run.Load(name)
 	if err != nil {
@@ -182,10 +224,14 @@ func (s *session) play(ctx context.Context, name string) error {
 	s.result.Touched = true
 	status, err := s.run.Playbook(ctx, book)
 	err = cmp.Or(ctx.Err(), err)
-	if err != nil {
+	if err == nil {
+		s.result.Hosts = s.hosts()
+	}
+	if failure := s.failure.Load(); failure != nil {
+		return *failure
+	} else if err != nil {
 		return err
 	}
-	s.result.Hosts = s.hosts()
 	var failed []string
 	for _, host := range s.result.Hosts {
 		if host.Failed+host.Unreachable > 0 {

@@ -15,9 +15,11 @@ import (
 // convergeAndVerify runs the playbook, and once more, in which it must do nothing.
 func (s *session) convergeAndVerify(ctx context.Context, name string) error {
 	options := verify.Options{Runs: 2, NoCheckMode: true, WorkDir: s.root, ReadFile: os.ReadFile}
+	skipped := s.spec.Config.SkipTags
 	answer, _, err := verify.Verify(options, func(pass verify.Pass, recorder event.Sink) (int, error) {
 		if !pass.First { // the first run is the deploy itself, which leaves out no task for a test's sake
-			s.spec.Config.SkipTags = slices.Concat(s.params.SkipTags, pass.SkipTags)
+			s.spec.Config.SkipTags = slices.Concat(skipped, pass.SkipTags)
+			s.spec.Memory = nil
 		}
 		if err := s.openRun(ctx, &watch.Options{Confirm: pass.Judged, LearnNoise: true}, recorder); err != nil {
 			return 0, err

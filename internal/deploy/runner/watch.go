@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -20,7 +21,7 @@ const (
 // A watcher keeps what a result needs of a run's events. It never looks at a diff.
 type watcher struct {
 	recap    event.Recap
-	tasks    int
+	reached  map[string]bool   // the hosts that a task of the project's was for, even if its condition was false
 	failures map[string]string // the last of each host
 	changes  map[string][]string
 	warnings []string
@@ -50,7 +51,12 @@ func (w *watcher) warn(text string) {
 }
 
 func (w *watcher) result(e *event.Result) {
-	w.tasks++
+	if w.reached == nil {
+		w.reached = map[string]bool{}
+	}
+	if !e.Task.Implicit {
+		w.reached[e.Host] = true
+	}
 	switch {
 	case e.Status == event.Changed && e.Task.CheckMode && !e.IsItem && len(w.changes[e.Host]) < maxListed:
 		w.changes[e.Host] = append(w.changes[e.Host], e.Task.Name)
@@ -68,7 +74,11 @@ func (w *watcher) result(e *event.Result) {
 }
 
 func describe(e *event.Result) string {
-	text := fmt.Sprintf("task %q (%s)", e.Task.Name, e.Task.Pos)
+	return fmt.Sprintf("task %q (%s)", e.Task.Name, e.Task.Pos) + causeOf(e)
+}
+
+// causeOf returns what a failed result says, each part after a colon.
+func causeOf(e *event.Result) (text string) {
 	for _, key := range []string{"censored", "msg", "stderr", "stdout"} {
 		if v := e.Data.Get(key); value.Truth(v) {
 			text += ": " + strings.TrimSpace(value.Str(v))
@@ -90,12 +100,9 @@ func (s *session) mask(text string) string {
 
 func (s *session) hosts() (hosts []Host) {
 	for _, t := range s.watcher.recap.Hosts {
-		host := Host{Host: s.mask(t.Host), OK: t.OK, Changed: t.Changed, Unreachable: t.Unreachable, Failed: t.Failed, Skipped: t.Skipped, Rescued: t.Rescued, Ignored: t.Ignored}
+		host := Host{Host: s.mask(t.Host), Name: t.Host, OK: t.OK, Changed: t.Changed, Unreachable: t.Unreachable, Failed: t.Failed, Skipped: t.Skipped, Rescued: t.Rescued, Ignored: t.Ignored}
 		if t.Failed+t.Unreachable > 0 {
-			host.Failure = s.mask(s.watcher.failures[t.Host])
-			if len(host.Failure) > maxFailureLength {
-				host.Failure = host.Failure[:maxFailureLength] + "..."
-			}
+			host.Failure = shorten(s.mask(s.watcher.failures[t.Host]), maxFailureLength)
 		}
 		for _, name := range s.watcher.changes[t.Host] {
 			host.Changes = append(host.Changes, s.mask(name))
@@ -115,4 +122,13 @@ func (s *session) outputs() map[string]chain.Output {
 		outputs[name] = chain.Output{Text: text, List: !isText && strings.HasPrefix(text, "["), Secret: strings.Contains(text, secret.Stars)}
 	}
 	return outputs
+}
+
+func compactJSON(v value.Value) string {
+	text, err := value.JSONStyle{ItemSeparator: ",", KeySeparator: ":"}.Encode(v)
+	if err != nil {
+		quoted, _ := json.Marshal(value.Str(v)) // a string always encodes
+		return string(quoted)
+	}
+	return text
 }

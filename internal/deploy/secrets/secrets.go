@@ -1,4 +1,4 @@
-// Package secrets resolves references to secrets, and hides their values in text.
+// Package secrets resolves references to secrets.
 package secrets
 
 import (
@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/hashicorp/vault/api"
 
 	"fixpoint/internal/deploy/strict"
 	"fixpoint/internal/load/config"
@@ -17,23 +15,25 @@ import (
 // written by mistake.
 func CheckRef(ref string) error {
 	scheme, rest, _ := strings.Cut(ref, ":")
-	path, field, _ := strings.Cut(rest, "#")
-	isLocal := scheme == "env" || scheme == "file"
-	if isLocal && rest != "" {
+	switch {
+	case (scheme == "env" || scheme == "file") && rest != "":
 		return nil
+	case scheme == "vault":
+		_, err := parseVaultRef(rest)
+		return err
 	}
-	if scheme == "vault" && path != "" && field != "" {
-		return nil
-	}
-	return errors.New("a reference is env:NAME, file:PATH or vault:PATH#FIELD")
+	return errNoRef
 }
 
-// A Resolver reads secrets for one use. It is not safe for concurrent use.
-type Resolver struct {
-	config.World
-	Vault Vault
+var errNoRef = errors.New("a reference is env:NAME, file:PATH or vault:PATH#FIELD")
 
-	client *api.Client
+// A Resolver reads secrets for one use, in which each path of Vault has one answer. It is not safe
+// for concurrent use.
+type Resolver struct {
+	world   config.World
+	vault   *Session
+	owner   string
+	answers map[string]*answer
 }
 
 // Resolve returns a secret's value. A file's final line break is not part of it.
@@ -43,10 +43,10 @@ func (r *Resolver) Resolve(ctx context.Context, ref string) (text string, err er
 	}
 	switch scheme, rest, _ := strings.Cut(ref, ":"); scheme {
 	case "env":
-		text = r.Getenv(rest)
+		text = r.world.Getenv(rest)
 	case "file":
 		var content []byte
-		content, err = strict.ReadFile(r.Abs(rest))
+		content, err = strict.ReadFile(r.world.Abs(rest))
 		text = strings.TrimRight(strings.TrimPrefix(string(content), "\ufeff"), "\r\n")
 	default:
 		text, err = r.fromVault(ctx, rest)

@@ -130,6 +130,28 @@ func (s Selector) Matches(labels map[string]string) bool {
 	return !slices.ContainsFunc(s, func(c condition) bool { return c.pattern.MatchString(labels[c.label]) == c.negated })
 }
 
+// Group is the label that, on a target without one of that name, stands for each of its groups.
+const Group = "group"
+
+// MatchesTarget is Matches for a target. group=a holds if it is in the group a, and group!=a if it is not.
+func (s Selector) MatchesTarget(labels map[string]string, groups []string) bool {
+	_, hasLabel := labels[Group]
+	return !slices.ContainsFunc(s, func(c condition) bool {
+		if c.label == Group && !hasLabel && len(groups) > 0 {
+			return slices.ContainsFunc(groups, c.pattern.MatchString) == c.negated
+		}
+		return c.pattern.MatchString(labels[c.label]) == c.negated
+	})
+}
+
+// Labels returns the labels that there are conditions on.
+func (s Selector) Labels() (labels []string) {
+	for _, c := range s {
+		labels = append(labels, c.label)
+	}
+	return labels
+}
+
 // Names reports whether there is a condition on a label.
 func (s Selector) Names(label string) bool {
 	return slices.ContainsFunc(s, func(c condition) bool { return c.label == label })

@@ -8,19 +8,22 @@ import (
 	"strings"
 	"time"
 
+	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/governance"
 	"fixpoint/internal/deploy/secrets"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/strict"
+	"fixpoint/internal/deploy/web"
 	"fixpoint/internal/load/config"
 )
 
-// File is the settings' name in the working folder.
+// File is the settings' name, at the top of a project.
 const File = "fixpoint.yml"
 
 // Settings are all optional. Paths are absolute once loaded.
 type Settings struct {
-	config.World
+	config.World                            // its WorkDir is the top of the project
+	CalledFrom            string            // the folder in which the command was typed
 	State                 string            `json:"state"`
 	Environments          string            `json:"environments"`
 	KnownHosts            string            `json:"known_hosts"`
@@ -35,23 +38,43 @@ type Settings struct {
 		Delay    time.Duration `json:"delay"` // doubles each time
 	} `json:"retries"`
 	Rollout struct {
-		PrometheusURL   string        `json:"prometheus_url"`
-		AlertmanagerURL string        `json:"alertmanager_url"`
-		CheckTimeout    time.Duration `json:"check_timeout"`
+		PrometheusURL    string        `json:"prometheus_url"`
+		AlertmanagerURL  string        `json:"alertmanager_url"`
+		CheckTimeout     time.Duration `json:"check_timeout"`
+		PrometheusAuth   web.Login     `json:"prometheus_auth"`
+		AlertmanagerAuth web.Login     `json:"alertmanager_auth"`
+		CAFile           string        `json:"ca_file"`
 	} `json:"rollout"`
 	Audit struct {
 		HMACKeyRef string `json:"hmac_key_ref"`
 	} `json:"audit"`
+	Artifacts artifact.Sources `json:"artifacts"`
+	Callbacks Callbacks        `json:"callbacks"`
+	Retention struct {
+		Age      time.Duration `json:"age"` // zero keeps everything
+		Versions int           `json:"versions"`
+	} `json:"retention"`
+	Passwords struct {
+		KeyRef string `json:"key_ref"`
+	} `json:"passwords"`
+
+	vault *secrets.Session
 }
 
-// Load reads the settings of the world's working folder.
+// Load reads the settings of the project that the world's working folder is in.
 func Load(world config.World) (*Settings, error) {
-	s := &Settings{World: world, State: filepath.Join(".fixpoint", "state.db"), KnownHosts: "~/.ssh/known_hosts",
+	calledFrom := world.WorkDir
+	world.WorkDir, _ = FindTop(calledFrom)
+	s := &Settings{World: world, CalledFrom: calledFrom, State: filepath.Join(".fixpoint", "state.db"), KnownHosts: "~/.ssh/known_hosts",
 		Environments: "envconfig/{application}/{artifact}/{environment}.yml", WorkerTimeout: 30 * time.Second}
 	s.Retries.Download = 3
 	s.Retries.Deploy = 2
 	s.Retries.Delay = time.Second
 	s.Rollout.CheckTimeout = 30 * time.Second
+	s.Artifacts = artifact.Sources{AllowUnlisted: true, Timeout: 30 * time.Minute}
+	s.Callbacks = Callbacks{Timeout: 10 * time.Second, MaxRetries: 3}
+	s.Retention.Age = 90 * 24 * time.Hour
+	s.Retention.Versions = 10
 	text, err := strict.ReadFile(filepath.Join(world.WorkDir, File))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -69,6 +92,7 @@ func Load(world config.World) (*Settings, error) {
 		paths[i] = world.Abs(paths[i])
 	}
 	s.CollectionsPath = strings.Join(paths, ":")
+	s.vault = secrets.NewSession(world, s.Vault)
 	return s, mistakes.Err()
 }
 
@@ -80,9 +104,12 @@ func (s *Settings) IsShared() bool {
 // Dir holds what this machine keeps beside the state: artifacts, and the folders of runs.
 func (s *Settings) Dir() string { return filepath.Join(s.WorkDir, ".fixpoint") }
 
-// Secrets returns what resolves references.
-func (s *Settings) Secrets() *secrets.Resolver {
-	return &secrets.Resolver{World: s.World, Vault: s.Vault}
+// Secrets returns what resolves references for one use by a deployment, or by nobody.
+func (s *Settings) Secrets(deployment string) *secrets.Resolver { return s.vault.Resolver(deployment) }
+
+// Cache returns this machine's artifacts.
+func (s *Settings) Cache() *artifact.Cache {
+	return &artifact.Cache{Dir: filepath.Join(s.Dir(), "artifacts"), World: s.World, Sources: s.Artifacts, Vault: s.vault}
 }
 
 // RetryDelay is the wait after an attempt, counting from 0.
@@ -120,6 +147,7 @@ func (s *Settings) check(doc *strict.Doc) {
 	}
 	refs := map[string]string{
 		"audit.hmac_key_ref":          s.Audit.HMACKeyRef,
+		"passwords.key_ref":           s.Passwords.KeyRef,
 		"vault.token_ref":             s.Vault.TokenRef,
 		"vault.approle.secret_id_ref": s.Vault.AppRole.SecretIDRef,
 	}
@@ -133,5 +161,18 @@ func (s *Settings) check(doc *strict.Doc) {
 	if (s.Vault.AppRole.RoleID == "") != (s.Vault.AppRole.SecretIDRef == "") {
 		doc.Refuse("vault.approle", "vault.approle needs role_id and secret_id_ref")
 	}
+	logins := map[string]web.Login{"rollout.prometheus_auth": s.Rollout.PrometheusAuth, "rollout.alertmanager_auth": s.Rollout.AlertmanagerAuth}
+	for path, login := range logins {
+		if err := login.Check(); err != nil {
+			doc.Refuse(path, "%s: %v", path, err)
+		}
+	}
+	if s.Retention.Versions < 2 {
+		doc.Refuse("retention.versions", "retention.versions must be 2 or more, so that there is one to go back to")
+	}
+	if s.Callbacks.Timeout == 0 || s.Callbacks.MaxRetries < 0 {
+		doc.Refuse("callbacks", "callbacks need a timeout above 0s, and max_retries of 0 or more")
+	}
+	s.Artifacts.Check(doc, "artifacts")
 	s.Governance.Check(doc, "governance")
 }

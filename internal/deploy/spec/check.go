@@ -16,11 +16,7 @@ import (
 	"fixpoint/internal/deploy/strict"
 )
 
-var (
-	namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`) })
-	hostPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,252}$`) })
-	userPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([A-Za-z0-9_][A-Za-z0-9._@\\$-]*)?$`) })
-)
+var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`) })
 
 // IsName reports whether text may be an id, an application or an environment.
 func IsName(text string) bool { return namePattern().MatchString(text) }
@@ -67,8 +63,9 @@ func (d *descriptor) check(doc *strict.Doc) {
 		}
 	}
 	for i, probe := range d.PostTest.HTTP {
-		probe.check(doc, fmt.Sprintf("postTest.http[%d]", i), probe.URL)
+		probe.check(doc, fmt.Sprintf("postTest.http[%d]", i))
 	}
+	d.Schedule.check(doc, d.ID)
 	for name := range d.Steps {
 		if name != "post-test" {
 			doc.Refuse("steps."+name, "the step %q is not supported by fixpoint: only post-test can be switched", name)
@@ -85,6 +82,10 @@ func (a Artifact) check(doc *strict.Doc) {
 	checkName(doc, "artifact.name", a.Name)
 	if a.Source == "" {
 		doc.Refuse("artifact.source", "artifact.source is required")
+	} else if a.IsGit() {
+		if err := checkRepository(a.Source, a.Revision); err != nil {
+			doc.Refuse("artifact.source", "%v", err)
+		}
 	} else if scheme, _, isURL := strings.Cut(a.Source, "://"); isURL && scheme != "file" {
 		if err := CheckURL(a.Source); err != nil {
 			doc.Refuse("artifact.source", "artifact.source, which starts with %s://, %v", scheme, err)
@@ -97,29 +98,36 @@ func (a Artifact) check(doc *strict.Doc) {
 	}
 }
 
-func (p Probe) check(doc *strict.Doc, path, address string) {
-	if err := CheckURL(address); err != nil {
+// checkRepository keeps out what git would take for an option or a helper program, and passwords.
+func checkRepository(source, revision string) error {
+	source = strings.TrimPrefix(source, "git+")
+	if strings.HasPrefix(source, "-") || strings.Contains(source, "::") && !strings.Contains(source, "://") {
+		return errors.New("artifact.source is no address of a git repository")
+	}
+	if strings.HasPrefix(revision, "-") || strings.ContainsAny(revision, ": \t\n*") {
+		return errors.New("artifact.revision must be a branch, a tag or a commit")
+	}
+	if !strings.Contains(source, "://") {
+		return nil
+	}
+	address, err := url.Parse(source)
+	if err != nil || !slices.Contains([]string{"http", "https", "ssh", "git", "file"}, address.Scheme) {
+		return errors.New("a git repository is reached by https, http, ssh, git or file")
+	}
+	if _, hasPassword := address.User.Password(); hasPassword || address.User != nil && address.Scheme != "ssh" {
+		return errors.New("artifact.source must hold no user or password, since it is stored and shown: see artifacts.sources in fixpoint.yml")
+	}
+	return nil
+}
+
+func (p Probe) check(doc *strict.Doc, path string) {
+	if err := CheckTemplate(p.URL); err != nil {
 		doc.Refuse(path+".url", "%s.url %v", path, err)
 	}
 	isStatus := p.ExpectStatus >= 100 && p.ExpectStatus <= 599
 	if p.ExpectStatus != 0 && !isStatus {
 		doc.Refuse(path+".expectStatus", "expectStatus must be between 100 and 599")
 	}
-}
-
-// Check returns what is wrong with a target. Its names reach command lines and addresses.
-func (t Target) Check() error {
-	switch {
-	case strings.Contains(t.Host, ":"):
-		return fmt.Errorf("the host %q has a colon: give the port as port", t.Host)
-	case !hostPattern().MatchString(t.Host):
-		return fmt.Errorf("%q is no host name or IPv4 address", t.Host)
-	case t.Port < 0 || t.Port > 65535:
-		return fmt.Errorf("the port of %s must be between 1 and 65535", t.Host)
-	case !userPattern().MatchString(t.User):
-		return fmt.Errorf("%q is no user name", t.User)
-	}
-	return nil
 }
 
 // Matcher returns the export's pattern, for whole values.
@@ -130,16 +138,24 @@ func (e Export) Matcher() (*regexp.Regexp, error) {
 	return regexp.Compile(`\A(?:` + e.Pattern + `)\z`)
 }
 
+// HasPlacement reports whether the job says where it goes.
+func (j *Job) HasPlacement() bool { return len(j.Targets)+len(j.TargetsFrom) > 0 || j.Inventory != nil }
+
 // check looks at the joined files. missing is the environment's path, if there was no such file.
 func (j *Job) check(m *strict.Mistakes, missing string) {
-	if len(j.Targets)+len(j.TargetsFrom) == 0 && missing != "" {
+	if !j.HasPlacement() && missing != "" {
 		m.At(j.Pos("deploy"), "there are no targets: the descriptor names none, and %s does not exist", missing)
-	} else if len(j.Targets)+len(j.TargetsFrom) == 0 {
-		m.At(j.Pos("deploy"), "there are no targets in the descriptor or the environment")
+	} else if !j.HasPlacement() {
+		m.At(j.Pos("deploy"), "there are no targets or inventory in the descriptor or the environment")
+	} else if j.Inventory != nil && len(j.Targets)+len(j.TargetsFrom) > 0 {
+		m.At(j.Pos("inventory"), "an inventory stands in place of targets: give one or the other")
 	}
 	for _, target := range j.Targets {
 		if err := target.Check(); err != nil {
-			m.At(j.Pos("targets."+target.Host), "%v", err)
+			m.At(j.Pos("targets."+target.ID()), "%v", err)
+		}
+		if name := target.BecomePasswordSecret; name != "" && j.Secrets[name] == "" {
+			m.At(j.Pos("targets."+target.ID()), "the become_password_secret of %s must be the name of an entry in secrets", target.ID())
 		}
 	}
 	for name, ref := range j.Secrets {
@@ -151,6 +167,7 @@ func (j *Job) check(m *strict.Mistakes, missing string) {
 	}
 	j.ParseParams(m)
 	j.checkImports(m)
+	j.checkPool(m)
 	for name, export := range j.Exports {
 		pos := j.Pos("exports." + name)
 		if key, ok := strings.CutPrefix(export.From, "deploy."); !ok || key == "" {
@@ -209,6 +226,9 @@ func (j *Job) checkImportsAreAwaited(m *strict.Mistakes) {
 // CanBeFetched reports whether an artifact is written well enough to look at its content.
 func (a Artifact) CanBeFetched() bool {
 	validSource := filepath.IsAbs(a.Source) || CheckURL(a.Source) == nil
+	if a.IsGit() {
+		validSource = checkRepository(a.Source, a.Revision) == nil
+	}
 	validHash := a.SHA256 == "" || len(a.SHA256) == 64
 	return a.Type == "ansible" && validSource && validHash
 }

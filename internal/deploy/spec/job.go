@@ -4,6 +4,8 @@ package spec
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"fixpoint/internal/core/fault"
@@ -18,6 +20,7 @@ type Job struct {
 	Artifact       Artifact          `json:"artifact"`
 	Secrets        map[string]string `json:"secrets,omitempty"` // references, by name
 	Targets        []Target          `json:"targets,omitempty"`
+	Inventory      *Inventory        `json:"inventory,omitempty"` // it gives the targets, once it is read
 	Params         map[string]string `json:"params,omitempty"`
 	Imported       []string          `json:"imported,omitempty"` // the params that came from imports
 	TargetsFrom    []From            `json:"targetsFrom,omitempty"`
@@ -32,6 +35,13 @@ type Job struct {
 	DryRun         bool              `json:"dryRun,omitempty"`
 	Plan           bool              `json:"plan,omitempty"`
 	FreezeOverride string            `json:"freezeOverride,omitempty"`
+	ReplaceNewer   bool              `json:"replaceNewer,omitempty"` // it goes ahead even if it was overtaken
+	Repeats        string            `json:"repeats,omitempty"`      // the deployment that a rollback goes back to
+	Schedule       Schedule          `json:"schedule,omitzero"`
+	Callbacks      []Callback        `json:"callbacks,omitempty"`
+	Pool           *Pool             `json:"pool,omitempty"`
+	// Own is the parts that the descriptor added to its environment. Format 1 of the state lacks it.
+	Own *Job `json:"own,omitempty"`
 
 	origins map[string]origin // lost once stored
 }
@@ -60,26 +70,35 @@ type Artifact struct {
 	Version string `json:"version,omitempty"`
 	Source  string `json:"source"`
 	SHA256  string `json:"sha256,omitempty"`
+	// Revision is a branch, tag or commit of a git repository, and Commit what that was at the submission.
+	Revision string `json:"revision,omitempty"`
+	Commit   string `json:"commit,omitempty"`
 }
 
-// Label is the version or, without one, the start of the hash.
-func (a Artifact) Label() string { return cmp.Or(a.Version, a.SHA256[:min(len(a.SHA256), 12)]) }
-
-// A Target is a host.
-type Target struct {
-	Host   string            `json:"host"`
-	Port   int               `json:"port,omitempty"`
-	User   string            `json:"user,omitempty"`
-	Labels map[string]string `json:"labels,omitempty"`
+// Label is the version or, without one, the start of the commit or hash.
+func (a Artifact) Label() string {
+	sum := cmp.Or(a.Commit, a.SHA256)
+	return cmp.Or(a.Version, sum[:min(len(sum), 12)])
 }
 
-// Hosts returns the targets' names.
-func Hosts(targets []Target) []string {
-	hosts := make([]string, len(targets))
-	for i, target := range targets {
-		hosts[i] = target.Host
-	}
-	return hosts
+// Same reports whether two artifacts are one release.
+func (a Artifact) Same(other Artifact) bool {
+	return a.Name == other.Name && a.Version == other.Version && a.SHA256 == other.SHA256
+}
+
+// IsGit reports whether the source is a repository.
+func (a Artifact) IsGit() bool {
+	starts := func(prefix string) bool { return strings.HasPrefix(a.Source, prefix) }
+	return a.Revision != "" || strings.HasSuffix(a.Source, ".git") || slices.ContainsFunc([]string{"git+", "git@", "git://", "ssh://"}, starts)
+}
+
+// An Inventory is one of Ansible's, in the artifact or else beside the environment.
+type Inventory struct {
+	Path    string `json:"path"`              // as written
+	Outside string `json:"outside,omitempty"` // where it is if the artifact lacks it
+	Limit   string `json:"limit,omitempty"`
+	// HostsFrom is the newer artifact whose inventory says which hosts there are, when an older one is deployed again.
+	HostsFrom *Artifact `json:"hostsFrom,omitempty"`
 }
 
 // From names one export of an import.

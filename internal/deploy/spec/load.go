@@ -20,10 +20,12 @@ type secret struct {
 
 // placement is what a descriptor has under deploy, and an environment at its top.
 type placement struct {
-	Plugin  string            `json:"plugin"`
-	Policy  string            `json:"policy"`
-	Targets []Target          `json:"targets"`
-	Params  map[string]string `json:"params"`
+	Plugin    string            `json:"plugin"`
+	Policy    string            `json:"policy"`
+	Targets   []Target          `json:"targets"`
+	Params    map[string]string `json:"params"`
+	Inventory string            `json:"inventory"`
+	Limit     string            `json:"limit"`
 }
 
 // common is what both files have at their top.
@@ -37,7 +39,7 @@ type common struct {
 		On      strict.Unsupported `json:"on"`
 		Locator strict.Unsupported `json:"locator"`
 	} `json:"rollback"`
-	Traffic strict.Unsupported `json:"traffic"`
+	Callbacks []Callback `json:"callbacks"`
 }
 
 type descriptor struct {
@@ -62,16 +64,20 @@ type descriptor struct {
 	Steps      map[string]bool    `json:"steps"`
 	Tenant     strict.Unsupported `json:"tenant"`
 	Tenants    strict.Unsupported `json:"tenants"`
-	Schedule   strict.Unsupported `json:"schedule"`
-	Callbacks  strict.Unsupported `json:"callbacks"`
+	Schedule   Schedule           `json:"schedule"`
+	Traffic    strict.Unsupported `json:"traffic"`
 	StepParams strict.Unsupported `json:"stepParams"`
 }
 
 type environment struct {
 	common
 	placement
-	TargetsFrom  []From             `json:"targets_from"`
-	ParamsFrom   map[string]From    `json:"params_from"`
+	TargetsFrom []From          `json:"targets_from"`
+	ParamsFrom  map[string]From `json:"params_from"`
+	Traffic     struct {
+		Pool   *Pool              `json:"pool"`
+		Router strict.Unsupported `json:"router"`
+	} `json:"traffic"`
 	StepParams   strict.Unsupported `json:"step_params"`
 	Tenancy      strict.Unsupported `json:"tenancy"`
 	TenantParams strict.Unsupported `json:"tenant_params"`
@@ -129,29 +135,53 @@ func (l *Loader) job(text []byte, path string) *Job {
 	if doc == nil {
 		return nil
 	}
-	job := &Job{
-		ID: d.ID, Application: d.Application, Environment: d.Environment, Artifact: d.Artifact, PostTest: d.PostTest.HTTP,
-		After: d.After, AfterTimeout: cmp.Or(d.AfterTimeout, 24*time.Hour), DryRun: d.DryRun, FreezeOverride: strings.TrimSpace(d.FreezeOverride),
-		Secrets: map[string]string{}, Params: map[string]string{}, ParamsFrom: map[string]From{},
-		Imports: map[string]Import{}, Exports: map[string]Export{},
-		origins: map[string]origin{"": {doc, ""}},
-	}
+	job := newJob(d.Application, d.Environment, d.Artifact)
+	job.ID = d.ID
+	job.PostTest = d.PostTest.HTTP
+	job.After = d.After
+	job.AfterTimeout = cmp.Or(d.AfterTimeout, job.AfterTimeout)
+	job.DryRun = d.DryRun
+	job.FreezeOverride = strings.TrimSpace(d.FreezeOverride)
+	job.Schedule = d.Schedule
+	job.origins[""] = origin{doc, ""}
 	d.check(doc)
 	job.Artifact.SHA256 = strings.ToLower(job.Artifact.SHA256)
-	if source := strings.TrimPrefix(d.Artifact.Source, "file://"); source != "" && !strings.Contains(source, "://") {
-		job.Artifact.Source = l.beside(path, source)
-	}
+	job.Artifact.Source = l.source(path, d.Artifact)
 	if enabled, set := d.Steps["post-test"]; set && !enabled {
 		job.PostTest = nil
 	}
 	m := merger{Loader: l, job: job}
-	missing, readable := m.environment(&d)
+	missing, readable := m.environment()
 	m.doc = doc
 	m.add(d.common, d.Deploy.placement, "deploy.")
 	m.addFrom(d.Deploy.TargetsFrom, "deploy.targetsFrom", d.Deploy.ParamsFrom, "deploy.paramsFrom")
 	m.decideOnFailure()
+	job.Own = m.own()
 	if readable {
 		job.check(l.Mistakes, missing)
 	}
 	return job
+}
+
+func newJob(application, environment string, artifact Artifact) *Job {
+	return &Job{
+		Application: application, Environment: environment, Artifact: artifact, AfterTimeout: 24 * time.Hour,
+		Secrets: map[string]string{}, Params: map[string]string{}, ParamsFrom: map[string]From{},
+		Imports: map[string]Import{}, Exports: map[string]Export{}, origins: map[string]origin{},
+	}
+}
+
+// source makes an artifact's source absolute, if it is on this machine.
+func (l *Loader) source(file string, a Artifact) string {
+	rest, marked := strings.CutPrefix(a.Source, "git+")
+	rest = strings.TrimPrefix(rest, "file://")
+	host, _, hasColon := strings.Cut(rest, ":")
+	overSSH := a.IsGit() && hasColon && !strings.Contains(host, "/")
+	switch {
+	case rest == "" || strings.Contains(rest, "://") || overSSH:
+		return a.Source
+	case marked:
+		return "git+" + l.beside(file, rest)
+	}
+	return l.beside(file, rest)
 }

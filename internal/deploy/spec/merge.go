@@ -22,7 +22,8 @@ type merger struct {
 }
 
 // environment adds the environment's file. It returns the path if there is none.
-func (m *merger) environment(d *descriptor) (missing string, readable bool) {
+func (m *merger) environment() (missing string, readable bool) {
+	d := m.job
 	if !IsName(d.Application) || !IsName(d.Environment) || !IsName(d.Artifact.Name) {
 		return "", false
 	}
@@ -46,6 +47,9 @@ func (m *merger) environment(d *descriptor) (missing string, readable bool) {
 	}
 	m.add(env.common, env.placement, "")
 	m.addFrom(env.TargetsFrom, "targets_from", env.ParamsFrom, "params_from")
+	if env.Traffic.Pool != nil && m.claim("pool", "traffic.pool", nil, nil) {
+		m.job.Pool = env.Traffic.Pool
+	}
 	return "", true
 }
 
@@ -80,6 +84,7 @@ func (m *merger) add(c common, p placement, prefix string) {
 		m.doc.Refuse(prefix+"policy", "the policy %q is not supported by fixpoint: only default is", p.Policy)
 	}
 	m.addTargets(p.Targets, prefix+"targets")
+	m.addInventory(p, prefix)
 	for i, s := range c.Secrets {
 		if file, ok := strings.CutPrefix(s.Ref, "file:"); ok && file != "" {
 			s.Ref = "file:" + m.beside(m.doc.File, file) // a worker may run it from another folder
@@ -88,6 +93,7 @@ func (m *merger) add(c common, p placement, prefix string) {
 			job.Secrets[s.Name] = s.Ref
 		}
 	}
+	m.addCallbacks(c)
 	for name, source := range c.Imports {
 		if source.Terraform != "" {
 			source.Terraform = m.beside(m.doc.File, source.Terraform)
@@ -109,15 +115,48 @@ func (m *merger) add(c common, p placement, prefix string) {
 func (m *merger) addTargets(targets []Target, path string) {
 	known := map[string]Target{}
 	for _, target := range m.job.Targets {
-		known[target.Host] = target
+		known[target.ID()] = target
 	}
 	for i, target := range targets {
-		if m.claim("targets."+target.Host, fmt.Sprintf("%s[%d]", path, i), known[target.Host], target) {
+		if m.claim("targets."+target.ID(), fmt.Sprintf("%s[%d]", path, i), known[target.ID()], target) {
 			m.job.Targets = append(m.job.Targets, target)
 		}
 	}
 	if len(targets) > 0 && len(targets) < len(known) && len(m.job.Targets) == len(known) {
 		m.doc.Refuse(path, "%s repeats only some of the environment's targets, but a deploy goes to all of them", path)
+	}
+}
+
+func (m *merger) addInventory(p placement, prefix string) {
+	if p.Inventory == "" {
+		if p.Limit != "" {
+			m.doc.Refuse(prefix+"limit", "limit chooses among the hosts of an inventory, and stands beside it")
+		}
+		return
+	}
+	given := &Inventory{Path: p.Inventory, Outside: m.beside(m.doc.File, p.Inventory), Limit: p.Limit}
+	if known := m.job.Inventory; known != nil {
+		given.Outside = known.Outside
+	}
+	if m.claim("inventory", prefix+"inventory", m.job.Inventory, given) {
+		m.job.Inventory = given
+	}
+}
+
+// addCallbacks lets a file send only its own secrets, so that a descriptor cannot post the environment's keys.
+func (m *merger) addCallbacks(c common) {
+	for i, callback := range c.Callbacks {
+		path := fmt.Sprintf("callbacks[%d]", i)
+		callback.check(m.doc, path)
+		if name := callback.Auth.Secret; name != "" && m.job.origins["secrets."+name].doc != m.doc {
+			m.doc.Refuse(path+".auth.secret", "a callback's secret must be the name of an entry in the secrets of the same file, and of no other")
+		}
+		if m.claim("callbacks."+callback.URL, path, m.job.callback(callback.URL), &callback) {
+			m.job.Callbacks = append(m.job.Callbacks, callback)
+		}
+	}
+	if len(c.Callbacks) > maxCallbacks {
+		m.doc.Refuse("callbacks", "there may be up to %d callbacks", maxCallbacks)
 	}
 }
 

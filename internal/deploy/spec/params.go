@@ -20,6 +20,8 @@ import (
 type Params struct {
 	Playbook, RollbackPlaybook        string
 	SSHKeySecret, VaultPasswordSecret string
+	BecomePasswordSecret              string
+	IgnoredSettings                   []string // keys of the artifact's ansible.cfg
 	Become, Galaxy, Marker            bool
 	Forks                             int
 	Tags, SkipTags                    []string
@@ -30,7 +32,7 @@ type Params struct {
 
 func checkParamName(name string) error {
 	known := []string{"playbook", "rollback_playbook", "ssh_key_secret", "vault_password_secret", "become", "forks",
-		"tags", "skip_tags", "timeout", "galaxy", "release_marker", "release_marker_dir"}
+		"tags", "skip_tags", "timeout", "galaxy", "release_marker", "release_marker_dir", "become_password_secret", "ignore_settings"}
 	kind, variable, dotted := strings.Cut(name, ".")
 	switch {
 	case slices.Contains(known, name):
@@ -62,10 +64,24 @@ func (j *Job) ParseParams(m *strict.Mistakes) Params {
 	return p
 }
 
-// SecretNames returns the secrets that a run needs.
-func (p Params) SecretNames() []string {
-	names := append(slices.Sorted(maps.Values(p.SecretVars)), p.SSHKeySecret, p.VaultPasswordSecret)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+// SecretNames returns the secrets that a run of the job needs.
+func (j *Job) SecretNames() []string {
+	var names []string
+	for param, name := range j.Params {
+		if namesSecret(param) {
+			names = append(names, name)
+		}
+	}
+	for _, target := range j.Targets {
+		names = append(names, target.BecomePasswordSecret)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return j.Secrets[name] == "" })
+}
+
+func namesSecret(param string) bool {
+	kind, _, _ := strings.Cut(param, ".")
+	return kind == "secret_var" || strings.HasSuffix(kind, "_secret")
 }
 
 func (p *Params) set(j *Job, name, text string) (err error) {
@@ -101,6 +117,10 @@ func (p *Params) set(j *Job, name, text string) (err error) {
 		p.SSHKeySecret = secret()
 	case "vault_password_secret":
 		p.VaultPasswordSecret = secret()
+	case "become_password_secret":
+		p.BecomePasswordSecret = secret()
+	case "ignore_settings":
+		p.IgnoredSettings = tags
 	case "become":
 		p.Become = flag()
 	case "release_marker":

@@ -57,6 +57,16 @@ type Metric struct {
 	Max   *float64 `json:"max,omitempty"`
 }
 
+// Labels returns those that the rollout reads of a target.
+func (r *Rollout) Labels() []string {
+	labels := []string{"region", "az"}
+	for _, wave := range r.Waves {
+		chosen, _ := selector.ForTargets(wave.Select) // check reports its mistakes
+		labels = append(labels, chosen.Labels()...)
+	}
+	return slices.DeleteFunc(labels, func(label string) bool { return label == selector.Group })
+}
+
 // BatchSize returns how many of a pass's targets go together, or 0 if maxUnavailable is not valid.
 // A percentage is rounded down, to no less than one.
 func (r *Rollout) BatchSize(targets int) int {
@@ -112,7 +122,7 @@ func (h Health) check(doc *strict.Doc, path string) {
 		doc.Refuse(path+".failuresToStop", "failuresToStop must be 1 or more")
 	}
 	for i, probe := range h.Probes {
-		probe.check(doc, fmt.Sprintf("%s.probes[%d]", path, i), strings.ReplaceAll(probe.URL, "{host}", "host"))
+		probe.check(doc, fmt.Sprintf("%s.probes[%d]", path, i))
 	}
 	for i, metric := range h.Metrics {
 		at := fmt.Sprintf("%s.metrics[%d]", path, i)

@@ -78,3 +78,14 @@ func (t *Tx) SaveBatch(ctx context.Context, b *Batch) error {
 		DO UPDATE SET worker = excluded.worker, failed = excluded.failed, record = excluded.record`,
 		b.Deployment, b.Name, number(b.Undo), b.Owner, holder, number(b.Result != nil && b.Result.Error != ""), document{b})
 }
+
+// Idle returns the targets of a deployment's finished batches on which no task ran.
+func (r Reader) Idle(ctx context.Context, deployment string) (idle []string, err error) {
+	batches, err := r.Batches(ctx, deployment, false)
+	for _, batch := range batches {
+		if batch.Result != nil {
+			idle = append(idle, batch.Result.Idle...)
+		}
+	}
+	return idle, err
+}

@@ -17,7 +17,9 @@ type Status string
 // The statuses. From Succeeded on, a deployment has ended.
 const (
 	Queued           Status = "queued"
-	Waiting          Status = "waiting" // for another deployment
+	Scheduled        Status = "scheduled"
+	Waiting          Status = "waiting"  // for another deployment
+	Planning         Status = "planning" // for the approvers
 	AwaitingApproval Status = "awaiting-approval"
 	Frozen           Status = "frozen"
 	Running          Status = "running"
@@ -32,30 +34,44 @@ const (
 
 // A Deployment is a deploy or a composed release. Its JSON is both stored and shown.
 type Deployment struct {
-	ID          string            `json:"id"`
-	Status      Status            `json:"status"`
-	Detail      string            `json:"detail,omitempty"`
-	Application string            `json:"application,omitempty"`
-	Environment string            `json:"environment,omitempty"`
-	Artifact    spec.Artifact     `json:"artifact,omitzero"`
-	DryRun      bool              `json:"dry_run,omitempty"`
-	OnFailure   string            `json:"on_failure"`
-	Members     []string          `json:"members,omitempty"` // of a release, each after those it waits for
-	Release     string            `json:"release,omitempty"` // of a member
-	Reverts     string            `json:"reverts,omitempty"` // of a manual rollback
-	Previous    string            `json:"previous,omitempty"`
-	SubmittedBy string            `json:"submitted_by"`
-	SubmittedAt time.Time         `json:"submitted_at"`
-	StartedAt   time.Time         `json:"started_at,omitzero"`
-	FinishedAt  time.Time         `json:"finished_at,omitzero"`
-	CancelledBy string            `json:"cancelled_by,omitempty"`
-	Rollback    string            `json:"rollback,omitempty"` // how an automatic one ended
-	Gates       []*Gate           `json:"approvals,omitempty"`
-	Exports     map[string]string `json:"exports,omitempty"`
+	ID             string            `json:"id"`
+	Status         Status            `json:"status"`
+	Detail         string            `json:"detail,omitempty"`
+	Application    string            `json:"application,omitempty"`
+	Environment    string            `json:"environment,omitempty"`
+	Artifact       spec.Artifact     `json:"artifact,omitzero"`
+	DryRun         bool              `json:"dry_run,omitempty"`
+	OnFailure      string            `json:"on_failure"`
+	Members        []string          `json:"members,omitempty"`  // of a release, each after those it waits for
+	Release        string            `json:"release,omitempty"`  // of a member
+	Reverts        string            `json:"reverts,omitempty"`  // of a manual rollback
+	Restores       string            `json:"restores,omitempty"` // the deployment that such a rollback repeats
+	Promotes       string            `json:"promotes,omitempty"` // the deployment whose artifact it takes on
+	Schedule       string            `json:"schedule,omitempty"` // that submitted it
+	Previous       string            `json:"previous,omitempty"`
+	SubmittedBy    string            `json:"submitted_by"`
+	SubmittedAt    time.Time         `json:"submitted_at"`
+	StartedAt      time.Time         `json:"started_at,omitzero"`
+	FinishedAt     time.Time         `json:"finished_at,omitzero"`
+	CancelledBy    string            `json:"cancelled_by,omitempty"`
+	Rollback       string            `json:"rollback,omitempty"` // how an automatic one ended
+	RollbackStatus Status            `json:"rollback_status,omitempty"`
+	Gates          []*Gate           `json:"approvals,omitempty"`
+	Exports        map[string]string `json:"exports,omitempty"`
 }
 
 // Ended reports whether nothing more will happen.
 func (d *Deployment) Ended() bool { return !d.FinishedAt.IsZero() }
+
+// Gate returns the pause after a wave, or before the start, or nil if it has not been reached.
+func (d *Deployment) Gate(wave string) *Gate {
+	for _, gate := range d.Gates {
+		if gate.After == wave {
+			return gate
+		}
+	}
+	return nil
+}
 
 // A Gate is a pause for approval.
 type Gate struct {
@@ -64,6 +80,7 @@ type Gate struct {
 	Expires    time.Time `json:"expires"`
 	ApprovedBy []string  `json:"approved_by,omitempty"`
 	RejectedBy string    `json:"rejected_by,omitempty"`
+	Review     string    `json:"review,omitempty"` // the digest of what the approvers are shown
 }
 
 // IsOpen reports whether the gate still takes decisions.
@@ -71,7 +88,8 @@ func (g *Gate) IsOpen(now time.Time) bool {
 	return g.RejectedBy == "" && len(g.ApprovedBy) < g.Required && now.Before(g.Expires)
 }
 
-// Work is what a deployment is to do. Its imports are filled in and its stages laid out at the start.
+// Work is what a deployment is to do. Its imports are filled in and its stages laid out for its
+// first approval, or else at the start.
 type Work struct {
 	Job    *spec.Job        `json:"job"`
 	Rule   *governance.Rule `json:"rule,omitempty"` // as the submitter had it
@@ -92,50 +110,21 @@ func (r Reader) Work(ctx context.Context, id string) (*Work, error) {
 	return first(documents[Work](ctx, r, `SELECT job FROM fixpoint_deployments WHERE id = $1`, id))
 }
 
-// Recent returns the deployments that have not ended and the newest others, newest first.
-func (r Reader) Recent(ctx context.Context, limit int) ([]*Deployment, error) {
-	return documents[Deployment](ctx, r, `SELECT record FROM fixpoint_deployments
-		WHERE finished = 0 OR seq > (SELECT MAX(seq) FROM fixpoint_deployments) - $1 ORDER BY seq DESC`, limit)
-}
-
-// Unfinished returns the ids of deployments that have not ended, oldest first. Unless root is
-// empty, that is only root and its members.
-func (r Reader) Unfinished(ctx context.Context, root string) ([]string, error) {
-	return column[string](ctx, r, `SELECT id FROM fixpoint_deployments WHERE finished = 0 AND ($1 = '' OR root = $1 OR id = $1) ORDER BY seq`, root)
-}
-
-// History returns the real deployments that have started in a place, the last first.
-func (r Reader) History(ctx context.Context, application, environment string) ([]*Deployment, error) {
-	return documents[Deployment](ctx, r, `SELECT record FROM fixpoint_deployments
-		WHERE application = $1 AND environment = $2 AND turn > 0 ORDER BY turn DESC`, application, environment)
-}
-
-// Current returns the last deployment that succeeded in a place, or nil. An empty artifact is any.
-func (r Reader) Current(ctx context.Context, application, environment, artifact string) (*Deployment, error) {
-	history, err := r.History(ctx, application, environment)
-	for _, d := range history {
-		wanted := artifact == "" || d.Artifact.Name == artifact
-		if err == nil && d.Status == Succeeded && wanted {
-			return d, nil
-		}
-	}
-	return nil, err
-}
-
 // Insert adds a deployment.
 func (t *Tx) Insert(ctx context.Context, d *Deployment, work *Work) error {
-	return t.exec(ctx, `INSERT INTO fixpoint_deployments (id, seq, root, application, environment, record, job)
-		VALUES ($1, (SELECT COALESCE(MAX(seq), 0) + 1 FROM fixpoint_deployments), $2, $3, $4, $5, $6)`,
-		d.ID, d.Release, d.Application, d.Environment, document{d}, document{work})
+	return t.exec(ctx, `INSERT INTO fixpoint_deployments (id, seq, root, application, environment, record, job, status, artifact)
+		VALUES ($1, (SELECT COALESCE(MAX(seq), 0) + 1 FROM fixpoint_deployments), $2, $3, $4, $5, $6, $7, $8)`,
+		d.ID, d.Release, d.Application, d.Environment, document{d}, document{work}, string(d.Status), d.Artifact.Name)
 }
 
 // Save writes back a deployment that this transaction has read.
 func (t *Tx) Save(ctx context.Context, d *Deployment) error {
-	finished := 0
+	var ended int64
 	if d.Ended() {
-		finished = 1
+		ended = d.FinishedAt.Unix()
 	}
-	return t.exec(ctx, `UPDATE fixpoint_deployments SET record = $1, finished = $2 WHERE id = $3`, document{d}, finished, d.ID)
+	return t.exec(ctx, `UPDATE fixpoint_deployments SET record = $1, finished = $2, status = $3, ended = $4 WHERE id = $5`,
+		document{d}, number(d.Ended()), string(d.Status), ended, d.ID)
 }
 
 // Start saves the work as it will be done, and gives a real deployment its place in History.
@@ -147,7 +136,12 @@ func (t *Tx) Start(ctx context.Context, d *Deployment, work *Work) error {
 			return err
 		}
 	}
-	return t.exec(ctx, `UPDATE fixpoint_deployments SET job = $1 WHERE id = $2`, document{work}, d.ID)
+	return t.SaveWork(ctx, d.ID, work)
+}
+
+// SaveWork replaces what a deployment is to do.
+func (t *Tx) SaveWork(ctx context.Context, id string, work *Work) error {
+	return t.exec(ctx, `UPDATE fixpoint_deployments SET job = $1 WHERE id = $2`, document{work}, id)
 }
 
 // Update changes a deployment in one transaction.
@@ -200,6 +194,12 @@ func (t *Tx) TakeTurn(ctx context.Context, owner, application, environment strin
 	}
 	return append(line, owner)[0], t.exec(ctx, `INSERT INTO fixpoint_turns
 		VALUES ((SELECT COALESCE(MAX(seq), 0) + 1 FROM fixpoint_turns), $1, $2, $3)`, application, environment, owner)
+}
+
+// IsInLine reports whether owner has a place in a line.
+func (r Reader) IsInLine(ctx context.Context, owner string) (bool, error) {
+	count, err := one[int](ctx, r, `SELECT COUNT(*) FROM fixpoint_turns WHERE owner = $1`, owner)
+	return count > 0, err
 }
 
 // EndTurn takes owner out of every line.

@@ -9,6 +9,8 @@ import (
 
 	"fixpoint/internal/deploy/audit"
 	"fixpoint/internal/deploy/runner"
+	"fixpoint/internal/deploy/spec"
+	"fixpoint/internal/plan"
 )
 
 // An Event is a line of a deployment's progress.
@@ -21,6 +23,23 @@ type Event struct {
 	Batch      string         `json:"batch,omitempty"`
 	Worker     string         `json:"worker,omitempty"`
 	Result     *runner.Result `json:"result,omitempty"`
+	Review     *Review        `json:"review,omitempty"`
+}
+
+// A Review is what an approver is shown.
+type Review struct {
+	Artifact  spec.Artifact     `json:"artifact"`
+	Live      *LiveVersion      `json:"live,omitempty"` // nil if nothing has succeeded there
+	Targets   []string          `json:"targets"`        // that are still to get it
+	Params    map[string]string `json:"params,omitempty"`
+	Plan      *plan.Plan        `json:"plan,omitempty"`
+	PlanError string            `json:"plan_error,omitempty"` // why the plan is missing or incomplete
+}
+
+// A LiveVersion is the last deployment that succeeded in a place.
+type LiveVersion struct {
+	Deployment string        `json:"deployment"`
+	Artifact   spec.Artifact `json:"artifact"`
 }
 
 // Log adds an event. One with a name is added only once, however often its step is repeated.

@@ -28,6 +28,20 @@ CREATE TABLE fixpoint_events (
 CREATE INDEX fixpoint_events_order ON fixpoint_events (deployment, seq);
 CREATE TABLE fixpoint_audit (seq BIGINT PRIMARY KEY, line TEXT NOT NULL);
 CREATE TABLE fixpoint_workers (id TEXT PRIMARY KEY, expires BIGINT NOT NULL);
+`, `
+ALTER TABLE fixpoint_deployments ADD COLUMN status TEXT NOT NULL DEFAULT '';
+ALTER TABLE fixpoint_deployments ADD COLUMN artifact TEXT NOT NULL DEFAULT '';
+ALTER TABLE fixpoint_deployments ADD COLUMN ended BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX fixpoint_deployments_status ON fixpoint_deployments (status, seq);
+CREATE INDEX fixpoint_deployments_listed ON fixpoint_deployments (application, environment, seq);
+CREATE TABLE fixpoint_pruned (id TEXT PRIMARY KEY, status TEXT NOT NULL);
+CREATE TABLE fixpoint_logs (seq BIGINT PRIMARY KEY, deployment TEXT NOT NULL, root TEXT NOT NULL, record TEXT NOT NULL);
+CREATE INDEX fixpoint_logs_deployment ON fixpoint_logs (deployment, seq);
+CREATE INDEX fixpoint_logs_root ON fixpoint_logs (root, seq);
+CREATE TABLE fixpoint_pending (place TEXT NOT NULL, host TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (place, host));
+CREATE TABLE fixpoint_passwords (place TEXT NOT NULL, path TEXT NOT NULL, sealed TEXT NOT NULL, PRIMARY KEY (place, path));
+CREATE TABLE fixpoint_callbacks (deployment TEXT NOT NULL, number BIGINT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (deployment, number));
+CREATE TABLE fixpoint_schedules (name TEXT PRIMARY KEY, record TEXT NOT NULL);
 `}
 
 // Version is the format of the state that this release writes.
@@ -57,12 +71,26 @@ func (s *Store) migrate(ctx context.Context) error {
 		version, err := t.version(ctx)
 		for ; version < Version && err == nil; version++ {
 			err = t.exec(ctx, migrations[version])
+			if err == nil && version == 1 {
+				err = t.fillColumns(ctx)
+			}
 			if err == nil {
 				err = t.exec(ctx, `INSERT INTO fixpoint_schema VALUES ($1)`, version+1)
 			}
 		}
 		return err
 	})
+}
+
+// fillColumns gives the columns of version 2 their values. The age at which an old deployment is
+// pruned counts from now, so that an upgrade itself removes nothing.
+func (t *Tx) fillColumns(ctx context.Context) error {
+	all, err := documents[Deployment](ctx, t.Reader, `SELECT record FROM fixpoint_deployments`)
+	for i := 0; i < len(all) && err == nil; i++ {
+		err = t.exec(ctx, `UPDATE fixpoint_deployments SET status = $1, artifact = $2, ended = finished * $3 WHERE id = $4`,
+			string(all[i].Status), all[i].Artifact.Name, time.Now().Unix(), all[i].ID)
+	}
+	return err
 }
 
 // useWriteAheadLog lets readers and a writer work at once. SQLite does not wait for its lock here,

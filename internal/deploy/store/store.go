@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	_ "modernc.org/sqlite" // the driver
 
@@ -29,6 +30,10 @@ import (
 const (
 	writeLock      = 0x66697870 // PostgreSQL's advisory lock
 	connectTimeout = 10 * time.Second
+
+	// PgBouncer has 20 sessions to give by default, and a worker has two pools.
+	maxConnections = 3
+	maxIdleTime    = 2 * time.Second
 )
 
 // ErrNotFound means that there is no such record.
@@ -40,6 +45,7 @@ type Store struct {
 	db       *sql.DB
 	settings *settings.Settings
 	auditKey []byte
+	writing  chan struct{} // held during a write, so that those who wait hold no connection
 }
 
 // A Reader reads from the store, or inside one of its transactions.
@@ -51,9 +57,9 @@ type Reader struct {
 
 // Open connects to the state, creating or migrating it.
 func Open(ctx context.Context, s *settings.Settings) (_ *Store, err error) {
-	store := &Store{settings: s}
+	store := &Store{settings: s, writing: make(chan struct{}, 1)}
 	if ref := s.Audit.HMACKeyRef; ref != "" {
-		key, err := s.Secrets().Resolve(ctx, ref)
+		key, err := s.Secrets("").Resolve(ctx, ref)
 		if err != nil {
 			return nil, fmt.Errorf("the audit key: %w", err)
 		}
@@ -71,21 +77,34 @@ func Open(ctx context.Context, s *settings.Settings) (_ *Store, err error) {
 	return store, nil
 }
 
+// PostgresConfig returns the settings of a pool. They send no start-up parameter and name no
+// prepared statement, since PgBouncer refuses the one and loses the other.
+func PostgresConfig(s *settings.Settings) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(s.State)
+	if err != nil {
+		return nil, errors.New("state is not a valid PostgreSQL address") // the cause could show its password
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	config.MaxConns = maxConnections
+	config.MaxConnIdleTime = maxIdleTime
+	config.HealthCheckPeriod = maxIdleTime
+	return config, nil
+}
+
 // Connect returns a new pool of connections to the state.
 func Connect(s *settings.Settings) (*sql.DB, error) {
 	if s.IsShared() {
-		config, err := pgx.ParseConfig(s.State)
+		config, err := PostgresConfig(s)
 		if err != nil {
-			return nil, errors.New("state is not a valid PostgreSQL address") // the cause could show its password
+			return nil, err
 		}
-		if config.ConnectTimeout == 0 {
-			config.ConnectTimeout = connectTimeout
-		}
-		// A client that vanishes in the middle of a write must not hold the lock that other writers wait for.
-		config.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
-		db := stdlib.OpenDB(*config)
-		db.SetMaxOpenConns(8)
-		db.SetMaxIdleConns(8)
+		db := stdlib.OpenDB(*config.ConnConfig)
+		db.SetMaxOpenConns(maxConnections)
+		db.SetMaxIdleConns(maxConnections)
+		db.SetConnMaxIdleTime(maxIdleTime)
 		return db, nil
 	}
 	if err := os.MkdirAll(filepath.Dir(s.State), 0o700); err != nil {
@@ -140,13 +159,21 @@ type Tx struct {
 
 // Write runs change in a transaction, which an error undoes.
 func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
+	select {
+	case s.writing <- struct{}{}:
+		defer func() { <-s.writing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails only once the transaction has ended
 	if s.settings.IsShared() {
-		if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, writeLock); err != nil {
+		// A client that vanishes in the middle of a write must not hold the lock that other writers wait for.
+		const lock = `SELECT set_config('idle_in_transaction_session_timeout', '30s', true), pg_advisory_xact_lock($1)`
+		if _, err := tx.ExecContext(ctx, lock, writeLock); err != nil {
 			return err
 		}
 	}

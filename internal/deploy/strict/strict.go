@@ -140,6 +140,8 @@ func (d *Doc) decode(node *yaml.Node, into reflect.Value, path string) {
 	kind := into.Kind()
 	hasKeys := kind == reflect.Struct || kind == reflect.Map
 	switch {
+	case into.Type() == reflect.TypeFor[YAML]():
+		wanted = d.keepYAML(node, into)
 	case hasKeys && node.Kind != yaml.MappingNode:
 		wanted = "a mapping"
 	case hasKeys:

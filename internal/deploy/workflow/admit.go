@@ -8,16 +8,17 @@ import (
 	"slices"
 	"time"
 
-	"fixpoint/internal/deploy/chain"
 	"fixpoint/internal/deploy/governance"
 	"fixpoint/internal/deploy/rollout"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
-	"fixpoint/internal/deploy/strict"
 )
 
 // Unproven returns why a rule's earlier environments keep a job out, or "".
 func Unproven(ctx context.Context, state store.Reader, job *spec.Job, rule *governance.Rule) (string, error) {
+	if job.Repeats != "" {
+		return "", nil // it has succeeded in this very place, and its proof may have been pruned
+	}
 	for _, environment := range cmp.Or(rule, &governance.Rule{}).Requires {
 		history, err := state.History(ctx, job.Application, environment)
 		if err != nil {
@@ -25,7 +26,7 @@ func Unproven(ctx context.Context, state store.Reader, job *spec.Job, rule *gove
 		}
 		a := job.Artifact
 		if environment != job.Environment && !slices.ContainsFunc(history, func(d *store.Deployment) bool {
-			return d.Status == store.Succeeded && d.Artifact.Name == a.Name && d.Artifact.Version == a.Version && d.Artifact.SHA256 == a.SHA256
+			return d.Status == store.Succeeded && d.Artifact.Same(a)
 		}) {
 			return fmt.Sprintf("the rule %s requires that %s %s, with the same sha256, has succeeded in %s", rule.Name, a.Name, a.Label(), environment), nil
 		}
@@ -36,6 +37,11 @@ func Unproven(ctx context.Context, state store.Reader, job *spec.Job, rule *gove
 // admit takes a deployment up to its start, and returns the rule that governs it.
 func (f *flow) admit(work *store.Work) (*governance.Rule, halt) {
 	job := work.Job
+	if at := job.Schedule.Time(); !at.IsZero() {
+		if h := f.awaitTime(at); h.stops() {
+			return nil, h
+		}
+	}
 	if h := f.await("after", func(ctx context.Context, d *store.Deployment) (verdict, error) { return f.predecessors(ctx, d, job) }); h.stops() {
 		return nil, h
 	}
@@ -62,16 +68,42 @@ func (f *flow) admit(work *store.Work) (*governance.Rule, halt) {
 			return nil, h
 		}
 	}
-	return rule, f.check("start", func(ctx context.Context) (h halt, err error) {
+	return rule, f.check("start", func(ctx context.Context) (halt, error) {
+		work, h, err := f.lay(ctx)
+		if h.stops() || err != nil {
+			return h, err
+		}
 		err = f.store.Update(ctx, f.id, func(t *store.Tx, d *store.Deployment) (err error) {
 			h = interruption(d)
 			if !h.stops() && d.StartedAt.IsZero() {
-				h, err = f.start(ctx, t, d)
+				h, err = f.start(ctx, t, d, work)
 			}
 			return err
 		})
 		return h, err
 	})
+}
+
+func (f *flow) awaitTime(at time.Time) halt {
+	return f.await("schedule", func(context.Context, *store.Deployment) (verdict, error) {
+		if time.Now().Before(at) {
+			return wait(store.Scheduled, "scheduled for %s", at.Format(time.RFC3339)), nil
+		}
+		return verdict{}, nil
+	})
+}
+
+// overtaken halts a deployment whose place has had a later one while it waited, unless it was meant to follow that.
+func overtaken(ctx context.Context, state store.Reader, d *store.Deployment, job *spec.Job) (halt, error) {
+	if job.DryRun || job.ReplaceNewer {
+		return halt{}, nil
+	}
+	newer, err := state.Overtaker(ctx, d)
+	if newer == nil || slices.Contains(job.After, newer.ID) {
+		return halt{}, err
+	}
+	return halt{store.Skipped, fmt.Sprintf("it was overtaken: %s, which was submitted later, has put %s there. To replace that, submit this again with a new id",
+		newer.ID, newer.Artifact.Label())}, nil
 }
 
 func (f *flow) predecessors(ctx context.Context, d *store.Deployment, job *spec.Job) (verdict, error) {
@@ -80,7 +112,12 @@ func (f *flow) predecessors(ctx context.Context, d *store.Deployment, job *spec.
 		other, err := f.store.Get(ctx, id)
 		switch {
 		case errors.Is(err, store.ErrNotFound):
-			v = wait(store.Waiting, "waiting for %s, which has not been submitted", id)
+			ended, err := f.store.Pruned(ctx, id)
+			if err != nil || ended != "" && ended != store.Succeeded {
+				return verdict{halt: halt{store.Skipped, fmt.Sprintf("it comes after %s, which did not succeed (%s)", id, ended)}}, err
+			} else if ended == "" {
+				v = wait(store.Waiting, "waiting for %s, which has not been submitted", id)
+			}
 		case err != nil:
 			return v, err
 		case !other.Ended():
@@ -89,10 +126,26 @@ func (f *flow) predecessors(ctx context.Context, d *store.Deployment, job *spec.
 			return verdict{halt: halt{store.Skipped, fmt.Sprintf("it comes after %s, which did not succeed (%s)", id, other.Status)}}, nil
 		}
 	}
-	if v.waitAs != "" && time.Since(d.SubmittedAt) > job.AfterTimeout {
+	if v.waitAs != "" && min(time.Since(d.SubmittedAt), time.Since(job.Schedule.Time())) > job.AfterTimeout {
 		return verdict{halt: failure("gave up after %s of %s", job.AfterTimeout, v.reason)}, nil
 	}
 	return v, nil
+}
+
+// queuedBefore returns an earlier deployment to the same place that waits for nothing, and has yet to
+// get in line. Workers take them up in any order, and the later one would overtake it.
+func queuedBefore(ctx context.Context, state store.Reader, id string, job *spec.Job) (string, error) {
+	underway, err := state.Underway(ctx, job.Application, job.Environment)
+	at := slices.IndexFunc(underway, func(d *store.Deployment) bool { return d.ID == id })
+	if inLine, failure := state.IsInLine(ctx, id); inLine || failure != nil {
+		return "", failure
+	}
+	for _, d := range underway[:max(at, 0)] {
+		if d.Status == store.Queued && !d.DryRun {
+			return d.ID, nil
+		}
+	}
+	return "", err
 }
 
 func (f *flow) awaitTurn(job *spec.Job) halt {
@@ -100,6 +153,10 @@ func (f *flow) awaitTurn(job *spec.Job) halt {
 		err = f.store.Write(ctx, func(t *store.Tx) error {
 			if d, err := t.Get(ctx, f.id); err != nil || d.Ended() {
 				return err // a deployment that has ended would hold its place in the queue for ever
+			}
+			if earlier, err := queuedBefore(ctx, t.Reader, f.id, job); earlier != "" || err != nil {
+				v = wait(store.Queued, "waiting for %s, which is ahead in %s/%s", earlier, job.Application, job.Environment)
+				return err
 			}
 			first, err := t.TakeTurn(ctx, f.id, job.Application, job.Environment)
 			if first != f.id {
@@ -111,38 +168,8 @@ func (f *flow) awaitTurn(job *spec.Job) halt {
 	})
 }
 
-// awaitApproval pauses after a wave or, without one, before the start.
-func (f *flow) awaitApproval(wave string, rule *governance.Rule) halt {
-	where := "before the start"
-	if wave != "" {
-		where = "after the wave " + wave
-	}
-	isOurs := func(gate *store.Gate) bool { return gate.After == wave }
-	return f.await("approval "+wave, func(ctx context.Context, _ *store.Deployment) (v verdict, err error) {
-		err = f.store.Update(ctx, f.id, func(_ *store.Tx, d *store.Deployment) error {
-			if !slices.ContainsFunc(d.Gates, isOurs) {
-				d.Gates = append(d.Gates, &store.Gate{Approvals: rule.Gate(), After: wave, Expires: time.Now().UTC().Add(rule.Gate().Timeout)})
-			}
-			switch gate := d.Gates[slices.IndexFunc(d.Gates, isOurs)]; {
-			case gate.IsOpen(time.Now()):
-				v = wait(store.AwaitingApproval, "needs %d more approval(s) %s: fixpoint approve %s", gate.Required-len(gate.ApprovedBy), where, f.id)
-			case gate.RejectedBy != "":
-				v.halt = halt{store.Rejected, fmt.Sprintf("rejected by %s %s", gate.RejectedBy, where)}
-			case len(gate.ApprovedBy) < gate.Required:
-				v.halt = halt{store.Rejected, fmt.Sprintf("not approved within %s %s", gate.Timeout, where)}
-			}
-			return nil
-		})
-		return v, err
-	})
-}
-
-// start fixes what the deployment will do: its imports, its stages, and what it would go back to.
-func (f *flow) start(ctx context.Context, t *store.Tx, d *store.Deployment) (halt, error) {
-	work, err := t.Work(ctx, f.id)
-	if err != nil {
-		return halt{}, err
-	}
+// start lets a deployment begin, unless something has come in its way, and fixes what it would go back to.
+func (f *flow) start(ctx context.Context, t *store.Tx, d *store.Deployment, work *store.Work) (halt, error) {
 	job := work.Job
 	if h, err := releaseHasStopped(ctx, t.Reader, d); h.stops() || err != nil {
 		return h, err
@@ -151,17 +178,8 @@ func (f *flow) start(ctx context.Context, t *store.Tx, d *store.Deployment) (hal
 	if freeze != nil && !job.DryRun {
 		return failure("%s has begun", freeze), nil
 	}
-	sources, h, err := importSources(ctx, t.Reader, job)
-	if h.stops() || err != nil {
+	if h, err := overtaken(ctx, t.Reader, d, job); h.stops() || err != nil {
 		return h, err
-	}
-	var mistakes strict.Mistakes
-	chain.Apply(job, sources, &mistakes)
-	if mistakes.Err() == nil {
-		work.Stages = rollout.Lay(job, &mistakes)
-	}
-	if err := mistakes.Err(); err != nil {
-		return failure("%v", err), nil
 	}
 	previous, err := t.Current(ctx, job.Application, job.Environment, job.Artifact.Name)
 	if err != nil {
@@ -181,35 +199,4 @@ func (f *flow) start(ctx context.Context, t *store.Tx, d *store.Deployment) (hal
 		return halt{}, err
 	}
 	return halt{}, t.Log(ctx, "start", store.Event{Deployment: f.id, Kind: "start", Text: text})
-}
-
-func importSources(ctx context.Context, state store.Reader, job *spec.Job) (map[string]chain.Source, halt, error) {
-	sources := map[string]chain.Source{}
-	for name, source := range job.Imports {
-		if source.Terraform != "" {
-			sources[name] = chain.Terraform(source.Terraform)
-			continue
-		}
-		var from *store.Deployment
-		var err error
-		if c := source.Current; c != nil {
-			from, err = state.Current(ctx, c.Application, cmp.Or(c.Environment, job.Environment), c.Artifact)
-		} else {
-			from, err = state.Get(ctx, source.Deployment)
-		}
-		if source.Current == nil && err == nil && from.DryRun {
-			// A dry run exports nothing, so the release in service stands in for it.
-			from, err = state.Current(ctx, from.Application, from.Environment, from.Artifact.Name)
-			if from == nil && err == nil {
-				return nil, halt{store.Skipped, fmt.Sprintf("the import %s is only known once its deploy has really run", name)}, nil
-			}
-		}
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return nil, halt{}, err
-		} else if from == nil || from.Status != store.Succeeded {
-			return nil, failure("the import %s has no successful deployment to read from", name), nil
-		}
-		sources[name] = chain.Stored(from.ID, from.Exports)
-	}
-	return sources, halt{}, nil
 }

@@ -3,7 +3,6 @@ package workflow
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -129,7 +128,11 @@ func kindOf(b *store.Batch, what string) string {
 
 func (f *flow) runClaimed(ctx context.Context, b *store.Batch, request runner.Request) (halt, error) {
 	guarded, stop := f.guard(ctx)
-	result := f.attempt(guarded, b, request)
+	log := &taskLog{batch: b}
+	request.Log = log.add
+	stopLog := log.keep(guarded, f.store)
+	result := f.perform(guarded, b, request)
+	lines := stopLog()
 	interrupted := result.Error != "" && guarded.Err() != nil
 	stop()
 	b.Stopped = interrupted
@@ -140,7 +143,7 @@ func (f *flow) runClaimed(ctx context.Context, b *store.Batch, request runner.Re
 	saving, cancel := lingering(ctx)
 	defer cancel()
 	_, err := persist(saving, f.Worker, func(ctx context.Context) (bool, error) {
-		return true, f.store.Write(ctx, func(t *store.Tx) error { return f.record(ctx, t, b) })
+		return true, f.store.Write(ctx, func(t *store.Tx) error { return f.record(ctx, t, b, lines) })
 	})
 	switch {
 	case err != nil:
@@ -167,13 +170,16 @@ func lingering(ctx context.Context) (context.Context, func()) {
 	}
 }
 
-func (f *flow) record(ctx context.Context, t *store.Tx, b *store.Batch) error {
+func (f *flow) record(ctx context.Context, t *store.Tx, b *store.Batch, lines []store.LogLine) error {
 	known, err := t.Batch(ctx, b.Deployment, b.Name, b.Undo)
 	if err != nil {
 		return err
 	}
 	if known.Result != nil || known.Worker != f.ID {
 		return nil // saved by a try whose answer was lost, or taken over meanwhile
+	}
+	if err := t.AppendLog(ctx, lines); err != nil {
+		return err
 	}
 	if err := t.SaveBatch(ctx, b); err != nil || b.Stopped {
 		return err
@@ -214,27 +220,5 @@ func (f *flow) guard(ctx context.Context) (_ context.Context, stop func()) {
 	return ctx, func() {
 		cancel(nil)
 		watchers.Wait()
-	}
-}
-
-// attempt runs a batch, and again after failures that may pass.
-func (f *flow) attempt(ctx context.Context, b *store.Batch, request runner.Request) runner.Result {
-	touched := false
-	for attempt := 0; ; attempt++ {
-		result := f.runner.Run(ctx, request)
-		touched = touched || result.Touched
-		result.Touched = touched
-		if result.Error == "" || result.Permanent || attempt >= f.settings.Retries.Deploy || ctx.Err() != nil {
-			return result
-		}
-		delay := f.settings.RetryDelay(attempt)
-		text := fmt.Sprintf("%s: %s; trying again in %s", title(b), result.Error, delay)
-		retry := store.Event{Deployment: b.Deployment, Kind: kindOf(b, "retry"), Text: text, Batch: b.Name, Worker: f.ID, Result: &result}
-		if err := f.logEvent(ctx, "", retry); err != nil {
-			f.log.Warn(text)
-		}
-		if clock.Sleep(ctx, delay) != nil {
-			return result
-		}
 	}
 }

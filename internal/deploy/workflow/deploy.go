@@ -11,14 +11,10 @@ import (
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
 
 	"fixpoint/internal/deploy/chain"
-	"fixpoint/internal/deploy/health"
 	"fixpoint/internal/deploy/rollout"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
-	"fixpoint/internal/lib/clock"
 )
-
-const defaultHealthInterval = 30 * time.Second
 
 func (w *Worker) deployWorkflow(ctx dbos.Context, id string) (bool, error) {
 	f := &flow{Worker: w, ctx: ctx, id: id}
@@ -51,7 +47,7 @@ func (f *flow) deploy(work *store.Work) {
 		}
 	}
 	var exports map[string]string
-	if !h.stops() && !job.DryRun {
+	if !h.stops() {
 		exports, h = f.conclude(work)
 	}
 	if job.OnFailure == spec.RollBackAll {
@@ -170,61 +166,30 @@ func (f *flow) outcomeOf(ctx context.Context, workflow string) (halt, error) {
 	return h, err
 }
 
-func (f *flow) checker() health.Checker {
-	r := f.settings.Rollout
-	return health.Checker{PrometheusURL: r.PrometheusURL, AlertmanagerURL: r.AlertmanagerURL, Timeout: r.CheckTimeout}
-}
-
-// gate waits out a stage's bake time, reading its health at intervals and at the end.
-func (f *flow) gate(job *spec.Job, stage rollout.Stage) halt {
-	checks := job.Rollout.Health
-	end := step(f, "bake "+stage.Name, func(context.Context) (time.Time, error) { return time.Now().Add(stage.Bake), nil })
-	var next time.Time
-	failures := 0
-	return f.await("gate "+stage.Name, func(ctx context.Context, _ *store.Deployment) (verdict, error) {
-		now := time.Now()
-		baking := wait(store.Running, "baking %s for %s", stage.Name, stage.Bake)
-		last := !now.Before(end)
-		readingIsDue := !checks.IsEmpty() && !now.Before(next)
-		if !last && !readingIsDue {
-			return baking, nil
-		}
-		if checks.IsEmpty() {
-			return verdict{}, nil
-		}
-		next = now.Add(cmp.Or(checks.Interval, defaultHealthInterval))
-		switch err := f.checker().Read(ctx, job, stage); {
-		case ctx.Err() != nil:
-			return baking, ctx.Err()
-		case err == nil && last:
-			return verdict{}, f.logEvent(ctx, "healthy "+stage.Name, store.Event{Deployment: f.id, Kind: "healthy", Text: stage.Name + " is healthy"})
-		case err == nil:
-			failures = 0
-			return baking, nil
-		case last || failures+1 >= checks.FailuresToStop:
-			return verdict{halt: failure("the health gate of %s failed: %v", stage.Name, err)}, nil
-		default:
-			failures++
-			text := fmt.Sprintf("%s is not healthy: %v", stage.Name, err)
-			return baking, f.logEvent(ctx, "", store.Event{Deployment: f.id, Kind: "warning", Text: text})
-		}
-	})
-}
-
-// conclude runs the post-test, and gathers the exports.
+// conclude makes sure that something was deployed, runs the post-test on the whole, and gathers the exports.
 func (f *flow) conclude(work *store.Work) (map[string]string, halt) {
 	job := work.Job
 	h := f.check("post-test", func(ctx context.Context) (halt, error) {
-		err := f.checker().Probe(ctx, job.PostTest)
-		for attempt := 0; err != nil && attempt < f.settings.Retries.Deploy && clock.Sleep(ctx, f.settings.RetryDelay(attempt)) == nil; attempt++ {
-			err = f.checker().Probe(ctx, job.PostTest)
+		idle, err := f.store.Idle(ctx, f.id)
+		deployed := without(job.Targets, idle)
+		switch {
+		case err != nil:
+			return halt{}, err
+		case len(deployed) == 0:
+			return failure("the playbook ran no task on any target, so nothing is deployed. " +
+				"Give the targets the groups that its plays name, or name the project's inventory"), nil
+		case job.DryRun:
+			return halt{}, nil
 		}
-		if err != nil {
-			return failure("the post-test failed: %v", err), ctx.Err()
+		if err := f.postTest(ctx, job.PostTest, deployed); err != nil {
+			return failure("%v", err), ctx.Err()
+		}
+		if len(idle) > 0 {
+			return halt{Detail: fmt.Sprintf("no task ran on %d of its %d targets", len(idle), len(job.Targets))}, nil
 		}
 		return halt{}, nil
 	})
-	if h.stops() || len(job.Exports) == 0 {
+	if h.stops() || job.DryRun || len(job.Exports) == 0 {
 		return nil, h
 	}
 	type gathered struct {
@@ -249,5 +214,5 @@ func (f *flow) conclude(work *store.Work) (map[string]string, halt) {
 		}
 		return g, nil
 	})
-	return result.Exports, result.Halt
+	return result.Exports, cmp.Or(result.Halt, h)
 }

@@ -60,7 +60,7 @@ func (w *Worker) join(ctx context.Context) error {
 	}
 	w.lease.timeout = w.settings.WorkerTimeout
 	w.lease.renew(sent)
-	w.every(ctx, min(w.lease.timeout/8, time.Second), func(ctx context.Context) {
+	w.Every(ctx, min(w.lease.timeout/8, time.Second), func(ctx context.Context) {
 		sent := time.Now()
 		ctx, cancel := context.WithTimeout(ctx, w.lease.term())
 		defer cancel()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"fixpoint/internal/deploy/rollout"
 	"fixpoint/internal/deploy/runner"
@@ -19,14 +20,14 @@ type undoing struct {
 }
 
 // rollBack undoes the stages of a deployment that were reached. It ends as RolledBack only if every
-// host was put back.
+// host was put back, and is healthy again.
 func (f *flow) rollBack(work *store.Work, stages []rollout.Stage) halt {
 	job, batches := work.Job, map[string]rollout.Batch{}
 	for _, batch := range rollout.Batches(stages...) {
 		batches[batch.Name] = batch
 	}
 	u := step(f, "plan the rollback of "+job.ID, func(ctx context.Context) (undoing, error) { return f.planUndoing(ctx, job, stages) })
-	request := runner.Request{Owner: f.id, Job: u.Previous}
+	request := runner.Request{Owner: f.id}
 	switch {
 	case len(u.Batches) == 0:
 		return failure("no host was touched, so there is nothing to roll back")
@@ -36,6 +37,8 @@ func (f *flow) rollBack(work *store.Work, stages []rollout.Stage) halt {
 		request.Previous = u.Previous
 	case u.Previous == nil:
 		return failure("not rolled back: there is no previous version, and no rollback_playbook")
+	default:
+		request.Job = u.Previous.Again(job)
 	}
 	way := "with " + job.Params["rollback_playbook"]
 	if !request.Undo {
@@ -56,6 +59,11 @@ func (f *flow) rollBack(work *store.Work, stages []rollout.Stage) halt {
 	outcome := halt{store.RolledBack, fmt.Sprintf("rolled %d batch(es) back %s", len(u.Batches), way)}
 	if len(problems) > 0 {
 		outcome = failure("the rollback failed too: %s", strings.Join(problems, "; "))
+	} else if f.patched("check the rollback of " + job.ID) {
+		h := f.check("check the rollback of "+job.ID, func(ctx context.Context) (halt, error) { return f.checkRollback(ctx, job, u, stages) })
+		if h.stops() {
+			outcome = halt{h.Status, outcome.Detail + ", but " + h.Detail}
+		}
 	}
 	step(f, "audit the rollback of "+job.ID, func(ctx context.Context) (bool, error) {
 		return true, f.store.Update(ctx, job.ID, func(t *store.Tx, d *store.Deployment) error {
@@ -63,8 +71,12 @@ func (f *flow) rollBack(work *store.Work, stages []rollout.Stage) halt {
 				return nil
 			}
 			d.Rollback = outcome.Detail
+			d.RollbackStatus = outcome.Status
 			if d.Status == store.Succeeded && outcome.Status == store.RolledBack {
 				d.Status = store.RolledBack
+				d.Detail = outcome.Detail + ", with the release " + f.id
+			} else if d.Status == store.Succeeded { // its hosts no longer all have it
+				d.Status = store.Failed
 				d.Detail = outcome.Detail + ", with the release " + f.id
 			}
 			act := store.Act{Actor: d.SubmittedBy, Action: "automatic-rollback", Outcome: string(outcome.Status), Reason: outcome.Detail}
@@ -72,6 +84,53 @@ func (f *flow) rollBack(work *store.Work, stages []rollout.Stage) halt {
 		})
 	})
 	return outcome
+}
+
+// checkRollback holds the stages that were put back to their health gate, and to the post-test of
+// the version that they now have, or else to the one that was failed.
+func (f *flow) checkRollback(ctx context.Context, job *spec.Job, u undoing, stages []rollout.Stage) (halt, error) {
+	guarded, stop := f.guard(ctx)
+	defer stop()
+	probes := job.PostTest
+	if u.Previous != nil && len(u.Previous.PostTest) > 0 {
+		probes = u.Previous.PostTest
+	}
+	idle, err := f.store.Idle(ctx, job.ID)
+	if err != nil {
+		return halt{}, err
+	}
+	undone, err := f.store.Batches(ctx, job.ID, true)
+	if err != nil {
+		return halt{}, err
+	}
+	for _, name := range u.Batches {
+		// A rollback_playbook is written for this version, so it knows which hosts need it.
+		if b := undone[name]; b != nil && b.Result != nil && job.Params["rollback_playbook"] == "" {
+			if left := slices.DeleteFunc(b.Result.Idle, func(host string) bool { return slices.Contains(idle, host) }); len(left) > 0 {
+				return failure("that version runs no task on %s", strings.Join(left, ", ")), nil
+			}
+		}
+	}
+	since := time.Now()
+	var targets []spec.Target
+	for _, stage := range stages {
+		batches := slices.DeleteFunc(rollout.Batches(stage), func(b rollout.Batch) bool { return !slices.Contains(u.Batches, b.Name) })
+		targets = append(targets, rollout.Targets(batches)...)
+		if err == nil && len(batches) > 0 {
+			stage.Passes = []rollout.Pass{{Batches: batches}}
+			err = f.recovery(guarded, job, stage, since)
+		}
+	}
+	if err == nil {
+		err = f.postTest(guarded, probes, without(targets, idle))
+	}
+	switch {
+	case err == nil:
+		return halt{}, nil
+	case guarded.Err() != nil:
+		return f.whyInterrupted(ctx, context.Cause(guarded))
+	}
+	return failure("%v", err), nil
 }
 
 func (f *flow) planUndoing(ctx context.Context, job *spec.Job, stages []rollout.Stage) (u undoing, err error) {

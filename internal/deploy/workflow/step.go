@@ -51,6 +51,15 @@ func step[T any](f *flow, name string, work func(context.Context) (T, error)) (r
 	return result
 }
 
+// patched reports whether a step that an earlier release did not have is to run. It is not in a
+// workflow of that release which had already passed this point.
+func (f *flow) patched(name string) (isNew bool) {
+	if f.err == nil {
+		isNew, f.err = dbos.Patch(f.ctx, name)
+	}
+	return isNew
+}
+
 // check is a step that may stop the deployment.
 func (f *flow) check(name string, work func(context.Context) (halt, error)) halt {
 	if h := step(f, name, work); f.err == nil {

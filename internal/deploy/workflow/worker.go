@@ -3,7 +3,7 @@
 // whose turn it is and who may run a batch.
 //
 // A deployment is one workflow. It is admitted (it waits for earlier deploys, for approval and for
-// its turn), and its imports and stages are then fixed. Each stage waits out freezes, runs its passes
+// its turn); its imports and stages are fixed for its first approval, or else then. Each stage waits out freezes, runs its passes
 // side by side and their batches in order, and ends with a health gate and perhaps an approval. The
 // first step that returns a halt ends this, and what was reached is rolled back if the job asks for it.
 package workflow
@@ -22,6 +22,7 @@ import (
 
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
 	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite" // teaches DBOS the driver's errors
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"fixpoint/internal/deploy/governance"
 	"fixpoint/internal/deploy/runner"
@@ -92,7 +93,7 @@ func Start(ctx context.Context, s *settings.Settings, state *store.Store, only s
 		return nil, err
 	}
 	w.undo = append(w.undo, func() { w.dropQueue(lasting) })
-	w.every(lasting, scanInterval, func(ctx context.Context) {
+	w.Every(lasting, scanInterval, func(ctx context.Context) {
 		if err := w.scan(ctx); err != nil && ctx.Err() == nil {
 			log.Warn("cannot look for work; trying again", "error", err)
 			_ = clock.Sleep(ctx, time.Second)
@@ -109,8 +110,8 @@ func (w *Worker) Stop() {
 	w.undo = nil
 }
 
-// every calls work now and at intervals, until the worker stops.
-func (w *Worker) every(ctx context.Context, interval time.Duration, work func(context.Context)) {
+// Every calls work now and at intervals, until the worker stops.
+func (w *Worker) Every(ctx context.Context, interval time.Duration, work func(context.Context)) {
 	ctx, cancel := context.WithCancel(ctx)
 	var done sync.WaitGroup
 	done.Go(func() {
@@ -131,7 +132,10 @@ func (w *Worker) connect(ctx context.Context) (err error) {
 		config.Logger = w.log
 	}
 	if w.settings.IsShared() {
-		config.DatabaseURL = w.settings.State
+		config.SystemDBPool, err = connectPool(ctx, w.settings)
+		if err != nil {
+			return err
+		}
 	} else {
 		config.SQLiteSystemDB, err = store.Connect(w.settings)
 		if err != nil {
@@ -155,6 +159,15 @@ func (w *Worker) connect(ctx context.Context) (err error) {
 	dbos.RegisterWorkflow(w.dbos, w.deployWorkflow, dbos.WithWorkflowName("deploy"), tireless)
 	dbos.RegisterWorkflow(w.dbos, w.passWorkflow, dbos.WithWorkflowName("pass"), tireless)
 	return nil
+}
+
+func connectPool(ctx context.Context, s *settings.Settings) (*pgxpool.Pool, error) {
+	config, err := store.PostgresConfig(s)
+	if err != nil {
+		return nil, err
+	}
+	config.MaxConns++ // DBOS keeps one to listen on
+	return pgxpool.NewWithConfig(ctx, config)
 }
 
 // scan starts the deployments that are new, and takes over those of dead workers.
@@ -226,6 +239,28 @@ func (w *Worker) begin(ctx context.Context, id string) error {
 		}
 		return t.Finish(ctx, d, store.Failed, fmt.Sprintf("internal error: %v", flow.Error))
 	})
+}
+
+// ForgetSteps removes what DBOS has recorded of workflows that were begun before a moment, and whose deployments have ended.
+func (w *Worker) ForgetSteps(ctx context.Context, before time.Time) error {
+	client := dbos.From(w.dbos, ctx)
+	flows, err := dbos.ListWorkflows(client, dbos.WithFilterCreatedBefore(before), dbos.WithFilterLimit(1000),
+		dbos.WithFilterLoadInput(false), dbos.WithFilterLoadOutput(false))
+	if err != nil {
+		return err
+	}
+	unfinished, err := w.store.Unfinished(ctx, "")
+	var ids []string
+	for _, flow := range flows {
+		id, _, _ := strings.Cut(flow.ID, "/")
+		if !slices.Contains(unfinished, id) && flow.Status != dbos.WorkflowStatusPending {
+			ids = append(ids, flow.ID)
+		}
+	}
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	return dbos.DeleteWorkflows(client, ids)
 }
 
 func (w *Worker) dropQueue(ctx context.Context) {
