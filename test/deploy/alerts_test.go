@@ -7,11 +7,15 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/crypto/bcrypt"
 
 	"fixpoint/test/lab"
 )
@@ -59,7 +63,7 @@ alerting: {alertmanagers: [static_configs: [targets: ['%s']]]}}`, alertmanager))
 func TestGatesOnRealMonitoring(t *testing.T) {
 	prometheus, alertmanager := startMonitoring(t)
 	s := newSite(t)
-	s.project("shop", "    - meta: noop")
+	s.project("shop", "    - debug:")
 	deploys := 0
 	deploy := func(health string, status int, phrases ...string) {
 		t.Helper()
@@ -109,4 +113,35 @@ func TestGatesOnRealMonitoring(t *testing.T) {
 	deploy("{metrics: [{name: m, query: nothing, max: 1}]}", 2, "no data")
 	deploy("{metrics: [{name: m, query: 0/0, max: 1}]}", 2, "no data")
 	deploy("{metrics: [{name: m, query: 'sum(', max: 1}]}", 2, "answered 400")
+}
+
+// The server wants a password, lies behind a proxy, and cannot reach the store that has one job's series.
+func TestGateBehindALoginAndAProxy(t *testing.T) {
+	lab.Need(t, "prometheus")
+	address := "127.0.0.1:" + freePort(t)
+	hash, err := bcrypt.GenerateFromPassword([]byte("pr0m-password"), bcrypt.MinCost)
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := newSite(t)
+	server.binary = "prometheus"
+	server.write("web.yml", "basic_auth_users: {ann: '"+string(hash)+"'}")
+	server.write("prometheus.yml", "remote_read: [{url: 'http://127.0.0.1:"+freePort(t)+"/read', read_recent: true, required_matchers: {job: far}}]")
+	server.start("--config.file=prometheus.yml", "--web.config.file=web.yml", "--storage.tsdb.path=series", "--web.listen-address="+address).says("Server is ready")
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Host = address }})
+	defer proxy.Close()
+
+	s := newSite(t).with("HTTP_PROXY="+proxy.URL, "PASSWORD=pr0m-password")
+	s.project("shop", "    - ping:")
+	deploy := func(version, query string, status int, phrases ...string) {
+		t.Helper()
+		s.run("deploy "+s.descriptor("shop", "prod", version, "deploy: {targets: [host: a]}\nrollout: {health: {alerts: {blockOn: [severity=page]}, "+
+			"metrics: [{name: m, max: 1, query: '"+query+"'}]}}"), status, phrases...)
+	}
+	s.settings("rollout:\n  prometheus_url: http://prometheus.invalid")
+	deploy("1", "vector(0)", 2, "answered 401")
+	s.settings("rollout:\n  prometheus_url: http://prometheus.invalid\n  prometheus_auth: {type: basic, username: ann, secret_ref: 'env:PASSWORD'}")
+	deploy("2", "vector(0)", 0)
+	deploy("3", `sum(errors{job="far"}) or vector(0)`, 2, "may be partial")
+	s.hasNowhere("pr0m-password")
 }

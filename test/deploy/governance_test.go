@@ -77,10 +77,10 @@ func TestAllMistakesAtOnce(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.project("shop", logTask)
-	s.write("envconfig/shop/site/prod.yml", "params: {forks: 0}\ntraffic: {}\ntargets: [host: a]\nrollout: {waves: [{name: none, select: x=y}]}")
+	s.write("envconfig/shop/site/prod.yml", "params: {forks: 0}\ntenancy: {}\ntargets: [host: a]\nrollout: {waves: [{name: none, select: x=y}]}")
 	id := s.descriptor("shop", "prod", "1", "tenants: {}\nrolout: {}")
 	s.write(id, strings.Replace(s.read(id), "source:", "sha256: "+strings.Repeat("a", 64)+", source:", 1))
-	s.run("deploy "+id, 1, "prod.yml:1:10: the param forks", "prod.yml:2:1: traffic is not supported", "prod.yml:3:11: a is in no wave", "prod.yml:4:19: the wave none",
+	s.run("deploy "+id, 1, "prod.yml:1:10: the param forks", "prod.yml:2:1: tenancy is not supported", "prod.yml:3:11: a is in no wave", "prod.yml:4:19: the wave none",
 		"shop-prod-1:5:", "wrong checksum", "shop-prod-1:6:1: tenants is not supported", `shop-prod-1:7:1: unknown field rolout (did you mean "rollout"?)`)
 	var answer struct{ Mistakes []struct{ Line int } }
 	s.json("deploy "+id, 1, &answer)

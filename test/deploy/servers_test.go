@@ -8,10 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"fixpoint/test/lab"
 )
@@ -82,12 +82,6 @@ func (pg *postgres) site(settings string) *site {
 	return s
 }
 
-func (s *site) with(variables ...string) *site {
-	other := *s
-	other.env = slices.Concat(s.env, variables)
-	return &other
-}
-
 func (s *site) worker() *process {
 	s.Helper()
 	p := s.start("worker")
@@ -156,5 +150,111 @@ func TestVault(t *testing.T) {
 	deploy(s.with("SECRET_ID="+secretID), "4", "old/shop#key", 1, "permission denied")
 	deploy(s.with("SECRET_ID=wrong"), "4", "secret/data/shop#key", 1, "AppRole login")
 	s.same("what the runs got, backwards", s.read("log"), "2vk-morf 1vk-morf 2vk-morf")
+	vault.run("kv put secret/shop key=second", 0)
+	s.write("log", "")
+	s.settings("")
+	deploy(token, "5", "secret/data/shop?version=1#key", 0)
+	deploy(token, "6", "secret/data/shop#key", 0)
+	deploy(token, "7", "old/shop?version=1#key", 1, "only KV version 2")
+	s.same("versions, backwards", s.read("log"), "2vk-morf dnoces")
 	s.hasNowhere("from-kv")
+	checkDynamicSecret(t, vault, address)
+}
+
+// checkDynamicSecret logs in to PostgreSQL with an account that Vault makes, after a login that works only once.
+func checkDynamicSecret(t *testing.T, vault *site, address string) {
+	pg := startPostgres(t)
+	if err := os.WriteFile(filepath.Join(pg.dir, "data", "pg_hba.conf"), []byte("host all fixpoint all trust\nhost all all all scram-sha-256\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	pg.tool("psql", "-c", "SELECT pg_reload_conf()")
+	vault.write("create.sql", `CREATE ROLE "{{name}}" LOGIN PASSWORD '{{password}}'`)
+	vault.write("policy.hcl", `path "database/creds/shop" { capabilities = ["read"] }`)
+	for _, line := range []string{"secrets enable database", "policy write db policy.hcl",
+		"write database/config/pg plugin_name=postgresql-database-plugin allowed_roles=shop connection_url=postgresql://fixpoint@127.0.0.1:" + pg.port + "/postgres?sslmode=disable",
+		"write database/roles/shop db_name=pg creation_statements=@create.sql", "write auth/approle/role/db token_policies=db role_id=db secret_id_num_uses=1"} {
+		vault.run(line, 0)
+	}
+	s := newSite(t).with("SECRET_ID=" + strings.TrimSpace(vault.run("write -f -field=secret_id auth/approle/role/db/secret-id", 0)))
+	s.settings("vault: {address: 'http://" + address + "', approle: {role_id: db, secret_id_ref: 'env:SECRET_ID'}}")
+	s.project("shop", fmt.Sprintf(`    - {command: "%s/psql -w -h 127.0.0.1 -p %s -U {{ login }} -c select postgres", environment: {PGPASSWORD: "{{ word }}"}}`, pg.bin, pg.port))
+	s.write("envconfig/shop/site/prod.yml", `
+secrets: [{name: login, ref: "vault:database/creds/shop#username"}, {name: word, ref: "vault:database/creds/shop#password"}]
+params: {secret_var.login: login, secret_var.word: word}`+threeHosts)
+	s.run("deploy "+s.descriptor("shop", "prod", "1", ""), 0, "3 batch(es)")
+	s.same("accounts made", pg.tool("psql", "-Atc", "SELECT count(*) FROM pg_roles WHERE rolname LIKE 'v-%'"), "1")
+}
+
+func TestGeneratedPasswordsOnPostgres(t *testing.T) {
+	pg := startPostgres(t)
+	s := pg.site("")
+	s.project("shop", "    - shell: echo {{ lookup('password', 'db chars=ascii_lowercase') }} >> $SITE/log")
+	s.write("envconfig/shop/site/prod.yml", twoRegions)
+	first := s.worker()
+	s.run("deploy "+s.descriptor("shop", "prod", "1", ""), 2, "Set passwords.key_ref")
+	first.kill()
+	s.write("fixpoint.yml", s.read("fixpoint.yml")+"passwords: {key_ref: 'env:KEY'}")
+	s.with("KEY=k").worker()
+	s.with("KEY=k").worker()
+	s.write("envconfig/shop/site/prod.yml", "targets: [{host: e, labels: {region: eu}}, {host: u, labels: {region: us}}]\nrollout: {waves: [{name: all, by: region, parallelRegions: 2}]}")
+	s.run("deploy "+s.descriptor("shop", "prod", "2", ""), 0)
+	got := strings.Fields(s.read("log"))
+	if len(got) != 2 || got[0] != got[1] || strings.Contains(pg.tool("pg_dump"), got[0]) {
+		t.Errorf("the passwords %q differ, or are in the database", got)
+	}
+}
+
+func TestScheduleOnTwoWorkers(t *testing.T) {
+	s := startPostgres(t).site("")
+	s.project("shop", logTask)
+	s.write("envconfig/shop/site/prod.yml", "targets: [host: a]")
+	s.write("nightly.yml", `{apiVersion: manent/v1, application: shop, environment: prod, schedule: {cron: "*/2 * * * * *", name: nightly},
+artifact: {type: ansible, name: site, version: 1, source: shop}}`)
+	s.run("deploy nightly.yml", 0, "nightly")
+	s.worker()
+	s.worker()
+	s.eventually("it has run", func() bool { return strings.Contains(s.read("log"), "a=1") })
+	s.write("envconfig/shop/site/prod.yml", "targets: [host: b]")
+	s.eventually("it has run on today's targets", func() bool { return strings.Contains(s.read("log"), "b=1") })
+	s.run("schedule pause nightly", 0)
+	s.run("schedule list", 0, "paused", "nightly@")
+	time.Sleep(time.Second) // for a run that was being submitted
+	s.eventually("all have ended", func() bool { return s.unfinished() == 0 })
+	runs := s.read("log")
+	s.same("deploys", fmt.Sprint(strings.Count(s.run("status", 0), "nightly@")), fmt.Sprint(len(strings.Fields(runs))))
+	time.Sleep(2500 * time.Millisecond)
+	s.same("runs while paused", strings.TrimPrefix(s.read("log"), runs), "")
+	s.run("schedule resume nightly", 0)
+	s.eventually("it runs again", func() bool { return s.read("log") != runs })
+	s.run("schedule delete nightly", 0)
+	s.run("schedule show nightly", 1, "not found")
+}
+
+func TestBehindPgBouncer(t *testing.T) {
+	lab.NeedRoot(t)
+	lab.Need(t, "pgbouncer")
+	program, _ := exec.LookPath("pgbouncer")
+	libraries, _ := filepath.Glob(filepath.Join(filepath.Dir(program), "../lib/*-linux-gnu")) // where it was only unpacked
+	for _, mode := range []string{"session", "transaction"} {
+		t.Run(mode, func(t *testing.T) {
+			pg := startPostgres(t)
+			through := *pg
+			through.port = freePort(t)
+			bouncer := newSite(t).with("LD_LIBRARY_PATH=" + strings.Join(libraries, ":"))
+			bouncer.binary = program
+			bouncer.dir = pg.dir
+			bouncer.write("users", `"fixpoint" ""`)
+			bouncer.write("pgbouncer.ini", fmt.Sprintf("[databases]\n* = host=127.0.0.1 port=%s\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = %s\n"+
+				"auth_type = trust\nauth_file = users\nunix_socket_dir =\npool_mode = %s\n", pg.port, through.port, mode))
+			bouncer.start("-u", "nobody", "pgbouncer.ini").says("process up")
+			s := through.site("")
+			s.lockingApplication("shop")
+			s.worker()
+			s.worker()
+			s.run("deploy "+s.descriptor("shop", "prod", "1", ""), 0)
+			s.checkRuns([]string{"shop-prod-1"})
+			s.run("logs shop-prod-1", 0, "changed u2")
+			s.run("status --live", 0, "c, e1, e2, u1, u2")
+		})
+	}
 }

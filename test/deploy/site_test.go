@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -50,6 +51,17 @@ func (s *site) write(name, text string) {
 func (s *site) read(name string) string {
 	text, _ := os.ReadFile(filepath.Join(s.dir, name))
 	return string(text)
+}
+
+func (s *site) exists(name string) bool {
+	_, err := os.Stat(filepath.Join(s.dir, name))
+	return err == nil
+}
+
+func (s *site) with(variables ...string) *site {
+	other := *s
+	other.env = slices.Concat(s.env, variables)
+	return &other
 }
 
 // project makes one whose hosts are all this machine.

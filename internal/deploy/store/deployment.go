@@ -121,7 +121,7 @@ func (t *Tx) Insert(ctx context.Context, d *Deployment, work *Work) error {
 func (t *Tx) Save(ctx context.Context, d *Deployment) error {
 	var ended int64
 	if d.Ended() {
-		ended = d.FinishedAt.Unix()
+		ended = d.FinishedAt.UnixMilli()
 	}
 	return t.exec(ctx, `UPDATE fixpoint_deployments SET record = $1, finished = $2, status = $3, ended = $4 WHERE id = $5`,
 		document{d}, number(d.Ended()), string(d.Status), ended, d.ID)

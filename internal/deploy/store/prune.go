@@ -8,7 +8,7 @@ import (
 
 // EndedBefore returns the deployments that are old enough to be pruned, oldest first.
 func (r Reader) EndedBefore(ctx context.Context, moment time.Time) ([]*Deployment, error) {
-	return documents[Deployment](ctx, r, `SELECT record FROM fixpoint_deployments WHERE finished = 1 AND ended < $1 ORDER BY seq`, moment.Unix())
+	return documents[Deployment](ctx, r, `SELECT record FROM fixpoint_deployments WHERE finished = 1 AND ended < $1 ORDER BY seq`, moment.UnixMilli())
 }
 
 // AllWork returns what every deployment was to do.

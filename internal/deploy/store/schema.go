@@ -88,7 +88,7 @@ func (t *Tx) fillColumns(ctx context.Context) error {
 	all, err := documents[Deployment](ctx, t.Reader, `SELECT record FROM fixpoint_deployments`)
 	for i := 0; i < len(all) && err == nil; i++ {
 		err = t.exec(ctx, `UPDATE fixpoint_deployments SET status = $1, artifact = $2, ended = finished * $3 WHERE id = $4`,
-			string(all[i].Status), all[i].Artifact.Name, time.Now().Unix(), all[i].ID)
+			string(all[i].Status), all[i].Artifact.Name, time.Now().UnixMilli(), all[i].ID)
 	}
 	return err
 }

@@ -1,0 +1,2 @@
+- name: Restart the shop
+  ansible.builtin.service: {name: shop, state: restarted}

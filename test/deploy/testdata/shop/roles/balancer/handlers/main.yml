@@ -1,0 +1,2 @@
+- name: Reload HAProxy
+  ansible.builtin.service: {name: haproxy, state: reloaded}
