@@ -1,6 +1,6 @@
 # In this folder: fixpoint deploy deploy.yml
 # It has no id, so each run is a new deploy. Change the version, deploy again, then try
-# fixpoint status, fixpoint rollback hello demo and fixpoint reconcile hello demo --check.
+# fixpoint status --live, fixpoint logs ID, fixpoint rollback hello demo and fixpoint reconcile hello demo.
 apiVersion: manent/v1
 application: hello
 environment: demo

@@ -3,7 +3,6 @@
 package deploy_test
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -108,24 +107,30 @@ func (s *shop) check(id string) (interrupted int) {
 	return interrupted - len(answer.Batches)
 }
 
-// killRepeatedly releases one version after another, and calls kill at random moments of each until it has hit often enough.
+// killRepeatedly releases one version after another, and calls kill at random moments until it has hit
+// often enough. Each is measured from the start of the deploy or of a host's run, so that it comes in
+// the middle of the work however busy the machine is.
 func (s *shop) killRepeatedly(start func(id string), ended func() bool, kill func(id string) bool) {
-	var length time.Duration // of a deploy that is left alone
 	interrupted, deploys := 0, 0
 	for killed := 0; killed < kills && !s.Failed(); deploys++ {
-		id, began := s.next(), time.Now()
+		id := s.next()
 		start(id)
-		for i := 0; i < 2 && length > 0 && killed < kills; i++ {
-			time.Sleep(rand.N(length))
+		for n := 0; n <= 3 && killed < kills; n++ {
+			if rand.IntN(4) == 0 {
+				continue
+			}
+			s.eventually("a run begins", func() bool {
+				return n == 0 || ended() || strings.Contains(s.onHost(n, "/srv/runs"), fmt.Sprintf("\n%d ", *s.version))
+			})
+			time.Sleep(rand.N(600 * time.Millisecond))
 			if kill(id) {
 				killed++
 			}
 		}
 		s.eventually(id+" ends", ended)
-		length = cmp.Or(length, time.Since(began))
 		interrupted += s.check(id)
 	}
-	s.Logf("%d kills interrupted %d batches of %d deploys, of %s each when left alone", kills, interrupted, deploys, length.Round(time.Millisecond))
+	s.Logf("%d kills interrupted %d batches of %d deploys", kills, interrupted, deploys)
 	if interrupted == 0 {
 		s.Error("no kill hit a batch")
 	}

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"fixpoint/internal/deploy/settings"
@@ -77,17 +78,18 @@ func New(ctx context.Context, s *settings.Settings, job *spec.Job, targets []spe
 	return b, nil
 }
 
+func (b *Batch) interval() time.Duration { return cmp.Or(b.pool.PollInterval, 5*time.Second) }
+
 // poll calls try until it has no complaint, and returns the last one after the timeout.
 func (b *Batch) poll(ctx context.Context, timeout time.Duration, try func() error) error {
 	deadline := time.Now().Add(cmp.Or(timeout, 5*time.Minute))
-	interval := cmp.Or(b.pool.PollInterval, 5*time.Second)
 	for {
 		err := try()
 		if err == nil || time.Now().After(deadline) {
 			return err
 		}
 		// Uneven pauses let one of two passes that have backed off go first.
-		if err := clock.Sleep(ctx, interval/2+rand.N(interval)); err != nil {
+		if err := clock.Sleep(ctx, b.interval()/2+rand.N(b.interval())); err != nil {
 			return err
 		}
 	}
@@ -186,6 +188,25 @@ func (b *Batch) isIdle(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// Hold drains the batch again at intervals, until stop is called. HAProxy forgets a server's state
+// when it is reloaded, which the playbook itself may do.
+func (b *Batch) Hold(ctx context.Context) (stop func()) {
+	waiting, cancel := context.WithCancel(ctx)
+	var done sync.WaitGroup
+	done.Go(func() {
+		for b.pool.Provider == spec.HAProxy && clock.Sleep(waiting, b.interval()) == nil {
+			// A request that is cut off could arrive after Restore's. One that fails is made again next time.
+			all, _ := b.balancer.members(ctx)
+			serving := slices.DeleteFunc(slices.Clone(b.Members), func(name string) bool { return !all[name].serves() })
+			_ = b.setAll(ctx, serving, true)
+		}
+	})
+	return func() {
+		cancel()
+		done.Wait()
+	}
 }
 
 // Restore puts the batch back in service, and waits until the balancer finds it healthy. If it does

@@ -35,7 +35,9 @@ func (f *flow) perform(ctx context.Context, b *store.Batch, request runner.Reque
 		}
 	}
 	note("drained")
+	stop := pool.Hold(ctx)
 	result = f.runAndTest(ctx, b, request)
+	stop()
 	result.Warnings = append(result.Warnings, pool.Warnings...)
 	if asItWas := !result.Touched && b.Starts == 1 && !b.Undo; result.Error == "" || asItWas {
 		err = pool.Restore(ctx)

@@ -7,3 +7,13 @@
 
 - name: Start it
   ansible.builtin.service: {name: haproxy, state: started}
+
+- name: Reload it now
+  ansible.builtin.meta: flush_handlers
+
+- name: Wait for the new process, since a reload only sends a signal
+  ansible.builtin.uri: {url: "http://localhost:8404/;csv", return_content: true}
+  register: stats
+  until: "'release-' ~ shop_version ~ ',' in stats.content | default('')"
+  retries: 200
+  delay: 0.05
