@@ -120,11 +120,12 @@ func (s *Sender) send(ctx context.Context, job *spec.Job, callback spec.Callback
 	err := s.Settings.Callbacks.Admit(callback.URL)
 	for attempt := 0; err == nil; attempt++ {
 		failure := s.post(ctx, job, callback, message)
-		if failure == nil {
+		switch {
+		case failure == nil:
 			return nil
-		} else if attempt >= s.Settings.Callbacks.MaxRetries {
+		case attempt >= s.Settings.Callbacks.MaxRetries:
 			err = failure
-		} else {
+		default:
 			err = clock.Sleep(ctx, s.Settings.RetryDelay(attempt))
 		}
 	}

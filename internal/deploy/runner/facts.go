@@ -54,9 +54,7 @@ func (s *session) factsOfOthers(ctx context.Context, current *run.Run, others []
 		if book.byHost[host] != nil {
 			return book.byHost[host], nil
 		}
-		err := fmt.Errorf("%wthe facts of %s, which is outside this batch, cannot be gathered: %s", errPassing, host, failures[host])
-		s.fail(err)
-		return nil, err
+		return nil, s.fail(fmt.Errorf("%wthe facts of %s, which is outside this batch, cannot be gathered: %s", errPassing, host, failures[host]))
 	}
 }
 

@@ -143,11 +143,12 @@ func (j *Job) HasPlacement() bool { return len(j.Targets)+len(j.TargetsFrom) > 0
 
 // check looks at the joined files. missing is the environment's path, if there was no such file.
 func (j *Job) check(m *strict.Mistakes, missing string) {
-	if !j.HasPlacement() && missing != "" {
+	switch {
+	case !j.HasPlacement() && missing != "":
 		m.At(j.Pos("deploy"), "there are no targets: the descriptor names none, and %s does not exist", missing)
-	} else if !j.HasPlacement() {
+	case !j.HasPlacement():
 		m.At(j.Pos("deploy"), "there are no targets or inventory in the descriptor or the environment")
-	} else if j.Inventory != nil && len(j.Targets)+len(j.TargetsFrom) > 0 {
+	case j.Inventory != nil && len(j.Targets)+len(j.TargetsFrom) > 0:
 		m.At(j.Pos("inventory"), "an inventory stands in place of targets: give one or the other")
 	}
 	for _, target := range j.Targets {
