@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"time"
 
 	"fixpoint/internal/deploy/callback"
@@ -68,7 +70,13 @@ func (w *Worker) prune(ctx context.Context) error {
 
 // Finish does what is left for a worker whose one deployment has ended: its last callbacks, and pruning.
 func (w *Worker) Finish(ctx context.Context) {
-	if err := errors.Join(w.deliver(ctx), w.prune(ctx)); err != nil && ctx.Err() == nil {
+	err := w.deliver(ctx)
+	// Pruning reads every deployment, which is too much to do after each.
+	stamp := filepath.Join(w.service.Settings.Dir(), "pruned")
+	if last, missing := os.Stat(stamp); missing != nil || time.Since(last.ModTime()) > min(pruneInterval, w.service.Settings.Retention.Age) {
+		err = errors.Join(err, w.prune(ctx), os.WriteFile(stamp, []byte(time.Now().UTC().Format(time.RFC3339)), 0o600))
+	}
+	if err != nil && ctx.Err() == nil {
 		w.log.Warn("after the deploy", "error", err)
 	}
 }

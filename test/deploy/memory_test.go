@@ -92,3 +92,39 @@ func TestHandlersAndPasswordsOutlastAKill(t *testing.T) {
 	s.write(".fixpoint/state.db.key", "another")
 	s.run("deploy "+s.descriptor("shop", "prod", "3", ""), 2, "credentials/db was encrypted with another key")
 }
+
+const joinPlays = `
+- hosts: role_leader
+  gather_facts: false
+  tasks:
+    - {command: "echo {{ 'nekot-ni0j' | reverse }}", register: made, no_log: true}
+    - set_fact: {peers: {count: 2, names: [a]}, odd: {1: one}}
+- hosts: role_follower
+  gather_facts: false
+  tasks:
+    - shell: echo {{ hostvars.a.made.stdout | default('none') | reverse }} {{ hostvars.a.peers.count + 1 }} >> $SITE/log
+    - debug: {var: hostvars.a.made.stdout}
+    - {debug: {msg: "{{ hostvars.a.odd | default('none') }}"}, when: manent_version == '2', ignore_errors: true}`
+
+const leaderFirst = `
+targets: [{host: a, labels: {role: leader}}, {host: b, labels: {role: follower}}]
+rollout: {waves: [{name: first, select: role=leader}, {name: then, select: role=follower}]`
+
+func TestVariablesOfEarlierBatchesOutlastAKill(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.project("shop", "")
+	s.write("shop/site.yml", joinPlays)
+	s.write("envconfig/shop/site/prod.yml", leaderFirst+", approvalsBetween: [first]}")
+	p := s.start("deploy", s.descriptor("shop", "prod", "1", ""))
+	p.says("fixpoint approve")
+	p.kill()
+	s.hasNowhere("j0in-token")
+	s.run("approve shop-prod-1", 0)
+	s.run("deploy shop-prod-1", 0)
+	s.same("what the second batch saw", s.read("log"), "nekot-ni0j 3")
+	s.write("envconfig/shop/site/prod.yml", leaderFirst+"}")
+	s.run("deploy "+s.descriptor("shop", "prod", "2", ""), 2, "odd of a was set in another batch")
+	s.run("deploy shop-prod-1 --plan", 0)
+	s.hasNowhere("j0in-token")
+}

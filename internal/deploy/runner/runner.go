@@ -52,6 +52,7 @@ type Request struct {
 	Job     *spec.Job
 	Targets []spec.Target // the job's other targets are in the inventory, and take no part
 	Memory  Memory
+	Earlier Earlier
 	Log     func(Line) // if set, it is told of each task
 	// Undo runs the job's rollback_playbook, and sets the marker to Previous or removes it.
 	Undo     bool
@@ -124,8 +125,8 @@ func (s *session) converge(ctx context.Context, name string) error {
 		s.watcher.warn(fmt.Sprintf("%s ran no task on %s, which is therefore not deployed: no play matches, or the tags leave nothing", s.book(), strings.Join(s.result.Idle, ", ")))
 	}
 	s.result.Touched = len(s.watcher.reached) > 0
-	if s.spec.Memory == nil || s.Job.DryRun {
-		return nil
+	if err := s.keepLearnt(ctx); err != nil || s.spec.Memory == nil || s.Job.DryRun {
+		return err
 	}
 	return s.forget(s.spec.Memory)
 }

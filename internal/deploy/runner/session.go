@@ -141,6 +141,7 @@ func (s *session) openRun(ctx context.Context, watching *watch.Options, more ...
 	s.run = opened
 	others, err := s.shapeInventory(ctx, opened.Project, spec.Hosts(s.Targets))
 	if len(s.Targets) > 0 && len(others) > 0 {
+		opened.Project.Vars.MissingVars = s.learntByOthers(ctx, others)
 		opened.Project.Vars.MissingFacts = s.factsOfOthers(ctx, opened, others)
 	}
 	return err

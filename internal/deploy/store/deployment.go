@@ -169,6 +169,9 @@ func (t *Tx) Finish(ctx context.Context, d *Deployment, status Status, detail st
 	if err := t.EndTurn(ctx, d.ID); err != nil {
 		return err
 	}
+	if err := t.exec(ctx, `DELETE FROM fixpoint_learnt WHERE deployment = $1`, d.ID); err != nil {
+		return err
+	}
 	if err := t.Audit(ctx, d, Act{Actor: d.SubmittedBy, Action: "finish", Outcome: string(status), Reason: detail}); err != nil {
 		return err
 	}

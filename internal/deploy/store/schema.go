@@ -40,6 +40,7 @@ CREATE INDEX fixpoint_logs_deployment ON fixpoint_logs (deployment, seq);
 CREATE INDEX fixpoint_logs_root ON fixpoint_logs (root, seq);
 CREATE TABLE fixpoint_pending (place TEXT NOT NULL, host TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (place, host));
 CREATE TABLE fixpoint_passwords (place TEXT NOT NULL, path TEXT NOT NULL, sealed TEXT NOT NULL, PRIMARY KEY (place, path));
+CREATE TABLE fixpoint_learnt (deployment TEXT NOT NULL, host TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (deployment, host));
 CREATE TABLE fixpoint_callbacks (deployment TEXT NOT NULL, number BIGINT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (deployment, number));
 CREATE TABLE fixpoint_plans (deployment TEXT NOT NULL, batch TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (deployment, batch));
 CREATE TABLE fixpoint_schedules (name TEXT PRIMARY KEY, record TEXT NOT NULL);

@@ -102,6 +102,7 @@ func (f *flow) postTest(ctx context.Context, probes []spec.Probe, targets []spec
 // attempt runs a batch, and again after failures that may pass.
 func (f *flow) attempt(ctx context.Context, b *store.Batch, request runner.Request) runner.Result {
 	request.Memory = f.store.Memory(request.Job)
+	request.Earlier = f.store.Earlier(f.id)
 	touched := false
 	for attempt := 0; ; attempt++ {
 		result := f.runner.Run(ctx, request)

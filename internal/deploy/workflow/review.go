@@ -107,8 +107,13 @@ func (f *flow) review(ctx context.Context, work *store.Work, wave string) (*stor
 	}
 	job.DryRun = true
 	job.Plan = true
-	result := f.runner.Run(ctx, runner.Request{Owner: f.id, Job: &job, Targets: targets, Memory: f.store.Memory(&job)})
+	result := f.runner.Run(ctx, runner.Request{Owner: f.id, Job: &job, Targets: targets, Memory: f.store.Memory(&job), Earlier: readOnly{f.store.Earlier(f.id)}})
 	review.Plan = result.Plan
 	review.PlanError = result.Error
 	return review, nil
 }
+
+// readOnly keeps what a plan has learnt from the real batches.
+type readOnly struct{ runner.Earlier }
+
+func (readOnly) SaveLearnt(context.Context, []runner.Learnt) error { return nil }

@@ -20,6 +20,8 @@ type Host struct {
 
 	readMissing sync.Once
 	missingErr  error
+	readGiven   sync.Once
+	givenErr    error
 
 	mu         sync.RWMutex
 	facts      *value.Dict // as modules name them; replaced, never changed

@@ -49,6 +49,29 @@ func (w withMissingFacts) gather() error {
 	return h.missingErr
 }
 
+// Given returns what include_vars, set_fact and register have given the host.
+func (h *Host) Given() *value.Dict {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	given := h.included.Copy()
+	given.Update(&h.set)
+	return given
+}
+
+func (h *Host) takeMissingVars() error {
+	h.readGiven.Do(func() {
+		var earlier *value.Dict
+		earlier, h.givenErr = h.store.MissingVars(h.Name)
+		own := h.Given()
+		for name, v := range earlier.Named() {
+			if !own.Has(name) {
+				h.Set(name, v)
+			}
+		}
+	})
+	return h.givenErr
+}
+
 // failing stands for a variable that cannot be read. A Mapping cannot fail, but a value that is opened on use can.
 func failing(err error) value.Value {
 	return &value.Encrypted{Open: func() (string, error) { return "", err }}

@@ -33,6 +33,8 @@ type Store struct {
 	Plugins func(dir, name string, isHost bool) (*value.Dict, error)
 	// HasPlugins reports quickly whether there is any.
 	HasPlugins func() bool
+	// MissingVars, if set, is asked once for what other runs have given a host, when hostvars is first read for it.
+	MissingVars func(host string) (*value.Dict, error)
 	// MissingFacts, if set, is asked once for the facts of a host when hostvars is read for one that it lacks.
 	MissingFacts func(host string) (*value.Dict, error)
 
@@ -214,7 +216,11 @@ func (h hostVars) Lookup(name string) (value.Value, bool) {
 	if h.store.Inventory.Host(name) == nil {
 		return nil, false
 	}
-	scope, err := h.store.Scope(h.store.Host(name), nil, nil)
+	host := h.store.Host(name)
+	scope, err := h.store.Scope(host, nil, nil)
+	if err == nil && h.store.MissingVars != nil {
+		err = host.takeMissingVars()
+	}
 	if err != nil {
 		return failing(err), true
 	}
