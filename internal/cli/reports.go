@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"fixpoint/internal/lib/wholefile"
 )
@@ -13,6 +14,9 @@ const reportMode = 0o600
 // checkReports finds out whether reports can be written, before any host is touched.
 func (a *app) checkReports(names []string) error {
 	for _, name := range names {
+		if strings.HasSuffix(name, "/") {
+			return fmt.Errorf("the report cannot be written: %s names a folder", name)
+		}
 		if err := wholefile.CheckWritable(a.config.Abs(name)); err != nil {
 			return fmt.Errorf("the report cannot be written: %w", err)
 		}

@@ -82,7 +82,7 @@ Called through a link named ansible-playbook, ansible, ansible-vault and so on, 
 			root.AddCommand(command)
 		}
 	}
-	group(runningGroup, a.playCommand(), a.planCommand(), a.verifyCommand(), a.runCommand(), a.pullCommand(), a.consoleCommand())
+	group(runningGroup, a.playCommand(), a.planCommand(), a.applyCommand(), a.verifyCommand(), a.runCommand(), a.pullCommand(), a.consoleCommand())
 	group("Projects", a.inventoryCommand(), a.vaultCommand(), a.configCommand(), a.galaxyCommand(), a.docCommand())
 	group("Deploys", a.deployCommands()...)
 	return root

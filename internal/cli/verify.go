@@ -40,7 +40,7 @@ changed or alters a host on a repeat run. It takes the arguments of play.
 Without --rehearse it changes the hosts, and repeats whatever harm it finds.
 
 Exit status: 0 clean, 3 findings. If the first run fails, that of play. 4 if there are no
-findings, but a host had no whole repeat run.`,
+findings, but a host had no whole repeat run or, with --fail-on unwatched, a task is not proved.`,
 		Example: "  fixpoint verify -i staging site.yml\n  fixpoint verify -i production site.yml --rehearse --report verify.html",
 		RunE:    func(command *cobra.Command, books []string) error { return a.verify(command.Context(), &f, books) },
 	}
@@ -52,14 +52,14 @@ findings, but a host had no whole repeat run.`,
 	flags.StringArrayVar(&f.verify.Ignore, "ignore-path", nil, "do not count changes to this folder, file or `PATTERN`")
 	flags.BoolVar(&f.verify.NoCheckMode, "no-check-mode", false, "leave out the two runs in check mode")
 	flags.StringArrayVar(&f.reports, "report", nil, "write the report to this `FILE`: JUnit for .xml, SARIF for .sarif, a page for .html, else JSON")
-	flags.StringSliceVar(&f.failOn, "fail-on", nil, "`WHAT` makes the exit status 3: low (the default) or high findings, and check_mode or drift besides")
+	flags.StringSliceVar(&f.failOn, "fail-on", nil, "`WHAT` makes the exit status 3: low (the default) or high findings, and check_mode or drift besides; unwatched makes it 4 if a task is not proved")
 	return command
 }
 
 func (f *verifyFlags) validate() error {
 	for _, what := range f.failOn {
-		if !slices.Contains([]string{"low", "high", "check_mode", "drift"}, what) {
-			return optionsError("--fail-on takes low, high, check_mode or drift, not %q", what)
+		if !slices.Contains([]string{"low", "high", "unwatched", "check_mode", "drift"}, what) {
+			return optionsError("--fail-on takes low, high, unwatched, check_mode or drift, not %q", what)
 		} else if what == "check_mode" && f.verify.NoCheckMode {
 			return optionsError("--fail-on check_mode needs the runs that --no-check-mode leaves out")
 		}
@@ -136,7 +136,7 @@ func (a *app) verifyRunner(ctx context.Context, f *verifyFlags, spec run.Spec, b
 		if pass.Check {
 			this.Kind = run.Check
 		}
-		this.Watch = &watch.Options{Ignore: f.verify.Ignore, Confirm: pass.Judged, LearnNoise: true}
+		this.Watch = &watch.Options{Ignore: f.verify.Ignore, Confirm: pass.Judged, LearnNoise: true, Contacts: true}
 		if len(pass.Without) > 0 {
 			this.Limit = cmp.Or(spec.Limit, "all") + ",!" + strings.Join(pass.Without, ",!")
 		}

@@ -8,15 +8,19 @@ import (
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/report"
+	"fixpoint/internal/run/hold"
 )
 
 // A Collector is the event.Sink that makes a plan.
 type Collector struct {
-	Rehearsed   bool
+	Rehearsed bool
+	// Applied says that the events are those of a real run, and the summary is of what it has done.
+	Applied     bool
 	Diffs       bool
 	DiffContext int
 
-	hosts map[string]*Host
+	hosts   map[string]*Host
+	varying map[[2]string][]string // by task and thing, what differs on every run
 }
 
 func (c *Collector) host(name string) *Host {
@@ -36,32 +40,46 @@ func (c *Collector) Handle(envelope event.Envelope) {
 		return
 	}
 	task := Task{
-		Name: result.Task.Name, File: result.Task.Pos.File, Line: result.Task.Pos.Line, Status: result.Status,
+		Name: result.Task.Name, Role: result.Task.Role, File: result.Task.Pos.File, Line: result.Task.Pos.Line, Status: result.Status,
 		Handled: result.Ignored || result.Rescued, RanAhead: result.RanAhead, Diff: report.DiffLinesOf(result.Diff, c.DiffContext),
+		Assumed: result.Untried && result.Command && result.Status == event.OK,
 	}
 	if result.IsItem {
 		task.Item = value.Str(result.Label)
+	}
+	if result.Observation != nil {
+		task.Unlisted = result.Observation.More
 	}
 	switch result.Status {
 	case event.Unknown:
 		task.DependsOn = result.DependsOn
 	case event.Failed, event.Unreachable, event.HeldBack:
-		task.Message = result.Data.Text("msg")
+		task.Message = strings.Replace(result.Data.Text("msg"), "Task failed: outside the plan", "outside the plan", 1)
 	case event.OK, event.Changed, event.Skipped:
 	}
-	if result.Real && !c.Rehearsed { // it says check_mode: false, so its changes are not still to come
+	c.noteChanges(result, &task)
+	host := c.host(result.Host)
+	host.Tasks = append(host.Tasks, task)
+}
+
+func (c *Collector) noteChanges(result *event.Result, task *Task) {
+	if at := slices.IndexFunc(result.Changes, func(c change.Change) bool { return c.Refused }); at >= 0 {
+		var refused ledger
+		refused.note(result.Changes[at], result)
+		task.Refused = refused.resources(func(of change.Change) []string { return report.ContentDiff(of, c.DiffContext) })
+	}
+	if result.Real && !c.Rehearsed && !c.Applied { // it says check_mode: false, so its changes are not still to come
 		task.Ran = result.Status != event.Unreachable
 		var done ledger
 		record(&done, result, func(change.Change) bool { return true })
 		task.Altered = done.resources(c.diff)
-	} else {
-		record(&c.host(result.Machine).pending, result, func(c change.Change) bool {
-			isProbe := c.Kind == change.Effect && result.Status != event.Changed
-			return !c.Incidental && !isProbe
-		})
+		return
 	}
-	host := c.host(result.Host)
-	host.Tasks = append(host.Tasks, task)
+	record(&c.host(result.Machine).pending, result, func(c change.Change) bool {
+		isProbe := c.Kind == change.Effect && result.Status != event.Changed
+		isPretended := result.Pretended && !c.Observed
+		return !c.Incidental && !c.Refused && !isProbe && !isPretended
+	})
 }
 
 // record notes those of a result's changes that count. A task that says changed and has none is noted as a whole.
@@ -69,12 +87,12 @@ func record(l *ledger, result *event.Result, counts func(change.Change) bool) {
 	declared := false
 	for _, c := range result.Changes {
 		if counts(c) {
-			l.note(c, result.Task.Name)
+			l.note(c, result)
 			declared = true
 		}
 	}
-	if result.Status == event.Changed && !declared {
-		l.note(change.Change{Kind: change.Effect}, result.Task.Name)
+	if result.Status == event.Changed && !declared && !result.Pretended {
+		l.note(change.Change{Kind: change.Effect}, result)
 	}
 }
 
@@ -85,11 +103,26 @@ func (c *Collector) diff(of change.Change) []string {
 	return report.ContentDiff(of, c.DiffContext)
 }
 
+// markVarying takes from a saved plan's steps what differs on every run.
+func (c *Collector) markVarying(steps []*hold.Step) {
+	c.varying = map[[2]string][]string{}
+	for _, step := range steps {
+		for _, expected := range step.Changes {
+			if len(expected.Varies) > 0 {
+				c.varying[[2]string{step.Task, expected.Label}] = expected.Varies
+			}
+		}
+	}
+}
+
 // Plan returns what has been collected.
 func (c *Collector) Plan() *Plan {
-	plan := &Plan{Version: FormatVersion, Rehearsed: c.Rehearsed, Hosts: []*Host{}}
+	plan := &Plan{Version: FormatVersion, Rehearsed: c.Rehearsed, Applied: c.Applied, Hosts: []*Host{}}
 	for _, host := range c.hosts {
 		host.Resources = host.pending.resources(c.diff)
+		for i, r := range host.Resources {
+			host.Resources[i].Varies = c.varying[[2]string{r.Tasks[len(r.Tasks)-1], r.Name}]
+		}
 		plan.Totals.count(host)
 		if len(host.Tasks)+len(host.Resources) > 0 {
 			plan.Hosts = append(plan.Hosts, host)
@@ -111,6 +144,9 @@ func (t *Totals) count(host *Host) {
 		case Run:
 			t.Run++
 		}
+		if resource.Unvalidated {
+			t.Unvalidated++
+		}
 	}
 	for _, task := range host.Tasks {
 		if task.isUnknown() {
@@ -121,5 +157,9 @@ func (t *Totals) count(host *Host) {
 		if task.Ran {
 			t.Ran++
 		}
+		if task.Assumed {
+			t.Assumed++
+		}
+		t.Unlisted += task.Unlisted
 	}
 }

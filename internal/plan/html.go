@@ -12,10 +12,7 @@ var body string
 
 // html is the report for people, as one page.
 func (p *Plan) html() ([]byte, error) {
-	view := page.Page{Title: "fixpoint plan", Headline: p.headline(), Data: p}
-	if p.Rehearsed {
-		view.Title += " --rehearse"
-	}
+	view := page.Page{Title: p.title(), Headline: p.Headline(), Data: p}
 	for _, host := range p.Hosts {
 		view.Hosts = append(view.Hosts, host.Name)
 		for _, resource := range host.Resources {
@@ -28,4 +25,14 @@ func (p *Plan) html() ([]byte, error) {
 	slices.Sort(view.Statuses)
 	view.Statuses = slices.Compact(view.Statuses)
 	return view.Render(body)
+}
+
+func (p *Plan) title() string {
+	switch {
+	case p.Applied:
+		return "fixpoint apply"
+	case p.Rehearsed:
+		return "fixpoint plan --rehearse"
+	}
+	return "fixpoint plan"
 }

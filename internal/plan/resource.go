@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/event"
 )
 
 // An Action is what would happen to a resource.
@@ -26,7 +27,28 @@ type Resource struct {
 	Name   string   `json:"name"`
 	Detail string   `json:"detail,omitempty"`
 	Tasks  []string `json:"tasks"`
+	Role   string   `json:"role,omitempty"` // of the first of them
 	Diff   []string `json:"diff,omitempty"`
+	// Holds counts what lies in a folder that is removed.
+	Holds       int  `json:"holds,omitempty"`
+	Unvalidated bool `json:"unvalidated,omitempty"`
+	// Varies names what a saved plan has found to differ on every run, and leaves open.
+	Varies []string `json:"varies,omitempty" redact:"keep"`
+}
+
+// Note is the resource's detail, with what a reviewer cannot count on.
+func (r Resource) Note() string {
+	parts := []string{r.Detail}
+	if r.Holds > 0 {
+		parts = append(parts, "with "+count(r.Holds, "file"))
+	}
+	if r.Unvalidated {
+		parts = append(parts, "not validated")
+	}
+	if len(r.Varies) > 0 {
+		parts = append(parts, "its "+strings.Join(r.Varies, " and ")+" differs on every run")
+	}
+	return strings.TrimPrefix(strings.Join(parts, "; "), "; ")
 }
 
 // A ledger joins the changes to each thing, in the order in which the things were first touched.
@@ -46,9 +68,12 @@ type step struct {
 	change  change.Change
 	bounces []string // the restarts and reloads of a service
 	tasks   []string
+	role    string
+	command bool // an effect that is a command line, and not a module's own work
 }
 
-func (l *ledger) note(c change.Change, task string) {
+func (l *ledger) note(c change.Change, by *event.Result) {
+	task := by.Task.Name
 	key := thing{kind: c.Kind, name: c.Name, identity: c.Identity}
 	if c.Kind == change.Effect {
 		key.task = task
@@ -57,7 +82,7 @@ func (l *ledger) note(c change.Change, task string) {
 	if s != nil {
 		s.change = s.change.Then(c)
 	} else {
-		s = &step{change: c}
+		s = &step{change: c, role: by.Task.Role, command: by.Command}
 		if l.index == nil {
 			l.index = map[thing]*step{}
 		}
@@ -87,7 +112,7 @@ func (l *ledger) resources(diff func(change.Change) []string) []Resource {
 // resource describes the step. It has no action if its end is as its start.
 func (s *step) resource() Resource {
 	c := s.change
-	r := Resource{Action: actionOf(c.Exists()), Kind: string(c.Kind), Name: c.Name, Tasks: s.tasks}
+	r := Resource{Action: actionOf(c.Exists()), Kind: string(c.Kind), Name: c.Name, Tasks: s.tasks, Role: s.role, Unvalidated: c.Unvalidated}
 	var details []string
 	for _, facet := range c.Differences() {
 		details = append(details, facet.String())
@@ -95,6 +120,9 @@ func (s *step) resource() Resource {
 	switch c.Kind {
 	case change.File:
 		describeFile(&r, *c.File)
+		if r.Action == Remove {
+			r.Holds = c.Holds
+		}
 	case change.Package:
 		if r.Action == "" && len(details) > 0 {
 			r.Action = Remove // a purge
@@ -114,8 +142,8 @@ func (s *step) resource() Resource {
 	case change.Effect:
 		r.Action = Run
 		r.Kind = "command"
-		if r.Name == "" {
-			r.Kind, r.Name = "task", s.tasks[0]
+		if r.Name == "" || !s.command {
+			r.Kind, r.Name, r.Detail = "task", s.tasks[0], c.Name
 		}
 	case change.User, change.Group, change.Setting:
 	}

@@ -1,40 +1,13 @@
 package plan
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/report"
 )
-
-// A Fold is hosts whose plans are the same.
-type Fold struct {
-	Hosts     []string
-	Resources []Resource
-	Notes     []Task // unknown, held back, failed, or really run
-}
-
-// Folds groups the hosts, in the order of their names.
-func (p *Plan) Folds() []*Fold {
-	var folds []*Fold
-	byContent := map[string]*Fold{}
-	for _, host := range p.Hosts {
-		fold := &Fold{Resources: host.Resources, Notes: slices.DeleteFunc(slices.Clone(host.Tasks), func(task Task) bool {
-			return !task.isUnknown() && !task.isFailure() && !task.Ran
-		})}
-		key, _ := json.Marshal(fold) // plain data
-		if byContent[string(key)] == nil {
-			byContent[string(key)] = fold
-			folds = append(folds, fold)
-		}
-		byContent[string(key)].Hosts = append(byContent[string(key)].Hosts, host.Name)
-	}
-	return folds
-}
 
 // Sign is the mark of an action in a summary.
 func (a Action) Sign() string {
@@ -80,6 +53,10 @@ func (t Task) Note() string {
 		return t.Message
 	case t.Ran:
 		return t.ranNote()
+	case t.Unlisted > 0:
+		return count(t.Unlisted, "more change") + ", not listed"
+	case t.Assumed:
+		return "taken at its word"
 	}
 	return ""
 }
@@ -111,10 +88,17 @@ func (r Resource) Done() string {
 	return strings.TrimSpace(fmt.Sprintf("%s %s %s  %s", verb, r.Kind, oneLine(r.Name), oneLine(r.Detail)))
 }
 
-func (t Totals) String() string {
-	text := "nothing to do"
-	if t != (Totals{Ran: t.Ran}) {
-		text = fmt.Sprintf("%d to add, %d to change, %d to remove", t.Add, t.Change, t.Remove)
+func (t Totals) String() string { return t.words(false) }
+
+// words sums the totals up, in the past tense for a run that has been applied.
+func (t Totals) words(applied bool) string {
+	counts, nothing, run := "%d to add, %d to change, %d to remove", "nothing to do", "to run"
+	if applied {
+		counts, nothing, run = "%d added, %d changed, %d removed", "nothing changed", "ran"
+	}
+	text := nothing
+	if t != (Totals{Ran: t.Ran, Assumed: t.Assumed}) {
+		text = fmt.Sprintf(counts, t.Add, t.Change, t.Remove)
 	} else if t.Ran > 0 {
 		text = "nothing more to do"
 	}
@@ -123,69 +107,123 @@ func (t Totals) String() string {
 			text += fmt.Sprintf(", %d %s", n, what)
 		}
 	}
-	add(t.Run, "to run")
+	add(t.Unlisted, "more not listed")
+	add(t.Run, run)
 	add(t.Unknown, "unknown")
 	add(t.Failed, "failed")
 	add(t.Ran, "really ran")
+	add(t.Unvalidated, "not validated")
+	if t.Assumed == 1 {
+		add(t.Assumed, "command taken at its word")
+	} else {
+		add(t.Assumed, "commands taken at their word")
+	}
 	return text
 }
 
 // Print writes the summary for the terminal.
 func (p *Plan) Print(screen *report.Screen) {
-	screen.Banner("PLAN")
+	screen.Banner(strings.ToUpper(p.word()))
 	for _, fold := range p.Folds() {
-		title := strings.Join(fold.Hosts[:min(len(fold.Hosts), 8)], ", ")
-		if len(fold.Hosts) > 8 {
-			title += fmt.Sprintf(" and %d more", len(fold.Hosts)-8)
-		}
-		if len(fold.Resources)+len(fold.Notes) == 0 {
-			screen.Print(report.OK, title+": nothing to do\n\n")
+		if fold.Empty() {
+			screen.Print(report.OK, fold.Title()+": "+Totals{Assumed: fold.Totals.Assumed}.words(p.Applied)+"\n\n")
 			continue
 		}
-		screen.Print(report.Plain, title+":")
-		fold.print(screen)
+		screen.Print(report.Plain, fold.Title()+":")
+		fold.each(screen.Print)
 		screen.Print(report.Plain, "")
 	}
-	screen.Print(report.Plain, "Plan: "+p.headline()+".")
+	screen.Print(report.Plain, p.Headline())
 }
 
-// headline sums the plan up. A forgotten inventory must not read as hosts that are in order.
-func (p *Plan) headline() string {
+func (p *Plan) word() string {
+	if p.Applied {
+		return "Applied"
+	}
+	return "Plan"
+}
+
+// Headline sums the plan up. A forgotten inventory must not read as hosts that are in order.
+func (p *Plan) Headline() string {
 	if len(p.Hosts) == 0 {
-		return "no task would run on any host"
+		return p.word() + ": no task would run on any host."
 	}
-	return p.Totals.String()
+	return p.word() + ": " + p.Totals.words(p.Applied) + "."
 }
 
-func (f *Fold) print(screen *report.Screen) {
-	line := func(color report.Color, sign, kind, name, detail string) {
-		screen.Print(color, strings.TrimRight(fmt.Sprintf("  %s %-9s %s  %s", sign, kind, oneLine(name), oneLine(detail)), " "))
+// Title names the fold's hosts.
+func (f *Fold) Title() string {
+	const most = 8
+	title := strings.Join(f.Hosts[:min(len(f.Hosts), most)], ", ")
+	if len(f.Hosts) > most {
+		title += fmt.Sprintf(" and %d more", len(f.Hosts)-most)
 	}
-	for _, r := range f.Resources {
-		line(r.Action.color(), r.Action.Sign(), r.Kind, r.Name, r.Detail)
-		for _, text := range r.Diff {
-			screen.Print(report.DiffColor(text), "      "+text)
+	return title
+}
+
+// A printer takes the lines of a summary.
+type printer func(report.Color, string)
+
+func (write printer) line(color report.Color, sign, kind, name, detail string) {
+	write(color, strings.TrimRight(fmt.Sprintf("  %s %-9s %s  %s", sign, kind, oneLine(name), oneLine(detail)), " "))
+}
+
+func (write printer) diff(lines []string) {
+	for _, text := range lines {
+		write(report.DiffColor(text), "      "+text)
+	}
+}
+
+func (f *Fold) each(write printer) {
+	for _, task := range f.Failures {
+		write.line(report.Error, "x", string(task.Status), task.Label(), task.Note())
+		for _, r := range task.Refused {
+			write(report.Error, strings.TrimRight(fmt.Sprintf("      not made: %s %s %s  %s", r.Action, r.Kind, oneLine(r.Name), oneLine(r.Detail)), " "))
+			write.diff(r.Diff)
 		}
+	}
+	write.groups(f.Removals)
+	write.groups(f.Groups)
+	if len(f.Notes) > 0 && len(f.Removals)+len(f.Groups) > 0 {
+		write(report.Plain, "")
 	}
 	for _, task := range f.Notes {
-		switch {
-		case task.isUnknown():
-			line(report.Warn, "?", "unknown", task.Label(), task.Note())
-		case task.isFailure():
-			line(report.Error, "x", string(task.Status), task.Label(), task.Note())
+		if task.isUnknown() {
+			write.line(report.Warn, "?", "unknown", task.Label(), task.Note())
+		} else if task.Unlisted > 0 {
+			write.line(report.Warn, "?", "more", task.Label(), task.Note())
 		}
 		if task.Ran {
-			line(report.Warn, "*", "ran", task.Label(), task.ranNote())
+			write.line(report.Warn, "*", "ran", task.Label(), task.ranNote())
 		}
 		for _, r := range task.Altered {
-			screen.Print(report.Warn, "      "+r.Done())
+			write(report.Warn, "      "+r.Done())
 		}
 	}
 }
 
-// oneLine fits a script or a message on a line, and lets no control character through.
+func (write printer) groups(groups []Group) {
+	for _, group := range groups {
+		heading := oneLine(group.Task)
+		if group.Role != "" {
+			heading = oneLine(group.Role) + " : " + heading
+		}
+		write(report.Plain, " # "+heading)
+		for _, line := range group.Lines {
+			write.line(line.Action.color(), line.Action.Sign(), line.Kind, line.Name, line.Note())
+			write.diff(line.Diff)
+		}
+	}
+}
+
+// printable lets no control character through.
+func printable(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }), " ")
+}
+
+// oneLine fits a script or a message on a line.
 func oneLine(text string) string {
-	runes := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }), " "))
+	runes := []rune(printable(text))
 	if len(runes) > 160 {
 		return string(runes[:159]) + "…"
 	}

@@ -51,6 +51,7 @@ type Options struct {
 	Events           event.Sink
 	Secrets          *secret.Registry // if set, it learns the project's secrets as they are opened
 	Check            bool
+	Foresees         bool // ansible_check_mode is false in spite of Check, as the real run will have it
 	ReadOnly         bool // write nothing on the controller: no fact cache, no generated password
 	NoLookupCommands bool // run no command on the controller for a lookup
 }
@@ -212,7 +213,7 @@ func runVars(o Options) *value.Dict {
 	run := value.NewDict(
 		"ansible_config_file", nil,
 		"ansible_version", value.NewDict("string", AnsibleVersion, "full", AnsibleVersion, "major", major, "minor", minor, "revision", revision),
-		"ansible_check_mode", o.Check, "ansible_diff_mode", o.Diff, "ansible_forks", cfg.Forks,
+		"ansible_check_mode", o.Check && !o.Foresees, "ansible_diff_mode", o.Diff, "ansible_forks", cfg.Forks,
 		"ansible_inventory_sources", value.ListOf(cfg.Inventory.Sources),
 		"ansible_skip_tags", value.ListOf(cfg.SkipTags), "ansible_run_tags", value.ListOf(tags), "ansible_verbosity", cfg.Verbosity)
 	if cfg.File != "" {

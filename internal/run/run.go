@@ -13,6 +13,7 @@ import (
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/run/device"
 	"fixpoint/internal/run/engine"
+	"fixpoint/internal/run/hold"
 	"fixpoint/internal/run/journal"
 	"fixpoint/internal/run/redact"
 	"fixpoint/internal/run/rehearse"
@@ -44,6 +45,10 @@ type Spec struct {
 	Rehearse bool           // in a throwaway view of each host
 	Watch    *watch.Options // observe the hosts
 
+	// Record, in a plan or a rehearsal, notes what a later run can be held to. Hold holds a live run to that.
+	Record *hold.Recorder
+	Hold   *hold.Guard
+
 	project.Inputs
 	// Secrets, if set, are hidden in the events of any kind of run, and so is all that it learns to be secret.
 	Secrets *secret.Registry
@@ -67,13 +72,15 @@ func (s Spec) validate() error {
 		return errors.New("a run must be live, a check or a plan")
 	case s.Kind == Plan && s.Rehearse:
 		return errors.New("a plan runs nothing, so it cannot be rehearsed: a rehearsal is a live run in a view")
+	case s.Hold != nil && (s.Kind != Live || s.Rehearse):
+		return errors.New("only a real run can be held to a plan")
 	}
 	return nil
 }
 
 // records reports whether the events tell of each task's arguments and changes. That is more than
 // Ansible shows, so such a run also hides more.
-func (s Spec) records() bool { return s.Kind == Plan || s.Rehearse || s.Watch != nil }
+func (s Spec) records() bool { return s.Kind == Plan || s.Rehearse || s.Watch != nil || s.Hold != nil }
 
 // keepsController reports whether the run writes nothing on the controller.
 func (s Spec) keepsController() bool { return s.Kind == Plan || s.Rehearse }
@@ -81,16 +88,22 @@ func (s Spec) keepsController() bool { return s.Kind == Plan || s.Rehearse }
 // layers returns what stands between each task and its machine, in order.
 func (s Spec) layers(series *Series) []task.Layer {
 	var layers []task.Layer
+	if s.Hold != nil {
+		layers = append(layers, s.Hold)
+	}
 	if s.Rehearse {
 		layers = append(layers, rehearse.New(&series.views))
 	}
 	if s.Watch != nil {
 		layers = append(layers, watch.New(&series.watched, *s.Watch))
 	} else if s.Rehearse { // to tell what its commands did
-		layers = append(layers, watch.New(&series.watched, watch.Options{}))
+		layers = append(layers, watch.New(&series.watched, watch.Options{Whole: true}))
 	}
 	if s.Kind == Plan {
 		layers = append(layers, &journal.Layer{})
+	}
+	if s.Record != nil {
+		layers = append(layers, s.Record)
 	}
 	if s.spy != nil {
 		layers = append(layers, s.spy)
@@ -143,7 +156,7 @@ func Open(ctx context.Context, spec Spec, events event.Sink) (*Run, error) {
 	}
 	p, err := project.Open(ctx, project.Options{
 		Inputs: spec.Inputs, Events: events, Secrets: series.secrets,
-		Check: spec.Kind != Live, ReadOnly: spec.keepsController(), NoLookupCommands: spec.Rehearse,
+		Check: spec.Kind != Live, Foresees: spec.Kind == Plan, ReadOnly: spec.keepsController(), NoLookupCommands: spec.Rehearse,
 	})
 	if err != nil {
 		return nil, redact.Error(err, series.secrets.Values().Mask)
@@ -159,10 +172,14 @@ func Open(ctx context.Context, spec Spec, events event.Sink) (*Run, error) {
 		Terminal:    spec.Terminal,
 		LiveOutput:  spec.LiveOutput,
 		Record:      spec.records(),
+		Foresees:    spec.Kind == Plan,
 		NoBatching:  spec.NoBatching,
 		ConnectLate: spec.Rehearse, // a view is built only for a task that needs it
 	})
 	r.Project = p
+	if spec.Record != nil {
+		spec.Record.Project = p
+	}
 	r.engine = engine.New(p, tasks, engine.Options{StartAt: spec.StartAt, Step: spec.Step, Memory: spec.Memory})
 	return r, nil
 }

@@ -99,8 +99,8 @@ func TestEverySpec(t *testing.T) {
 		{Check, false, true}:  {"watch", [3]wire.Mode{check, live, check}, true, true, true},
 		{Check, true, false}:  {"rehearse watch", [3]wire.Mode{check, live, check}, true, true, false},
 		{Check, true, true}:   {"rehearse watch", [3]wire.Mode{check, live, check}, true, true, false},
-		{Plan, false, false}:  {"journal", [3]wire.Mode{plan, live, plan}, true, true, false},
-		{Plan, false, true}:   {"watch journal", [3]wire.Mode{plan, live, plan}, true, true, false},
+		{Plan, false, false}:  {"journal", [3]wire.Mode{plan, live, plan}, false, true, false},
+		{Plan, false, true}:   {"watch journal", [3]wire.Mode{plan, live, plan}, false, true, false},
 	}
 	for i := range 4 * (int(Plan) + 2) {
 		r := row{Kind(i / 4), i&1 != 0, i&2 != 0}

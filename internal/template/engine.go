@@ -108,10 +108,12 @@ func (e *Engine) getenv(name string) (text string, found bool) {
 
 // A Site is where in the project a task stands.
 type Site struct {
-	SearchPath   []string // role folders, the task file's folder, the playbook's folder
-	BaseDir      string
-	Collections  []string
-	Folder       string // what with_first_found searches: files, templates or vars
+	SearchPath  []string // role folders, the task file's folder, the playbook's folder
+	BaseDir     string
+	Collections []string
+	Folder      string // what with_first_found searches: files, templates or vars
+	// NoCommands, if it is set and says so, does for this site what the option does.
+	NoCommands   func() bool
 	BeforeEffect func() // if not nil, called before the outside world is read or written
 }
 

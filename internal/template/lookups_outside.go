@@ -36,7 +36,7 @@ const HeldCommand = "a lookup that runs a command"
 // shell runs a command in the playbook's folder and returns its output.
 func shell(c *jinja.Call, command string) string {
 	r := world(c)
-	if r.engine.options.NoCommands {
+	if r.engine.options.NoCommands || r.site.NoCommands != nil && r.site.NoCommands() {
 		jinja.Throw(&UnknownError{Task: HeldCommand})
 	}
 	cmd := exec.CommandContext(r.budget.Context, "/bin/sh")

@@ -48,7 +48,7 @@ func (o *outcome) repeatsByDesign() bool {
 	if declared, native := o.declaration(); native {
 		return slices.Contains(declared.Repeats, "*") || slices.Contains(declared.Repeats, state)
 	}
-	return state == "restarted" || state == "reloaded" || o.is("reboot", "add_host", "group_by")
+	return state == "restarted" || state == "reloaded" || o.local || slices.ContainsFunc(o.items, func(it *item) bool { return it.beyond })
 }
 
 // conflicting returns the task without which this one would have nothing to do, or nil. One that undoes
@@ -149,7 +149,7 @@ func (o *outcome) inputWriter(effect Effect) *outcome {
 	}
 	isNew := previous == nil || previous.status == event.Skipped
 	// A command's text names paths for many reasons, so its having begun to run proves nothing.
-	if effect == Error || settles || isNew && !o.isCommand() {
+	if effect == Error || settles || isNew && !o.command {
 		if writer := o.laterWriter(o); writer != nil {
 			return writer
 		}
@@ -158,7 +158,7 @@ func (o *outcome) inputWriter(effect Effect) *outcome {
 		return writer
 	}
 	// Its dependence may pass through a template or set_fact, where it cannot be seen.
-	failsACheck := effect == Error && o.is("assert", "fail")
+	failsACheck := effect == Error && o.local
 	if settles || failsACheck {
 		return o.probesWriter(func(*outcome) bool { return true })
 	}

@@ -32,7 +32,7 @@ func (h *history) drift(unstable map[taskID]*Finding) Notes {
 					notes.add(h, o, "it follows a branch", remedy("Set version to a commit or a release's tag."))
 				case o.downloadsUnchecked(args):
 					notes.add(h, o, "it takes whatever a URL serves", remedy("Download with get_url and a checksum."))
-				case o.is("debug", "assert", "fail"):
+				case o.local && !it.setsVariables:
 				case clock.MatchString(allText(o.task.Args)),
 					o.is("template") && clock.MatchString(h.templateSource(o, args.Text("src"), sources)):
 					notes.add(h, o, "it uses the date or the time", remedy("Leave the date out of what is written to the host."))

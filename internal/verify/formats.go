@@ -87,6 +87,7 @@ func (r *Report) junit() report.JUnitSuite {
 // These are the parts of SARIF 2.1.0 that the report uses.
 type (
 	sarifLog struct {
+		Schema  string     `json:"$schema"`
 		Version string     `json:"version"`
 		Runs    []sarifRun `json:"runs"`
 	}
@@ -103,6 +104,8 @@ type (
 	sarifRule struct {
 		ID          string    `json:"id"`
 		Description sarifText `json:"shortDescription"`
+		Full        sarifText `json:"fullDescription"`
+		Help        sarifText `json:"help"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
@@ -140,15 +143,24 @@ func (p Place) locations() []sarifLocation {
 	return []sarifLocation{location}
 }
 
+func rule(id, what, why, help string) sarifRule {
+	return sarifRule{id, sarifText{what}, sarifText{what + ". " + why}, sarifText{help}}
+}
+
 func (r *Report) sarif(version string) sarifLog {
 	run := sarifRun{Results: []sarifResult{}}
 	run.Tool.Driver.Name, run.Tool.Driver.Version = "fixpoint verify", version
 	run.Tool.Driver.Rules = []sarifRule{
-		{string(Error), sarifText{"A task fails on a repeat run"}},
-		{string(SideEffect), sarifText{"A task alters the host on a repeat run"}},
-		{string(NoSideEffect), sarifText{"A task reports changed on a repeat run, and alters nothing"}},
-		{"check_mode", sarifText{"A task fails or alters the host in check mode"}},
-		{"drift", sarifText{"A task depends on time or on the outside world"}},
+		rule(string(Error), "A task fails on a repeat run", "The playbook can be run only once on a host.",
+			"Let the task accept what the first run has left, or guard it with creates or when."),
+		rule(string(SideEffect), "A task alters the host on a repeat run", "The host does not come to rest in one state.",
+			"Follow the remedy in the result, or tag the task "+AcceptTag+" if it is meant to act on every run."),
+		rule(string(NoSideEffect), "A task reports changed on a repeat run, and alters nothing", "It hides real changes, and sets off its handlers.",
+			"Let changed_when say when the task has changed something."),
+		rule("check_mode", "A task fails or alters the host in check mode", "A run with --check cannot be trusted.",
+			"Guard the task with ansible_check_mode, or take its check_mode keyword away."),
+		rule("drift", "A task depends on time or on the outside world", "It is stable now, and a later run may change the host.",
+			"Pin the version, commit or checksum, and leave dates out of files."),
 	}
 	for i, f := range slices.Concat(r.Findings, r.Accepted) {
 		result := sarifResult{Rule: string(f.Effect), Level: "warning", Message: sarifText{f.details()}, Locations: f.locations()}
@@ -172,7 +184,7 @@ func (r *Report) sarif(version string) sarifLog {
 		add("check_mode", slices.Concat(r.CheckMode.Failures, r.CheckMode.Altered))
 	}
 	add("drift", r.Drift)
-	return sarifLog{"2.1.0", []sarifRun{run}}
+	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }
 
 // Numbers returns the numbers of the runs.

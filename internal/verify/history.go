@@ -23,8 +23,10 @@ type history struct {
 
 type machineName struct{ machine, name string }
 
-// A taskID is the same for a task in every run, even where its name is a template.
+// A taskID is the same for a task in every run, even where its name is a template, and differs
+// between two uses of its role or file.
 type taskID struct {
+	use    string
 	pos    fault.Pos
 	action string
 }
@@ -47,33 +49,44 @@ type run struct {
 
 // An outcome is all that a task did on a host in one run, over its items and inclusions.
 type outcome struct {
-	resent  *change.DeviceChange // commands that left a device as it was
-	run     *run
-	order   int
-	task    *event.Task
-	module  string
-	host    string
-	status  event.Status // the worst
-	items   []*item
-	touches []touch
+	resent   *change.DeviceChange // commands that left a device as it was
+	run      *run
+	order    int
+	task     *event.Task
+	module   string
+	host     string
+	status   event.Status // the worst
+	items    []*item
+	touches  []touch
+	asides   []touch // changes that are not held against it
+	machine  string
+	command  bool // its module is declared to run a command line
+	local    bool // or to stay on the controller
+	notifies []fault.Pos
 }
 
 // An item is one result.
 type item struct {
-	label       string
-	status      event.Status
-	handled     bool // a failure that is ignored or rescued
-	real        bool
-	args, data  *value.Dict
-	observation *event.Observation
-	effects     bool // it did something that its record does not describe
+	label         string
+	status        event.Status
+	handled       bool // a failure that is ignored or rescued
+	real          bool
+	args, data    *value.Dict
+	observation   *event.Observation
+	effects       bool // it did something that its record does not describe
+	sends         bool // it did so even if that alone makes no task changed, as a POST does not
+	beyond        bool // its module is declared to act beyond files, accounts and services
+	untried       bool
+	setsVariables bool
 }
 
 func (h *history) newRun(number int) *run {
 	return &run{history: h, number: number, index: map[hostTask]*outcome{}, touches: map[machineName][]touch{}}
 }
 
-func (o *outcome) id() taskID { return taskID{o.task.Pos, o.task.Action} }
+func idOf(task *event.Task) taskID { return taskID{task.Use, task.Pos, task.Action} }
+
+func (o *outcome) id() taskID { return idOf(o.task) }
 
 func severity(status event.Status) int {
 	return slices.Index([]event.Status{event.Skipped, event.OK, event.Unknown, event.HeldBack, event.Changed, event.Failed, event.Unreachable}, status)
@@ -88,7 +101,7 @@ func (r *run) Handle(envelope event.Envelope) {
 	if !ok {
 		return
 	}
-	key := hostTask{result.Host, taskID{result.Task.Pos, result.Task.Action}}
+	key := hostTask{result.Host, idOf(result.Task)}
 	o := r.index[key]
 	if o == nil {
 		o = &outcome{run: r, order: len(r.outcomes), task: result.Task, host: result.Host, status: event.Skipped}
@@ -96,6 +109,7 @@ func (r *run) Handle(envelope event.Envelope) {
 		r.outcomes = append(r.outcomes, o)
 	}
 	o.module = cmp.Or(result.Module, o.module, result.Task.Module)
+	o.notifies = append(o.notifies, result.Notifies...)
 	if severity(result.Status) > severity(o.status) {
 		o.status = result.Status
 	}
@@ -107,13 +121,15 @@ func (r *run) Handle(envelope event.Envelope) {
 	}
 	it := &item{
 		status: result.Status, handled: result.Ignored || result.Rescued, real: result.Real,
-		args: result.Args, data: result.Data, observation: result.Observation,
+		args: result.Args, data: result.Data, observation: result.Observation, beyond: result.Beyond, untried: result.Untried,
 	}
+	o.machine, o.command, o.local = result.Machine, result.Command, result.Local
 	o.items = append(o.items, it)
 	if result.IsItem {
 		it.label = value.Str(result.Label)
 	}
-	if it.data.Has("ansible_facts") && o.task.Register == "" {
+	it.setsVariables = it.data.Has("ansible_facts")
+	if it.setsVariables && o.task.Register == "" {
 		it.data = it.data.Copy()
 		it.data.Delete("ansible_facts") // large, and never looked at
 	}
@@ -123,8 +139,11 @@ func (r *run) Handle(envelope event.Envelope) {
 		}
 	}
 	for _, c := range result.Changes {
+		it.sends = it.sends || c.Kind == change.Effect
 		switch {
-		case c.Incidental:
+		case c.Aside != "" && (c.Aside == change.Log || !mentions(allText(it.args), c.Name)):
+			o.asides = append(o.asides, touch{c, o, result.Machine})
+		case c.Incidental && c.Aside == "":
 		case !result.Real && !c.Observed: // it was only pretended
 		case c.Kind == change.Device && !c.Observed:
 			o.resent = c.Device
@@ -142,10 +161,8 @@ func (r *run) Handle(envelope event.Envelope) {
 // altered returns what a task really did to its machines: not what changes there by itself, nor
 // the scratch files that tasks reporting ok make and remove within the run.
 func (o *outcome) altered() []touch {
-	noise := o.run.history.noise
 	return slices.DeleteFunc(slices.Clone(o.touches), func(t touch) bool {
-		movesByItself := noise[machineName{t.machine, t.Name}] || noise[machineName{t.machine, t.folder()}]
-		isNoise := t.Observed && movesByItself
+		isNoise := t.Observed && t.movesByItself()
 		isScratch := o.status != event.Changed && t.isScratch()
 		return isNoise || isScratch || t.isCoincidence()
 	})
@@ -206,7 +223,23 @@ func (o *outcome) declaration() (module.Declaration, bool) {
 	return declared, declared.FQCN == o.module && o.module != ""
 }
 
-func (o *outcome) isCommand() bool { return o.is("command", "shell", "raw", "script") }
+// handlersThatAlter returns the handlers that the task has set off, by itself or through others, and that altered something.
+func (o *outcome) handlersThatAlter() (handlers []*outcome) {
+	notified := slices.Clone(o.notifies)
+	for _, later := range o.run.outcomes[o.order+1:] {
+		if len(notified) == 0 {
+			break
+		}
+		if later.host != o.host || !later.task.Handler || !slices.Contains(notified, later.task.Pos) {
+			continue
+		}
+		notified = append(notified, later.notifies...)
+		if len(later.altered()) > 0 || later.saysChanged() && later.whyUnseen() != "" {
+			handlers = append(handlers, later)
+		}
+	}
+	return handlers
+}
 
 // isOpaque reports whether the task's effects are known only by watching.
 func (o *outcome) isOpaque() bool {

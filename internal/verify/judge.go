@@ -2,8 +2,10 @@ package verify
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"fixpoint/internal/core/event"
 )
@@ -37,6 +39,13 @@ func (h *history) finding(o *outcome, effect Effect) *Finding {
 		f.Silent = !o.saysChanged()
 	case NoSideEffect:
 		f.Priority = "low"
+		for _, handler := range o.handlersThatAlter() {
+			f.Priority = "high"
+			f.Evidence.Handlers = append(f.Evidence.Handlers, h.place(handler))
+			for _, t := range handler.altered()[:min(len(handler.altered()), maxShown)] {
+				f.Evidence.Changes = append(f.Evidence.Changes, describe(t.Change))
+			}
+		}
 	}
 	var conflicting *outcome
 	if effect != Error && o.repeatsByDesign() {
@@ -79,10 +88,28 @@ func (h *history) report() *Report {
 		}
 	}
 	slices.SortStableFunc(r.Findings, func(a, b *Finding) int {
-		return cmp.Or(a.Effect.rank()-b.Effect.rank(), a.silentFirst()-b.silentFirst())
+		return cmp.Or(a.Effect.rank()-b.Effect.rank(), strings.Compare(a.Priority, b.Priority), a.silentFirst()-b.silentFirst())
 	})
+	r.Findings = joinUses(r.Findings)
 	r.CheckMode, r.Drift = h.checkMode(), h.drift(found)
 	return r
+}
+
+// joinUses makes one finding of a task that is its own cause, in the same way, in several uses of its role or file.
+func joinUses(findings []*Finding) []*Finding {
+	first := map[string]*Finding{}
+	return slices.DeleteFunc(findings, func(f *Finding) bool {
+		key := fmt.Sprint(f.Place, f.Effect, f.Priority, f.Silent, f.Remedy)
+		if f.Other != nil || first[key] == nil {
+			first[key] = f
+			return false
+		}
+		for _, host := range f.Evidence.Hosts {
+			first[key].Evidence.Hosts = including(first[key].Evidence.Hosts, host)
+		}
+		first[key].Evidence.More += len(f.Evidence.Changes) + f.Evidence.More
+		return true
+	})
 }
 
 func (f *Finding) silentFirst() int {
@@ -143,8 +170,8 @@ func (r *Report) Status(failOn []string) int {
 		slices.Contains(failOn, "check_mode") && !r.CheckMode.Sound(),
 		slices.Contains(failOn, "drift") && len(r.Drift) > 0:
 		return StatusFindings
-	case len(r.Lost) > 0:
-		return StatusLost
+	case len(r.Lost) > 0, slices.Contains(failOn, "unwatched") && len(r.Unwatched) > 0:
+		return StatusNotProved
 	}
 	return 0
 }

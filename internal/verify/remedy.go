@@ -69,7 +69,7 @@ func (o *outcome) remedy(f *Finding, conflicting *outcome) Remedy {
 		return remedy("It altered nothing in these runs. If it never does, say so; if it can, guard it with when.", "changed_when", false)
 	case f.Cause == Inherent:
 		return remedy("This module acts whenever it runs. Move it to a handler, guard it with when, or tag it " + AcceptTag + " if that is meant.")
-	case o.isCommand():
+	case o.command:
 		return o.remedyForCommand(f)
 	case o.is("uri"):
 		return o.remedyForRequest()

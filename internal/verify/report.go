@@ -86,6 +86,8 @@ type Evidence struct {
 	More      int          `json:"more_changes,omitempty"`
 	Error     string       `json:"error,omitempty"`
 	Unwatched string       `json:"unwatched,omitempty"`
+	// Handlers are those that a task which alters nothing has set off. Changes are then theirs.
+	Handlers []Place `json:"handlers,omitempty"`
 }
 
 // An Alteration is one thing that a task altered.
@@ -159,6 +161,6 @@ const silent = "silent"
 
 // The exit statuses beyond 0.
 const (
-	StatusFindings = 3
-	StatusLost     = 4
+	StatusFindings  = 3
+	StatusNotProved = 4
 )

@@ -57,6 +57,8 @@ func (f *Finding) Summary() string {
 		what = "reports ok and alters the host"
 	case f.Effect == Error:
 		what = "fails"
+	case len(f.Evidence.Handlers) > 0:
+		what = fmt.Sprintf("alters nothing itself, but sets off the handler %q", f.Evidence.Handlers[0].Task)
 	case len(f.Evidence.Changes) == 0 && f.Evidence.Unwatched != "":
 		what = "reports changed"
 	case f.Effect == SideEffect:

@@ -4,6 +4,7 @@ package change
 
 import (
 	"cmp"
+	"math"
 	"strconv"
 	"time"
 )
@@ -34,12 +35,24 @@ type Change struct {
 	Incidental bool
 	// Observed marks what was seen by watching the host, and not declared by a module.
 	Observed bool
+	// Aside says why an observed change is Incidental.
+	Aside Aside
 	// Public marks content that every user of the host may read, before and after.
 	Public bool
 	// Withheld marks content that has been replaced, line by line, with stand-ins that serve only for comparing.
 	Withheld bool
 	// Identity tells apart things whose Name has been redacted.
 	Identity string
+	// Unvalidated marks content whose validate command has not been run.
+	Unvalidated bool
+	// Refused marks what was not made, since a saved plan does not have it.
+	Refused bool
+	// Holds counts all that lay in a folder that is removed.
+	Holds int
+	// Mentions, of a pending effect, are the paths and accounts that it names, and so may alter.
+	Mentions []string
+	// Unbounded marks a pending command, which may alter anything else as well.
+	Unbounded bool
 
 	File    *Step[FileState]
 	User    *Step[UserState]
@@ -50,6 +63,30 @@ type Change struct {
 	Setting *Step[string]
 	Device  *DeviceChange
 }
+
+// An Aside is a reason not to hold an observed change against the task that was running.
+type Aside string
+
+// The reasons.
+const (
+	Log         Aside = "log"
+	Cache       Aside = "cache"
+	Busy        Aside = "busy"        // files come and go in its folder by themselves
+	Bookkeeping Aside = "bookkeeping" // only a tool's own header, index or last copy has changed
+)
+
+// WithoutContent returns the change with only the digests of a file's content.
+func (c Change) WithoutContent() Change {
+	if c.Kind == File && c.File != nil {
+		c.File = new(*c.File)
+		c.File.Before.DropContent()
+		c.File.After.DropContent()
+	}
+	return c
+}
+
+// DropContent keeps only the digest of the content.
+func (f *FileState) DropContent() { f.Content, f.HasContent = nil, false }
 
 // A Step holds two states. The zero state is that of a thing that does not exist.
 type Step[State any] struct{ Before, After State }
@@ -82,6 +119,9 @@ const MaxContent = 1 << 20
 // A FileID is the same for all hard links to a file. A pending file has one that is made up.
 type FileID struct{ Device, Inode uint64 }
 
+// PendingDevice is the device of files that only a plan has made.
+const PendingDevice = math.MaxInt32
+
 // A FileState is what is at a path. A folder that becomes Absent takes its contents along.
 type FileState struct {
 	Type         FileType
@@ -94,6 +134,7 @@ type FileState struct {
 	Target       string // of a symbolic link
 	Label        string // SELinux context; set where a change concerns it
 	Flags        string // chattr's letters; set where a change concerns them
+	Xattrs       uint32 // a digest of its access lists and extended attributes; set where it is observed
 
 	Accessed, Modified, Changed time.Time
 
@@ -106,6 +147,9 @@ type FileState struct {
 
 // Exists reports whether anything is there.
 func (f FileState) Exists() bool { return f.Type != Absent }
+
+// IsPending reports whether only a plan has made it.
+func (f FileState) IsPending() bool { return f.ID.Device == PendingDevice }
 
 // IsDir reports whether it is a folder.
 func (f FileState) IsDir() bool { return f.Type == Directory }

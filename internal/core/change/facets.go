@@ -90,6 +90,7 @@ func fileFacets(before, after FileState) []Facet {
 		facet("target", before.Target, after.Target),
 		facet("label", before.Label, after.Label),
 		facet("flags", before.Flags, after.Flags),
+		opaqueFacet("extended attributes", before.Xattrs, after.Xattrs),
 	}
 }
 

@@ -6,6 +6,8 @@ import "slices"
 func (c Change) Then(later Change) Change {
 	joined := c
 	joined.Withheld = c.Withheld || later.Withheld
+	joined.Unvalidated = c.Unvalidated || later.Unvalidated
+	joined.Holds = max(c.Holds, later.Holds)
 	switch c.Kind {
 	case File:
 		joined.File = joinFiles(*c.File, *later.File)

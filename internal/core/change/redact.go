@@ -20,6 +20,7 @@ const replacedText = "(an earlier value)"
 // Redact returns a copy of the change, with every text in it redacted. Sides that differed still do.
 func (c Change) Redact(r Redactor) Change {
 	c.Task = r.Name(c.Task)
+	c.Mentions = nil
 	if c.Kind == Effect {
 		c.Name = r.Command(c.Name)
 	} else {

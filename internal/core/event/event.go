@@ -105,6 +105,15 @@ type Result struct {
 	Changes  []change.Change // set when the run records them
 	Real     bool            // it ran on the machine, and not in check mode
 	RanAhead bool            // in a plan, it really ran although earlier tasks' changes are only pending
+	// Untried says that it is taken to succeed, though its command or validate has not been run on the host.
+	Untried bool
+	// Pretended says that it has check_mode: true, and so changes nothing in any run.
+	Pretended bool
+	// These are what its module is declared to do: run a command line, stay on the controller, or act
+	// on more than the files, accounts and services of its host.
+	Command, Local, Beyond bool
+	// Notifies has the places of the handlers that it has notified; set when the run records changes.
+	Notifies []fault.Pos
 
 	Observation *Observation // set where the machine was to be watched; what was seen is in Changes
 }
@@ -117,6 +126,8 @@ type Observation struct {
 	Missed   string   // why it was not, if so
 	Rootless bool     // only files that the task's user can list were seen
 	More     int      // changes beyond those listed
+	Contacts []string // the sockets and ports that were connected to
+	Unwalked []string // the places that are too large or too remote to look at
 	Noise    []string // paths and units found to change by themselves; a trailing slash means all in a folder
 }
 

@@ -30,7 +30,8 @@ type Request struct {
 	Env       map[string]string // the task's environment keyword
 	Files     []File
 	Journal   []change.Change // in Plan mode, pending changes that this agent has not seen
-	Forget    bool            // in Plan mode, Journal is all that is pending, and the module's changes are not kept
+	Forget    bool            // in Plan mode, the module's changes are not kept
+	Hold      *Hold           // set where a plan is being saved or applied
 	Async     *Async
 	Script    *Script // set for a module that is not native
 	// After holds the request back until the one sent before it in its session has ended, so a
@@ -58,6 +59,8 @@ type Request struct {
 	View    *View
 	Entry   *Entry
 	Observe *Observe
+	// Wake asks a view to start the host's services that Module and Args name. It is changed if there were any.
+	Wake bool
 
 	// These stay on the controller.
 
@@ -65,6 +68,17 @@ type Request struct {
 	Output func(chunk []byte)
 	// Download, if set, receives what the module sends back in bulk, as fetch does.
 	Download io.Writer
+}
+
+// A Hold has the agent note each change for a saved plan, or check it against one, before making it.
+type Hold struct {
+	Noting  bool // the changes are returned in Reply.Intents
+	Free    bool // any change may be made
+	Salt    string
+	Allowed []change.Expected
+	// Trial is for a module that does not declare its changes beforehand. It runs in check mode
+	// first, and is refused if it would change anything.
+	Trial bool
 }
 
 // A Log is how a line in the host's syslog is written.
@@ -124,6 +138,8 @@ type Reply struct {
 	// warnings and ansible_facts as it has them.
 	Result  *value.Dict
 	Changes []change.Change
+	// Intents are the changes as a Hold has seen them. One that it has refused is in Changes.
+	Intents []change.Change
 
 	// Problem says what sort of failure the result is, where the controller acts on that.
 	Problem Problem
@@ -133,6 +149,12 @@ type Reply struct {
 	Unknown *Unknown
 	// HeldBack, in a rehearsal, says why the view could not run the module.
 	HeldBack string
+	// Blind, in a rehearsal, says why the result may not be what the host would give.
+	Blind string
+	// Stunted says that it has also gone without the network, and so may have done less than it would.
+	Stunted bool
+	// Lacks, in a rehearsal, are the paths that the module's arguments name and that the view does not have.
+	Lacks []string
 
 	// Secrets are what the module has found in its arguments to be secret.
 	Secrets []string
@@ -152,6 +174,8 @@ const (
 	UnknownArguments         // the module has no such options
 	NeedsRoot
 	OutputCut // the result would have lacked part of what a program printed
+	Missing   // a file, program, account, package or unit is not there
+	OutsidePlan
 )
 
 // An Unknown says why a plan cannot know a result.
@@ -159,4 +183,6 @@ type Unknown struct {
 	// After is the Name of the pending effect or package that may overturn it. It is empty where the
 	// module cannot say what it would do, or needs content or package lists that are still to come.
 	After string
+	// ValuesOnly says that the status holds, and that only what the result tells may be overturned.
+	ValuesOnly bool
 }

@@ -28,6 +28,13 @@ type Entry struct {
 // answer is in Reply.Changes, and the result's noise lists paths that change by themselves.
 type Observe struct {
 	Ignore []string // folders and patterns
+	// Only, if set, are the places to walk. Stock then forgets the last look, which was of others.
+	Only  []string
+	Stock bool
+	// Whole counts what is removed from logs and caches, and lists many more changes.
+	Whole bool
+	// Contacts has the agent also find out which services were talked to.
+	Contacts bool
 	// Quiet says that no task has changed anything since the last look, so all that moved is noise.
 	Quiet bool
 	// Confirm has the agent wait, and leave out what goes on changing with no task running.

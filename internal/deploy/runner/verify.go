@@ -21,7 +21,7 @@ func (s *session) convergeAndVerify(ctx context.Context, name string) error {
 			s.spec.Config.SkipTags = slices.Concat(skipped, pass.SkipTags)
 			s.spec.Memory = nil
 		}
-		if err := s.openRun(ctx, &watch.Options{Confirm: pass.Judged, LearnNoise: true}, recorder); err != nil {
+		if err := s.openRun(ctx, &watch.Options{Confirm: pass.Judged, LearnNoise: true, Contacts: true}, recorder); err != nil {
 			return 0, err
 		}
 		if pass.First {

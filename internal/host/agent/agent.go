@@ -87,8 +87,11 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 			reply.Result.Set("exception", string(debug.Stack()))
 		}
 	}()
+	if refusal := a.try(ctx, request); refusal != nil {
+		return refusal
+	}
 	switch {
-	case request.View != nil || request.Entry != nil || request.Observe != nil:
+	case request.View != nil || request.Entry != nil || request.Observe != nil || request.Wake:
 		return a.keeper.handle(ctx, request)
 	case request.Module == "async_status" && request.Script == nil:
 		return jobStatus(request)
@@ -109,6 +112,23 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 	reply = a.runNative(ctx, request)
 	pyworker.AddDiscovered(reply.Result, python)
 	return reply
+}
+
+// try runs in check mode a module that a saved plan expects to change nothing, and returns a refusal if it would.
+func (a *Agent) try(ctx context.Context, request *wire.Request) *wire.Reply {
+	if request.Hold == nil || !request.Hold.Trial || request.Mode != wire.Live {
+		return nil
+	}
+	trial := *request
+	trial.Mode = wire.Check
+	trial.Hold, trial.Async, trial.Log = nil, nil, nil
+	if !a.handle(ctx, &trial).Result.Is("changed") {
+		return nil
+	}
+	refusal := wire.Failure(system.ErrOutsidePlan)
+	refusal.Problem = wire.OutsidePlan
+	refusal.Changes = []change.Change{{Kind: change.Effect, Name: request.Module, Refused: true}}
+	return refusal
 }
 
 // runNative runs a module, and again if another request edited a file under it.

@@ -47,7 +47,7 @@ func (k *keeper) build(limits wire.View) *wire.Reply {
 		return wire.Failure(err)
 	}
 	k.view = built
-	k.observer = observe.New(observe.Tree{Root: built.Root(), Origin: "/", Written: built.Written})
+	k.observer = observe.New(observe.Tree{Root: built.Root(), Origin: "/", Written: built.Written, Init: built.Init()})
 	return &wire.Reply{Result: value.NewDict()}
 }
 
@@ -64,6 +64,7 @@ func (k *keeper) look(ctx context.Context, options wire.Observe) *wire.Reply {
 		return wire.Failure(err)
 	}
 	result := value.NewDict("noise", value.ListOf(seen.Noise), "more", seen.More, "root", os.Geteuid() == 0)
+	result.Update(value.NewDict("contacts", value.ListOf(seen.Contacts), "unwalked", value.ListOf(seen.Unwalked)))
 	return &wire.Reply{Changes: seen.Changes, Result: result}
 }
 

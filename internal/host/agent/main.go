@@ -47,7 +47,9 @@ func run(args []string) error {
 	if err != nil {
 		executable = args[0] // a chroot may have no /proc
 	}
-	agent := &Agent{Native: catalog.NewRunner().Run, Executable: executable}
+	native := catalog.NewRunner()
+	defer native.Close()
+	agent := &Agent{Native: native.Run, Executable: executable}
 	if runtime.GOOS == "linux" && err == nil {
 		agent.Executable = "/proc/self/exe" // lasts even if the file is deleted
 	}

@@ -25,29 +25,12 @@ func (s *System) AptTool(program string, args ...string) Command {
 	return command
 }
 
-// AptCache returns a command of apt-cache that makes no cache file where the host keeps none.
-func (s *System) AptCache(args ...string) Command {
-	if !s.Exists("/var/cache/apt/pkgcache.bin") {
-		args = append([]string{"-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="}, args...)
-	}
-	return s.AptTool("apt-cache", args...)
-}
-
 // AptUpdate fetches the package lists. That alone does not make a task changed.
 func (s *System) AptUpdate() (Output, error) {
 	command := s.AptTool("apt-get", "update")
 	command.Description = aptUpdate
 	command.Incidental = true
 	return s.MustEffect(command)
-}
-
-// UnlessAptUpdates makes a failure of apt unknown if a plan has passed over an update of the
-// package lists, since what apt lacks now it may have by then.
-func (s *System) UnlessAptUpdates(err error) error {
-	if s.pending == nil || !s.pending.aptUpdated || s.CheckMode() {
-		return err
-	}
-	return fmt.Errorf("%w: %w", err, UnknownAfter{aptUpdate})
 }
 
 // An AptTransaction installs, upgrades or removes packages.
@@ -69,6 +52,12 @@ func (s *System) Apt(transaction AptTransaction) (Output, error) {
 	}
 	if s.Simulated() {
 		return s.simulateApt(transaction, before)
+	}
+	if s.Held() {
+		_, changes, err := s.foreseeApt(transaction, before)
+		if err := cmp.Or(err, s.Admit(changes...)); err != nil {
+			return Output{}, err
+		}
 	}
 	if transaction.PolicyRC != nil {
 		restore, err := overridePolicy(*transaction.PolicyRC)
@@ -101,18 +90,35 @@ func (s *System) simulateApt(transaction AptTransaction, before map[string]Deb) 
 	if err := s.needRoot("apt-get"); err != nil {
 		return Output{}, err
 	}
-	// Without these it would write its cache files.
-	args := append([]string{"--simulate", "-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="}, transaction.Args...)
-	if s.Exists("/var/cache/apt/pkgcache.bin") {
-		args = append([]string{"--simulate"}, transaction.Args...)
-	}
-	output, err := s.MustQuery(s.AptTool("apt-get", args...))
+	output, changes, err := s.foreseeApt(transaction, before)
 	if err != nil {
 		return output, s.UnlessAptUpdates(err)
 	}
+	if err := s.Admit(changes...); err != nil {
+		return output, err
+	}
+	added := map[string]string{}
+	for _, c := range changes {
+		s.Record(c)
+		if c.Package.Before == (change.PackageState{}) && c.Package.After.Installed() {
+			added[c.Name] = c.Package.After.Version
+		}
+	}
+	if !s.CheckMode() && len(added) > 0 {
+		s.foreseeContents(added, transaction)
+	}
+	return output, nil
+}
+
+// foreseeApt asks apt what a transaction would do.
+func (s *System) foreseeApt(transaction AptTransaction, before map[string]Deb) (output Output, changes []change.Change, err error) {
+	output, err = s.MustQuery(s.AptQuery("apt-get", append([]string{"--simulate"}, transaction.Args...)...))
+	if err != nil {
+		return output, nil, err
+	}
 	after := map[string]change.PackageState{}
 	for name, state := range transaction.Expected {
-		if _, pending := s.pending.packages[name]; pending {
+		if _, pending := s.PendingPackages()[name]; pending {
 			after[name] = state
 		}
 	}
@@ -131,10 +137,10 @@ func (s *System) simulateApt(transaction AptTransaction, before map[string]Deb) 
 	}
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if before[name].PackageState != after[name] {
-			s.Record(PackageChange(name, before[name].PackageState, after[name]))
+			changes = append(changes, PackageChange(name, before[name].PackageState, after[name]))
 		}
 	}
-	return output, nil
+	return output, changes, nil
 }
 
 // hasConfigFiles reports whether dpkg would remember a package after its removal.

@@ -36,7 +36,7 @@ func (s *System) SetAttributes(path string, attributes Attributes) (FileStep, er
 	if err != nil {
 		return FileStep{}, err
 	}
-	onDisk := before.Exists() && before.ID.Device != pendingDevice
+	onDisk := before.Exists() && !before.IsPending()
 	if s.CheckMode() && !onDisk {
 		return FileStep{}, nil
 	}
@@ -52,6 +52,9 @@ func (s *System) SetAttributes(path string, attributes Attributes) (FileStep, er
 	after, err := s.withAttributes(path, before, attributes)
 	step := FileStep{Before: before, After: after}
 	if err != nil || sameAttributes(before, after) {
+		return step, err
+	}
+	if err := s.admitFile(path, before, after, 0); err != nil {
 		return step, err
 	}
 	if s.Simulated() {
@@ -191,6 +194,9 @@ func (s *System) SetTimes(path string, accessed, modified time.Time) (FileStep, 
 	step := FileStep{Before: before, After: after}
 	if after.Accessed.Equal(before.Accessed) && after.Modified.Equal(before.Modified) {
 		return step, nil
+	}
+	if err := s.admitFile(s.RealPath(path), before, after, 0); err != nil {
+		return step, err
 	}
 	if !s.Simulated() {
 		err = os.Chtimes(path, accessed, modified)

@@ -20,7 +20,7 @@ func flagBits() [len(flagLetters)]int {
 func (s *System) Flags(path string) string {
 	const getFlags = 0x80086601
 	state, _ := s.Lstat(path)
-	pending := state.Flags != "" || state.ID.Device == pendingDevice
+	pending := state.Flags != "" || state.IsPending()
 	if s.Simulated() && pending {
 		return state.Flags
 	}

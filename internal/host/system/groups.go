@@ -32,8 +32,11 @@ func (s *System) PutGroup(name string, gid int, options AccountOptions) (Output,
 		args.addIf(options.System, "-r")
 		args.addLimits("GID", options)
 	}
+	wanted := change.GroupState{Name: name, GID: gid, Members: before.Members}
+	if err := s.Admit(groupChange(before, wanted)); err != nil {
+		return Output{}, err
+	}
 	if s.Simulated() || s.editsAccountFiles() {
-		wanted := change.GroupState{Name: name, GID: gid, Members: before.Members}
 		return Output{Simulated: s.Simulated()}, s.putGroupOurselves(program, before, wanted, options)
 	}
 	output, err := s.MustQuery(s.accountTool(program, args, name))
@@ -111,6 +114,9 @@ func (s *System) RemoveGroup(name string, options AccountOptions) (Output, error
 		}
 	}
 	if !s.Simulated() && s.editsAccountFiles() {
+		if err := s.Admit(groupChange(group, change.GroupState{})); err != nil {
+			return Output{}, err
+		}
 		err := s.putRow("group", name, noRow)
 		if err == nil {
 			s.Record(groupChange(group, change.GroupState{}))

@@ -1,7 +1,6 @@
 package system
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,9 +12,11 @@ import (
 type Overlay struct {
 	// names holds the paths, free of links, that would be made, replaced or removed (a zero id).
 	// Each hides whatever is really under it. inodes holds new files and real ones that would
-	// be altered, so that a change shows through every hard link.
-	names  map[string]change.FileID
-	inodes map[change.FileID]change.FileState
+	// be altered, so that a change shows through every hard link. children leads from each
+	// folder towards the names below it.
+	names    map[string]change.FileID
+	inodes   map[change.FileID]change.FileState
+	children map[string]map[string]bool
 
 	users    map[string]change.UserState
 	groups   map[string]change.GroupState
@@ -24,9 +25,21 @@ type Overlay struct {
 	packages map[string]change.PackageState
 	units    map[unitKey]change.UnitState
 
-	opaque     *change.Change
-	installed  string // the latest new package
+	// mentioned has the paths and accounts that undeclared work may alter, with that work's Name.
+	mentioned map[string]string
+	latest
+	lists aptLists
+
+	undo []func() // not nil during a Trial
+}
+
+// latest holds the Names of the last pending changes of some sorts.
+type latest struct {
+	opaque     string // its outcome is not in the overlay
+	bringer    string // it may bring any file: a new package, or a command
+	command    string // it may alter anything
 	aptUpdated bool
+	aptAltered bool // apt's own settings or sources
 	altered    bool
 }
 
@@ -35,10 +48,50 @@ type unitKey struct{ scope, name string }
 // NewOverlay returns an overlay with nothing pending.
 func NewOverlay() *Overlay {
 	return &Overlay{
-		names: map[string]change.FileID{}, inodes: map[change.FileID]change.FileState{},
+		names: map[string]change.FileID{}, inodes: map[change.FileID]change.FileState{}, children: map[string]map[string]bool{},
 		users: map[string]change.UserState{}, groups: map[string]change.GroupState{}, crontabs: map[string]string{},
 		packages: map[string]change.PackageState{}, units: map[unitKey]change.UnitState{}, settings: map[string]string{},
+		mentioned: map[string]string{},
 	}
+}
+
+// Close removes what the overlay keeps on disk.
+func (o *Overlay) Close() { o.lists.close() }
+
+// Trial returns a function that takes back all that has been applied since.
+func (o *Overlay) Trial() (takeBack func()) {
+	kept := o.latest
+	o.undo = []func(){func() { o.latest = kept }}
+	return func() {
+		for _, step := range slices.Backward(o.undo) {
+			step()
+		}
+		o.undo = nil
+	}
+}
+
+// remember lets a Trial restore one entry of a map.
+func remember[K comparable, V any](o *Overlay, entries map[K]V, key K) {
+	if o.undo == nil {
+		return
+	}
+	old, had := entries[key]
+	o.undo = append(o.undo, func() {
+		delete(entries, key)
+		if had {
+			entries[key] = old
+		}
+	})
+}
+
+func put[K comparable, V any](o *Overlay, entries map[K]V, key K, v V) {
+	remember(o, entries, key)
+	entries[key] = v
+}
+
+func drop[K comparable, V any](o *Overlay, entries map[K]V, key K) {
+	remember(o, entries, key)
+	delete(entries, key)
 }
 
 // Apply adds a change, whether this agent recorded it or another did.
@@ -47,79 +100,144 @@ func (o *Overlay) Apply(c change.Change) {
 	switch c.Kind {
 	case change.File:
 		o.applyFile(c.Name, c.File.Before, c.File.After)
+		o.aptAltered = o.aptAltered || !c.Incidental && configuresApt(c.Name)
 	case change.User:
-		o.users[c.Name] = c.User.After
+		put(o, o.users, c.Name, c.User.After)
 	case change.Group:
-		o.groups[c.Name] = c.Group.After
+		put(o, o.groups, c.Name, c.Group.After)
 		if !c.Group.After.Exists() {
 			o.dropMembers(c.Name)
 		}
 	case change.Crontab:
-		o.crontabs[c.Name] = c.Crontab.After
+		put(o, o.crontabs, c.Name, c.Crontab.After)
 	case change.Setting:
-		o.settings[c.Name] = c.Setting.After
+		put(o, o.settings, c.Name, c.Setting.After)
 	case change.Unit:
-		o.units[unitKey{c.Unit.After.Scope, c.Name}] = c.Unit.After
+		put(o, o.units, unitKey{c.Unit.After.Scope, c.Name}, c.Unit.After)
 	case change.Package:
-		o.packages[c.Name] = c.Package.After
+		put(o, o.packages, c.Name, c.Package.After)
 		if c.Package.After.Version != c.Package.Before.Version {
-			o.opaque = &c
+			o.opaque = c.Name
 		}
 		if c.Package.After.Version != "" && c.Package.Before.Version == "" {
-			o.installed = c.Name
+			o.bringer = c.Name
 		}
 	case change.Effect:
-		o.aptUpdated = o.aptUpdated || c.Name == aptUpdate
-		if !c.Incidental {
-			o.opaque = &c
-		}
+		o.applyEffect(c)
 	case change.Device:
+	}
+}
+
+func (o *Overlay) applyEffect(c change.Change) {
+	o.aptUpdated = o.aptUpdated || c.Name == aptUpdate
+	if !c.Incidental {
+		o.opaque = c.Name
+	}
+	if c.Unbounded {
+		o.bringer = c.Name
+		o.command = c.Name
+	}
+	for _, name := range c.Mentions {
+		put(o, o.mentioned, name, c.Name)
+		o.aptAltered = o.aptAltered || !c.Incidental && configuresApt(name)
 	}
 }
 
 func (o *Overlay) dropMembers(group string) {
 	for name, user := range o.users {
 		user.Groups = slices.DeleteFunc(slices.Clone(user.Groups), func(other string) bool { return other == group })
-		o.users[name] = user
+		put(o, o.users, name, user)
 	}
 }
 
 func (o *Overlay) applyFile(path string, before, after change.FileState) {
 	if after.Exists() {
-		o.inodes[after.ID] = after
+		put(o, o.inodes, after.ID, after)
 	}
 	if before.ID == after.ID {
 		return
 	}
-	if before.IsDir() {
-		maps.DeleteFunc(o.names, func(name string, _ change.FileID) bool { return strings.HasPrefix(name, path+"/") })
-	}
-	if before.Links > 1 && !before.IsDir() {
+	switch {
+	case before.IsDir():
+		o.dropBelow(path)
+	case before.Links > 1:
+		if kept, ok := o.inodes[before.ID]; ok { // the journal has left the content out of before
+			before = kept
+		}
 		before.Links--
-		o.inodes[before.ID] = before
+		put(o, o.inodes, before.ID, before)
+	case before.IsPending():
+		drop(o, o.inodes, before.ID)
 	}
-	o.names[path] = after.ID
+	put(o, o.names, path, after.ID)
+	drop(o, o.mentioned, path)
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		folder := filepath.Dir(path)
+		if o.children[folder] == nil {
+			put(o, o.children, folder, map[string]bool{})
+		}
+		if o.children[folder][path] {
+			break
+		}
+		put(o, o.children[folder], path, true)
+	}
 }
 
-// Opaque returns the latest pending change whose outcome the overlay does not hold: an effect, or
-// a package with its files, accounts and units.
-func (o *Overlay) Opaque() (change.Change, bool) {
-	if o.opaque == nil {
-		return change.Change{}, false
+func (o *Overlay) dropBelow(folder string) {
+	for child := range o.children[folder] {
+		o.dropBelow(child)
+		drop(o, o.names, child)
 	}
-	return *o.opaque, true
+	drop(o, o.children, folder)
 }
 
-// MayArrive returns a pending package that may bring a path which is not there now, or "".
+// Opaque returns the Name of the latest pending change whose outcome the overlay does not hold: an
+// effect, or a package with all that its scripts do.
+func (o *Overlay) Opaque() string { return o.opaque }
+
+// PendingCommand returns the Name of a command that a plan has passed over, or "".
+func (s *System) PendingCommand() string {
+	if s.pending == nil {
+		return ""
+	}
+	return s.pending.command
+}
+
+// PendingArrivals returns the Name of a pending package or command, which may bring accounts and units, or "".
+func (s *System) PendingArrivals() string {
+	if s.pending == nil {
+		return ""
+	}
+	return s.pending.bringer
+}
+
+// MayArrive returns a pending package or command that may bring a path which is not there now, or "".
 func (s *System) MayArrive(path string) string {
-	if s.pending == nil || s.pending.installed == "" || path == "" {
+	if s.PendingArrivals() == "" || path == "" {
 		return ""
 	}
 	resolved, err := s.resolve(path, false)
-	if state, _ := s.Lstat(path); err != nil || state.Exists() || s.pending.hides(resolved) {
+	if state, _ := s.Lstat(path); err != nil || state.Exists() {
 		return ""
 	}
-	return s.pending.installed
+	if id, named := s.pending.names[resolved]; named && id == (change.FileID{}) && s.pending.command == "" {
+		return "" // the plan itself removes it
+	}
+	return s.pending.bringer
+}
+
+// MentionedBy returns the Name of pending, undeclared work that names a path or an account, or "".
+// With inFolders, it is enough that it names a folder around the path, below the top level.
+func (s *System) MentionedBy(name string, inFolders bool) string {
+	if s.pending == nil || len(s.pending.mentioned) == 0 || name == "" {
+		return ""
+	}
+	for name = filepath.Clean(name); ; name = filepath.Dir(name) {
+		cause := s.pending.mentioned[name]
+		if cause != "" || !inFolders || strings.Count(name, "/") <= 2 {
+			return cause
+		}
+	}
 }
 
 func (o *Overlay) hasFiles() bool { return o != nil && len(o.names)+len(o.inodes) > 0 }

@@ -88,7 +88,11 @@ func whole(output Output, err error) (Output, error) {
 // Effect records a command that may change the host, and if live runs it as Query does.
 func (s *System) Effect(command Command) (Output, error) {
 	name := cmp.Or(command.Description, shlex.Join(command.Args))
-	s.Record(change.Change{Kind: change.Effect, Name: name, Incidental: command.Incidental})
+	effect := change.Change{Kind: change.Effect, Name: name, Incidental: command.Incidental}
+	if err := s.Admit(effect); err != nil {
+		return Output{}, err
+	}
+	s.Record(effect)
 	if s.Simulated() {
 		return Output{Simulated: true}, nil
 	}
@@ -119,6 +123,9 @@ func must(run func(Command) (Output, error), command Command) (Output, error) {
 // Perform makes typed changes with a command: if live it runs it, and if that goes well or this
 // is a simulation, it records them.
 func (s *System) Perform(command Command, changes ...change.Change) (Output, error) {
+	if err := s.Admit(changes...); err != nil {
+		return Output{}, err
+	}
 	output := Output{Simulated: true}
 	if !s.Simulated() {
 		wire.Vacate(s.ctx)

@@ -243,8 +243,8 @@ func (s *System) ReadDir(path string) ([]string, error) {
 		_, replaced := s.pending.names[filepath.Join(path, name)]
 		return replaced
 	})
-	for name, id := range s.pending.names {
-		if id != (change.FileID{}) && filepath.Dir(name) == path {
+	for name := range s.pending.children[path] {
+		if s.pending.names[name] != (change.FileID{}) {
 			names = append(names, filepath.Base(name))
 		}
 	}

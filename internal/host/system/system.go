@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/wire"
 )
 
 // Options say how a System serves one request.
@@ -28,6 +29,7 @@ type Options struct {
 	Output    func(chunk []byte) // receives the output of effects as it arrives
 	// NeedsOutput makes it an error, and not a warning, that an effect prints more than is kept.
 	NeedsOutput bool
+	Hold        *wire.Hold
 }
 
 // A System is a host as one request sees it. Only its reading methods may be used concurrently.
@@ -38,6 +40,7 @@ type System struct {
 
 	changes  []change.Change
 	warnings []string
+	held     held
 
 	scratch       *os.File
 	scratchParent string
@@ -92,7 +95,11 @@ func (s *System) Record(c change.Change) {
 
 // Do records an effect that is no process, such as a request to an API, and performs it if live.
 func (s *System) Do(description string, perform func() error) error {
-	s.Record(change.Change{Kind: change.Effect, Name: description})
+	effect := change.Change{Kind: change.Effect, Name: description}
+	if err := s.Admit(effect); err != nil {
+		return err
+	}
+	s.Record(effect)
 	if s.Simulated() {
 		return nil
 	}

@@ -2,7 +2,6 @@ package system
 
 import (
 	"errors"
-	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -15,10 +14,11 @@ import (
 	"fixpoint/internal/lib/wholefile"
 )
 
-// The device of files that exist only in an overlay.
-const pendingDevice = math.MaxInt32
-
 func (s *System) recordFile(path string, before, after change.FileState) {
+	s.Record(s.fileChange(path, before, after))
+}
+
+func (s *System) fileChange(path string, before, after change.FileState) change.Change {
 	if s.options.Record || s.Simulated() {
 		if resolved, err := s.resolve(strings.TrimRight(path, "/"), false); err == nil && path != "/" {
 			path = resolved
@@ -32,14 +32,14 @@ func (s *System) recordFile(path string, before, after change.FileState) {
 	}
 	after.Changed = time.Now()
 	public := s.options.Record && s.isPublic(path, before, after)
-	s.Record(change.Change{Kind: change.File, Name: path, Public: public, File: &FileStep{Before: before, After: after}})
+	return change.Change{Kind: change.File, Name: path, Public: public, File: &FileStep{Before: before, After: after}}
 }
 
 // newState returns what the kernel would make for us at path.
 func (s *System) newState(path string, kind change.FileType, mode uint32) change.FileState {
 	now := time.Now()
 	state := change.FileState{
-		Type: kind, ID: change.FileID{Device: pendingDevice, Inode: rand.Uint64() >> 12},
+		Type: kind, ID: change.FileID{Device: change.PendingDevice, Inode: rand.Uint64() >> 12},
 		Mode: mode, UID: os.Geteuid(), GID: os.Getegid(), Links: 1, Accessed: now, Modified: now,
 	}
 	if kind != change.Symlink {
@@ -83,6 +83,13 @@ func (s *System) mayCreate(op, path string) error {
 
 // commit takes path from before to after: by perform if live, and in either case on the record.
 func (s *System) commit(op, path string, before, after change.FileState, perform func() error) error {
+	holds := 0
+	if s.options.Record && before.IsDir() && !after.Exists() {
+		holds = s.filesUnder(path)
+	}
+	if err := s.admitFile(path, before, after, holds); err != nil {
+		return err
+	}
 	if s.Simulated() {
 		if err := s.mayCreate(op, path); err != nil {
 			return err
@@ -96,7 +103,9 @@ func (s *System) commit(op, path string, before, after change.FileState, perform
 		after.GID = made.GID
 		after.Size = made.Size
 	}
-	s.recordFile(path, before, after)
+	made := s.fileChange(path, before, after)
+	made.Holds = holds
+	s.Record(made)
 	return nil
 }
 

@@ -215,7 +215,7 @@ func (m Systemd) pendingFile(name string) (string, change.FileState) {
 	for _, name := range names {
 		for _, folder := range folders {
 			path := filepath.Join(folder, "systemd", kind, name)
-			if state, _ := m.sys.Lstat(path); state.ID.Device == pendingDevice {
+			if state, _ := m.sys.Lstat(path); state.IsPending() {
 				return path, state
 			}
 		}

@@ -91,6 +91,9 @@ func (s *System) PutUser(wanted change.UserState, options AccountOptions) (Outpu
 	if reflect.DeepEqual(before, wanted) {
 		return Output{}, nil
 	}
+	if err := s.admitUser(before, wanted); err != nil {
+		return Output{}, err
+	}
 	if s.Simulated() {
 		return Output{Simulated: true}, s.simulateUser(before, wanted, options)
 	}
@@ -169,6 +172,9 @@ func (s *System) MakeHome(user change.UserState, options AccountOptions) error {
 func (s *System) RemoveUser(name string, options AccountOptions) (Output, error) {
 	user, err := s.Account(name)
 	if err != nil || !user.Exists() {
+		return Output{}, err
+	}
+	if err := s.Admit(userChange(user, change.UserState{})); err != nil {
 		return Output{}, err
 	}
 	if s.Simulated() {

@@ -187,6 +187,9 @@ func (s *System) write(path string, content Content, options WriteOptions) (writ
 	}
 	err = s.commit("write", path, before, after, func() error { return replace(path, content, before, after, options) })
 	written.Replaced = err == nil
+	if err == nil && options.Validate != "" && s.Simulated() {
+		s.changes[len(s.changes)-1].Unvalidated = true
+	}
 	written.Attributes = FileStep{Before: plain, After: after}
 	if err == nil && flags.Flags != nil {
 		_, err = s.SetAttributes(path, flags)

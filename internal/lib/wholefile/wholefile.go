@@ -37,15 +37,34 @@ func CheckWritable(path string) error {
 
 // createBeside makes a temporary file in the folder of target, which is where path leads.
 func createBeside(path string) (temporary *os.File, target string, err error) {
-	target, err = filepath.EvalSymlinks(path)
+	target, err = destination(path)
 	if err != nil {
-		target = path
+		return nil, "", err
 	}
 	temporary, err = os.CreateTemp(filepath.Dir(target), ".fixpoint-")
 	if err != nil {
 		return nil, "", &fs.PathError{Op: "write", Path: target, Err: errors.Unwrap(err)} // the temporary name would only puzzle
 	}
 	return temporary, target, nil
+}
+
+// destination follows the links at path, also to a file that is not there yet.
+func destination(path string) (string, error) {
+	const maxLinks = 40
+	for range maxLinks {
+		if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+			path = filepath.Join(folder, filepath.Base(path))
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path, nil
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(path), target)
+		}
+		path = target
+	}
+	return "", &fs.PathError{Op: "write", Path: path, Err: syscall.ELOOP}
 }
 
 // WriteWithMode is Write, but a file that was there gets the mode too.

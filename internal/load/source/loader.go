@@ -31,6 +31,7 @@ type Loader struct {
 	unindexed []value.Value
 	written   map[string]bool
 	vaults    map[string]bool
+	opened    sync.Map // the paths of all files that have been read
 }
 
 type loaded struct {
@@ -223,6 +224,7 @@ func (l *Loader) ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	l.opened.LoadOrStore(path, true)
 	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
 	if err != nil {
 		return nil, err
@@ -256,9 +258,18 @@ func (l *Loader) Decrypt(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	l.opened.LoadOrStore(path, true)
 	head := make([]byte, vault.HeadSize)
 	if _, err := io.ReadFull(file, head); err != nil || !vault.IsVault(head) {
 		return nil, nil
 	}
 	return l.ReadFile(path)
+}
+
+// Opened returns the paths of the files that have been read, or looked into.
+func (l *Loader) Opened() (paths []string) {
+	for path := range l.opened.Range {
+		paths = append(paths, path.(string))
+	}
+	return paths
 }

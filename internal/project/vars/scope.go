@@ -20,6 +20,8 @@ type Scope struct {
 	// BeforeReading, if set, is called before the variable Watched is read.
 	Watched       string
 	BeforeReading func()
+	// ReadsCheckMode, if set, is told in place of the store that ansible_check_mode has been read.
+	ReadsCheckMode func()
 
 	store     *Store
 	host      *Host
@@ -156,6 +158,12 @@ func (s *Scope) magic(name string) (value.Value, bool) {
 	switch name {
 	case "hostvars":
 		return hostVars{s.store}, true
+	case "ansible_check_mode":
+		if s.ReadsCheckMode != nil {
+			s.ReadsCheckMode()
+		} else {
+			s.store.CheckModeSpread.Store(true)
+		}
 	case "groups":
 		return s.store.Inventory.Members(), true
 	case "playbook_dir":

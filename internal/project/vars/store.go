@@ -37,6 +37,8 @@ type Store struct {
 	MissingVars func(host string) (*value.Dict, error)
 	// MissingFacts, if set, is asked once for the facts of a host when hostvars is read for one that it lacks.
 	MissingFacts func(host string) (*value.Dict, error)
+	// CheckModeSpread says that ansible_check_mode has been read where any later task may depend on it.
+	CheckModeSpread atomic.Bool
 
 	dir   atomic.Pointer[string]
 	hosts sync.Map // name to *Host

@@ -110,10 +110,10 @@ func (e *becomeError) Error() string {
 	return fmt.Sprintf("cannot become %s through %s (status %d): %s", cmp.Or(e.become.User, "root"), e.become.method(), e.status, e.said)
 }
 
-// IsUnknownUser reports whether err is sudo, doas or su saying that the account to become is not there.
-func IsUnknownUser(err error) bool {
-	refusal, ok := errors.AsType[*becomeError](err)
-	return ok && containsAny(refusal.said, "unknown user", "does not exist")
+// IsBecomeRefusal reports whether err is sudo, doas or su ending before its script, for a reason other than a password.
+func IsBecomeRefusal(err error) bool {
+	_, ok := errors.AsType[*becomeError](err)
+	return ok
 }
 
 func attempt(ctx context.Context, conn Conn, command Command, terminal bool, keep int) (*Shell, error) {

@@ -1,4 +1,4 @@
-// Package page frames a report as one self-contained HTML page, with filters by host and status.
+// Package page frames a report as one self-contained HTML page, with a search box and filters by host and status.
 package page
 
 import (
@@ -20,14 +20,16 @@ type Page struct {
 
 // Render executes body, an html/template, inside the frame. The filters hide each section whose
 // data-hosts (a JSON list, written with the function json) lacks the chosen host, and each
-// element whose data-status is not the chosen one. The template "diff" shows a diff's lines.
+// element whose data-status is not the chosen one. The search hides each row that lacks its words,
+// which may also stand in the data-group around it. The template "diff" shows a diff's lines.
 func (p Page) Render(body string) ([]byte, error) {
 	functions := template.FuncMap{
 		"json": func(v any) (string, error) {
 			text, err := json.Marshal(v)
 			return string(text), err
 		},
-		"side": func(line string) string { return map[byte]string{'+': "in", '-': "out", '@': "at"}[(line + " ")[0]] },
+		"number": func(index int) int { return index + 1 },
+		"side":   func(line string) string { return map[byte]string{'+': "in", '-': "out", '@': "at"}[(line + " ")[0]] },
 	}
 	whole := template.Must(template.New("page").Funcs(functions).Parse(frame))
 	if _, err := whole.New("body").Parse(body); err != nil {

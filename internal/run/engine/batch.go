@@ -67,6 +67,10 @@ type member struct {
 	wasOut           bool           // it had failed before this batch
 	leftRole         *playbook.Role // by end_role
 
+	// In a plan, mayFail names the task that may fail in the block in hand, and supposes the one
+	// that decides whether the rescue in hand is reached.
+	mayFail, supposes string
+
 	notifications []notification
 	notified      map[*playbook.Task]string // to the unknown task that decides whether it runs, if any
 	roles         map[string]roleProgress

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/action/control"
@@ -116,6 +118,9 @@ func (r *round) recordFailure(m *member, outcome *task.Outcome) {
 // keep records the facts, figures and notifications of a job that succeeded.
 func (r *round) keep(m *member, outcome *task.Outcome) {
 	for _, item := range outcome.Items {
+		if r.rescueDepth > 0 {
+			m.mayFail = cmp.Or(m.mayFail, item.MayFail)
+		}
 		if facts := item.Result.Dict("ansible_facts"); facts != nil {
 			hosts := []*vars.Host{item.FactsFor}
 			if item.FactsFor == nil {
@@ -136,7 +141,17 @@ func (r *round) keep(m *member, outcome *task.Outcome) {
 				r.notify(m, notification{name, item.DependsOn}, r.task.Pos)
 			} else if outcome.Event.Status == event.Changed {
 				r.notify(m, notification{name: name}, r.task.Pos)
+				r.noteHandlers(outcome.Event, name)
 			}
+		}
+	}
+}
+
+// noteHandlers tells a run that records changes which handlers a result has notified.
+func (r *round) noteHandlers(result *event.Result, notification string) {
+	for _, handler := range r.answering(notification) {
+		if r.tasks.Record && !slices.Contains(result.Notifies, handler.Pos) {
+			result.Notifies = append(result.Notifies, handler.Pos)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 
 	"fixpoint/internal/core/event"
@@ -31,7 +32,8 @@ type round struct {
 }
 
 func (r *round) job(m *member) *task.Job {
-	return &task.Job{Task: r.task, Info: r.info, Site: r.site, Play: r.vars, Host: m.vars, DependsOn: m.notified[r.task], Emit: r.project.Emit}
+	dependsOn := cmp.Or(m.notified[r.task], m.supposes)
+	return &task.Job{Task: r.task, Info: r.info, Site: r.site, Play: r.vars, Host: m.vars, DependsOn: dependsOn, Emit: r.project.Emit}
 }
 
 func (w *walk) task(task *playbook.Task, place use, hosts []*member) {
@@ -46,7 +48,10 @@ func (w *walk) task(task *playbook.Task, place use, hosts []*member) {
 	}
 	w.project.Tell(project.TaskOpening{Task: task, Use: r.info.Use})
 	if task.Is("meta") {
-		r.meta()
+		r.hosts = only(hosts, func(m *member) bool { return m.supposes == "" })
+		if len(r.hosts) > 0 {
+			r.meta()
+		}
 		return
 	}
 	if !w.confirm(r.info.Name) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/project/playbook"
 )
 
@@ -108,14 +109,49 @@ func (w *walk) block(block *playbook.Block, place use, hosts []*member) {
 	defer func() { w.blockDepth-- }()
 	w.rescueDepth += rescues
 	w.alwaysDepth += cleans
+	var earlier map[*member]string
+	if rescues > 0 {
+		earlier = takeDoubts(hosts)
+	}
 	w.steps(block.Body, place, hosts)
 	w.rescueDepth -= rescues
 	if rescues > 0 {
-		w.steps(block.Rescue, place.within("rescue"), resume(hosts))
+		w.rescue(block, place.within("rescue"), hosts, earlier)
 	}
 	w.alwaysDepth -= cleans
 	if cleans > 0 {
 		w.evenIfFailing(hosts, func() { w.steps(block.Always, place.within("always"), hosts) })
+	}
+}
+
+// takeDoubts returns, and forgets, the tasks that a plan takes to have succeeded on each host.
+func takeDoubts(hosts []*member) map[*member]string {
+	doubts := map[*member]string{}
+	for _, m := range hosts {
+		if m.mayFail != "" {
+			doubts[m] = m.mayFail
+			m.mayFail = ""
+		}
+	}
+	return doubts
+}
+
+// rescue runs a block's rescue. A plan also goes through it, as unknown, where the body may have failed.
+func (w *walk) rescue(block *playbook.Block, place use, hosts []*member, earlier map[*member]string) {
+	doubts := takeDoubts(hosts)
+	failing := resume(hosts)
+	supposed := only(hosts, func(m *member) bool { return doubts[m] != "" && m.supposes == "" && !slices.Contains(failing, m) })
+	for _, m := range supposed {
+		m.supposes = doubts[m]
+		m.vars.Set("ansible_failed_task", value.Unknown{Task: m.supposes})
+		m.vars.Set("ansible_failed_result", value.Unknown{Task: m.supposes})
+	}
+	w.steps(block.Rescue, place, slices.Concat(failing, supposed))
+	for _, m := range supposed {
+		m.supposes = ""
+	}
+	for m, task := range earlier {
+		m.mayFail = task
 	}
 }
 

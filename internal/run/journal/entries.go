@@ -2,7 +2,6 @@ package journal
 
 import (
 	"cmp"
-	"slices"
 	"sync"
 
 	"fixpoint/internal/core/change"
@@ -14,27 +13,41 @@ type entries struct {
 	changes []change.Change
 	authors []uint64       // the agent that each change came from, or 0
 	sent    map[uint64]int // how many each agent knows of
+	latest  map[string]int // the last change of each name
+	// These are the tasks behind the last change that counts, and the last package or effect.
+	lastCounting, lastOpaque string
 }
 
-func (j *entries) add(author uint64, task string, changes []change.Change) {
+func newEntries() *entries { return &entries{sent: map[uint64]int{}, latest: map[string]int{}} }
+
+func (j *entries) add(author uint64, task string, changes ...change.Change) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, c := range changes {
 		c.Task = task
+		if c.File != nil {
+			c.File = new(*c.File)
+			c.File.Before.DropContent()
+			j.supersede(c)
+		}
+		if !c.Incidental {
+			j.lastCounting = task
+		}
+		if !c.Incidental && (c.Kind == change.Effect || c.Kind == change.Package) {
+			j.lastOpaque = task
+		}
+		j.latest[c.Name] = len(j.changes)
 		j.changes = append(j.changes, c)
 		j.authors = append(j.authors, author)
 	}
 }
 
-// addEffect enters a task of which it is not known what it would do.
-func (j *entries) addEffect(task string) {
-	j.add(0, task, []change.Change{{Kind: change.Effect, Name: task}})
-}
-
-func (j *entries) all() []change.Change {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return slices.Clip(j.changes)
+// supersede drops the content that a later change replaces, so that a file is kept once however often it is edited.
+func (j *entries) supersede(later change.Change) {
+	at, known := j.latest[later.Name]
+	if known && j.changes[at].File != nil && later.File.Before.Links <= 1 {
+		j.changes[at] = j.changes[at].WithoutContent()
+	}
 }
 
 // unseenBy returns the changes that an agent has neither made nor been given, and counts them as given.
@@ -50,31 +63,33 @@ func (j *entries) unseenBy(agent uint64) (changes []change.Change) {
 	return changes
 }
 
-// last returns the task of the last change that matches, or "".
-func (j *entries) last(matches func(change.Change) bool) string {
-	for _, c := range slices.Backward(j.all()) {
-		if matches(c) {
-			return c.Task
-		}
-	}
-	return ""
+// lastTask returns the task behind the last change that counts, or "".
+func (j *entries) lastTask() string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.lastCounting
 }
 
-func (j *entries) lastTask() string {
-	return j.last(func(change.Change) bool { return true })
+// taskThatMayBring returns the task behind the last package or command, or "".
+func (j *entries) taskThatMayBring() string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.lastOpaque
+}
+
+// find returns the last change of a name.
+func (j *entries) find(name string) (change.Change, bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	at, known := j.latest[name]
+	if !known {
+		return change.Change{}, false
+	}
+	return j.changes[at], true
 }
 
 // taskOf returns the last task that made a change of this name, or else any change.
 func (j *entries) taskOf(name string) string {
-	return cmp.Or(j.last(func(c change.Change) bool { return c.Name == name }), j.lastTask())
-}
-
-// taskThatMayAdd returns the task that would make an account, or else the last that may: a package or a command.
-func (j *entries) taskThatMayAdd(user string) string {
-	adds := func(c change.Change) bool { return c.Kind == change.User && c.Name == user && c.User.After.Exists() }
-	mayAdd := func(c change.Change) bool {
-		isCommand := c.Kind == change.Effect && !c.Incidental
-		return isCommand || c.Kind == change.Package
-	}
-	return cmp.Or(j.last(adds), j.last(mayAdd))
+	c, _ := j.find(name)
+	return cmp.Or(c.Task, j.lastTask())
 }

@@ -77,9 +77,9 @@ func TestEachAgentIsGivenWhatItLacks(t *testing.T) {
 		{newStep("the same agent", 1), writes("/b"), ""},
 		{newStep("another user", 2, byItsPort), writes("/c"), "/a /b"},
 		{newStep("another machine", 3, elsewhere), writes("/d"), ""},
-		{newStep("a probe", 1, probe), writes("/forgotten"), "/a /b /c"},
+		{newStep("a probe", 1, probe), writes("/forgotten"), "/c"},
 		{newStep("really run", 1, live), writes("/real"), ""},
-		{newStep("undeclared", 1), wire.Reply{Result: value.NewDict("changed", true)}, "/c"},
+		{newStep("undeclared", 1), wire.Reply{Result: value.NewDict("changed", true)}, ""},
 		{newStep("last", 1), wire.Reply{}, "undeclared"},
 	} {
 		request, err := pass(t, &l, c.step, c.reply)
@@ -144,15 +144,15 @@ func TestSettle(t *testing.T) {
 	}
 }
 
-func TestWhoMayAddAUser(t *testing.T) {
-	account := change.Change{Kind: change.User, Name: "app", User: &change.Step[change.UserState]{After: change.UserState{Name: "app"}}}
-	j := &entries{}
-	j.add(1, "account", []change.Change{account})
-	j.add(1, "package", []change.Change{{Kind: change.Package}})
-	j.add(1, "reload", []change.Change{{Kind: change.Effect, Incidental: true}})
-	for user, want := range map[string]string{"app": "account", "postgres": "package"} {
-		if got := j.taskThatMayAdd(user); got != want {
-			t.Errorf("%s: %q, want %q", user, got, want)
+func TestAFileIsKeptOnceHoweverOftenItIsEdited(t *testing.T) {
+	j := newEntries()
+	state := change.FileState{Type: change.Regular, Links: 1, Content: []byte("text"), HasContent: true}
+	for range 3 {
+		j.add(1, "edit", change.Change{Kind: change.File, Name: "/a", File: &change.Step[change.FileState]{Before: state, After: state}})
+	}
+	for i, c := range j.unseenBy(2) {
+		if c.File.Before.HasContent || c.File.After.HasContent != (i == 2) {
+			t.Errorf("entry %d has %+v", i, c.File)
 		}
 	}
 }

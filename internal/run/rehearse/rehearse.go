@@ -5,19 +5,17 @@
 //
 // A view holds files, accounts, packages and services. A step that reaches further is held back: it
 // is not run, and is unknown. Most are known by their module's declaration, or by being sent to the
-// controller. The others are found by the agent in the view, when they fail for want of the network
-// or of the kernel. After that, a step that fails because something is missing is unknown too.
+// controller. The others are found by the agent in the view, when they fail after asking for what the
+// view lacks. One that asks and succeeds keeps its status, and what it tells is unknown. A later step
+// that misses something which a held-back one could have brought is unknown too.
 package rehearse
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 
-	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/project/resolve"
@@ -30,8 +28,8 @@ const onController task.HeldBack = "it would run on the controller"
 
 // A Layer rehearses one run.
 type Layer struct {
-	views    *Views
-	lastHeld sync.Map // by a host's name, the last task that was held back
+	views *Views
+	held  held
 }
 
 // New returns a layer that uses the given views, and builds those that are missing.
@@ -85,19 +83,30 @@ func onlyReads(s *task.Step) bool {
 	return s.Module != nil && s.Module.Kind == resolve.Native && s.Module.ReadOnly && s.Become == (remote.Become{})
 }
 
-// Before lets a module whose job is to download do so.
-func (l *Layer) Before(_ context.Context, s *task.Step, c *task.Call) error {
+// Before lets a module whose job is to download do so, and starts the host's services that a step names.
+func (l *Layer) Before(ctx context.Context, s *task.Step, c *task.Call) error {
 	if c.Way == task.OnController {
 		return onController
 	}
 	c.Request.Downloads = s.Module.Downloads
-	return nil
+	mayNameService := s.Module.Command || s.Args.Has("name") || s.Args.Has("service") || s.Args.Has("unit")
+	if !mayNameService || !s.Routed() || s.Target.View == nil {
+		return nil
+	}
+	woken, err := s.Target.View.Keeper.Run(ctx, &wire.Request{Wake: true, Module: s.Module.Name, Args: s.Args})
+	s.Prepared = err == nil && woken.Result.Is("changed")
+	return err
 }
 
 // After takes a reply from the view. Its error says that the step was held back there.
 func (l *Layer) After(ctx context.Context, s *task.Step, c *task.Call, reply *wire.Reply) error {
 	if reply.HeldBack != "" {
 		return task.HeldBack(reply.HeldBack)
+	}
+	l.held.noteReply(s, reply)
+	if reply.Blind != "" {
+		s.Unsure = s.Task
+		s.Untried = true
 	}
 	facts := reply.Result.Dict("ansible_facts")
 	if c.Request.Module != "setup" || facts == nil || s.Target.View == nil {
@@ -112,19 +121,11 @@ func (l *Layer) Settle(_ context.Context, s *task.Step, e *task.Ending) {
 		e.DependsOn = s.Task
 		e.HeldBack = "a lookup would run a command on the controller"
 	}
-	if e.HeldBack != "" {
-		l.lastHeld.Store(s.Host, s.Task)
-		return
+	excuse := l.held.excuse(s, e)
+	if e.DependsOn == "" && e.Result.Is("failed") {
+		e.DependsOn = excuse
 	}
-	held, ok := l.lastHeld.Load(s.Host)
-	if ok && s.Routed() && e.Result.Is("failed") && saysMissing(e.Result) {
-		e.DependsOn = held.(string)
+	if e.DependsOn != "" && s.Module != nil {
+		l.held.note(s, e.HeldBack == onController)
 	}
-}
-
-// saysMissing reads what a program or a Python module has printed, since that is all that they give.
-func saysMissing(result *value.Dict) bool {
-	said := strings.ToLower(result.Text("msg") + result.Text("stderr"))
-	phrases := []string{"no such file", "not found", "not exist", "could not find", "is absent", "no package matching"}
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"strings"
 	"testing"
 
 	"fixpoint/internal/core/value"
@@ -12,7 +13,6 @@ import (
 	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/remote"
 	"fixpoint/internal/run/task"
-	"fixpoint/internal/template"
 )
 
 type connection struct {
@@ -119,27 +119,6 @@ func TestOnlyModulesThatDownloadMay(t *testing.T) {
 	}
 }
 
-func TestWhatWasHeldBackExcusesWhatIsMissing(t *testing.T) {
-	failure := func(msg string) task.Ending { return task.Ending{Result: value.NewDict("failed", true, "msg", msg)} }
-	l := New(&Views{})
-	for _, c := range []struct {
-		task, host string
-		ending     task.Ending
-		dependsOn  string
-	}{
-		{"too early", "web1", failure("No such file"), ""},
-		{"lookup", "web1", task.Ending{DependsOn: template.HeldCommand}, "lookup"},
-		{"missing", "web1", failure("No such file"), "lookup"},
-		{"wrong", "web1", failure("Syntax error"), ""},
-		{"elsewhere", "web2", failure("No such file"), ""},
-	} {
-		l.Settle(t.Context(), &task.Step{Task: c.task, Host: c.host, Target: &remote.Target{}}, &c.ending)
-		if c.ending.DependsOn != c.dependsOn {
-			t.Errorf("%s depends on %q, want %q", c.task, c.ending.DependsOn, c.dependsOn)
-		}
-	}
-}
-
 type realFacts struct{ *value.Dict }
 
 func (f realFacts) Run(context.Context, *wire.Request) (*wire.Reply, error) {
@@ -156,5 +135,34 @@ func TestFactsAreTheHosts(t *testing.T) {
 	const want = `{'ansible_interfaces': 'lo eth0', 'ansible_nodename': 'renamed', 'ansible_python': "view's", 'ansible_eth0': {'device': 'eth0'}}`
 	if got := value.Repr(facts); got != want {
 		t.Error(got)
+	}
+}
+
+func TestOnlyWhatCouldHaveBroughtAThingExcusesItsAbsence(t *testing.T) {
+	for _, c := range []struct {
+		held    *task.Step
+		problem wire.Problem
+		lacks   string
+		excused bool
+	}{
+		{newStep(t, "command"), wire.Missing, "", true},
+		{newStep(t, "command"), wire.OtherProblem, "/opt/tool", true},
+		{newStep(t, "command"), wire.OtherProblem, "", false},
+		{newStep(t, "fetch", "dest", "/opt"), wire.Missing, "/opt/tool", false},
+		{newStep(t, "reboot"), wire.Missing, "/opt/tool", false},
+		{newStep(t, "wait_for"), wire.Missing, "/opt/tool", false},
+		{newStep(t, "synchronize", "dest", "/opt"), wire.Missing, "/opt/tool", true},
+		{newStep(t, "synchronize", "dest", "/srv"), wire.Missing, "/opt/tool", false},
+	} {
+		l := New(&Views{})
+		l.Settle(t.Context(), c.held, &task.Ending{DependsOn: c.held.Task, HeldBack: "held"})
+		later := newStep(t, "shell")
+		reply := &wire.Reply{Result: value.NewDict("failed", true), Problem: c.problem, Lacks: strings.Fields(c.lacks)}
+		ending := task.Ending{Result: reply.Result}
+		_ = l.After(t.Context(), later, &task.Call{Request: &wire.Request{}}, reply)
+		l.Settle(t.Context(), later, &ending)
+		if (ending.DependsOn != "") != c.excused {
+			t.Errorf("after %s %s, missing %q: it depends on %q", c.held.Task, value.Repr(c.held.Args), c.lacks, ending.DependsOn)
+		}
 	}
 }

@@ -25,7 +25,7 @@ func (it *item) attempts() {
 			it.Result.Set("attempts", attempt)
 		}
 		it.judge()
-		if limit == 1 || !it.needsRetry(until) {
+		if limit == 1 || it.DependsOn != "" || !it.needsRetry(until) {
 			return
 		}
 		if attempt == limit {
@@ -104,6 +104,10 @@ func (it *item) attempt() bool {
 func (it *item) start(ctx context.Context, behindOthers bool) error {
 	if it.err != nil {
 		return it.err
+	}
+	if it.step.Replay != nil {
+		it.Result = it.step.Replay.Copy()
+		return nil
 	}
 	outcome, err := it.act(ctx, it.step.Module, it.Args)
 	it.Result = outcome.Result

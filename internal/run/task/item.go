@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -36,8 +37,11 @@ type ItemResult struct {
 	NoLog     bool
 	// DependsOn names the task that makes it unknown, if it is.
 	DependsOn string
+	// MayFail names the task that leaves open whether this one fails, where that would not be ignored.
+	MayFail string
 
-	ignored bool
+	ignored       bool
+	mayHaveFailed string // as MayFail, where it would be ignored
 }
 
 // An item is one run of a task: the only one, or one turn of its loop.
@@ -65,7 +69,6 @@ type ending struct {
 	problem     wire.Problem
 	heldBack    HeldBack
 	badDelegate string // delegate_to as written, if it names no host
-	called      bool   // the layers have let a call through
 	verbose     bool
 	private     bool // its action has asked for what no_log does
 	settled     bool
@@ -85,9 +88,14 @@ func (r *Runner) itemIn(ctx context.Context, job *Job, scope vars.Scope) *item {
 		Host: job.Host.Name, Module: job.Task.Module, Access: (*access)(it),
 		AlwaysCheck: says(job.Task, playbook.CheckMode, true),
 		Harmless:    says(job.Task, playbook.ChangedWhen, false),
+		Registers:   job.Task.Register() != "",
 	}
 	if job.Info != nil {
 		it.step.Task = job.Info.Name
+		it.step.Use = job.Info.Use
+	}
+	if r.Foresees {
+		it.watchCheckMode()
 	}
 	it.bind()
 	return it
@@ -130,18 +138,22 @@ func (it *item) readTask() (hasAction bool, err error) {
 	}
 	holds, failed, err := it.When()
 	switch {
-	case err != nil:
+	case err != nil && it.job.DependsOn == "" && it.unknownCause(err) == "":
 		return false, err
-	case !holds:
+	case err == nil && !holds:
 		it.Result = value.NewDict("changed", false, "skipped", true, "skip_reason", "Conditional result was False", "false_condition", failed)
 		return false, nil
-	case it.job.DependsOn != "":
-		return false, &template.UnknownError{Task: it.job.DependsOn}
+	case err != nil || it.job.DependsOn != "":
+		it.guessSubjects()
+		return false, &template.UnknownError{Task: cmp.Or(it.unknownCause(err), it.job.DependsOn)}
 	}
 	if err := it.resolveModule(); err != nil {
 		return false, err
 	}
 	if err := it.renderArgs(); err != nil {
+		if it.unknownCause(err) != "" {
+			it.guessSubjects()
+		}
 		return false, err
 	}
 	if it.step.Module.Kind == resolve.Directive {
@@ -178,6 +190,7 @@ func (it *item) admit() error {
 	it.step.Args = it.Args
 	it.step.NoLog = it.NoLog
 	it.step.Async = it.Number(playbook.Async, 0) > 0
+	it.step.SawCheckMode = it.sawCheckMode()
 	it.learnFromArguments()
 	if err := it.obstacle(); err != nil {
 		return err

@@ -34,6 +34,8 @@ type Layer interface {
 type Step struct {
 	Task   string          // its name
 	Host   string          // whose task it is
+	Use    string          // its task's id
+	Item   int             // its place in the loop, from 1
 	Module *resolve.Module // nil while its name is a template that has not been rendered
 	Args   *value.Dict     // rendered
 	Mode   wire.Mode
@@ -43,6 +45,11 @@ type Step struct {
 	Delegate string
 	// AlwaysCheck and Harmless say that the task has a plain check_mode: true, or changed_when: false.
 	AlwaysCheck, Harmless bool
+	Registers             bool
+	// SawCheckMode says, in a plan, that the step may depend on ansible_check_mode.
+	SawCheckMode bool
+	// Called says that the layers have let a call through.
+	Called bool
 
 	Access Access
 
@@ -58,9 +65,17 @@ type Step struct {
 	Pending string
 	// RanAhead says that the step has really run, although changes are Pending.
 	RanAhead bool
-	OnDevice bool
 	// Socket is the path of the host's persistent connection, for action plugins and Python modules.
-	Socket      string
+	Socket string
+	// Untried says that the step is taken to succeed, though what decides that has not been run on the host.
+	Untried bool
+	// Unsure names the task, if any, because of which the run may find otherwise than the result tells.
+	Unsure string
+	// Prepared says that a layer has just altered the machine for the step's sake.
+	Prepared bool
+	// Replay, if Admit sets it, is the step's result, and its action is not run.
+	Replay      *value.Dict
+	OnDevice    bool
 	Changes     []change.Change
 	Observation *event.Observation
 }
@@ -78,6 +93,8 @@ type Access interface {
 	// BecomeSettings returns how to become another user there, and whether the task asks for that.
 	BecomeSettings() (become remote.Become, asked bool)
 	Err() error
+	// RefusesDiff reports whether the task says diff: false.
+	RefusesDiff() bool
 
 	Pool(remote.Target) *remote.Pool
 	// Locate routes a step that has ended without contacting its machine, if that can be done.
@@ -119,6 +136,11 @@ type Ending struct {
 type HeldBack string
 
 func (h HeldBack) Error() string { return string(h) }
+
+// Stop is the error of a step that a layer fails, whatever ignore_errors says.
+type Stop string
+
+func (s Stop) Error() string { return string(s) }
 
 // Transparent is a layer that does nothing. Others embed it for the methods that they do not need.
 type Transparent struct{}

@@ -141,6 +141,7 @@ func (l *loop) item(i int) *item {
 	scope.Earlier = l.earlier
 	it := l.base.runner.itemIn(l.base.ctx, l.base.job, scope)
 	it.LoopVars = loopVars
+	it.step.Item = i + 1
 	return it
 }
 
@@ -228,5 +229,18 @@ func (l *loop) outcome() *Outcome {
 		summary.Data = censor(result)
 	}
 	summary.Data.Set("results", shown)
+	l.leaveOpen(result)
 	return &Outcome{Result: result, Event: summary, Items: l.done}
+}
+
+// leaveOpen makes unknown what a loop's result would say of items that are.
+func (l *loop) leaveOpen(result *value.Dict) {
+	for _, it := range l.done {
+		if it.DependsOn != "" && result.Get("changed") == false {
+			result.Set("changed", value.Unknown{Task: it.DependsOn})
+		}
+		if it.mayHaveFailed != "" && !result.Has("failed") {
+			result.Set("failed", value.Unknown{Task: it.mayHaveFailed})
+		}
+	}
 }

@@ -42,7 +42,7 @@ func (it *item) runPlugin(ctx context.Context, module *resolve.Module, args *val
 		return action.Outcome{}, err
 	}
 	// It may have been skipped only for check mode, or have left out the module that would make its change.
-	undeclared := result.Is("changed") && it.ending.called && len(it.step.Changes) == 0
+	undeclared := result.Is("changed") && it.step.Called && len(it.step.Changes) == 0
 	if it.step.Mode == wire.Plan && (result.Is("skipped") || undeclared) {
 		return action.Outcome{}, &template.UnknownError{}
 	}

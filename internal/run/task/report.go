@@ -9,6 +9,7 @@ import (
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/module"
 	"fixpoint/internal/project/playbook"
 )
 
@@ -18,6 +19,11 @@ const censored = "the output has been hidden due to the fact that 'no_log: true'
 func (it *ItemResult) Registered() value.Value {
 	if it.DependsOn != "" {
 		return value.Unknown{Task: it.DependsOn}
+	}
+	if it.mayHaveFailed != "" {
+		result := public(it.Result).Copy()
+		result.Set("failed", value.Unknown{Task: it.mayHaveFailed})
+		return result
 	}
 	return public(it.Result)
 }
@@ -61,7 +67,7 @@ func (it *item) refusesDiff() bool { return it.job.Task.Keyword(playbook.Diff) !
 // event reports the item. Of a no_log task it has no label, error, arguments or diff.
 func (it *item) event() *event.Result {
 	step := &it.step
-	reachedHost := it.ending.called || step.OnDevice
+	reachedHost := step.Called || step.OnDevice
 	e := &event.Result{
 		Task: it.job.Info, Host: it.job.Host.Name, Machine: it.machine(), Delegate: it.delegateLabel(),
 		Status: it.Status, Data: it.shown(it.Result), DependsOn: it.DependsOn, Ignored: it.ignored, NoLog: it.NoLog,
@@ -71,8 +77,13 @@ func (it *item) event() *event.Result {
 	if _, unsupported := errors.AsType[*argspec.UnsupportedError](it.ending.cause); unsupported {
 		e.BadArguments = true
 	}
+	e.Untried = step.Untried
+	e.Pretended = step.AlwaysCheck
 	if step.Module != nil {
 		e.Module = step.Module.FQCN
+		e.Command = step.Module.Command
+		e.Local = step.Module.IsLocal()
+		e.Beyond = it.runner.Record && step.Args != nil && step.Module.Reach(step.Args) != module.Nothing
 	}
 	if it.runner.Record {
 		e.Changes = step.Changes

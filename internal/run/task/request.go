@@ -98,12 +98,13 @@ func (it *item) before(ctx context.Context, call *Call) error {
 	if it.unseen {
 		return nil
 	}
+	it.step.SawCheckMode = it.sawCheckMode() // its action may have rendered a template
 	for _, layer := range it.runner.Layers {
 		if err := layer.Before(ctx, &it.step, call); err != nil {
 			return err
 		}
 	}
-	it.ending.called = true
+	it.step.Called = true
 	return nil
 }
 

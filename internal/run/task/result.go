@@ -17,6 +17,9 @@ import (
 // judge completes an action's result, and applies changed_when and failed_when to it.
 func (it *item) judge() {
 	it.completeResult()
+	if it.step.Unsure != "" {
+		distrust(it.Result, it.step.Unsure)
+	}
 	result := it.Result
 	changedWhen, failedWhen := it.conditions(playbook.ChangedWhen), it.conditions(playbook.FailedWhen)
 	if changedWhen == nil && failedWhen == nil && it.conditions(playbook.Until) == nil {
@@ -70,8 +73,9 @@ func (it *item) addException() {
 // override sets a key of the result from conditions, and reports whether they could be evaluated.
 func (it *item) override(conditions *playbook.Setting, key string) bool {
 	holds, err := it.allHold(conditions)
-	if _, unknown := errors.AsType[*template.UnknownError](err); unknown {
-		return true // a plan takes a command to change something, and to succeed
+	if unknown, ok := errors.AsType[*template.UnknownError](err); ok {
+		it.DependsOn = cmp.Or(unknown.Task, it.step.Task)
+		return false
 	} else if err != nil {
 		it.ending.cause = err
 		it.Result.Set("failed", true)
@@ -136,6 +140,7 @@ func (it *item) conclude() {
 			it.Status = event.Failed
 			it.fail(it.err)
 		}
+		it.noteDoubts()
 	case event.Skipped, event.Failed, event.Unreachable:
 	}
 	switch it.Status {
@@ -169,7 +174,8 @@ func (it *item) settle() {
 }
 
 func (it *item) completeFailure() {
-	it.ignored = it.Flag(playbook.IgnoreErrors, false)
+	_, stopped := errors.AsType[Stop](it.ending.cause)
+	it.ignored = it.ignoresErrors() && !stopped
 	if !it.Result.Has("changed") {
 		it.Result.Set("changed", false)
 	}

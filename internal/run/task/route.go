@@ -66,6 +66,8 @@ func (a *access) BecomeSettings() (remote.Become, bool) {
 
 func (a *access) Err() error { return a.obstacle() }
 
+func (a *access) RefusesDiff() bool { return a.item().refusesDiff() }
+
 func (a *access) Pool(target remote.Target) *remote.Pool { return a.item().pool(target) }
 
 func (a *access) Locate() {

@@ -40,6 +40,7 @@ type Options struct {
 	Terminal    Terminal // nil when standard input is none
 	LiveOutput  bool     // report what commands print while they run
 	Record      bool     // report each task's arguments and changes
+	Foresees    bool     // the run is a plan
 	NoBatching  bool     // send loop items one at a time
 	ConnectLate bool     // open no connection before a task needs it
 }
@@ -71,6 +72,8 @@ type Job struct {
 	Emit func(event.Event)
 	// BeforeActing, if set, is told what an item would notify, before it may change anything.
 	BeforeActing func(notifications []string) error
+
+	readCheckMode bool
 }
 
 // An Outcome is how a job ended.

@@ -6,7 +6,10 @@ import (
 	"slices"
 
 	"fixpoint/internal/action"
+	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/pyworker"
+	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/template"
 )
@@ -79,4 +82,81 @@ func (it *item) spreadUnknown() {
 	case module.Kind == resolve.Directive, module.Facts, module.Sets() == action.IncludedVariables:
 		it.runner.unknownDefiners.Store(it.job.Host.Name, it.step.Task)
 	}
+}
+
+// distrust makes unknown all that a result tells of the host, and keeps how the step has ended.
+func distrust(result *value.Dict, cause string) {
+	kept := []string{"changed", "failed", "skipped", "cmd", "warnings", "deprecations", "invocation", "diff", "exception", pyworker.DiscoveredFact}
+	if result.Is("failed") {
+		kept = append(kept, "msg")
+	}
+	for name, v := range result.Named() {
+		if facts, isFacts := v.(*value.Dict); isFacts && name == "ansible_facts" {
+			if !facts.Has("gather_subset") { // a host's own facts hardly move, and every play reads them
+				distrust(facts, cause)
+			}
+		} else if !slices.Contains(kept, name) {
+			result.Set(name, value.Unknown{Task: cause})
+		}
+	}
+}
+
+// Subjects are the options in which modules name what they act on.
+func Subjects() []string { return []string{"path", "dest", "name", "creates", "removes"} }
+
+// guessSubjects shows the layers what an unknown item would act on, as far as that is known.
+func (it *item) guessSubjects() {
+	it.step.Args = value.NewDict()
+	for _, option := range append(Subjects(), "_raw_params", "cmd", "argv") {
+		written := it.job.Task.Args.Get(option)
+		if written == nil || it.templates.MayReadWorld(written) {
+			continue
+		}
+		if rendered, err := it.templates.Render(written); err == nil {
+			it.step.Args.Set(option, rendered)
+		}
+	}
+}
+
+// noteDoubts works out what follows from not knowing whether the item fails, or why it has notified.
+func (it *item) noteDoubts() {
+	if it.job.readCheckMode && len(it.Notify) > 0 && it.Status != event.OK {
+		it.runner.project.Vars.CheckModeSpread.Store(true)
+	}
+	cause := it.DependsOn
+	neverFails := says(it.job.Task, playbook.FailedWhen, false)
+	if it.step.Untried && !neverFails {
+		cause = cmp.Or(cause, it.step.Task)
+	}
+	if cause == "" {
+		return
+	}
+	if it.ignoresErrors() {
+		it.mayHaveFailed = cause
+	} else {
+		it.MayFail = cause
+	}
+	it.err = nil // the run reads the keyword only after a failure
+}
+
+// ignoresErrors reads ignore_errors. Where that depends on ansible_check_mode, no later task does.
+func (it *item) ignoresErrors() bool {
+	it.scope.ReadsCheckMode = func() {}
+	return it.Flag(playbook.IgnoreErrors, false)
+}
+
+// watchCheckMode notes when the item reads ansible_check_mode, and whether it may pass that on to later tasks.
+func (it *item) watchCheckMode() {
+	job := it.job
+	it.site.NoCommands = func() bool { return job.readCheckMode }
+	it.scope.ReadsCheckMode = func() {
+		job.readCheckMode = true
+		if module := job.Task.Module; module == nil || module.IsLocal() || job.Task.Register() != "" {
+			it.runner.project.Vars.CheckModeSpread.Store(true)
+		}
+	}
+}
+
+func (it *item) sawCheckMode() bool {
+	return it.runner.Foresees && (it.job.readCheckMode || it.runner.project.Vars.CheckModeSpread.Load())
 }

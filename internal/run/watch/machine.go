@@ -52,6 +52,7 @@ type machine struct {
 	watcher        watcher
 	looked         time.Time
 	serviceStarted time.Time // when a step last started or stopped one
+	only           []string  // the places that the last look was of, if not all
 	running        int       // steps that are being watched
 	ran            bool      // another has run since the last look
 	altered        bool      // and it changed something
@@ -64,10 +65,13 @@ func (m *machine) begin(ctx context.Context, s *task.Step, options Options) bool
 	if options.Confirm {
 		_ = clock.Sleep(ctx, time.Until(m.serviceStarted.Add(startUp))) // if it is cut short, so is the look
 	}
-	stale := m.ran || time.Since(m.looked) > freshLook
+	stale := m.ran || time.Since(m.looked) > freshLook || options.Narrow
 	if m.running == 0 && stale {
-		quiet := options.LearnNoise && !m.altered && !m.looked.IsZero()
-		if m.look(ctx, s, wire.Observe{Ignore: options.Ignore, Quiet: quiet}) == nil {
+		look := options.look(s)
+		look.Quiet = options.LearnNoise && !m.altered && !m.looked.IsZero()
+		look.Stock = options.Narrow
+		m.only = look.Only
+		if m.look(ctx, s, look) == nil {
 			return false
 		}
 	}
@@ -84,14 +88,34 @@ func (m *machine) end(ctx context.Context, s *task.Step, options Options) []chan
 		s.Observation.Missed = "the watch on the host was lost"
 		return nil
 	}
-	reply := m.look(ctx, s, wire.Observe{Ignore: options.Ignore, Confirm: options.Confirm})
+	look := options.look(s)
+	look.Confirm = options.Confirm
+	look.Only = m.only
+	reply := m.look(ctx, s, look)
 	if reply == nil {
 		return nil
 	}
 	m.noteServices(reply)
 	s.Observation.More, _ = reply.Result.Get("more").(int)
 	s.Observation.Rootless = !reply.Result.Is("root")
+	s.Observation.Contacts = texts(reply.Result.List("contacts"))
+	s.Observation.Unwalked = texts(reply.Result.List("unwalked"))
 	return reply.Changes
+}
+
+func texts(list *value.List) (all []string) {
+	for _, item := range list.All() {
+		all = append(all, value.Str(item))
+	}
+	return all
+}
+
+// noteDisturbance keeps what another layer has done from being blamed on a step, or taken for noise.
+func (m *machine) noteDisturbance() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.ran, m.altered = true, true
+	m.serviceStarted = time.Now()
 }
 
 func (m *machine) noteActivity(mode wire.Mode, reply *wire.Reply) {
@@ -130,9 +154,7 @@ func (m *machine) look(ctx context.Context, s *task.Step, options wire.Observe) 
 	}
 	m.looked = time.Now()
 	m.ran, m.altered = false, false
-	for _, name := range reply.Result.List("noise").All() {
-		s.Observation.Noise = append(s.Observation.Noise, value.Str(name))
-	}
+	s.Observation.Noise = append(s.Observation.Noise, texts(reply.Result.List("noise"))...)
 	return reply
 }
 
@@ -149,7 +171,7 @@ func startWatcher(ctx context.Context, s *task.Step, options wire.Observe) (watc
 		if err != nil || userIsKnown {
 			return err
 		}
-		reply, err := keeper.Run(ctx, &wire.Request{Observe: &wire.Observe{Ignore: options.Ignore}})
+		reply, err := keeper.Run(ctx, &wire.Request{Observe: &options})
 		if err == nil && !reply.Result.Is("root") {
 			keeper.Close()
 			return wire.ErrNotRoot

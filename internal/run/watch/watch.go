@@ -11,7 +11,9 @@ import (
 	"context"
 	"sync"
 
+	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/module/catalog"
 	"fixpoint/internal/project/resolve"
@@ -25,6 +27,21 @@ type Options struct {
 	Confirm bool
 	// LearnNoise takes what moves while no step runs for noise, and leaves it out from then on.
 	LearnNoise bool
+	// Contacts also finds out which services a step has talked to.
+	Contacts bool
+	// Whole also counts what is removed from logs and caches, and lists many more changes.
+	Whole bool
+	// Narrow walks only /etc and what a step names, which is quick, and safe from a busy host's other work.
+	Narrow bool
+}
+
+// look returns the request for a look around a step.
+func (o Options) look(s *task.Step) wire.Observe {
+	look := wire.Observe{Ignore: o.Ignore, Contacts: o.Contacts, Whole: o.Whole}
+	if o.Narrow {
+		look.Only = append(change.PathsIn(secret.Texts(s.Args)...), "/etc")
+	}
+	return look
 }
 
 // A Layer watches one run.
@@ -57,8 +74,17 @@ func isUndeclared(c *task.Call) bool {
 
 // Before looks at the machine ahead of the step's first undeclared call.
 func (l *Layer) Before(ctx context.Context, s *task.Step, c *task.Call) error {
+	if s.Prepared {
+		l.machines.of(s).noteDisturbance()
+		s.Prepared = false
+	}
 	if s.Observation != nil || !isUndeclared(c) {
 		return nil
+	}
+	if l.options.Contacts && c.Way == task.ThroughAgent { // a login talks to services too
+		if _, err := s.Access.Agent(ctx); err != nil {
+			return err
+		}
 	}
 	s.Observation = &event.Observation{}
 	if s.DelegatedToController(*s.Target) {

@@ -74,7 +74,7 @@ func (w *walk) state(e *entry, withText bool) change.FileState {
 		return change.FileState{}
 	}
 	state := change.FileState{
-		Type: e.fileType(), Mode: e.mode & 0o7777, UID: int(e.uid), GID: int(e.gid), Size: e.size,
+		Type: e.fileType(), Mode: e.mode & 0o7777, UID: int(e.uid), GID: int(e.gid), Size: e.size, Xattrs: e.xattrs,
 		Owner: w.names.of("/etc/passwd", e.uid), Group: w.names.of("/etc/group", e.gid),
 	}
 	switch {

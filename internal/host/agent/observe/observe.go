@@ -1,9 +1,10 @@
 // Package observe finds what has changed on a host between two looks, by walking its files and
-// reading which services were started anew. It traces no process, so it cannot disturb one.
+// reading its services, processes and kernel settings. It traces no process, so it cannot disturb one.
 package observe
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -15,7 +16,9 @@ import (
 )
 
 const (
-	maxChanges = 2000     // in one answer
+	maxChanges = 2000    // in one answer
+	maxWhole   = 100_000 // in one that is to be whole
+	maxAsides  = 500
 	maxSent    = 16 << 20 // of content, in one answer
 
 	// How long suspects must keep still. Services seldom write in /etc on their own.
@@ -31,31 +34,57 @@ type Tree struct {
 	// in a folder may differ from that, and no other folder is walked.
 	Origin  string
 	Written func(folder string) bool
+	// Init, for a view, is its first process.
+	Init int
 }
+
+func (t Tree) proc() string {
+	if t.Init != 0 {
+		return fmt.Sprintf("/proc/%d/root/proc", t.Init)
+	}
+	return path.Join(t.Root, "proc")
+}
+
+func (t Tree) net() string {
+	if t.Init != 0 {
+		return fmt.Sprintf("/proc/%d/net", t.Init)
+	}
+	return t.proc() + "/net"
+}
+
+// hasKernel reports whether the tree has a kernel to ask. One in a test has none.
+func (t Tree) hasKernel() bool { return t.Root == "/" || t.Init != 0 }
 
 // An Observer remembers the last look. It is safe for concurrent use.
 type Observer struct {
 	tree Tree
 
-	mu     sync.Mutex
-	top    *entry
-	units  map[string]string // the invocation of each running service
-	looked time.Time
-	kept   int64           // bytes of content
-	noise  map[string]bool // paths that change by themselves; a trailing slash means all in a folder
-	still  map[string]bool // paths that were seen to keep still
+	mu        sync.Mutex
+	top       *entry
+	units     map[string]string // the invocation of each running service
+	reloads   map[string]string // when each was last reloaded
+	settings  settings
+	processes map[string]string
+	opened    int // TCP connections, or -1
+	sockets   []string
+	looked    time.Time
+	kept      int64           // bytes of content
+	noise     map[string]bool // paths that change by themselves; a trailing slash means all in a folder
+	still     map[string]bool // paths that were seen to keep still
 }
 
 // Seen is the outcome of a look.
 type Seen struct {
-	Changes []change.Change
-	More    int      // changes beyond those listed
-	Noise   []string // newly learned; a trailing slash means all in a folder
+	Changes  []change.Change
+	More     int // changes beyond those listed
+	Contacts []string
+	Unwalked []string
+	Noise    []string // newly learned; a trailing slash means all in a folder
 }
 
 // New returns an observer that has not looked yet.
 func New(tree Tree) *Observer {
-	return &Observer{tree: tree, noise: map[string]bool{}, still: map[string]bool{}}
+	return &Observer{tree: tree, opened: -1, noise: map[string]bool{}, still: map[string]bool{}}
 }
 
 // Look returns what has changed since the last look. The first only takes stock.
@@ -63,13 +92,24 @@ func (o *Observer) Look(ctx context.Context, options wire.Observe) (Seen, error)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	elapsed := time.Since(o.looked)
-	w := newWalk(ctx, o, options.Ignore)
-	if o.top == nil {
+	contacts := o.contacts() // before this look makes any of its own
+	w := newWalk(ctx, o, options)
+	if o.top == nil || options.Stock {
+		o.kept = 0
 		o.top = &entry{mode: folderMode, pristine: o.tree.Origin != ""}
 		w.silent = o.tree.Origin == ""
 	}
 	w.folder("/", o.top)
-	seen := Seen{Changes: append(w.changes, o.restarts(ctx)...), More: w.more}
+	seen := Seen{Changes: append(w.changes, o.restarts(ctx)...), More: w.more, Unwalked: w.unwalked}
+	if o.tree.hasKernel() {
+		now := o.readSettings(ctx)
+		seen.Changes = slices.Concat(seen.Changes, o.settings.changesTo(now), o.survivors())
+		o.settings = now
+	}
+	if options.Contacts && o.tree.Root == "/" && (o.reloads == nil || slices.Contains(contacts, systemdSocket)) {
+		seen.Changes = append(seen.Changes, o.reloaded(ctx)...)
+	}
+	seen.Contacts = slices.DeleteFunc(contacts, func(socket string) bool { return socket == systemdSocket }) // its units are watched
 	switch {
 	case options.Quiet:
 		for _, c := range seen.Changes {
@@ -82,12 +122,23 @@ func (o *Observer) Look(ctx context.Context, options wire.Observe) (Seen, error)
 	for _, name := range seen.Noise {
 		o.noise[name] = true
 	}
-	seen.Changes = slices.DeleteFunc(seen.Changes, func(c change.Change) bool { return o.isNoise(c.Name) })
+	seen.Changes = slices.DeleteFunc(seen.Changes, func(c change.Change) bool { return o.noise[c.Name] })
+	for i, c := range seen.Changes {
+		if o.inBusyFolder(c) && !c.Incidental {
+			seen.Changes[i].Incidental, seen.Changes[i].Aside = true, change.Busy
+		}
+	}
+	if options.Contacts {
+		o.markSockets()
+	}
 	o.looked = time.Now()
 	return seen, ctx.Err()
 }
 
-func (o *Observer) isNoise(name string) bool { return o.noise[name] || o.noise[folderOf(name)] }
+// inBusyFolder reports whether a file has come or gone where others do so by themselves.
+func (o *Observer) inBusyFolder(c change.Change) bool {
+	return c.Kind == change.File && c.Alters(change.ExistsFacet) && o.noise[folderOf(c.Name)]
+}
 
 func folderOf(name string) string {
 	folder, _ := path.Split(name)
@@ -100,7 +151,7 @@ func (o *Observer) restless(ctx context.Context, changes []change.Change, elapse
 	suspects, wait := map[string]entry{}, stillInEtc
 	for _, c := range changes {
 		name := c.Name
-		if c.Kind != change.File || o.isNoise(name) {
+		if c.Kind != change.File || c.Incidental || o.noise[name] || o.inBusyFolder(c) {
 			continue
 		}
 		if c.File.Before.Exists() != c.File.After.Exists() {

@@ -28,6 +28,10 @@ func look(t *testing.T, o *Observer, options wire.Observe) string {
 	}
 	var lines []string
 	for _, c := range seen.Changes {
+		if c.Aside != "" {
+			lines = append(lines, fmt.Sprintf("%s (%s)", c.Name, c.Aside))
+			continue
+		}
 		lines = append(lines, fmt.Sprintf("%s %s>%s", c.Name, c.File.Before.Content, c.File.After.Content))
 	}
 	return strings.ReplaceAll(strings.Join(lines, "; "), "\n", "|")
@@ -43,7 +47,9 @@ func TestLook(t *testing.T) {
 		{"touch etc/a; cp -p etc/a t; mv t etc/a; ln -sfn a etc/link", ""},
 		{"ln -sfn b etc/link; chmod 700 srv", "/etc/link >; /srv >"},
 		{"echo more >>etc/secret", "/etc/secret >"},
-		{"rm -r etc/old; echo l >var/log/x; echo l >srv/x.log; echo i >srv/ignored", "/etc/old >"},
+		{"rm -r etc/old; echo l >var/log/x; echo l >srv/x.log; echo i >srv/ignored", "/etc/old >; /srv/x.log (log); /var/log/x (log)"},
+		{"printf '# 1\\nx\\n' >etc/table", "/etc/table ># 1|x|"},
+		{"printf '# 22\\nx\\n' >etc/table", "/etc/table (bookkeeping)"},
 	} {
 		sh(t, root, "umask 022; "+step[0])
 		if got := look(t, o, wire.Observe{Ignore: []string{"/srv/ign*"}}); got != step[1] {

@@ -42,7 +42,7 @@ func (o *Observer) restarts(ctx context.Context) (changes []change.Change) {
 
 // movesByItself reports whether systemd has its own reason to start or stop a unit.
 func (o *Observer) movesByItself(ctx context.Context, unit string, restarted bool) bool {
-	for _, prefix := range []string{"user@", "user-runtime-dir@", "run-", "sshd@", "ssh@", "getty@", "console-getty"} {
+	for _, prefix := range []string{"user@", "user-runtime-dir@", "sshd@", "ssh@", "getty@", "console-getty"} {
 		if strings.HasPrefix(unit, prefix) {
 			return true
 		}
@@ -60,4 +60,24 @@ func (o *Observer) movesByItself(ctx context.Context, unit string, restarted boo
 		}
 	}
 	return false
+}
+
+// reloaded returns the services whose command to reload has been run since it last asked.
+func (o *Observer) reloaded(ctx context.Context) (changes []change.Change) {
+	shown, _ := exec.CommandContext(ctx, "systemctl", "show", "--property=Id,ExecReload", "--", "*.service").Output()
+	was, now := o.reloads, map[string]string{}
+	for paragraph := range strings.SplitSeq(string(shown), "\n\n") {
+		_, unit, _ := strings.Cut("\n"+paragraph, "\nId=")
+		unit, _, _ = strings.Cut(unit, "\n")
+		_, run, _ := strings.Cut(paragraph, " pid=")
+		now[unit], _, _ = strings.Cut(run, " ")
+		if was != nil && now[unit] != was[unit] && now[unit] != "" && now[unit] != "0" {
+			running := change.UnitState{Scope: "system", Active: true}
+			step := &change.Step[change.UnitState]{Before: running, After: running}
+			step.After.Bounced = "reload"
+			changes = append(changes, change.Change{Kind: change.Unit, Name: unit, Observed: true, Unit: step})
+		}
+	}
+	o.reloads = now
+	return changes
 }

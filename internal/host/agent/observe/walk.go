@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/wire"
 )
 
 const folderMode = unix.S_IFDIR | 0o755
@@ -20,6 +21,7 @@ type entry struct {
 	size              int64
 	changed, modified int64
 	mode, uid, gid    uint32
+	xattrs            uint32
 	pristine          bool // it is as in the tree's origin, where its content or entries can still be read
 	detail            *detail
 }
@@ -96,65 +98,29 @@ func list(folder string) []entry {
 // A walk compares the tree with what the observer remembers, and brings that up to date.
 type walk struct {
 	*Observer
-	ctx     context.Context
-	ignore  []string
-	skipped map[string]bool
-	silent  bool // it only takes stock
-	names   names
-	private bool // not every user may enter the folder in hand
+	ctx      context.Context
+	options  wire.Observe
+	unwalked []string
+	skipped  map[string]bool
+	silent   bool // it only takes stock
+	names    names
+	private  bool // not every user may enter the folder in hand
 
 	changes []change.Change
+	asides  int
 	more    int
 	sent    int
 }
 
-func newWalk(ctx context.Context, o *Observer, ignore []string) *walk {
-	w := &walk{Observer: o, ctx: ctx, ignore: ignore, skipped: map[string]bool{}, names: names{root: o.tree.Root}}
-	for name := range strings.FieldsSeq(`/proc /sys /dev /run /var/log /var/cache /var/lib/apt/lists /var/lib/dpkg/lock /var/lib/dpkg/lock-frontend
-		/var/lib/dpkg/triggers/Lock /var/lib/systemd/timers /var/lib/sudo /var/db/sudo /var/lib/lastlog /var/lib/wtmpdb /etc/.pwd.lock
-		/var/lib/docker /var/lib/containerd /var/lib/containers /var/lib/kubelet /var/lib/lxcfs /snap`) {
+func newWalk(ctx context.Context, o *Observer, options wire.Observe) *walk {
+	w := &walk{Observer: o, ctx: ctx, options: options, skipped: map[string]bool{}, names: names{root: o.tree.Root}}
+	if o.tree.Origin == "" { // in a view, only what has been written is walked
+		w.unwalked = unwalked()
+	}
+	for _, name := range append(leftOut(), w.unwalked...) {
 		w.skipped[name] = true
 	}
-	mounts, _ := os.ReadFile("/proc/self/mounts")
-	for _, point := range idleMounts(string(mounts)) {
-		w.skipped[point] = true
-	}
 	return w
-}
-
-// idleMounts returns the mounts on which a change is likely another machine's: those of the network,
-// where a dead one would also hang the walk, and read-only ones with nothing writable below.
-func idleMounts(table string) (points []string) {
-	writable := map[string]bool{}
-	for line := range strings.Lines(table) {
-		fields := strings.Fields(line)
-		if len(fields) < 4 || fields[1] == "/" {
-			continue
-		}
-		writable[fields[1]] = strings.HasPrefix(fields[3], "rw")
-		if slices.ContainsFunc([]string{"nfs", "cifs", "smb", "ceph", "fuse.", "proc", "sysfs", "devtmpfs"}, func(kind string) bool { return strings.HasPrefix(fields[2], kind) }) ||
-			fields[2] == "autofs" && !strings.Contains(fields[3], ",direct") {
-			points = append(points, fields[1])
-		}
-	}
-	holdsWritable := map[string]bool{}
-	for point, rw := range writable {
-		for ; rw && len(point) > 1; point = path.Dir(point) {
-			holdsWritable[point] = true
-		}
-	}
-	for point := range writable {
-		if !holdsWritable[point] {
-			points = append(points, point)
-		}
-	}
-	return points
-}
-
-func (w *walk) skips(name, base string) bool {
-	return w.skipped[name] || base == ".cache" || base == ".ansible" || base == ".ansible_async" || base == "__pycache__" ||
-		strings.HasPrefix(base, ".fixpoint-") || strings.HasPrefix(base, "systemd-private-") ||
-		strings.HasSuffix(base, ".log") || change.Covered(name, w.ignore)
 }
 
 func (w *walk) folder(name string, e *entry) {
@@ -195,12 +161,13 @@ func (w *walk) folder(name string, e *entry) {
 
 // compare notes how one path has changed. An entry with no mode stands for nothing there.
 func (w *walk) compare(name string, before, after *entry) {
+	w.readXattrs(name, before, after)
 	switch {
 	case after.kind() == unix.S_IFDIR:
 		if before.kind() == unix.S_IFDIR {
 			after.detail, after.pristine = before.detail, before.pristine
 		}
-		if !before.sameAttributes(after) {
+		if !before.sameAttributes(after) || before.xattrs != after.xattrs {
 			w.note(name, before, after)
 		}
 		outside := w.private
@@ -210,32 +177,83 @@ func (w *walk) compare(name string, before, after *entry) {
 	case before.same(after):
 		after.detail, after.pristine = before.detail, before.pristine
 	case w.silent:
-		if after.kind() == unix.S_IFLNK || strings.HasPrefix(name, "/etc/") {
+		if after.kind() == unix.S_IFLNK || strings.HasPrefix(name, "/etc/") || strings.HasPrefix(name, "/var/spool/cron/") {
 			w.read(w.tree.Root+name, after)
 		}
 	default:
-		if before.pristine {
+		worthReading := asideOf(name) == "" && len(w.changes) < maxChanges || after.kind() == unix.S_IFLNK
+		if before.pristine && worthReading {
 			w.read(w.tree.Origin+name, before)
 		}
-		if !w.isNoise(name) {
+		if !w.noise[name] && worthReading {
 			w.read(w.tree.Root+name, after)
 		}
-		if !before.sameAttributes(after) || !sameContent(before, after) {
+		if !before.sameAttributes(after) || !sameContent(before, after) || before.xattrs != after.xattrs {
 			w.note(name, before, after)
 		}
 		w.forget(before)
 	}
 }
 
-func (w *walk) note(name string, before, after *entry) {
-	switch {
-	case w.silent || w.isNoise(name):
-	case len(w.changes) >= maxChanges:
-		w.more++
-	default:
-		// What not everyone on the host may read is taken for a secret.
-		public := !w.private && !before.isPrivate() && !after.isPrivate()
-		step := &change.Step[change.FileState]{Before: w.state(before, public), After: w.state(after, public)}
-		w.changes = append(w.changes, change.Change{Kind: change.File, Name: name, Observed: true, Public: public, File: step})
+// readXattrs asks only about a file whose inode has changed, which setting one of them makes it.
+func (w *walk) readXattrs(name string, before, after *entry) {
+	if before.changed == after.changed || after.mode == 0 {
+		after.xattrs = before.xattrs
+		return
 	}
+	if before.pristine {
+		before.xattrs = xattrsOf(w.tree.Origin + name)
+	}
+	after.xattrs = xattrsOf(w.tree.Root + name)
+}
+
+func (w *walk) note(name string, before, after *entry) {
+	if w.silent || w.noise[name] {
+		return
+	}
+	aside := asideOf(name)
+	losesData := before.mode != 0 && (after.mode == 0 || aside == change.Log && after.size < before.size && after.kind() == unix.S_IFREG)
+	if w.options.Whole && losesData && !change.Within(name, "/run") {
+		aside = ""
+	} else if aside == "" && after.mode != 0 && w.isBookkeeping(name, before, after) {
+		aside = change.Bookkeeping
+	}
+	limit := maxChanges
+	if w.options.Whole {
+		limit = maxWhole
+	}
+	switch {
+	case aside != "" && w.asides >= maxAsides:
+		return
+	case aside != "":
+		w.asides++
+	case len(w.changes)-w.asides >= limit:
+		w.more++
+		return
+	}
+	// What not everyone on the host may read is taken for a secret.
+	public := !w.private && !before.isPrivate() && !after.isPrivate()
+	step := &change.Step[change.FileState]{Before: w.state(before, public), After: w.state(after, public)}
+	c := change.Change{Kind: change.File, Name: name, Observed: true, Public: public, File: step, Incidental: aside != "", Aside: aside}
+	if after.mode == 0 {
+		c.Holds = w.filesIn(name, before)
+	}
+	w.changes = append(w.changes, c)
+}
+
+// filesIn counts all that lay in a folder.
+func (w *walk) filesIn(name string, folder *entry) (count int) {
+	var entries []entry
+	switch {
+	case folder.kind() != unix.S_IFDIR:
+	case folder.pristine:
+		entries = list(w.tree.Origin + name)
+	case folder.detail != nil:
+		entries = folder.detail.entries
+	}
+	for _, e := range entries {
+		e.pristine = e.pristine || folder.pristine
+		count += 1 + w.filesIn(path.Join(name, e.name), &e)
+	}
+	return count
 }

@@ -72,7 +72,7 @@ func (v *View) build() (*exec.Cmd, error) {
 	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
 		return nil, fmt.Errorf("root may not make namespaces here, as in an unprivileged container: %w", err)
 	}
-	if err := isolateNetwork(host.Addresses); err != nil {
+	if err := isolateNetwork(host.devices); err != nil {
 		return nil, err
 	}
 	var err error
@@ -151,7 +151,7 @@ func (v *View) Close() {
 	<-v.closed
 }
 
-// Enter runs a request's Entry.
+// Enter runs a request's Entry, or its Wake.
 func (v *View) Enter(ctx context.Context, request *wire.Request) *wire.Reply {
 	call, err := v.door.Send(request, nil)
 	if err != nil {
@@ -172,6 +172,9 @@ func (v *View) outside(path string) string {
 
 // Root is a path to the view's files from outside.
 func (v *View) Root() string { return v.outside(newRoot) }
+
+// Init is the id of the view's first process, as seen from outside.
+func (v *View) Init() int { return v.init }
 
 // Written reports whether anything in a folder of the view may differ from the host.
 func (v *View) Written(folder string) bool {

@@ -34,6 +34,9 @@ func runDoor(systemd bool) error {
 	}
 	fmt.Println("door", os.Getpid())
 	return wire.Serve(context.Background(), bufio.NewReader(os.Stdin), os.Stdout, func(ctx context.Context, request *wire.Request) *wire.Reply {
+		if request.Wake {
+			return &wire.Reply{Result: value.NewDict("changed", startDormant(ctx, shortName(request), request.Args))}
+		}
 		status, err := enter(ctx, request)
 		if err != nil {
 			return wire.Failure(err)

@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"encoding/json"
-	"net"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -29,6 +28,8 @@ type survey struct {
 	Ports     []int    // on which something listens
 	Sockets   []string // likewise
 	Units     []string // that run
+	PIDFiles  []string // which the view does not have
+	devices   []device
 	Proxy     string
 }
 
@@ -53,16 +54,27 @@ func listeningPorts() (ports []int) {
 	return ports
 }
 
-func surveyHost() *survey {
-	host := &survey{Ports: listeningPorts()}
+func listeningSockets() (sockets []string) {
+	const listening = "00010000"
 	for _, row := range table("/proc/thread-self/net/unix") {
-		if len(row) > 7 && row[3] == "00010000" && strings.HasPrefix(row[7], "/") {
-			host.Sockets = append(host.Sockets, row[7])
+		if len(row) > 7 && row[3] == listening {
+			sockets = append(sockets, inRun(row[7]))
 		}
 	}
-	addresses, _ := net.InterfaceAddrs()
-	for _, address := range addresses {
-		if prefix, err := netip.ParsePrefix(address.String()); err == nil && prefix.Addr().IsGlobalUnicast() {
+	return sockets
+}
+
+func pidFiles() []string { return glob("/run/*.pid", "/run/*/*.pid") }
+
+// endingTargets are masked in the view, so that nothing there can end it.
+func endingTargets() []string {
+	return []string{"reboot.target", "poweroff.target", "halt.target", "kexec.target", "exit.target", "soft-reboot.target"}
+}
+
+func surveyHost() *survey {
+	host := &survey{Ports: listeningPorts(), Sockets: listeningSockets(), PIDFiles: pidFiles(), devices: hostDevices()}
+	for _, device := range host.devices {
+		for _, prefix := range device.addresses {
 			host.Addresses = append(host.Addresses, prefix.Addr())
 		}
 	}
@@ -117,7 +129,7 @@ func glob(patterns ...string) (paths []string) {
 
 // forgetHostProcesses removes what speaks of processes that the view does not have. It runs inside.
 func forgetHostProcesses() {
-	for _, path := range glob("/run/systemd/*", "/run/dbus/*", "/run/log/journal", "/run/*.pid", "/run/*/*.pid") {
+	for _, path := range append(glob("/run/systemd/*", "/run/dbus/*", "/run/log/journal"), pidFiles()...) {
 		if !slices.Contains([]string{"/run/systemd/system", "/run/systemd/resolve"}, path) {
 			_ = os.RemoveAll(path) // a mount point stays, and does no harm
 		}
@@ -139,8 +151,8 @@ func prepareBoot() error {
 		err = cmp.Or(err, write(control+name+".target", bare))
 	}
 	// An empty file masks a unit, a generator or one dependency, and leaves what is enabled as it is.
-	for _, name := range []string{"reboot", "poweroff", "halt", "kexec", "exit", "soft-reboot"} {
-		err = cmp.Or(err, write(control+name+".target", ""))
+	for _, name := range endingTargets() {
+		err = cmp.Or(err, write(control+name, ""))
 	}
 	for _, folder := range []string{"/etc", "/run", "/lib", "/usr/lib", "/usr/local/lib"} {
 		for _, link := range glob(folder+"/systemd/system/*.target.wants/*", folder+"/systemd/system/*.target.requires/*") {

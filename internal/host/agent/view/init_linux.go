@@ -29,6 +29,8 @@ func Main(args []string) error {
 		return runLauncher(args[1], args[2])
 	case len(args) == 3 && args[0] == "init" && os.Getpid() == 1:
 		return runInit(args[1], args[2])
+	case len(args) == 1 && args[0] == "witness":
+		return runWitness()
 	case len(args) == 2 && args[0] == "door":
 		return runDoor(args[1] != "")
 	}
@@ -110,11 +112,8 @@ func runInit(systemd, processes string) error {
 			return fmt.Errorf("preparing the view's systemd: %w", err)
 		}
 	}
-	if err := dropCapabilities(); err != nil {
-		return fmt.Errorf("giving up privileges: %w", err)
-	}
 	fmt.Println("init", outerID)
-	if err := again("door", systemd).Start(); err != nil {
+	if err := startDoor(systemd); err != nil {
 		return err
 	}
 	if err := releaseStreams(); err != nil {
@@ -134,6 +133,46 @@ func runInit(systemd, processes string) error {
 	}
 }
 
+// startDoor gives up this thread's privileges, and starts the door and its witness with none either.
+// The door comes from another thread, so that only it and what it runs are witnessed.
+func startDoor(systemd string) error {
+	listeners, witnessed, started := make(chan *os.File), make(chan struct{}), make(chan error, 1)
+	go func() {
+		runtime.LockOSThread() // never unlocked, so the thread ends with its filter
+		listener, _ := installFilter()
+		listeners <- listener
+		<-witnessed
+		if err := dropCapabilities(); err != nil {
+			started <- fmt.Errorf("giving up privileges: %w", err)
+			return
+		}
+		started <- again("door", systemd).Start()
+	}()
+	listener := <-listeners
+	if err := dropCapabilities(); err != nil {
+		return fmt.Errorf("giving up privileges: %w", err)
+	}
+	if listener != nil {
+		defer listener.Close()
+		witness := again("witness")
+		witness.Stdin, witness.Stdout, witness.Stderr = nil, nil, nil
+		witness.ExtraFiles = []*os.File{listener}
+		if err := cmp.Or(write(sightingsFile, ""), witness.Start()); err != nil {
+			return fmt.Errorf("starting the view's witness: %w", err)
+		}
+	}
+	close(witnessed)
+	return <-started
+}
+
+func kernelAtLeast(wanted ...int) bool {
+	var name unix.Utsname
+	var major, minor int
+	_ = unix.Uname(&name)
+	_, _ = fmt.Sscanf(unix.ByteSliceToString(name.Release[:]), "%d.%d", &major, &minor)
+	return slices.Compare([]int{major, minor}, wanted) >= 0
+}
+
 // enterRoot leaves the host's files behind. Each step counts on the one before.
 func enterRoot() error {
 	if err := unix.Chdir(newRoot); err != nil {
@@ -147,11 +186,7 @@ func enterRoot() error {
 
 // capProcesses has the kernel stop a fork bomb. Before Linux 6.14 the setting is the whole host's, so it is left alone.
 func capProcesses(limit string) {
-	var major, minor int
-	release, _ := os.ReadFile("/proc/sys/kernel/osrelease")
-	_, _ = fmt.Sscanf(string(release), "%d.%d", &major, &minor)
-	perNamespace := slices.Compare([]int{major, minor}, []int{6, 14}) >= 0
-	if !perNamespace || unix.Mount("proc", newRoot+"/proc", "proc", 0, "") != nil {
+	if !kernelAtLeast(6, 14) || unix.Mount("proc", newRoot+"/proc", "proc", 0, "") != nil {
 		return
 	}
 	processes, _ := strconv.Atoi(limit)

@@ -17,38 +17,45 @@ import (
 	"fixpoint/internal/core/wire"
 )
 
-// Rehearse runs a request inside the view. It lets the module download if it may, and marks a
-// failure that comes from the view and not from the task.
+// Rehearse runs a request inside the view. It lets the module download if it may, and marks an
+// outcome that may come from the view and not from the task.
 func Rehearse(ctx context.Context, request *wire.Request, run wire.Handler) *wire.Reply {
-	var host survey
-	text, err := os.ReadFile(surveyFile)
-	if err == nil {
-		err = json.Unmarshal(text, &host)
-	}
+	host, err := readSurvey()
 	if err != nil {
 		return wire.Failure(fmt.Errorf("this agent is not in a view: %w", err))
 	}
-	name := request.Module[strings.LastIndexByte(request.Module, '.')+1:]
+	name := shortName(request)
 	if why := host.waitsForOutside(name, request.Args); why != "" {
 		return &wire.Reply{Result: value.NewDict("changed", false), HeldBack: why}
 	}
 	if request.Downloads {
 		request.Env = host.downloading(request.Env)
 	}
-	startDormant(ctx, name, request.Args)
 	before := attemptsToLeave()
+	sighted := watchSightings()
 	reply := run(ctx, request)
-	tried := attemptsToLeave() > before
+	host.judge(request, reply, sighted(), attemptsToLeave() > before)
 	if name == "service_facts" {
 		showDormant(reply.Result.Dict("ansible_facts").Dict("services"))
 	}
-	if why := host.viewCause(request, reply.Result, tried); why != "" {
-		reply.HeldBack = why
-	} else if tried && reply.Result.Has("cmd") {
+	if reply.Stunted {
 		warning := "a command tried to reach the network, which a rehearsal does not have, and went on without it"
 		reply.Result.Set("warnings", value.NewList(append(slices.Clone(reply.Result.List("warnings").Items()), warning)...))
 	}
 	return reply
+}
+
+func shortName(request *wire.Request) string {
+	return request.Module[strings.LastIndexByte(request.Module, '.')+1:]
+}
+
+func readSurvey() (*survey, error) {
+	var host survey
+	text, err := os.ReadFile(surveyFile)
+	if err != nil {
+		return nil, err
+	}
+	return &host, json.Unmarshal(text, &host)
 }
 
 func (host *survey) downloading(env map[string]string) map[string]string {
@@ -82,8 +89,8 @@ func words(text string) []string {
 	})
 }
 
-// startDormant starts, unreported, the units that a task names and that run on the host.
-func startDormant(ctx context.Context, module string, args *value.Dict) {
+// startDormant starts the units that a task names and that run on the host, and reports whether there were any.
+func startDormant(ctx context.Context, module string, args *value.Dict) (started bool) {
 	var named []string
 	switch module {
 	case "service", "systemd", "systemd_service", "sysvinit":
@@ -91,7 +98,7 @@ func startDormant(ctx context.Context, module string, args *value.Dict) {
 			id, _ := exec.CommandContext(ctx, "systemctl", "show", "--property=Id", "--value", "--", name).Output() // it may be an alias
 			named = words(string(id))
 		}
-	case "command", "shell":
+	case "command", "shell", "raw":
 		all := words(args.Text("_raw_params") + " " + args.Text("cmd") + " " + value.Str(args.Get("argv")))
 		if slices.Contains(all, "systemctl") || slices.Contains(all, "service") {
 			named = all
@@ -101,9 +108,11 @@ func startDormant(ctx context.Context, module string, args *value.Dict) {
 		for _, unit := range []string{name, name + ".service"} {
 			if strings.Trim(unit, ".") != "" && os.Remove(dormantFolder+"/"+unit) == nil {
 				_ = exec.CommandContext(ctx, "systemctl", "start", "--", unit).Run() // if it fails, the task finds it stopped
+				started = true
 			}
 		}
 	}
+	return started
 }
 
 // showDormant lists as running the services that run on the host, and that no task has named yet.
@@ -147,59 +156,4 @@ func (host *survey) waitsForOutside(module string, args *value.Dict) string {
 
 func anyStarted(units []string) bool {
 	return slices.ContainsFunc(units, func(unit string) bool { return !exists(dormantFolder + "/" + unit) })
-}
-
-// viewCause says why a result is the view's doing, or returns "".
-func (host *survey) viewCause(request *wire.Request, result *value.Dict, triedNetwork bool) string {
-	rc, hasCode := result.Lookup("rc")
-	badCode := hasCode && rc != 0
-	failed := result.Is("failed") || badCode || result.Get("status") == -1
-	said := result.Text("msg") + "\n" + result.Text("stderr")
-	if failed {
-		said += "\n" + result.Text("stdout")
-	}
-	mentions := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(said), phrase) })
-	}
-	const noNetwork = "it needs the network, which a rehearsal does not have"
-	unreachable := mentions("network is unreachable", "could not resolve", "temporary failure in name resolution",
-		"temporary failure resolving", "unable to resolve host address")
-	switch {
-	case unreachable && failed, unreachable && triedNetwork:
-		return noNetwork
-	case !failed:
-		return ""
-	case triedNetwork && !request.Downloads, mentions(refusal, "dial udp", "server misbehaving"):
-		return noNetwork
-	case mentions("reboot.target", "poweroff.target", "halt.target",
-		"reboot failed", "poweroff failed", "failed to reboot", "failed to power off"):
-		return "it would restart or stop the host"
-	case mentions("permission denied on key", "modprobe: ", "must be superuser", "swapon failed", "cannot set date"),
-		mentions("/proc/sys", "/sys/", "sysctl") && mentions("read-only file system"),
-		mentions("mount: ") && mentions("permission denied", "operation not permitted"):
-		return "it would change the kernel, which a rehearsal shares with the host"
-	}
-	for _, socket := range host.Sockets {
-		if strings.Contains(said, socket) && mentions("connect") && !strings.HasPrefix(socket, "/run/systemd/") {
-			return "it needs " + socket + ", where a service of the host listens that the play has not started"
-		}
-	}
-	if mentions("connection refused", "failed to connect", "couldn't connect", "can't connect") || rc == 7 { // curl's status, when it is silent
-		for _, word := range words(said + " " + value.Str(result.Get("cmd")) + " " + request.Args.Text("url") + impliedPort(request.Args)) {
-			if port, err := strconv.Atoi(word); err == nil && host.onlyOutside(port) {
-				return fmt.Sprintf("it needs port %d, where a service of the host listens that the play has not started", port)
-			}
-		}
-	}
-	return ""
-}
-
-func impliedPort(args *value.Dict) string {
-	switch text := value.Str(args); {
-	case strings.Contains(text, "https://"):
-		return " 443"
-	case strings.Contains(text, "http://"):
-		return " 80"
-	}
-	return ""
 }

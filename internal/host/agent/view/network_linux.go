@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"net"
 	"net/netip"
 	"os/exec"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -13,9 +15,32 @@ import (
 	"fixpoint/internal/core/wire"
 )
 
-// isolateNetwork gives the calling thread a network, host name and IPC of its own. The network has
-// only a loopback device, which also answers to the host's addresses, so services can bind to them.
-func isolateNetwork(addresses []netip.Addr) error {
+// A device is one of the host's network devices.
+type device struct {
+	net.Interface
+	addresses []netip.Prefix
+}
+
+func hostDevices() (devices []device) {
+	all, _ := net.Interfaces()
+	for _, found := range all {
+		d := device{Interface: found}
+		addresses, _ := found.Addrs()
+		for _, address := range addresses {
+			if prefix, err := netip.ParsePrefix(address.String()); err == nil && prefix.Addr().IsGlobalUnicast() {
+				d.addresses = append(d.addresses, prefix)
+			}
+		}
+		if !strings.HasPrefix(d.Name, "veth") || len(d.addresses) > 0 { // not a container's
+			devices = append(devices, d)
+		}
+	}
+	return devices
+}
+
+// isolateNetwork gives the calling thread a network, host name and IPC of its own. Each of the host's
+// devices has a stand-in there, with its name and addresses and no route, so services can bind to them.
+func isolateNetwork(devices []device) error {
 	if borrowNamespaces() != nil {
 		if err := unix.Unshare(unix.CLONE_NEWNET | unix.CLONE_NEWUTS | unix.CLONE_NEWIPC); err != nil {
 			return fmt.Errorf("making a network namespace: %w", err)
@@ -30,15 +55,50 @@ func isolateNetwork(addresses []netip.Addr) error {
 	if err := askKernel(socket, unix.RTM_NEWLINK, 0, unix.IfInfomsg{Index: loopback, Flags: unix.IFF_UP, Change: unix.IFF_UP}); err != nil {
 		return fmt.Errorf("starting the view's loopback device: %w", err)
 	}
-	for _, address := range addresses {
-		header := unix.IfAddrmsg{Family: unix.AF_INET6, Prefixlen: uint8(address.BitLen()), Index: loopback}
-		if address.Is4() {
-			header.Family = unix.AF_INET
+	for _, d := range devices {
+		standsIn := d.Flags&net.FlagLoopback == 0 && addStandIn(socket, d) == nil
+		for _, prefix := range d.addresses {
+			address := prefix.Addr()
+			header := unix.IfAddrmsg{Family: unix.AF_INET6, Prefixlen: uint8(address.BitLen()), Index: loopback}
+			if standsIn {
+				header.Prefixlen, header.Index = uint8(prefix.Bits()), uint32(d.Index)
+			}
+			if address.Is4() {
+				header.Family = unix.AF_INET
+			}
+			flags := attribute(unix.IFA_FLAGS, uint32(unix.IFA_F_NOPREFIXROUTE|unix.IFA_F_NODAD))
+			_ = askKernel(socket, unix.RTM_NEWADDR, unix.NLM_F_CREATE, header, attribute(unix.IFA_LOCAL, address.AsSlice()), flags) // IPv6 may be off
 		}
-		local := unix.RtAttr{Len: uint16(unix.SizeofRtAttr + address.BitLen()/8), Type: unix.IFA_LOCAL}
-		_ = askKernel(socket, unix.RTM_NEWADDR, unix.NLM_F_CREATE, header, local, address.AsSlice()) // IPv6 may be off
 	}
 	return nil
+}
+
+// addStandIn makes a device that leads nowhere, of the first kind that the kernel has.
+func addStandIn(socket int, d device) (err error) {
+	header := unix.IfInfomsg{Index: int32(d.Index), Change: unix.IFF_UP}
+	if d.Flags&net.FlagUp != 0 {
+		header.Flags = unix.IFF_UP
+	}
+	parts := []any{header, attribute(unix.IFLA_IFNAME, []byte(d.Name+"\x00")), attribute(unix.IFLA_MTU, uint32(d.MTU))}
+	if len(d.HardwareAddr) == 6 {
+		parts = append(parts, attribute(unix.IFLA_ADDRESS, []byte(d.HardwareAddr)))
+	}
+	for _, kind := range []string{"dummy", "bridge"} {
+		info := attribute(unix.IFLA_LINKINFO, attribute(unix.IFLA_INFO_KIND, []byte(kind)))
+		err = askKernel(socket, unix.RTM_NEWLINK, unix.NLM_F_CREATE|unix.NLM_F_EXCL, append(parts, info)...)
+		if err == nil {
+			break
+		}
+	}
+	return err
+}
+
+// attribute returns a part of a netlink request, padded as the kernel wants it.
+func attribute(kind uint16, content any) []byte {
+	size := unix.SizeofRtAttr + binary.Size(content)
+	packed, _ := binary.Append(nil, binary.NativeEndian, unix.RtAttr{Len: uint16(size), Type: kind}) // all are of fixed size
+	packed, _ = binary.Append(packed, binary.NativeEndian, content)
+	return append(packed, make([]byte, -size&3)...)
 }
 
 // borrowNamespaces enters namespaces that belong to a new user namespace. Root may then set the

@@ -31,6 +31,9 @@ func (*View) Enter(context.Context, *wire.Request) *wire.Reply { return wire.Fai
 // Root is empty.
 func (*View) Root() string { return "" }
 
+// Init is 0.
+func (*View) Init() int { return 0 }
+
 // Written is false.
 func (*View) Written(string) bool { return false }
 

@@ -1,9 +1,9 @@
 // Package view builds a throwaway copy-on-write view of a host, in which a playbook can really run.
 //
-// Four processes take part. Root's agent stays outside: it lays the overlays, fetches downloads and
+// Five processes take part. Root's agent stays outside: it lays the overlays, fetches downloads and
 // watches the limits. It starts the launcher, which gives the view a control group, and which starts
 // init, the first process of the view. Init closes the view, gives up its privileges, starts the
-// door, and becomes the view's systemd. The door runs whatever the controller would run on a login.
+// door and its witness, and becomes the view's systemd. The door runs whatever the controller would run on a login.
 // Each of the first three dies with its parent, and the kernel ends everything else with init.
 package view
 

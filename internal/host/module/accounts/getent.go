@@ -22,6 +22,7 @@ type Getent struct {
 
 // Run implements module.Module.
 func (m Getent) Run(c *module.Call) (any, error) {
+	c.OverturnedBy = c.PendingArrivals()
 	args := []string{"--", m.Database}
 	if m.Key != nil {
 		args = append(args, *m.Key)

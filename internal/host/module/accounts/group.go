@@ -40,6 +40,7 @@ func (m Group) Run(c *module.Call) (any, error) {
 	if m.Force && m.Local {
 		return nil, errors.New("force is not a valid option for local, force=True and local=True are mutually exclusive")
 	}
+	c.OverturnedBy = c.AccountBroughtBy(m.Name)
 	native := c.HasProgram("groupadd") || c.Uname().System == "Linux"
 	if m.Local || !native {
 		return module.Fallback("ansible.builtin.group")

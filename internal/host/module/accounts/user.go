@@ -57,6 +57,7 @@ type User struct {
 
 // Run implements module.Module.
 func (m User) Run(c *module.Call) (any, error) {
+	c.OverturnedBy = c.AccountBroughtBy(m.Name)
 	native := c.HasProgram("useradd") || c.Uname().System == "Linux"
 	if m.Local || !native {
 		return module.Fallback("ansible.builtin.user")

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"fixpoint/internal/core/argspec"
+	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
@@ -30,6 +31,13 @@ type Runner struct {
 // NewRunner returns a Runner with nothing pending.
 func NewRunner() *Runner { return &Runner{plan: system.NewOverlay()} }
 
+// Close removes what a plan has kept on disk.
+func (r *Runner) Close() {
+	r.planning.Lock()
+	defer r.planning.Unlock()
+	r.plan.Close()
+}
+
 // Run runs one request. It is safe for concurrent use. Whatever goes wrong is a failed result.
 func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	declaration, ok := Find(request.Module)
@@ -39,6 +47,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	}
 	secrets := declaration.Spec().Secrets(request.Args)
 	options := system.Options{Cache: &r.cache, Env: request.Env, Record: request.Record, Output: request.Output, NeedsOutput: request.NeedsOutput}
+	options.Hold = request.Hold
 	if request.NoLog || len(secrets) > 0 {
 		options.Output = nil
 	}
@@ -51,11 +60,11 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		defer r.planning.Unlock()
 		options.Pending = r.plan
 		options.Record = true
-		if request.Forget {
-			options.Pending = system.NewOverlay()
-		}
 		for _, entry := range request.Journal {
-			options.Pending.Apply(entry)
+			r.plan.Apply(entry)
+		}
+		if request.Forget {
+			defer r.plan.Trial()()
 		}
 	case wire.Live:
 	}
@@ -65,8 +74,12 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		System: sys, WantsDiff: request.Diff, MaxDiffSize: request.MaxDiffSize, Verbosity: request.Verbosity,
 		Download: request.Download, Files: request.Files, Find: Find, Rejected: request.Rejected, Harmless: request.Harmless,
 	}
+	var doubted doubts
+	if request.Mode == wire.Plan {
+		doubted = doubtsAbout(call, request.Args)
+	}
 	result, plain, err := runGuarded(declaration, call, withEnvironment(declaration, call, request.Args))
-	reply := &wire.Reply{Secrets: call.Secrets}
+	reply := &wire.Reply{Secrets: call.Secrets, Intents: sys.Intents()}
 	if err != nil {
 		describeFailure(reply, result, err, declaration)
 	} else if diff := call.Diff(); diff != nil && !result.Has("diff") {
@@ -76,9 +89,9 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		result.Set("changed", err == nil && sys.Changed())
 	}
 	if request.Mode == wire.Plan && err != nil {
-		reply.Unknown = unknownFailure(err, options.Pending)
+		reply.Unknown = doubted.ofFailure(err, options.Pending)
 	} else if request.Mode == wire.Plan {
-		reply.Unknown = unknownSuccess(call, request.Args, result)
+		reply.Unknown = doubted.ofSuccess(call, declaration, result)
 	}
 	if warnings := sys.Warnings(); len(warnings) > 0 {
 		result.Set("warnings", value.ListOf(warnings))
@@ -91,7 +104,12 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		describePath(view, result)
 	}
 	if options.Record {
-		reply.Changes = sys.Changes()
+		reply.Changes = recordOf(sys)
+	}
+	if refused := sys.Refused(); refused != nil { // whatever the module has made of the error
+		reply.Problem = wire.OutsidePlan
+		reply.Fallback = ""
+		reply.Changes = append(reply.Changes, *refused)
 	}
 	if options.Record && request.NoLog {
 		reply.Files = filesNamed(sys, request.Args, result)
@@ -101,6 +119,19 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	AddLines(reply.Result)
 	return reply
 }
+
+// recordOf returns a request's changes, without the content that an earlier change of a plan has already told.
+func recordOf(sys *system.System) []change.Change {
+	for _, c := range sys.Changes() {
+		if c.Kind == change.File && c.File.Before.IsPending() && sys.Simulated() && !sys.CheckMode() && c.File.Before.Size > repeatedContent {
+			c.File.Before.DropContent()
+		}
+	}
+	return sys.Changes()
+}
+
+// repeatedContent is the size up to which a pending file's content is sent again, as the before of its next edit.
+const repeatedContent = 16 << 10
 
 // withEnvironment returns args with the default that the module's environment gives to unsafe_writes.
 func withEnvironment(declaration module.Declaration, call *module.Call, args *value.Dict) *value.Dict {
@@ -135,6 +166,9 @@ func describeFailure(reply *wire.Reply, result *value.Dict, err error, declarati
 		result.Set("msg", unsupported.For(declaration.Name))
 		reply.Problem = wire.UnknownArguments
 	}
+	if errors.Is(err, fs.ErrNotExist) {
+		reply.Problem = wire.Missing
+	}
 	if errors.Is(err, system.ErrOutputCut) {
 		reply.Problem = wire.OutputCut
 	}
@@ -144,30 +178,4 @@ func describeFailure(reply *wire.Reply, result *value.Dict, err error, declarati
 	if fallback, ok := errors.AsType[module.FallbackError](err); ok {
 		reply.Fallback = cmp.Or(fallback.Module, declaration.FQCN) // shared code does not know which module it serves
 	}
-}
-
-// unknownFailure says why a failure in a plan may not happen in the run, or returns nil.
-func unknownFailure(err error, pending *system.Overlay) *wire.Unknown {
-	if errors.Is(err, system.ErrUnknown) {
-		after, _ := errors.AsType[system.UnknownAfter](err)
-		return &wire.Unknown{After: after.Change}
-	}
-	if cause, ok := pending.Opaque(); ok && errors.Is(err, fs.ErrNotExist) {
-		return &wire.Unknown{After: cause.Name}
-	}
-	return nil
-}
-
-// unknownSuccess says why a result in a plan may not hold in the run, or returns nil.
-func unknownSuccess(call *module.Call, args, result *value.Dict) *wire.Unknown {
-	cause := call.OverturnedBy
-	if !result.Is("changed") {
-		// "Nothing is there, so nothing to do" may not hold once a package is installed.
-		path := cmp.Or(args.Text("path"), args.Text("dest"))
-		cause = cmp.Or(call.MayArrive(call.Expand(path)), cause)
-	}
-	if cause == "" {
-		return nil
-	}
-	return &wire.Unknown{After: cause}
 }

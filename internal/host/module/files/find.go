@@ -75,11 +75,6 @@ func (m Find) Run(c *module.Call) (any, error) {
 		message = "Not all paths examined, check warnings for details"
 	}
 	result := value.NewDict("files", s.found, "msg", message, "matched", s.found.Len(), "examined", s.examined, "skipped_paths", s.skipped)
-	for _, path := range m.Paths {
-		if name := c.MayArrive(path); name != "" {
-			c.OverturnedBy = name
-		}
-	}
 	return result, nil
 }
 

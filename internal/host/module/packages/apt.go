@@ -234,6 +234,7 @@ func (t *aptTask) upgrade() error {
 			transaction.Aptitude = append(transaction.Aptitude, "--allow-untrusted")
 		}
 	}
+	t.call.OverturnedBy = t.call.StaleAptLists()
 	err := t.transact(transaction, verb, nil)
 	t.result.Set("msg", t.result.Get("stdout"))
 	return err

@@ -46,7 +46,7 @@ func (t *aptTask) requests(names []string, debs map[string]system.Deb, known []s
 			continue
 		}
 		if known == nil {
-			output, err := t.call.MustQuery(t.call.AptTool("apt-cache", "pkgnames"))
+			output, err := t.call.MustQuery(t.call.AptQuery("apt-cache", "pkgnames"))
 			if err != nil {
 				return nil, err
 			}
@@ -108,7 +108,7 @@ func (t *aptTask) offers(requests []request) (map[string]*offer, error) {
 	for _, r := range requests {
 		args = append(args, r.name)
 	}
-	output, err := t.call.MustQuery(t.call.AptTool("apt-cache", args...))
+	output, err := t.call.MustQuery(t.call.AptQuery("apt-cache", args...))
 	offers := map[string]*offer{}
 	current := new(offer)
 	for line := range strings.Lines(output.Stdout) {
@@ -135,7 +135,7 @@ func isVersionRow(line string) bool {
 
 // hasProvider reports whether any known package provides a name. Apt also knows names that are only mentioned.
 func (t *aptTask) hasProvider(name string) bool {
-	output, _ := t.call.Query(t.call.AptCache("showpkg", "--", name))
+	output, _ := t.call.Query(t.call.AptQuery("apt-cache", "showpkg", "--", name))
 	_, providers, _ := strings.Cut(output.Stdout, "\nReverse Provides:")
 	return strings.TrimSpace(providers) != ""
 }
@@ -167,6 +167,9 @@ func (t *aptTask) install(names []string) error {
 		return r.accepts(deb.Version) && !deb.Unfinished && t.State != "latest" && !t.OnlyUpgrade
 	})
 	operands, expected, err := t.choose(open, debs)
+	if len(open) > 0 { // the versions, and whether there is a newer one, come from the lists
+		t.call.OverturnedBy = t.call.StaleAptLists()
+	}
 	hasWork := len(operands) > 0 || t.State == "fixed"
 	if err == nil && hasWork {
 		err = t.transact(system.AptTransaction{Expected: expected}, "install", operands)

@@ -28,8 +28,11 @@ func (t *dnfTask) transact(verb string, operands []string) error {
 			return err
 		}
 	}
-	if t.call.Simulated() || t.DownloadOnly {
+	if t.call.Simulated() || t.DownloadOnly || t.call.Held() {
 		after, err = t.foresee(verb, operands)
+	}
+	if err == nil && !t.DownloadOnly && t.call.Held() {
+		err = t.call.Admit(t.changes(after)...)
 	}
 	command := t.command(verb, append([]string{"--assumeyes"}, operands...)...)
 	command.Finish = true
@@ -67,6 +70,19 @@ func without(all, some []rpm) []rpm {
 }
 
 func (t *dnfTask) record(after []rpm) {
+	for _, p := range without(after, t.installed) {
+		t.results.Append("Installed: " + p.String())
+	}
+	for _, p := range without(t.installed, after) {
+		t.results.Append("Removed: " + p.String())
+	}
+	for _, c := range t.changes(after) {
+		t.call.Record(c)
+	}
+	t.installed = after
+}
+
+func (t *dnfTask) changes(after []rpm) (changes []change.Change) {
 	added, removed := without(after, t.installed), without(t.installed, after)
 	version := func(packages []rpm, name string) (state change.PackageState) {
 		if at := slices.IndexFunc(packages, func(p rpm) bool { return p.name == name }); at >= 0 {
@@ -75,16 +91,14 @@ func (t *dnfTask) record(after []rpm) {
 		return state
 	}
 	for _, p := range added {
-		t.results.Append("Installed: " + p.String())
-		t.call.Record(system.PackageChange(p.name, version(removed, p.name), version(added, p.name)))
+		changes = append(changes, system.PackageChange(p.name, version(removed, p.name), version(added, p.name)))
 	}
 	for _, p := range removed {
-		t.results.Append("Removed: " + p.String())
 		if version(added, p.name).Version == "" {
-			t.call.Record(system.PackageChange(p.name, version(removed, p.name), version(after, p.name)))
+			changes = append(changes, system.PackageChange(p.name, version(removed, p.name), version(after, p.name)))
 		}
 	}
-	t.installed = after
+	return changes
 }
 
 // explain words a failure as Ansible does. yum exits with 0 when only some packages are missing.

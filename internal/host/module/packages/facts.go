@@ -19,6 +19,7 @@ type Facts struct {
 
 // Run implements module.Module.
 func (m Facts) Run(c *module.Call) (any, error) {
+	c.OverturnedBy = c.PendingCommand()
 	var managers []string
 	for _, name := range m.Managers {
 		name = strings.ToLower(name)
@@ -75,10 +76,10 @@ func listDebs(c *module.Call, add func(string, *value.Dict)) error {
 func debOrigins(c *module.Call, names []string) map[string]string {
 	described := make(chan system.Output, 1)
 	go func() {
-		output, _ := c.Query(c.AptCache("policy"))
+		output, _ := c.Query(c.AptQuery("apt-cache", "policy"))
 		described <- output
 	}()
-	versions, _ := c.Query(c.AptCache(append([]string{"policy", "--"}, names...)...))
+	versions, _ := c.Query(c.AptQuery("apt-cache", append([]string{"policy", "--"}, names...)...))
 	indexOf := func(line string) string { // without its priority
 		_, index, _ := strings.Cut(strings.TrimSpace(line), " ")
 		return index

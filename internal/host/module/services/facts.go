@@ -14,6 +14,7 @@ type Facts struct{}
 
 // Run implements module.Module.
 func (Facts) Run(c *module.Call) (any, error) {
+	c.OverturnedBy = c.PendingArrivals()
 	systemd := c.ServiceManager() == "systemd"
 	if !systemd && !hasPlainInitScripts(c) {
 		return module.Fallback("ansible.builtin.service_facts")

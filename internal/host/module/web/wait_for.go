@@ -107,6 +107,11 @@ func (w *watch) wait() error {
 	switch {
 	case c.Simulated() && idle:
 		return nil
+	case c.Simulated() && w.Port != nil && w.State != "drained" && !c.Harmless: // a connection can act, as a GET can
+		if listens, known := w.listens(); known && w.pattern == nil && listens != w.wantsGone() {
+			return nil
+		}
+		return system.ErrUnknown
 	case c.Simulated(): // a plan looks once, and does not wait
 		w.deadline = time.Now().Add(seconds(w.ConnectTimeout))
 		if met, err := w.met(); met || err != nil {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"fixpoint/internal/host/system"
 )
 
 // tcpStates are in the order of the kernel's numbers, from 1.
@@ -49,6 +51,29 @@ func (w *watch) drained() (bool, error) {
 		}
 	}
 	return true, err
+}
+
+// listens reads from the kernel's tables whether the port is open, which is known only of this host.
+func (w *watch) listens() (listens, known bool) {
+	wanted, err := w.resolve(w.Host)
+	own, _ := w.call.Addresses()
+	isOwn := func(a netip.Addr) bool {
+		return a.IsLoopback() || a.IsUnspecified() || slices.ContainsFunc(own, func(o system.Address) bool { return o.Prefix.Addr() == a })
+	}
+	table := w.call.ReadText("/proc/net/tcp")
+	if err != nil || table == "" || !slices.ContainsFunc(wanted, isOwn) {
+		return false, false
+	}
+	const listening = "0A"
+	for line := range strings.Lines(table + "\n" + w.call.ReadText("/proc/net/tcp6")) {
+		fields := append(strings.Fields(line), "", "", "", "")
+		local := kernelAddress(fields[1])
+		onAddress := local.Addr().IsUnspecified() || wanted[0].IsUnspecified() || slices.Contains(wanted, local.Addr())
+		if fields[3] == listening && int(local.Port()) == *w.Port && onAddress {
+			return true, true
+		}
+	}
+	return false, true
 }
 
 // kernelAddress reads an address of /proc/net/tcp, whose words are in the machine's byte order.

@@ -1,0 +1,111 @@
+package change
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+)
+
+// Any stands in place of a digest that a plan does not know, or that differs on every run.
+const Any = "*"
+
+// An Expected is a change as a saved plan holds it: in digests, which serve only for comparing.
+type Expected struct {
+	Kind Kind   `json:"kind"`
+	Name string `json:"name"`
+	// Alters names the facets that differ. Before is one digest of how they were found.
+	Alters []string `json:"alters,omitempty"`
+	Before string   `json:"before,omitempty"`
+	// Replaces is the host's own content that the change overwrites or removes, if it does.
+	Replaces string `json:"replaces,omitempty"`
+	// After has every facet, as the change leaves it.
+	After map[string]string `json:"after,omitempty"`
+}
+
+// Digest returns a stand-in for texts, which is of no use with another salt.
+func Digest(salt string, texts ...string) string {
+	sum := hmac.New(sha256.New, []byte(salt))
+	fmt.Fprintf(sum, "%q", texts)
+	return hex.EncodeToString(sum.Sum(nil)[:12])
+}
+
+// Expect returns the digests of a change.
+func Expect(c Change, salt string) Expected {
+	e := Expected{Kind: c.Kind, Name: Digest(salt, c.Name), After: map[string]string{}}
+	found := []string{fmt.Sprint(c.Holds)}
+	for _, f := range c.Facets() {
+		e.After[f.Name] = Digest(salt, c.Name, f.Name, f.After)
+		if c.Kind == File { // so that a file whose name varies can still be compared
+			e.After[f.Name] = Digest(salt, f.Name, f.After)
+		}
+		if c.leavesOpen(f) {
+			e.After[f.Name] = Any
+		}
+		if f.Before == f.After {
+			continue
+		}
+		e.Alters = append(e.Alters, f.Name)
+		found = append(found, f.Name, f.Before)
+		if f.Name == ContentFacet && c.Kind == File && c.File.Before.IsRegular() && !c.File.Before.IsPending() {
+			e.Replaces = Digest(salt, f.Before)
+		}
+	}
+	if c.Kind == Device {
+		found = c.Device.Commands
+	}
+	e.Before = Digest(salt, found...)
+	return e
+}
+
+// leavesOpen reports whether a facet is for the host to choose, or is content that has not been fetched.
+func (c Change) leavesOpen(f Facet) bool {
+	if c.Kind == File {
+		return f.Name == ContentFacet && c.File.After.IsRegular() && c.File.After.SHA1 == ""
+	}
+	isID := f.Name == "uid" || f.Name == "gid"
+	return isID && f.After == "-1"
+}
+
+func fits(expected, actual string) bool { return expected == Any || expected == actual }
+
+// Concerns reports whether another change is to the same thing.
+func (e Expected) Concerns(actual Expected) bool {
+	return e.Kind == actual.Kind && fits(e.Name, actual.Name)
+}
+
+// Allows reports whether another change leaves what it alters as this one would, and overwrites nothing else.
+func (e Expected) Allows(actual Expected) bool {
+	overwritesOther := e.Replaces != "" && actual.Replaces != "" && !fits(e.Replaces, actual.Replaces)
+	if !e.Concerns(actual) || overwritesOther {
+		return false
+	}
+	return !slices.ContainsFunc(actual.Alters, func(facet string) bool { return !fits(e.After[facet], actual.After[facet]) })
+}
+
+// StartsAlike reports whether another change finds the thing as this one did.
+func (e Expected) StartsAlike(actual Expected) bool { return fits(e.Before, actual.Before) }
+
+// Widen puts Any wherever the same change came out otherwise in another run. It returns the names of
+// those facets, with "name" for the thing's name.
+func (e *Expected) Widen(again Expected) (varying []string) {
+	if e.Name != again.Name {
+		e.Name = Any
+		varying = append(varying, "name")
+	}
+	if e.Before != again.Before {
+		e.Before = Any
+	}
+	if e.Replaces != again.Replaces {
+		e.Replaces = Any
+	}
+	for facet, digest := range e.After {
+		if digest != again.After[facet] {
+			e.After[facet] = Any
+			varying = append(varying, facet)
+		}
+	}
+	slices.Sort(varying)
+	return varying
+}

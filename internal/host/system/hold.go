@@ -1,0 +1,97 @@
+package system
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"fixpoint/internal/core/change"
+)
+
+// Every change passes Admit just before it is made or simulated, in the same form either way. So
+// what a plan or a rehearsal has noted there is what a later run can be held to.
+
+// ErrOutsidePlan means that a change was not made, since the saved plan does not have it.
+var ErrOutsidePlan = errors.New("outside the plan")
+
+// held is the part of a System that serves a saved plan.
+type held struct {
+	intents []change.Change
+	refused *change.Change
+	allowed map[string][]change.Expected // by the digest of the name
+}
+
+// Intents returns the changes that the request has set out to make, without their content.
+func (s *System) Intents() []change.Change { return s.held.intents }
+
+// Refused returns the change that was outside the plan, or nil. None has been made after it.
+func (s *System) Refused() *change.Change { return s.held.refused }
+
+// Held reports whether changes must be known before they are made.
+func (s *System) Held() bool { return s.options.Hold != nil && !s.options.Hold.Free }
+
+// Admit returns ErrOutsidePlan unless all of the changes may be made. A module calls it only where a
+// tool makes changes that it records afterwards.
+func (s *System) Admit(changes ...change.Change) error {
+	if !s.Held() {
+		return nil
+	}
+	for _, c := range changes {
+		switch {
+		case s.held.refused != nil:
+		case c.Incidental:
+		case s.options.Hold.Noting:
+			s.held.intents = append(s.held.intents, c.WithoutContent())
+		case !s.allows(change.Expect(c, s.options.Hold.Salt)):
+			c.Refused = true
+			s.held.refused = &c
+		}
+	}
+	if s.held.refused != nil {
+		return ErrOutsidePlan
+	}
+	return nil
+}
+
+func (s *System) allows(actual change.Expected) bool {
+	if s.held.allowed == nil {
+		s.held.allowed = map[string][]change.Expected{}
+		for _, e := range s.options.Hold.Allowed {
+			s.held.allowed[e.Name] = append(s.held.allowed[e.Name], e)
+		}
+	}
+	candidates := slices.Concat(s.held.allowed[actual.Name], s.held.allowed[change.Any])
+	return slices.ContainsFunc(candidates, func(e change.Expected) bool { return e.Allows(actual) })
+}
+
+func (s *System) admitFile(path string, before, after change.FileState, holds int) error {
+	if !s.Held() {
+		return nil
+	}
+	replaced := before.IsRegular() && before.ID != after.ID
+	if replaced && before.SHA1 == "" { // too large for the record
+		before.SHA1, _ = s.SHA1(path)
+	}
+	c := s.fileChange(path, before, after)
+	c.Holds = holds
+	return s.Admit(c)
+}
+
+// admitUser leaves open the id of a group that is itself still to be made.
+func (s *System) admitUser(before, wanted change.UserState) error {
+	if s.Held() && s.Simulated() && wanted.GID != before.GID {
+		if _, pending := s.pending.groups[s.GroupName(wanted.GID)]; pending {
+			wanted.GID = Choose
+		}
+	}
+	return s.Admit(userChange(before, wanted))
+}
+
+// filesUnder counts all that lies in a folder.
+func (s *System) filesUnder(folder string) (count int) {
+	_ = s.Walk(strings.TrimRight(folder, "/"), func(string, change.FileState) error { // what cannot be read cannot be removed either
+		count++
+		return nil
+	})
+	return count
+}
