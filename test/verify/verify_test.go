@@ -65,25 +65,8 @@ func apply(t *testing.T, site string, remedies map[string]verify.Remedy) string 
 	}
 	for _, entry := range plays[0]["tasks"].([]any) {
 		task := entry.(map[string]any)
-		remedy, wanted := remedies[task["name"].(string)]
-		var keys map[string]any
-		if err := yaml.Unmarshal([]byte(remedy.YAML), &keys); wanted && (err != nil || len(keys) == 0) {
-			t.Errorf("%s: no YAML in %+v: %v", task["name"], remedy, err)
-		}
-		if remedy.Replaces {
-			for _, module := range []string{"command", "shell", "lineinfile"} {
-				delete(task, module)
-			}
-		}
-		for key, setting := range keys {
-			options, had := task[key].(map[string]any)
-			if !had {
-				task[key] = setting
-				continue
-			}
-			for name, v := range setting.(map[string]any) {
-				options[name] = v
-			}
+		if remedy, wanted := remedies[task["name"].(string)]; wanted {
+			applyTo(t, task, remedy)
 		}
 	}
 	fixed := filepath.Join(t.TempDir(), "fixed.yml")
@@ -92,6 +75,30 @@ func apply(t *testing.T, site string, remedies map[string]verify.Remedy) string 
 		t.Fatal(err)
 	}
 	return fixed
+}
+
+func applyTo(t *testing.T, task map[string]any, remedy verify.Remedy) {
+	t.Helper()
+	var keys map[string]any
+	if err := yaml.Unmarshal([]byte(remedy.YAML), &keys); err != nil || len(keys) == 0 {
+		t.Errorf("%s: no YAML in %+v: %v", task["name"], remedy, err)
+	}
+	if remedy.Replaces {
+		for _, module := range []string{"command", "shell", "lineinfile"} {
+			delete(task, module)
+			delete(task, "ansible.builtin."+module)
+		}
+	}
+	for key, setting := range keys {
+		options, had := task[key].(map[string]any)
+		if !had {
+			task[key] = setting
+			continue
+		}
+		for name, v := range setting.(map[string]any) {
+			options[name] = v
+		}
+	}
 }
 
 func TestRemedies(t *testing.T) {

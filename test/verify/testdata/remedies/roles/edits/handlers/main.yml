@@ -1,0 +1,2 @@
+- name: Count the reloads
+  ansible.builtin.shell: echo x >>{{ top }}/varying/reloads
