@@ -10,9 +10,25 @@ import (
 	"fixpoint/internal/lib/shlex"
 )
 
+// A moduleCall is a module to call in place of a command.
+type moduleCall struct {
+	advice, module string
+	args           *value.Dict
+}
+
+func call(advice, module string, args ...value.Value) moduleCall {
+	return moduleCall{advice, module, value.NewDict(args...)}
+}
+
+func (c moduleCall) remedy() Remedy {
+	r := remedy(c.advice, "ansible.builtin."+c.module, c.args)
+	r.Replaces = true
+	return r
+}
+
 // moduleFor returns the module call that replaces a command as it is written, if it is one of a few
 // plain ones. Whatever it does not wholly understand, it leaves alone.
-func moduleFor(command string, throughShell bool) (Remedy, bool) {
+func moduleFor(command string, throughShell bool) (moduleCall, bool) {
 	var expressions []string
 	command = regexp.MustCompile(`\{\{.*?\}\}`).ReplaceAllStringFunc(strings.TrimSpace(command), func(expression string) string {
 		expressions = append(expressions, fmt.Sprintf("@@%d@@", len(expressions)), expression)
@@ -25,7 +41,7 @@ func moduleFor(command string, throughShell bool) (Remedy, bool) {
 	unquoted := regexp.MustCompile(`'[^'\\\n]*'|"[^"$`+"`"+`\\\n]*"`).ReplaceAllString(command, "")
 	words, err := shlex.Split(command)
 	if err != nil || len(words) < 2 || strings.ContainsAny(unquoted, "|&;<>()$`\\\"'*?[#~{\n") {
-		return Remedy{}, false
+		return moduleCall{}, false
 	}
 	restore := strings.NewReplacer(expressions...)
 	for i, word := range words {
@@ -37,24 +53,24 @@ func moduleFor(command string, throughShell bool) (Remedy, bool) {
 	switch {
 	case strings.HasPrefix(last, "-"):
 	case appendsTo != "" && !strings.HasPrefix(words[1], "-"):
-		return replacement("Add the line only if it is missing.", "lineinfile",
+		return call("Add the line only if it is missing.", "lineinfile",
 			"path", restore.Replace(appendsTo), "line", strings.Join(words[1:], " "), "create", true), true
 	case program == "mkdir" && (flags == "" || flags == "-p"):
-		return replacement(advice, "file", "path", last, "state", "directory"), true
+		return call(advice, "file", "path", last, "state", "directory"), true
 	case program == "ln" && len(args) == 2 && regexp.MustCompile(`^-[fn]*s[fn]*$`).MatchString(args[0]):
-		return replacement(advice, "file", "path", last, "src", args[1], "state", "link", "force", true), true
+		return call(advice, "file", "path", last, "src", args[1], "state", "link", "force", true), true
 	case program == "rm" && regexp.MustCompile(`^(-[rf]+)?$`).MatchString(flags):
-		return replacement(advice, "file", "path", last, "state", "absent"), true
+		return call(advice, "file", "path", last, "state", "absent"), true
 	case program == "chmod" && regexp.MustCompile(`^[0-7]{3,4}$`).MatchString(flags):
-		return replacement(advice, "file", "path", last, "mode", fmt.Sprintf("%04s", flags)), true
+		return call(advice, "file", "path", last, "mode", fmt.Sprintf("%04s", flags)), true
 	case program == "groupadd" && flags == "":
-		return replacement(advice, "group", "name", last), true
+		return call(advice, "group", "name", last), true
 	case program == "useradd":
 		if options, ok := useraddOptions(args); ok {
-			return replacement(advice, "user", append([]value.Value{"name", last}, options...)...), true
+			return call(advice, "user", append([]value.Value{"name", last}, options...)...), true
 		}
 	}
-	return Remedy{}, false
+	return moduleCall{}, false
 }
 
 func useraddOptions(args []string) (options []value.Value, ok bool) {

@@ -85,12 +85,12 @@ func TestCommandsThatAreNotUnderstoodGetNoModule(t *testing.T) {
 		"echo $HOME >>/etc/f", `echo "$(date)" >>/etc/f`, "echo -n a >>/etc/f", "echo a >/etc/f", "echo a >>/etc/f; true", `echo 'a\nb' >>/etc/f`,
 		"mkdir /a /b", "mkdir -m 700 /a", "mkdir /a && true", "rm -rf /a/*", "ln /a /b", "chmod -R 700 /a", "useradd -N bob", "", "mkdir",
 	} {
-		if remedy, ok := moduleFor(command, true); ok {
-			t.Errorf("%s: %s", command, remedy.YAML)
+		if found, ok := moduleFor(command, true); ok {
+			t.Errorf("%s: %s", command, found.remedy().YAML)
 		}
 	}
-	if remedy, _ := moduleFor("echo 'PATH=$PATH:{{ dir | default('/x') }}' >> /etc/f", true); !strings.Contains(remedy.YAML, "line: PATH=$PATH:{{ dir | default('/x') }}") {
-		t.Errorf("got %q", remedy.YAML)
+	if found, _ := moduleFor("echo 'PATH=$PATH:{{ dir | default('/x') }}' >> /etc/f", true); !strings.Contains(found.remedy().YAML, "line: PATH=$PATH:{{ dir | default('/x') }}") {
+		t.Errorf("got %q", found.remedy().YAML)
 	}
 }
 
