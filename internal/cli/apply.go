@@ -163,6 +163,7 @@ func (a *app) recheck(ctx context.Context, f *applyFlags, spec run.Spec, saved *
 }
 
 func (a *app) applySaved(ctx context.Context, f *applyFlags, spec run.Spec, guard *hold.Guard, books []string) error {
+	guard.NoRemovals = f.noRemovals
 	spec.Hold = guard
 	spec.Watch = &watch.Options{Narrow: true} // to tell what its commands did
 	collector := &plan.Collector{Applied: true, Diffs: f.diff, DiffContext: a.config.Display.DiffContext}

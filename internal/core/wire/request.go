@@ -73,7 +73,7 @@ type Request struct {
 // A Hold has the agent note each change for a saved plan, or check it against one, before making it.
 type Hold struct {
 	Noting  bool // the changes are returned in Reply.Intents
-	Free    bool // any change may be made
+	Free    bool // any change may be made but a removal
 	Salt    string
 	Allowed []change.Expected
 	// Trial is for a module that does not declare its changes beforehand. It runs in check mode

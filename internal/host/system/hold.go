@@ -28,7 +28,7 @@ func (s *System) Intents() []change.Change { return s.held.intents }
 func (s *System) Refused() *change.Change { return s.held.refused }
 
 // Held reports whether changes must be known before they are made.
-func (s *System) Held() bool { return s.options.Hold != nil && !s.options.Hold.Free }
+func (s *System) Held() bool { return s.options.Hold != nil }
 
 // Admit returns ErrOutsidePlan unless all of the changes may be made. A module calls it only where a
 // tool makes changes that it records afterwards.
@@ -42,7 +42,7 @@ func (s *System) Admit(changes ...change.Change) error {
 		case c.Incidental:
 		case s.options.Hold.Noting:
 			s.held.intents = append(s.held.intents, c.WithoutContent())
-		case !s.allows(change.Expect(c, s.options.Hold.Salt)):
+		case !s.allows(c):
 			c.Refused = true
 			s.held.refused = &c
 		}
@@ -53,7 +53,12 @@ func (s *System) Admit(changes ...change.Change) error {
 	return nil
 }
 
-func (s *System) allows(actual change.Expected) bool {
+func (s *System) allows(c change.Change) bool {
+	if s.options.Hold.Free {
+		was, is := c.Exists()
+		return is || !was
+	}
+	actual := change.Expect(c, s.options.Hold.Salt)
 	if s.held.allowed == nil {
 		s.held.allowed = map[string][]change.Expected{}
 		for _, e := range s.options.Hold.Allowed {

@@ -31,6 +31,9 @@ type Done struct {
 // A Guard holds one run to a saved plan.
 type Guard struct {
 	task.Transparent
+	// NoRemovals also keeps a native module from removing anything where its task was unknown.
+	NoRemovals bool
+
 	salt     string
 	steps    Steps
 	progress Progress
@@ -103,7 +106,13 @@ func (g *Guard) Before(_ context.Context, s *task.Step, c *task.Call) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	step := g.steps.Find(keyOf(s))
-	if c.Request.Mode != wire.Live || g.isFree(s, step) {
+	if c.Request.Mode != wire.Live {
+		return nil
+	}
+	if g.isFree(s, step) {
+		if g.NoRemovals {
+			c.Request.Hold = &wire.Hold{Free: true}
+		}
 		return nil
 	}
 	hold := &wire.Hold{Salt: g.salt, Trial: isOpaque(s, c) && !s.Module.ReadOnly}
