@@ -28,7 +28,11 @@ type Call struct {
 
 	Connection Connection
 	Controller Controller
-	Device     Device
+
+	// These are set for an action that is declared to use them.
+	Device Device
+	// Original runs the same module from its installed collection. If it cannot, its error is a *NoOriginalError.
+	Original func(ctx context.Context, args *value.Dict) (*value.Dict, error)
 }
 
 // An Outcome is a finished Result, or one last Request. Leaving that request to the engine lets

@@ -26,6 +26,7 @@ type Declaration struct {
 	Agentless    bool // it works on a host where no agent can be started
 	TakesUnknown bool // in a plan, it can run with arguments that are not known
 	Once         bool // it runs for the first host only
+	UsesDevice   bool // its host may be a network device
 	// Batch promises that the action contacts the host only through Outcome.Request, so that it
 	// may be prepared while earlier items of its loop are still on their way.
 	Batch bool
@@ -93,6 +94,12 @@ func (d *Declaration) TakingUnknown() *Declaration {
 // WithoutAgent sets Agentless.
 func (d *Declaration) WithoutAgent() *Declaration {
 	d.Agentless = true
+	return d
+}
+
+// OnDevices sets UsesDevice.
+func (d *Declaration) OnDevices() *Declaration {
+	d.UsesDevice = true
 	return d
 }
 

@@ -275,7 +275,7 @@ func (f *Finder) follow(fqcn string, native func(string) bool, withActions bool)
 				m.ActionPlugin = f.own("action_plugins", "DEFAULT_ACTION_PLUGIN_PATH", name)
 			}
 			if !m.Native() {
-				return m, nil
+				return m, f.addPlatformAction(m, withActions)
 			}
 			collection = builtin
 			m.FQCN = builtin + "." + name
@@ -311,9 +311,35 @@ func (f *Finder) follow(fqcn string, native func(string) bool, withActions bool)
 		if m.Native() {
 			return nil, nil
 		}
-		return m, nil
+		return m, f.addPlatformAction(m, withActions)
 	}
 	return nil, fmt.Errorf("the redirects of %s form a loop", fqcn)
+}
+
+// addPlatformAction gives a module such as nxos_config, if it has no action plugin, the one that is named after its platform.
+func (f *Finder) addPlatformAction(m *Module, wanted bool) error {
+	platform, _, _ := strings.Cut(m.Name(), "_")
+	if !wanted || m.ActionPlugin != "" || !slices.Contains(f.config.List("NETWORK_GROUP_MODULES"), platform) {
+		return nil
+	}
+	collection, _ := Split(m.FQCN)
+	name := collection + "." + platform
+	if collection == legacy {
+		if f.own("action_plugins", "DEFAULT_ACTION_PLUGIN_PATH", platform) != "" {
+			m.ActionPlugin = name
+			return nil
+		}
+		collection = builtin
+	}
+	routes, err := f.routing(collection)
+	if err != nil {
+		return err
+	}
+	name = cmp.Or(routes.route("action", platform).redirect, name)
+	if collection, short := Split(name); f.file(f.pluginDir(collection, "action"), short) != "" {
+		m.ActionPlugin = name
+	}
+	return nil
 }
 
 // List returns every module that is not native, by name.

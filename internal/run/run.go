@@ -165,9 +165,10 @@ func Open(ctx context.Context, spec Spec, events event.Sink) (*Run, error) {
 		p.Templates.InheritPasswords(series.templates)
 	}
 	series.templates = p.Templates
+	devices := &device.Devices{Lines: &series.lines, Config: spec.Config, Plugins: p.Plugins, Trace: p.Tracer(), Snapshots: spec.Watch != nil}
 	tasks := task.NewRunner(p, task.Options{
 		Connections: &series.connections,
-		Devices:     &device.Devices{Lines: &series.lines, Config: spec.Config, Trace: p.Tracer(), Snapshots: spec.Watch != nil},
+		Devices:     devices,
 		Layers:      spec.layers(series),
 		Terminal:    spec.Terminal,
 		LiveOutput:  spec.LiveOutput,

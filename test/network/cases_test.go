@@ -23,9 +23,33 @@ func needParamiko(t *testing.T) {
 	}
 }
 
+// withoutCollections leaves the native modules nothing to give way to.
+func withoutCollections(t *testing.T) {
+	t.Setenv("FIXPOINT_ANSIBLE", t.TempDir())
+	t.Setenv("ANSIBLE_COLLECTIONS_PATH", t.TempDir())
+}
+
+// withAreaRanges returns the cases, with the range that cisco.ios loses from before put back.
+func withAreaRanges(t *testing.T) string {
+	text, err := os.ReadFile(recorded())
+	if err != nil {
+		t.Fatal(err)
+	}
+	const area = `{"area_id": "5", "nssa": {"set": true, "no_summary": true}`
+	var cases strings.Builder
+	for line := range strings.Lines(string(text)) {
+		if head, before, found := strings.Cut(line, `"before": `); found {
+			line = head + `"before": ` + strings.ReplaceAll(before, area, area+`, "ranges": [{"address": "10.5.0.0", "netmask": "255.255.0.0"}]`)
+		}
+		cases.WriteString(line)
+	}
+	return cases.String()
+}
+
 func TestRecordedCases(t *testing.T) {
 	needParamiko(t)
-	lab.Tool(t, "network", recorded())
+	withoutCollections(t)
+	lab.Tool(t, "network", write(t, "recorded.jsonl", withAreaRanges(t)))
 	lab.Tool(t, "network", filepath.Join(filepath.Dir(recorded()), "network-facts.jsonl"))
 }
 
@@ -36,7 +60,7 @@ func rightCommands() map[string]string {
 			no duplex full; shutdown; interface GigabitEthernet1/0/24; no description access point; shutdown; interface GigabitEthernet1/0/4; shutdown; interface Vlan99; shutdown`,
 		"interfaces-deleted": `interface GigabitEthernet0/0; no description Transit, circuit NO-48213; no speed 1000; no duplex full; shutdown;
 			interface GigabitEthernet0/1; no description Office LAN; no mtu 1600; shutdown`,
-		"l2_interfaces-merged-new-trunk": `interface GigabitEthernet1/0/4; switchport mode trunk; switchport trunk encapsulation dot1q;
+		"l2_interfaces-merged-new-trunk": `interface GigabitEthernet1/0/4; switchport trunk encapsulation dot1q; switchport mode trunk;
 			switchport trunk native vlan 99; switchport trunk allowed vlan 10,20,40-45`,
 		"l2_interfaces-deleted": `interface GigabitEthernet1/0/1; no switchport access vlan; no switchport voice vlan; no switchport mode;
 			interface GigabitEthernet1/0/24; no switchport mode; no switchport trunk encapsulation; no switchport trunk allowed vlan`,
@@ -51,20 +75,17 @@ func rightCommands() map[string]string {
 		"vlans-rendered":            "vlan 5; name IOT; state suspend; vlan 6; name OLD; shutdown",
 		"static_routes-replaced": `ip route 10.40.0.0 255.255.0.0 10.20.0.250 name dc; no ip route 10.40.0.0 255.255.0.0 10.20.0.254;
 			no ip route 10.40.0.0 255.255.0.0 10.20.0.253 200`,
-		"ospfv2-merged-areas": "router ospf 1; area 7 default-cost 30; area 7 stub no-summary; area 5 range 10.6.0.0 255.255.0.0",
+		"ospfv2-merged-areas": "router ospf 1; area 5 range 10.6.0.0 255.255.0.0; area 7 default-cost 30; area 7 stub no-summary",
 		"ospfv2-replaced": `router ospf 10; no auto-cost reference-bandwidth 10000; no default-information originate; router-id 10.255.0.11;
-			no area 20 stub; no passive-interface GigabitEthernet0/1; no network 10.20.0.0 0.0.1.255 area 20`,
+			no area 20 stub; no network 10.20.0.0 0.0.1.255 area 20; no passive-interface GigabitEthernet0/1`,
 	}
 }
 
 func TestCorrectedCases(t *testing.T) {
 	needParamiko(t)
-	text, err := os.ReadFile(recorded())
-	if err != nil {
-		t.Fatal(err)
-	}
+	withoutCollections(t)
 	var corrected bytes.Buffer
-	for line := range bytes.Lines(text) {
+	for line := range bytes.Lines([]byte(withAreaRanges(t))) {
 		var c map[string]any
 		if err := json.Unmarshal(line, &c); err != nil {
 			t.Fatal(err)
@@ -103,7 +124,8 @@ func checkParsed(t *testing.T, name, text string) {
 	var got string
 	for _, r := range ios.Resources() {
 		if strings.HasPrefix(name, r.Name+"-") {
-			got = value.Repr(r.Model.Parse(text))
+			facts, _ := r.Model.Parse(text)
+			got = value.Repr(facts)
 		}
 	}
 	if lost == "" || !strings.Contains(got, lost) {

@@ -24,6 +24,10 @@ func TestFRRouting(t *testing.T) {
 	expect(t, 0, "changed=3")(run(t, inventory, play, "play"))
 	expect(t, 0, "inet 10.77.0.1/24", "ip route 10.78.0.0/16 10.77.0.2", "network 10.77.0.0/24 area 0")(hosts.Sh(t, 1, "ip address show v0; vtysh -c 'show running-config'"), 0)
 	expect(t, 0, "changed=0")(run(t, inventory, play, "play"))
+	facts := tasks("assert: {that: [ansible_net_version is match('8'), ansible_net_hostname == ansible_facts.net_hostname, " +
+		"'\"10.77.0.1\" in ansible_net_all_ipv4_addresses', ansible_net_interfaces.v0.description == 'uplink', " +
+		"ansible_net_mem_stats.zebra.total_heap_allocated is search('iB')]}")
+	expect(t, 0, "ok=2")(run(t, inventory, facts, "play"))
 	expect(t, 0, "NOT side_effect")(run(t, inventory, play, "verify", "--yes"))
 	expect(t, 3, "no_side_effect, usage", "10.79.0.0/16")(run(t, inventory, head+"  - cli_config: {config: ip route 10.79.0.0 255.255.0.0 10.77.0.2}\n", "verify", "--yes"))
 	expect(t, 2, "Unknown command")(run(t, inventory, head+"  - cli_config: {config: ip rooting}\n", "play"))

@@ -27,7 +27,8 @@ type testSwitch struct {
 }
 
 var (
-	header = regexp.MustCompile(`^(interface |router |vlan |ip access-list )`)
+	header  = regexp.MustCompile(`^(interface |router |vlan |ip access-list )`)
+	primary = regexp.MustCompile(`^ip address \S+ \S+$`)
 	// A line replaces any other that starts with the same match.
 	slot = regexp.MustCompile(`^(hostname|description|speed|mtu|duplex|name|state|router-id|maximum-paths|switchport mode|switchport \w+ (allowed |native )?vlan|area \S+ (stub|default-cost)|network \S+ \S+|ip route \S+ \S+ \S+|\d+ )`)
 )
@@ -50,7 +51,8 @@ func (s *testSwitch) apply(line string) {
 		line = s.editVLANs(strings.Fields(line)[4:])
 	}
 	lines := slices.DeleteFunc(s.blocks[s.mode], func(old string) bool {
-		return old == line || negated && strings.HasPrefix(old, line+" ") || slot.MatchString(line) && slot.FindString(old) == slot.FindString(line)
+		bothPrimary := !negated && primary.MatchString(line) && primary.MatchString(old)
+		return old == line || bothPrimary || negated && strings.HasPrefix(old, line+" ") || slot.MatchString(line) && slot.FindString(old) == slot.FindString(line)
 	})
 	if !negated {
 		lines = append(lines, line)

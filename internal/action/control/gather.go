@@ -28,9 +28,7 @@ func gatherFacts(ctx context.Context, call *action.Call) (action.Outcome, error)
 		if isSetup(name) {
 			name = "ansible.builtin.setup"
 		} else {
-			for _, option := range []string{"gather_subset", "gather_timeout", "filter"} {
-				args.Delete(option) // only setup takes these
-			}
+			dropSetupOptions(call, args)
 		}
 		answer, err := call.Host.RunNamed(ctx, name, args)
 		switch {
@@ -56,6 +54,16 @@ func gatherFacts(ctx context.Context, call *action.Call) (action.Outcome, error)
 	return action.Outcome{Result: merged}, err
 }
 
+// dropSetupOptions leaves what other modules take, which for those of network devices includes subsets.
+func dropSetupOptions(call *action.Call, args *value.Dict) {
+	for _, option := range args.Names() {
+		onlySetups := option == "gather_timeout" || option == "filter" || option == "gather_subset" && call.HostVar("ansible_network_os") == nil
+		if onlySetups || args.Get(option) == nil {
+			args.Delete(option)
+		}
+	}
+}
+
 func factsModules(call *action.Call) []string {
 	named := cmp.Or(call.HostVar("ansible_facts_modules"), call.Controller.Setting("FACTS_MODULES"))
 	list, isList := named.(*value.List)
@@ -65,6 +73,11 @@ func factsModules(call *action.Call) []string {
 	var modules []string
 	for _, name := range list.All() {
 		modules = append(modules, strings.TrimSpace(value.Str(name)))
+	}
+	if smart := slices.Index(modules, "smart"); smart >= 0 {
+		if platform := call.HostVar("ansible_network_os"); value.Truth(platform) {
+			modules[smart] = value.Str(platform) + "_facts"
+		}
 	}
 	return modules
 }

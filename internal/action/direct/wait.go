@@ -34,6 +34,9 @@ func (a WaitForConnection) Run(ctx context.Context, call *action.Call) (action.O
 		return action.Outcome{}, err
 	}
 	err := retry(ctx, call, seconds(a.Timeout), seconds(a.ConnectTimeout), seconds(a.Sleep), func(ctx context.Context) error {
+		if call.Device.Reached() {
+			return call.Device.LogInAnew(ctx)
+		}
 		result, err := call.Host.Run(ctx, &wire.Request{Module: "ping", Args: value.NewDict()})
 		if err == nil && result.Is("failed") {
 			err = errors.New(result.Text("msg"))

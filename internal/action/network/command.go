@@ -36,6 +36,9 @@ func (c CLICommand) command() (device.Command, error) {
 		return command, fmt.Errorf("%q has %d prompts and %d answers", device.Mask(c.Command), len(c.Prompt), len(c.Answer))
 	}
 	for i, prompt := range c.Prompt {
+		if _, err := regexp.Compile(prompt); err != nil {
+			return command, lacking("the prompt %q is not one of Go's patterns: %w", prompt, err)
+		}
 		answer := c.Answer[0]
 		if i < len(c.Answer) {
 			answer = c.Answer[i]
@@ -58,7 +61,7 @@ func (c CLICommand) Run(ctx context.Context, call *action.Call) (action.Outcome,
 		call.Device.Record([]string{c.Command}, nil)
 		return action.Outcome{Result: value.NewDict("changed", false, "stdout", value.Unknown{}, "stdout_lines", value.Unknown{})}, nil
 	}
-	shell, err := call.Device.Shell(ctx)
+	shell, err := shellOf(ctx, call, "")
 	if err != nil {
 		return action.Outcome{}, err
 	}
@@ -87,7 +90,7 @@ func commandOf(entry value.Value, key string) (device.Command, error) {
 	}
 	var c CLICommand
 	if err := (argspec.Decoder{}).Decode(argspec.Of(&c), details, &c); err != nil {
-		return device.Command{}, err
+		return device.Command{}, lacking("%w", err)
 	}
 	return c.command()
 }
@@ -103,6 +106,11 @@ type IOSCommand struct {
 
 // Run implements the action.
 func (c IOSCommand) Run(ctx context.Context, call *action.Call) (action.Outcome, error) {
+	for _, condition := range c.WaitFor {
+		if _, err := holds(condition, slices.Repeat([]string{"0"}, len(c.Commands))); err != nil {
+			return action.Outcome{}, lacking("%w", err)
+		}
+	}
 	result := value.NewDict("changed", false)
 	var commands []device.Command
 	var withheld []string
@@ -124,7 +132,7 @@ func (c IOSCommand) Run(ctx context.Context, call *action.Call) (action.Outcome,
 		result.Update(value.NewDict("stdout", value.Unknown{}, "stdout_lines", value.Unknown{}))
 		return action.Outcome{Result: result}, nil
 	}
-	shell, err := call.Device.Shell(ctx)
+	shell, err := shellOf(ctx, call, "")
 	if err != nil {
 		return action.Outcome{}, err
 	}

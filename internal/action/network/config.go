@@ -4,19 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/argspec"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/lib/wholefile"
 	"fixpoint/internal/network/conftree"
 	"fixpoint/internal/network/device"
 	"fixpoint/internal/template"
@@ -113,11 +108,11 @@ func (c IOSConfig) apply(ctx context.Context, call *action.Call, text string) (o
 	for _, pattern := range c.IgnoreLines {
 		compiled, err := regexp.Compile("^(?:" + pattern + ")")
 		if err != nil {
-			return outcome, fmt.Errorf("diff_ignore_lines: %w", err)
+			return outcome, lacking("diff_ignore_lines: %w", err)
 		}
 		e.ignore = append(e.ignore, compiled)
 	}
-	e.shell, err = call.Device.Shell(ctx)
+	e.shell, err = shellOf(ctx, call, "")
 	if err != nil {
 		return outcome, err
 	}
@@ -180,7 +175,16 @@ func (e *edit) change(ctx context.Context, text, running string) (string, error)
 	}
 	rest, _, haveBanners := conftree.CutBanners(cmp.Or(e.Running, running))
 	have := e.tree(rest)
-	lines := conftree.Comparison{Match: e.Match, Replace: e.Replace, Depth: len(e.Parents), Complete: e.Running == ""}.Commands(want, have)
+	comparison := conftree.Comparison{Match: e.Match, Replace: e.Replace, Depth: len(e.Parents), Complete: e.Running == ""}
+	lines, _, err := foresee(e.call, rest, func(configuration string) ([]string, error) {
+		if configuration == rest || e.Running != "" {
+			return comparison.Commands(want, have), nil
+		}
+		return comparison.Commands(want, e.tree(configuration)), nil
+	})
+	if err != nil {
+		return "", err
+	}
 	var banners []device.Banner
 	shownBanners := value.NewDict()
 	for _, name := range names {
@@ -192,6 +196,7 @@ func (e *edit) change(ctx context.Context, text, running string) (string, error)
 	if len(lines)+len(banners) == 0 {
 		return running, nil
 	}
+	e.call.Device.Plan(slices.Concat(e.Before, want.Indent(lines), e.After))
 	lines = slices.Concat(e.Before, lines, e.After)
 	e.result.Update(value.NewDict("changed", true, "commands", value.ListOf(lines), "banners", shownBanners))
 	recorded := slices.Clone(lines)
@@ -228,7 +233,7 @@ func (e *edit) save(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		due = e.tree(running).String() != e.tree(saved).String() || e.call.Mode == wire.Plan && e.result.Is("changed")
+		due = e.tree(running).String() != e.tree(saved).String() || len(e.call.Device.Planned()) > 0
 	}
 	if !due {
 		return nil
@@ -257,31 +262,4 @@ func (e *edit) diff(ctx context.Context, before, after string) (err error) {
 		showDiff(e.call, e.result, from, to)
 	}
 	return err
-}
-
-func (e *edit) backUp(running string) error {
-	now, folder, name := time.Now(), "backup", ""
-	if role, _, _ := e.call.Project.Var("role_path"); role != nil {
-		folder = filepath.Join(value.Str(role), folder)
-	}
-	if e.BackupOptions != nil {
-		folder, name = cmp.Or(e.BackupOptions.Folder, folder), e.BackupOptions.Filename
-	}
-	host, _, err := e.call.Project.Var("inventory_hostname")
-	path := filepath.Join(e.call.Project.Abs(folder), cmp.Or(name, value.Str(host)+"_config."+now.Format("2006-01-02@15:04:05")))
-	e.result.Update(value.NewDict("backup_path", path, "date", now.Format(time.DateOnly), "time", now.Format(time.TimeOnly)))
-	if name == "" {
-		e.result.Update(value.NewDict("filename", filepath.Base(path), "shortname", strings.TrimSuffix(path, filepath.Ext(path))))
-	}
-	if old, readErr := os.ReadFile(path); err != nil || readErr == nil && string(old) == running {
-		return err
-	}
-	e.result.Set("changed", true)
-	if e.call.Mode == wire.Plan {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return wholefile.Write(path, []byte(running), 0o600)
 }

@@ -1,9 +1,11 @@
 package network
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fixpoint/internal/action"
@@ -12,36 +14,41 @@ import (
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/network/conftree"
 	"fixpoint/internal/network/device"
+	"fixpoint/internal/network/ios"
 	"fixpoint/internal/network/resource"
 )
 
+const iosPlatform = "cisco.ios.ios"
+
 type resourceModule struct {
 	*resource.Resource
-	fqcn string
 	spec func() argspec.Spec
 }
 
-func (m resourceModule) run(ctx context.Context, call *action.Call) (action.Outcome, error) {
-	args, problems := m.spec().Validate(call.Args)
-	if len(problems) > 0 {
-		if unsupported, ok := errors.AsType[*argspec.UnsupportedError](problems[0]); ok {
-			return action.Outcome{}, fmt.Errorf("%s Other options of %s are not implemented", unsupported.For(m.fqcn), call.Name)
-		}
-		return action.Outcome{}, problems[0]
-	}
-	state, config, result := args.Text("state"), withoutNulls(args.Get("config")), value.NewDict("changed", false)
-	var err error
-	switch state {
-	case "parsed":
-		result.Set(state, m.Model.Parse(args.Text("running_config")))
-	case "rendered":
+func (m resourceModule) run(ctx context.Context, call *action.Call) (outcome action.Outcome, err error) {
+	args, _ := m.spec().Validate(call.Args) // givingWay has seen any problems
+	state, config := args.Text("state"), withoutNulls(args.Get("config"))
+	outcome.Result = value.NewDict("changed", false)
+	needsConfig := !slices.Contains([]string{resource.Deleted, resource.Purged, "gathered", "parsed"}, state)
+	var answer value.Value
+	switch {
+	case needsConfig && !value.Truth(config):
+		return outcome, fmt.Errorf("value of config parameter must not be empty for state %s", state)
+	case state == "parsed" && args.Text("running_config") == "":
+		return outcome, errors.New("value of running_config parameter must not be empty for state parsed")
+	case state == "parsed":
+		answer, err = wholeFacts(m.Resource, args.Text("running_config"))
+	case state == "rendered":
 		var texts []string
 		texts, _, err = m.commands(resource.Merged, config, "")
-		result.Set(state, value.ListOf(texts))
+		answer = value.ListOf(texts)
+	case state == "gathered":
+		answer, err = gatherResource(ctx, call, m.Resource)
 	default:
-		err = m.onDevice(ctx, call, state, config, result)
+		return outcome, m.change(ctx, call, state, config, outcome.Result)
 	}
-	return action.Outcome{Result: result}, err
+	outcome.Result.Set(state, answer)
+	return outcome, err
 }
 
 func withoutNulls(v value.Value) value.Value {
@@ -94,39 +101,80 @@ func checkTexts(v value.Value) (err error) {
 	return err
 }
 
-func (m resourceModule) reported(text string) value.Value {
-	if m.Reported != nil {
-		return m.Reported(m.Model.Parse(text))
+// wholeFacts gives way unless every line of the resource was read.
+func wholeFacts(r *resource.Resource, text string) (value.Value, error) {
+	facts, unread := r.Model.Parse(text)
+	if len(unread) > 0 {
+		return nil, resource.UnreadError(unread[0])
 	}
-	return m.Model.Parse(text)
+	return facts, nil
 }
 
-// read returns the resource's part of the configuration. A router refuses the command for VLANs, and has none.
-func read(ctx context.Context, shell *device.Shell, r *resource.Resource) (string, error) {
-	text, err := shell.Read(ctx, r.Show)
-	if _, rejected := errors.AsType[*device.RejectedError](err); rejected && r.Name == "vlans" {
-		return "", nil
-	}
-	return text, err
-}
+// A reading is what a device shows of a resource.
+type reading struct{ configuration, table string }
 
-func (m resourceModule) onDevice(ctx context.Context, call *action.Call, state string, config value.Value, result *value.Dict) error {
-	shell, err := iosShell(ctx, call)
+func (r reading) String() string { return r.configuration + "\n" + r.table }
+
+func read(ctx context.Context, call *action.Call, r *resource.Resource) (shown reading, err error) {
+	shell, err := shellOf(ctx, call, iosPlatform)
 	if err != nil {
-		return err
+		return shown, err
 	}
-	before, err := read(ctx, shell, m.Resource)
+	if r.Table != "" {
+		shown.table, err = shell.Read(ctx, r.Table)
+		if _, rejected := errors.AsType[*device.RejectedError](err); rejected {
+			return reading{}, nil
+		} else if err != nil {
+			return shown, err
+		}
+		shown.table = ios.ForecastVLANs(shown.table, call.Device.Planned())
+	}
+	shown.configuration, err = shell.Read(ctx, r.Show)
+	return shown, err
+}
+
+func gatherResource(ctx context.Context, call *action.Call, r *resource.Resource) (facts value.Value, err error) {
+	shown, err := read(ctx, call, r)
+	if err != nil {
+		return nil, err
+	}
+	_, _, err = foresee(call, shown.configuration, func(configuration string) (_ []string, err error) {
+		facts, err = wholeFacts(r, reading{configuration, shown.table}.String())
+		return []string{value.Repr(facts)}, err
+	})
+	return facts, err
+}
+
+// reported is the facts for before and after. Commands that do not touch an unread line are sure without
+// it, but the facts are whole only if the collection reads them.
+func (m resourceModule) reported(ctx context.Context, call *action.Call, shown reading, result *value.Dict) value.Value {
+	facts, unread := m.Model.Parse(shown.String())
+	if len(unread) == 0 {
+		return facts
+	}
+	parsed, err := call.Original(ctx, value.NewDict("state", "parsed", "running_config", strings.TrimSpace(shown.table+"\n"+shown.configuration)))
+	if err == nil && parsed.Has("parsed") {
+		return parsed.Get("parsed")
+	}
+	if !result.Has("before") {
+		warn(result, "before and after leave out the line %q, which only the collection cisco.ios can read", unread[0])
+	}
+	return facts
+}
+
+func (m resourceModule) change(ctx context.Context, call *action.Call, state string, config value.Value, result *value.Dict) error {
+	before, err := read(ctx, call, m.Resource)
 	if err != nil {
 		return err
 	}
 	if call.Controller.Verbosity() > 0 {
-		call.Controller.Say(call.Name + " compares against: " + m.Show)
+		call.Controller.Say(call.Name + " compares against: " + cmp.Or(m.Table, m.Show))
 	}
-	if state == "gathered" {
-		result.Set(state, m.Model.Parse(before))
-		return nil
-	}
-	commands, beyond, err := m.commands(state, config, before)
+	var beyond []string
+	commands, foreseen, err := foresee(call, before.configuration, func(configuration string) (all []string, err error) {
+		all, beyond, err = m.commands(state, config, reading{configuration, before.table}.String())
+		return all, err
+	})
 	if err != nil {
 		return err
 	}
@@ -135,23 +183,40 @@ func (m resourceModule) onDevice(ctx context.Context, call *action.Call, state s
 			"to allow them, set the variable fixpoint_allow_network_removals, or allow_network_removals under [fixpoint] in ansible.cfg",
 			strings.Join(beyond, "; "), strings.Join(commands, "\n  "))))
 	}
-	result.Update(value.NewDict("before", m.reported(before), "commands", value.ListOf(commands), "changed", len(commands) > 0))
+	before.configuration = foreseen
+	result.Update(value.NewDict("before", m.reported(ctx, call, before, result), "commands", value.ListOf(commands), "changed", len(commands) > 0))
 	if len(commands) == 0 {
 		return nil
 	}
 	call.Device.Record(commands, nil)
 	if call.Mode != wire.Live {
-		result.Update(value.NewDict("after", m.reported(before)))
+		earlier := len(call.Device.Planned())
+		call.Device.Plan(commands)
+		result.Set("after", result.Get("before"))
+		if planned := call.Device.Planned(); len(planned) > earlier {
+			result.Set("after", value.Unknown{Task: planned[earlier].Task})
+		}
 		showCommands(call, result, commands)
 		return nil
+	}
+	return m.send(ctx, call, commands, before, result)
+}
+
+func (m resourceModule) send(ctx context.Context, call *action.Call, commands []string, before reading, result *value.Dict) error {
+	shell, err := call.Device.Shell(ctx)
+	if err != nil {
+		return err
 	}
 	if err := shell.Configure(ctx, plain(commands), nil); err != nil {
 		return err
 	}
-	after, err := read(ctx, shell, m.Resource)
-	result.Set("after", m.reported(after))
-	showDiff(call, result, conftree.Parse(before), conftree.Parse(after))
-	return err
+	after, err := read(ctx, call, m.Resource)
+	if err != nil {
+		return err
+	}
+	result.Set("after", m.reported(ctx, call, after, result))
+	showDiff(call, result, conftree.Parse(before.String()), conftree.Parse(after.String()))
+	return nil
 }
 
 // showCommands is the diff of a task that sends nothing.

@@ -12,6 +12,8 @@ type Comparison struct {
 	Depth   int    // how many levels are only the parents of what is compared
 	// Complete says that the running configuration is whole, so that what it lacks is not set.
 	Complete bool
+
+	whole *Node // the running configuration
 }
 
 // Commands returns the lines to send, with their parents.
@@ -23,6 +25,7 @@ func (c Comparison) Commands(want, running *Node) []string {
 	if c.Match == "none" {
 		return want.Lines()
 	}
+	c.whole = running
 	if len(c.missing(want, running, 0, true)) == 0 {
 		return nil
 	}
@@ -46,7 +49,7 @@ func (c Comparison) missing(want, running *Node, depth int, anySpelling bool) (l
 			}
 		}
 		mayBeDefault := anySpelling && c.Complete && c.Match == "line" && running != nil && len(line.Children) == 0
-		if found == nil && mayBeDefault && running.holdsUnseen(line.Text) {
+		if found == nil && mayBeDefault && holdsUnseen(line.Text, running, c.whole) {
 			continue
 		}
 		inner := c.missing(line, found, depth+1, anySpelling)
@@ -89,35 +92,6 @@ func (n *Node) childAt(i int, text string, anySpelling bool) *Node {
 		return children[i]
 	}
 	return nil
-}
-
-// holdsUnseen reports whether a line is in force although the device does not print it: it only
-// leaves a block, or it negates what is off by default and is not there.
-func (n *Node) holdsUnseen(text string) bool {
-	line := Canonical(text)
-	negated, isNegation := strings.CutPrefix(line, "no ")
-	if !isNegation {
-		return line == "exit"
-	}
-	phrase, known := offByDefault(negated)
-	ofInterface := phrase == "shutdown" || phrase == "description"
-	misplaced := ofInterface && !strings.HasPrefix(n.Text, "interface ")
-	if !known || misplaced {
-		return false
-	}
-	family, _, _ := strings.Cut(phrase, " ")
-	subject, _, _ := strings.Cut(strings.TrimSpace(negated[len(phrase):]), " ")
-	if subject == "" || phrase == "description" {
-		return !slices.ContainsFunc(n.Children, func(child *Node) bool {
-			if family == "ip" {
-				return strings.HasPrefix(child.Text, phrase)
-			}
-			return strings.HasPrefix(child.Text, family)
-		})
-	}
-	return !slices.ContainsFunc(n.Children, func(child *Node) bool {
-		return strings.HasPrefix(child.Text, family) && strings.Contains(strings.ToLower(Canonical(child.Text)), strings.ToLower(subject))
-	})
 }
 
 // A Spelling is a line as it was sent, and as the device shows it.

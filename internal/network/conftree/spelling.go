@@ -9,39 +9,43 @@ import (
 
 // These are the keywords that commands start with. Only a word in one of these places is ever taken
 // for an abbreviation, since a name or a description may be the start of another. A phrase ends in *
-// if an interface follows, in " if free text does, and starts with - if it is off by default.
+// if an interface follows, in @ if a name does, and in " if free text does. It starts with - if it is off
+// by default, and with -- if it is so under each interface.
 const phrases = `
--interface *, -shutdown, -description ", hostname, banner, remark ", name ", alias ", speed, duplex, mtu, bandwidth, delay, keepalive, encapsulation dot1Q,
+-interface *, --shutdown, --description ", hostname, banner, remark ", name ", alias ", speed, duplex, mtu, bandwidth, delay, keepalive, encapsulation dot1Q,
 load-interval, channel-group, channel-protocol, standby, vrrp, vlan, state, exit, exit-address-family, address-family ipv4, address-family ipv6,
-ip address, ip address dhcp, -ip helper-address, -ip access-group, -ip access-list standard, -ip access-list extended, -ip route, ip route-cache,
+ip address, ip address dhcp, --ip helper-address, --ip access-group @, -ip access-list standard @, -ip access-list extended @, -ip route, ip route-cache,
 ip routing, ip redirects, ip unreachables, ip unnumbered *, ip proxy-arp, ip mtu, ip cef, -ip name-server, ip domain name, ip domain lookup, ip domain-name, ip domain-lookup,
 ip default-gateway, ip dhcp snooping, ip dhcp pool, ip dhcp excluded-address, ip nat inside, ip nat outside, ip ospf cost, ip ospf network point-to-point,
-ip ospf priority, ip ospf hello-interval, ip ospf dead-interval, ip ospf area, -ip prefix-list, ip ssh version, ip ssh time-out, ip ssh source-interface *,
-ip http server, ip http secure-server, ip source-route, ip vrf, ipv6 address, ipv6 enable, -ipv6 route, ipv6 router, ipv6 unicast-routing, -ipv6 access-list,
+ip ospf priority, ip ospf hello-interval, ip ospf dead-interval, ip ospf area, -ip prefix-list @, ip ssh version, ip ssh time-out, ip ssh source-interface *,
+ip http server, ip http secure-server, ip source-route, ip vrf, ipv6 address, ipv6 enable, -ipv6 route, ipv6 router, ipv6 unicast-routing, -ipv6 access-list @,
 switchport mode access, switchport mode trunk, switchport access vlan, switchport voice vlan, switchport nonegotiate, switchport port-security,
 switchport trunk allowed vlan, switchport trunk native vlan, switchport trunk encapsulation dot1q, spanning-tree portfast, spanning-tree bpduguard enable,
 spanning-tree bpdufilter enable, spanning-tree mode, spanning-tree guard root, spanning-tree vlan, service-policy input, service-policy output,
-service password-encryption, service timestamps, router ospf, router ospfv3, router bgp, router eigrp, router rip, router-id, -route-map, redistribute static,
+service password-encryption, service timestamps, router ospf, router ospfv3, router bgp, router eigrp, router rip, router-id, -route-map @, redistribute static,
 redistribute connected, network, net, neighbor, area, passive-interface *, passive-interface default, default-information originate, default-metric,
 maximum-paths, log-adjacency-changes, log, auto-cost reference-bandwidth, -logging host, logging buffered, logging console, logging trap, logging synchronous,
-logging source-interface *, login local, line vty, line con, line aux, transport input, transport output, exec, exec-timeout, access-class, -access-list,
--ntp server, -ntp peer, ntp source *, -snmp-server community, -snmp-server host, -snmp-server location ", -snmp-server contact ", snmp trap, -username,
+logging source-interface *, login local, line vty, line con, line aux, transport input, transport output, exec, exec-timeout, access-class, -access-list @,
+-ntp server, -ntp peer, ntp source *, -snmp-server community, -snmp-server host, -snmp-server location ", -snmp-server contact ", snmp trap, -username @,
 tunnel source *, tunnel destination, tunnel mode, vrf definition, vrf forwarding, cdp enable, cdp run, lldp run, permit, deny, match, set, class, class-map, policy-map`
 
 type keyword struct {
-	next              map[string]*keyword
-	beforeInterface   bool
-	beforeText, isOff bool
+	next map[string]*keyword
+
+	beforeInterface, beforeName, beforeText bool
+	isOff, ofInterface                      bool
 }
 
 var keywords = sync.OnceValue(func() *keyword {
 	root := &keyword{}
 	for phrase := range strings.SplitSeq(phrases, ",") {
 		phrase, isOff := strings.CutPrefix(strings.TrimSpace(phrase), "-")
+		phrase, ofInterface := strings.CutPrefix(phrase, "-")
 		at := root
 		for word := range strings.FieldsSeq(phrase) {
-			if word == "*" || word == `"` {
+			if strings.Contains(`*@"`, word) {
 				at.beforeInterface = word == "*"
+				at.beforeName = word == "@"
 				at.beforeText = word == `"`
 				break
 			}
@@ -54,6 +58,7 @@ var keywords = sync.OnceValue(func() *keyword {
 			at = at.next[word]
 		}
 		at.isOff = at.isOff || isOff
+		at.ofInterface = at.ofInterface || ofInterface
 	}
 	return root
 })
@@ -118,14 +123,14 @@ func CanonicalAddress(word string) string {
 	return address.String()
 }
 
-// offByDefault returns the known phrase that a canonical line starts with, if it is off by default.
-func offByDefault(line string) (phrase string, ok bool) {
+// leadingKeywords returns the known keywords that a canonical line starts with, and the last of them.
+func leadingKeywords(line string) (phrase string, last *keyword) {
 	at, words := keywords(), strings.Fields(line)
 	n := 0
 	for ; n < len(words) && at.next[words[n]] != nil; n++ {
 		at = at.next[words[n]]
 	}
-	return strings.Join(words[:n], " "), at.isOff
+	return strings.Join(words[:n], " "), at
 }
 
 // InterfaceName spells out a name such as Gi0/1. One that is not known, or could be two, is left alone.

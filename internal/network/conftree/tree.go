@@ -53,6 +53,14 @@ func (n *Node) Add(text string) *Node {
 	return child
 }
 
+// Remove takes away the children that match, and reports whether there were any.
+func (n *Node) Remove(matches func(*Node) bool) bool {
+	before := len(n.Children)
+	n.Children = slices.DeleteFunc(n.Children, matches)
+	n.byText = nil
+	return len(n.Children) < before
+}
+
 // Child returns the child with exactly this text, or nil. A nil node has none.
 func (n *Node) Child(text string) *Node {
 	if n == nil {
@@ -120,3 +128,14 @@ func CutBanners(text string) (rest string, names []string, banners map[string]st
 }
 
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+
+// Indent returns lines that were taken from the tree, in its order, each indented to its depth there.
+func (n *Node) Indent(lines []string) (indented []string) {
+	for whole := range strings.Lines(n.String()) {
+		if len(lines) > 0 && strings.TrimSpace(whole) == lines[0] {
+			indented = append(indented, strings.TrimRight(whole, "\n"))
+			lines = lines[1:]
+		}
+	}
+	return indented
+}

@@ -16,7 +16,7 @@ var secrets = sync.OnceValue(func() *regexp.Regexp {
 // Mask hides the passwords and keys in configuration lines.
 func Mask(text string) string { return secrets().ReplaceAllString(text, "${1}********") }
 
-func (s *Shell) enabled() bool { return strings.HasSuffix(s.prompt, "#") }
+func (s *Shell) enabled() bool { return strings.HasSuffix(s.Prompt, "#") }
 
 func (s *Shell) privileged(ctx context.Context) (bool, error) {
 	check := s.Platform.Privilege
@@ -58,7 +58,7 @@ func (s *Shell) Disable(ctx context.Context) error {
 
 // LeaveConfiguration returns to the top level, if the session is not there.
 func (s *Shell) LeaveConfiguration(ctx context.Context) (err error) {
-	if strings.Contains(s.prompt, "(config") {
+	if strings.Contains(s.Prompt, "(config") {
 		_, err = s.Show(ctx, s.Platform.End)
 	}
 	return err

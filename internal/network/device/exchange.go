@@ -37,7 +37,7 @@ func (s *Shell) exchange(ctx context.Context, command Command) (string, error) {
 	var kept []string
 	for i, line := range strings.Split(output, "\n") {
 		isEcho := i == 0 && strings.HasSuffix(strings.TrimSpace(line), strings.TrimSpace(command.Text))
-		if !isEcho && !strings.Contains(line, s.prompt) {
+		if !isEcho && !strings.Contains(line, s.Prompt) {
 			kept = append(kept, line)
 		}
 	}
@@ -67,7 +67,9 @@ func (s *Shell) await(ctx context.Context, command Command) (output string, err 
 		select {
 		case chunk, open := <-s.chunks:
 			raw = append(raw, chunk...)
-			if !open || len(raw) > maxReplySize {
+			if !open && s.cause != nil && !errors.Is(s.cause, io.EOF) {
+				return "", s.cause
+			} else if !open || len(raw) > maxReplySize {
 				return "", fmt.Errorf("the device hung up, or went on without end, after %s", lastOutput(raw))
 			}
 		case <-settled:
@@ -90,7 +92,7 @@ func (s *Shell) await(ctx context.Context, command Command) (output string, err 
 				return "", errors.New("the device hung up")
 			}
 		case !matchesAny(s.prompts, line):
-		case atLineStart && s.prompt != "" && hostOf(line) == hostOf(s.prompt):
+		case atLineStart && s.Prompt != "" && hostOf(line) == hostOf(s.Prompt):
 			return s.finish(raw), nil
 		default:
 			settled = time.After(settleTime)
@@ -128,7 +130,7 @@ func hostOf(prompt string) string { return prompt[:strings.IndexAny(prompt+"#", 
 
 func (s *Shell) finish(raw []byte) string {
 	line, _ := lastLine(raw)
-	s.prompt = strings.TrimSpace(line)
+	s.Prompt = strings.TrimSpace(line)
 	return strings.TrimSuffix(noise().ReplaceAllString(string(raw), ""), line)
 }
 

@@ -5,7 +5,6 @@ package device
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // A Platform describes one kind of command line. Patterns are Go's regular expressions.
@@ -30,12 +29,10 @@ func platforms() []*Platform { return []*Platform{ios(), frr()} }
 
 // FindPlatform returns the platform that ansible_network_os names.
 func FindPlatform(name string) (*Platform, error) {
-	var known []string
 	for _, platform := range platforms() {
 		if slices.Contains(platform.Names, name) {
 			return platform, nil
 		}
-		known = append(known, platform.Names[0])
 	}
-	return nil, fmt.Errorf("ansible_network_os is %q, and must be one of %s", name, strings.Join(known, ", "))
+	return nil, fmt.Errorf("ansible_network_os is %q, which is not built in", name)
 }

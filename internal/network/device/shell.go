@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -41,13 +41,11 @@ type Options struct {
 // A Shell is one session with a device. It serves one task at a time.
 type Shell struct {
 	Options
+	*Stream
+	// Prompt is the last that the device showed.
+	Prompt string
 
-	conn            io.ReadWriteCloser
-	chunks          chan []byte
-	closed          chan struct{}
-	closeOnce       sync.Once
 	prompts, errors []*regexp.Regexp
-	prompt          string
 }
 
 // A RejectedError is a device's refusal of a command.
@@ -61,20 +59,34 @@ var noise = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("\x1b\\[[0-9;?]*[a-zA-Z]|\x1b[=>]| ?--More-- ?|\b+ +\b+|[\r\x00\b]")
 })
 
-// Open waits for the first prompt on conn, and turns paging off.
-func Open(ctx context.Context, conn io.ReadWriteCloser, options Options) (*Shell, error) {
-	s := &Shell{Options: options, conn: conn, chunks: make(chan []byte, 16), closed: make(chan struct{})}
-	go s.pump()
+// Check reports whether the patterns can be used here, where they are Go's and not Python's.
+func (o Options) Check() error {
+	patterns := slices.Concat(o.Prompts, o.Errors)
+	for _, question := range o.LoginQuestions {
+		patterns = append(patterns, question.Pattern)
+	}
+	_, err := compile(patterns)
+	return err
+}
+
+// Adopt drives a stream on which another has logged in, and which stands at prompt.
+func Adopt(stream *Stream, options Options, prompt string) (s *Shell, err error) {
+	s = &Shell{Options: options, Stream: stream, Prompt: prompt}
 	if len(s.Prompts) == 0 {
 		s.Prompts = []string{s.Platform.Prompt}
 	}
 	if len(s.Errors) == 0 {
 		s.Errors = s.Platform.Errors
 	}
-	var err, errorsErr error
+	var errorsErr error
 	s.prompts, err = compile(s.Prompts)
 	s.errors, errorsErr = compile(s.Errors)
-	err = errors.Join(err, errorsErr)
+	return s, errors.Join(err, errorsErr)
+}
+
+// Open waits for the first prompt on a stream, and turns paging off.
+func Open(ctx context.Context, stream *Stream, options Options) (*Shell, error) {
+	s, err := Adopt(stream, options, "")
 	if err == nil {
 		_, err = s.await(ctx, Command{Questions: s.LoginQuestions})
 	}
@@ -82,7 +94,7 @@ func Open(ctx context.Context, conn io.ReadWriteCloser, options Options) (*Shell
 		err = s.setUp(ctx)
 	}
 	if err != nil {
-		s.Close()
+		stream.Close()
 		return nil, err
 	}
 	return s, nil
@@ -94,46 +106,6 @@ func compile(patterns []string) (compiled []*regexp.Regexp, err error) {
 		compiled[i], err = regexp.Compile(patterns[i])
 	}
 	return compiled, err
-}
-
-func (s *Shell) pump() {
-	defer close(s.chunks)
-	buffer := make([]byte, 16<<10)
-	for {
-		n, err := s.conn.Read(buffer)
-		select {
-		case s.chunks <- append([]byte(nil), buffer[:n]...):
-		case <-s.closed:
-			return
-		}
-		if err != nil {
-			return
-		}
-	}
-}
-
-// Close ends the session.
-func (s *Shell) Close() {
-	s.closeOnce.Do(func() {
-		close(s.closed)
-		s.conn.Close()
-	})
-}
-
-// Alive reports whether the session can take another command. What the device has said unasked is dropped.
-func (s *Shell) Alive() bool {
-	for {
-		select {
-		case <-s.closed:
-			return false
-		case _, open := <-s.chunks:
-			if !open {
-				return false
-			}
-		default:
-			return true
-		}
-	}
 }
 
 func isRejection(err error) bool {

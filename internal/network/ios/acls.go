@@ -23,7 +23,7 @@ type accessLists struct{ standard, extended resource.Pattern }
 type accessList struct {
 	afi    string
 	facts  *value.Dict
-	unread string
+	unread []string
 }
 
 // flags makes a choice of keywords that each set an option under path.
@@ -144,7 +144,7 @@ func (m accessLists) parseEntry(list *accessList, line string) {
 	} else if data, _ := m.pattern(list).Parse(line); data != nil {
 		entry.Update(data)
 	} else {
-		list.unread = line
+		list.unread = append(list.unread, line)
 		return
 	}
 	list.facts.Set("aces", value.ListOf(append(entries, entry)))
@@ -157,16 +157,24 @@ func portPaths(options ...string) (paths []string) {
 	return paths
 }
 
-func (m accessLists) Parse(text string) value.Value {
+func (m accessLists) Parse(text string) (_ value.Value, unread []string) {
 	families := value.NewList()
 	for _, list := range m.parse(text) {
+		unread = append(unread, list.unread...)
 		if families.Len() == 0 || families.At(families.Len()-1).(*value.Dict).Text("afi") != list.afi {
 			families.Append(value.NewDict("afi", list.afi, "acls", value.NewList()))
 		}
 		families.At(families.Len() - 1).(*value.Dict).List("acls").Append(list.facts)
 	}
 	if families.Len() == 0 {
-		return value.NewDict() // as cisco.ios has it
+		return value.NewDict(), nil
 	}
-	return families
+	return families, unread
+}
+
+func (accessLists) Slot(header, line string) string {
+	if !strings.Contains(header, "access-list ") {
+		return ""
+	}
+	return line
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // A Show returns a command's output, which is empty if the device refuses the command.
-type Show func(command string) string
+type Show = func(command string) string
 
 // find returns the pattern's first group, or nil.
 func find(text, pattern string) value.Value {

@@ -22,19 +22,20 @@ func (m oneLine) Declare(spec *argspec.Spec) {
 	m.line.Declare(config.Nested, nil)
 }
 
-func (m oneLine) Parse(text string) value.Value {
+func (m oneLine) Parse(text string) (value.Value, []string) {
 	for _, line := range conftree.Parse(text).Children {
 		if data, _ := m.line.Parse(line.Text); data != nil {
-			return data
+			return data, nil
 		}
 	}
-	return value.NewDict()
+	return value.NewDict(), nil
 }
 
 func (m oneLine) Commands(state string, config value.Value, text string) ([]resource.Command, error) {
 	wanted, _ := config.(*value.Dict)
 	want, given := m.line.Render(wanted, nil)
-	have, present := m.line.Render(m.Parse(text).(*value.Dict), nil)
+	facts, _ := m.Parse(text)
+	have, present := m.line.Render(facts.(*value.Dict), nil)
 	switch unsaid := resource.Unsaid(wanted, "", []resource.Line{want}); {
 	case state == resource.Deleted && present:
 		return resource.Plain(resource.Negate(have.Text)), nil
@@ -44,4 +45,11 @@ func (m oneLine) Commands(state string, config value.Value, text string) ([]reso
 		return resource.Plain(want.Text), nil
 	}
 	return nil, nil
+}
+
+func (m oneLine) Slot(header, line string) string {
+	if data, _ := m.line.Parse(line); header != "" || data == nil {
+		return ""
+	}
+	return "only"
 }

@@ -13,7 +13,11 @@ import (
 func ospfv2() *resource.Resource {
 	areas := resource.List{Path: "areas", Keys: []string{"area_id"}}
 	inArea := func(line string, inner ...resource.List) resource.Setting {
-		return resource.Setting{Line: resource.Compile(line), Each: append([]resource.List{areas}, inner...), Beyond: true}
+		return resource.Setting{Line: resource.Compile(line), Each: append([]resource.List{areas}, inner...)}
+	}
+	beyond := func(s resource.Setting) resource.Setting {
+		s.Beyond = true
+		return s
 	}
 	settings := append(resource.Lines(
 		"auto-cost (reference-bandwidth <auto_cost.reference_bandwidth:int>{auto_cost.set?} | {auto_cost.set})", "bfd all-interfaces{bfd}",
@@ -36,34 +40,25 @@ func ospfv2() *resource.Resource {
 		"ttl-security all-interfaces (hops <ttl_security.hops:int> | {ttl_security.set})"),
 		inArea("area <area_id> authentication (message-digest{authentication.message_digest} | {authentication.enable})"),
 		inArea("area <area_id> default-cost <default_cost:int>"),
-		inArea("area <area_id> stub (no-summary{stub.no_summary} | {stub.set})"),
 		inArea(`area <area_id> nssa ({nssa.set} [no-redistribution{nssa.no_redistribution}] [no-summary{nssa.no_summary}] | no-summary{nssa.no_summary})`),
-		inArea("area <^area_id> range <address:ipv4> <netmask:ipv4> [advertise{advertise} | not-advertise{not_advertise}] [cost <cost:int>]",
-			resource.List{Path: "ranges", Keys: []string{"address", "netmask"}}),
+		beyond(inArea("area <area_id> stub (no-summary{stub.no_summary} | {stub.set})")),
 		inArea("area <^area_id> filter-list prefix <name> <direction:in|out>", resource.List{Path: "filter_list", Keys: []string{"direction"}}),
-		resource.Setting{Custom: passiveInterfaces{}},
-		resource.Setting{Line: resource.Compile("network <address:ipv4> <wildcard_bits:ipv4> area <area>"), RemoveFirst: true,
+		beyond(inArea("area <^area_id> range <address:ipv4> <netmask:ipv4> [advertise{advertise} | not-advertise{not_advertise}] [cost <cost:int>]",
+			resource.List{Path: "ranges", Keys: []string{"address", "netmask"}})),
+		resource.Setting{Line: resource.Compile("network <address:ipv4> <wildcard_bits:ipv4> area <area>"), Displaces: "address",
 			Each: []resource.List{{Path: "network", Keys: []string{"address", "wildcard_bits"}}}},
+		resource.Setting{Custom: passiveInterfaces{}},
 	)
 	return &resource.Resource{
-		Name: "ospfv2", Summary: "Manage OSPF processes.", Show: "show running-config | section ^router ospf", Reported: withoutRanges,
+		Name: "ospfv2", Summary: "Manage OSPF processes.", Show: "show running-config | section ^router ospf",
 		Model: &resource.Blocks{
 			Header: resource.Compile("router ospf <process_id:int> [vrf <vrf>]"), Key: "process_id", Under: "processes",
 			Settings: settings, DeletedGoes: true, UnlistedGoes: true,
+			Scope: `area \S+ (authentication|capability|default-cost|filter-list|nssa|range|sham-link|stub)|adjacency |address-family |compatible |default-` +
+				`|discard-route|distance |distribute-list |domain-|event-log|ignore|interface-id |limit |local-rib-criteria|max-|mpls |neighbor |network ` +
+				`|nsf \S+ helper|queue-depth |summary-address |timers |traffic-share |ttl-security `,
 		},
 	}
-}
-
-// withoutRanges keeps before and after as cisco.ios has them, which loses the ranges of areas.
-func withoutRanges(facts value.Value) value.Value {
-	for _, process := range resource.Items(facts.(*value.Dict).Get("processes")) {
-		for _, area := range resource.Items(process.Get("areas")) {
-			if area.Len() > 2 {
-				area.Delete("ranges")
-			}
-		}
-	}
-	return facts
 }
 
 // passiveInterfaces is a default, and the interfaces that are the other way.
@@ -114,14 +109,14 @@ func (passiveInterfaces) Commands(want, have *value.Dict, merging bool) (command
 		exceptions = nil // a new default wipes them
 	}
 	passive, names := resource.Get(want, "passive_interfaces.interface.set_interface") != false, passiveNames(want)
-	for _, name := range exceptions {
-		if !merging && !slices.Contains(names, name) {
-			add(name, is, true)
-		}
-	}
 	for _, name := range names {
 		if slices.Contains(exceptions, name) == (passive == is) {
 			add(name, passive, false)
+		}
+	}
+	for _, name := range exceptions {
+		if !merging && !slices.Contains(names, name) {
+			add(name, is, !want.Has("passive_interfaces"))
 		}
 	}
 	return commands, nil

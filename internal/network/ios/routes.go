@@ -12,15 +12,17 @@ import (
 )
 
 func staticRoutes() *resource.Resource {
+	const head = `(ip route{^afi=ipv4} [vrf <^vrf>] [topology <^topology>] <^dest:masked> | ipv6 route{^afi=ipv6} [vrf <^vrf>] <^dest:prefix>)
+		(<interface:interface> [<forward_router_address:ip> | dhcp{dhcp}] | <forward_router_address:ip> | dhcp{dhcp}) [global{global}] [<distance_metric:int>]`
 	return &resource.Resource{Name: "static_routes", Summary: "Manage static routes.", Show: "show running-config | include ^ip route .+ |^ipv6 route .+",
-		Model: routes{resource.Compile(`(ip route{^afi=ipv4} [vrf <^vrf>] [topology <^topology>] <^dest:masked> | ipv6 route{^afi=ipv6} [vrf <^vrf>] <^dest:prefix>)
-			(<interface:interface> [<forward_router_address:ip>] | <forward_router_address:ip> | dhcp{dhcp})
-			[global{global}] [<distance_metric:int>] [tag <tag:int>] [permanent{permanent}] [name <name:quoted>] [track <track:int>]
-			[multicast{multicast}] [unicast{unicast}] [dhcp{dhcp}]`)}}
+		Model: routes{
+			line:     resource.Compile(head + `[tag <tag:int>] [permanent{permanent}] [name <name:quoted>] [track <track:int>] [multicast{multicast}] [unicast{unicast}]`),
+			ipv6Line: resource.Compile(head + `[multicast{multicast}] [unicast{unicast}] [tag <tag:int>] [permanent{permanent}] [track <track:int>] [name <name:quoted>]`),
+		}}
 }
 
-// routes is the model of static routes: one line for each next hop.
-type routes struct{ line resource.Pattern }
+// routes is the model of static routes: one line for each next hop. IPv6 has the same options in another order.
+type routes struct{ line, ipv6Line resource.Pattern }
 
 // A route is a next hop, and the vrf, afi, dest and topology that it is listed under.
 type route struct{ hop, place *value.Dict }
@@ -38,21 +40,49 @@ func (m routes) Declare(spec *argspec.Spec) {
 	m.line.Declare(resource.ListOption(destination, "next_hops"), &argspec.Spec{})
 }
 
-func (m routes) parse(text string) (all []route) {
-	for _, line := range conftree.Parse(text).Children {
-		if hop, place := m.line.Parse(line.Text); hop != nil {
-			all = append(all, route{hop, place})
-		}
+func (r route) vrf() string    { return r.place.Text("vrf") }
+func (r route) family() string { return r.vrf() + " " + r.place.Text("afi") }
+
+func (r route) destination() string {
+	return r.family() + " " + conftree.CanonicalAddress(r.place.Text("dest")) + " " + r.place.Text("topology")
+}
+
+func keys(routes []route, key func(route) string) (all []string) {
+	for _, r := range routes {
+		all = append(all, key(r))
 	}
-	slices.SortStableFunc(all, func(a, b route) int {
-		return cmp.Or(cmp.Compare(a.place.Text("vrf"), b.place.Text("vrf")), cmp.Compare(a.place.Text("afi"), b.place.Text("afi")))
-	})
 	return all
 }
 
-func (m routes) Parse(text string) value.Value {
-	top := value.NewDict("tables", value.NewList())
-	for _, r := range m.parse(text) {
+// parse lists routes as facts do: by table with the global one first, by family, and by destination.
+func (m routes) parse(text string) (all []route, unread []string) {
+	for _, line := range conftree.Parse(text).Children {
+		if hop, place := m.line.Parse(line.Text); hop != nil {
+			all = append(all, route{hop, place})
+		} else if isRoute(line.Text) {
+			unread = append(unread, line.Text)
+		}
+	}
+	tables := append([]string{""}, keys(all, route.vrf)...)
+	resource.InOrderOf(all, keys(all, route.destination), route.destination)
+	slices.SortStableFunc(all, func(a, b route) int { return cmp.Compare(a.place.Text("afi"), b.place.Text("afi")) })
+	resource.InOrderOf(all, tables, route.vrf)
+	return all, unread
+}
+
+// isRoute tells a route from the settings that begin like one, such as ip route static bfd.
+func isRoute(line string) bool {
+	words := append(strings.Fields(line), "", "", "")
+	return (words[0] == "ip" || words[0] == "ipv6") && words[1] == "route" && words[2] != "static" && words[2] != "profile"
+}
+
+func (m routes) Parse(text string) (value.Value, []string) {
+	all, unread := m.parse(text)
+	if len(all) == 0 {
+		return value.NewDict(), unread
+	}
+	top := value.NewDict()
+	for _, r := range all {
 		holder := top
 		for _, level := range [][]string{{"tables", "vrf"}, {"address_families", "afi"}, {"routes", "dest", "topology"}} {
 			if !holder.Has(level[0]) {
@@ -70,7 +100,7 @@ func (m routes) Parse(text string) value.Value {
 		}
 		holder.Set("next_hops", value.NewList(append(holder.List("next_hops").Items(), r.hop)...))
 	}
-	return top.Get("tables")
+	return top.Get("tables"), unread
 }
 
 func picked(from *value.Dict, keys ...string) *value.Dict {
@@ -83,97 +113,10 @@ func picked(from *value.Dict, keys ...string) *value.Dict {
 	return chosen
 }
 
-// flatten lists the next hops in config. A level with nothing under it gives a route that is only a place.
-func flatten(items []*value.Dict, place *value.Dict, levels ...string) (all []route) {
-	for _, item := range items {
-		if len(levels) == 0 {
-			all = append(all, route{item, place})
-			continue
-		}
-		here := value.Merge(place, picked(item, "vrf", "afi", "dest", "topology"))
-		if inner := resource.Items(item.Get(levels[0])); inner != nil {
-			all = append(all, flatten(inner, here, levels[1:]...)...)
-		} else {
-			all = append(all, route{place: here})
-		}
+func (m routes) Slot(header, line string) string {
+	hop, place := m.line.Parse(line)
+	if header != "" || hop == nil {
+		return ""
 	}
-	return all
-}
-
-func sameWord(a, b *value.Dict, key string) bool {
-	canonical := func(d *value.Dict) string { return conftree.CanonicalAddress(conftree.InterfaceName(d.Text(key))) }
-	return canonical(a) == canonical(b)
-}
-
-// covers reports whether other is in r's place, as far as r names one.
-func (r route) covers(other route) bool {
-	sameFamily := !r.place.Has("afi") || sameWord(r.place, other.place, "afi")
-	if r.place.Text("vrf") != other.place.Text("vrf") || !sameFamily {
-		return false
-	}
-	if !r.place.Has("dest") {
-		return true
-	}
-	return sameWord(r.place, other.place, "dest") && sameWord(r.place, other.place, "topology")
-}
-
-func (r route) is(other route) bool {
-	return r.hop != nil && r.covers(other) && sameWord(r.hop, other.hop, "interface") && sameWord(r.hop, other.hop, "forward_router_address")
-}
-
-func (m routes) Commands(state string, config value.Value, text string) (commands []resource.Command, err error) {
-	wanted, present := flatten(resource.Items(config), nil, "address_families", "routes", "next_hops"), m.parse(text)
-	for _, want := range wanted {
-		if want.hop == nil || state == resource.Deleted {
-			continue
-		}
-		var shown resource.Line
-		if i := slices.IndexFunc(present, want.is); i >= 0 {
-			shown, _ = m.line.Render(present[i].hop, present[i].place)
-			if state == resource.Merged {
-				want.hop = value.Merge(present[i].hop, want.hop)
-			}
-		}
-		line, ok := m.render(want)
-		if unsaid := resource.Unsaid(want.hop, "", []resource.Line{line}); !ok || unsaid != "" {
-			return nil, resource.UnsaidError("the route to "+want.place.Text("dest"), cmp.Or(unsaid, "next_hops"))
-		} else if line.Canonical != shown.Canonical {
-			commands = append(commands, resource.Command{Text: line.Text})
-		}
-	}
-	for _, have := range present {
-		listed := slices.IndexFunc(wanted, func(want route) bool { return want.is(have) })
-		if have.goes(state, wanted, listed >= 0) {
-			line, _ := m.render(have)
-			// cisco.ios compares text, and would not find a route that is spelt another way.
-			respelt := listed >= 0 && !value.Equal(wanted[listed].spelling(), have.spelling())
-			commands = append(commands, resource.Command{Text: resource.Negate(line.Text), Beyond: respelt})
-		}
-	}
-	return commands, nil
-}
-
-// goes reports whether a route of the device is to be removed.
-func (r route) goes(state string, wanted []route, listed bool) bool {
-	switch state {
-	case resource.Deleted:
-		// A place that is named without next hops stands for all of its routes.
-		inEmptiedPlace := slices.ContainsFunc(wanted, func(want route) bool { return want.covers(r) && want.hop == nil })
-		return len(wanted) == 0 || listed || inEmptiedPlace
-	case resource.Replaced:
-		return !listed && slices.ContainsFunc(wanted, func(want route) bool { return want.covers(r) && want.place.Has("dest") })
-	case resource.Overridden:
-		return !listed
-	}
-	return false
-}
-
-func (r route) spelling() value.Value {
-	return value.Tuple{r.place.Text("dest"), r.hop.Text("interface"), r.hop.Text("forward_router_address")}
-}
-
-func (m routes) render(r route) (resource.Line, bool) {
-	line, ok := m.line.Render(r.hop, r.place)
-	line.Text = strings.Replace(strings.Replace(line.Text, " dhcp dhcp", " dhcp", 1), " loopback", " Loopback", 1)
-	return line, ok
+	return route{hop, place}.identity()
 }

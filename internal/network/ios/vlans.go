@@ -11,7 +11,10 @@ import (
 	"fixpoint/internal/network/resource"
 )
 
-const maxVLAN = 4094
+const (
+	maxVLAN         = 4094
+	showVLANMembers = "show running-config | section ^vlan configuration .+"
+)
 
 // A vlanList is a trunk's allowed or pruning VLANs, which change by add and remove.
 type vlanList string
@@ -110,16 +113,20 @@ func (l vlanList) Commands(want, have *value.Dict, merging bool) ([]resource.Com
 	return resource.Plain(lines...), nil
 }
 
+func vlanSettings() []resource.Setting {
+	return []resource.Setting{
+		{Line: resource.Compile("name <name:text>")},
+		{Line: resource.Compile("state <state:active|suspend>"), Default: "state active"},
+		{Line: resource.Compile("mtu <mtu:int>"), Default: "mtu 1500", Kept: true},
+		{Line: resource.Compile("remote-span{remote_span}")},
+		{Line: resource.Compile("shutdown{shutdown=enabled} | no shutdown{shutdown=disabled}"), Default: "no shutdown", Beyond: true},
+	}
+}
+
 func vlans() *resource.Resource {
-	return &resource.Resource{Name: "vlans", Summary: "Manage VLANs.", Show: "show vlan", Purges: true, Model: &resource.Blocks{
+	return &resource.Resource{Name: "vlans", Summary: "Manage VLANs.", Show: showVLANMembers, Table: "show vlan", Purges: true, Model: &resource.Blocks{
 		Header: resource.Compile("vlan <vlan_id:int>"), Key: "vlan_id", UnlistedGoes: true, Read: readVLANs,
-		Settings: []resource.Setting{
-			{Line: resource.Compile("name <name:text>")},
-			{Line: resource.Compile("state <state:active|suspend>"), Default: "state active"},
-			{Line: resource.Compile("mtu <mtu:int>"), Default: "mtu 1500"},
-			{Line: resource.Compile("remote-span{remote_span}")},
-			{Line: resource.Compile("shutdown{shutdown=enabled} | no shutdown{shutdown=disabled}"), Default: "no shutdown", Beyond: true},
-		},
+		Settings: vlanSettings(),
 		Normalize: func(vlan *value.Dict) {
 			if vlan.Text("name") == fmt.Sprintf("VLAN%04d", vlan.Get("vlan_id")) {
 				vlan.Delete("name")
@@ -129,42 +136,4 @@ func vlans() *resource.Resource {
 			return slices.Contains([]value.Value{1, 1002, 1003, 1004, 1005}, vlan.Get("vlan_id"))
 		},
 	}}
-}
-
-// readVLANs reads the tables of show vlan.
-func readVLANs(text string) (all []*value.Dict) {
-	byID, table := map[int]*value.Dict{}, ""
-	for line := range strings.Lines(text) {
-		words := append(strings.Fields(line), "")
-		id, err := strconv.Atoi(words[0])
-		status := slices.IndexFunc(words, func(word string) bool {
-			return word == "active" || word == "suspended" || strings.HasPrefix(word, "act/") || strings.HasPrefix(word, "sus/")
-		})
-		switch {
-		case words[0] == "VLAN" || words[0] == "Remote" || words[0] == "Primary":
-			table = words[1]
-		case table == "SPAN":
-			remote, _, _ := setOf(value.NewList(strings.TrimSpace(line))) // the ruler above them is no list
-			for id, vlan := range byID {
-				if id <= maxVLAN && remote[id] {
-					vlan.Set("remote_span", true)
-				}
-			}
-		case err != nil || id < 0:
-		case table == "Name" && status > 1:
-			byID[id] = value.NewDict("name", strings.Join(words[1:status], " "), "vlan_id", id, "state", "active", "shutdown", "disabled")
-			all = append(all, byID[id])
-			if strings.HasPrefix(words[status], "sus") {
-				byID[id].Set("state", "suspend")
-			}
-			if strings.Contains(words[status], "/") {
-				byID[id].Set("shutdown", "enabled")
-			}
-		case table == "Type" && byID[id] != nil && len(words) > 3:
-			if mtu, err := strconv.Atoi(words[3]); err == nil {
-				byID[id].Set("mtu", mtu)
-			}
-		}
-	}
-	return all
 }

@@ -2,6 +2,8 @@ package resource
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,17 +19,29 @@ type Blocks struct {
 	Under    string // the key of config that holds the list, if config is not the list itself
 	Settings []Setting
 	Sorted   bool // facts are by name, not in the configuration's order
+	// Scope matches the lines under a header that are this resource's, whether or not a setting reads them.
+	Scope string
 
 	// Reset is what a deleted block is set to, beyond having its settings removed.
 	Reset *value.Dict
+	// NameResets has overridden treat a block that is only named like one that is not.
+	NameResets bool
 	// DeletedGoes and UnlistedGoes remove whole blocks, in the states deleted and overridden.
 	DeletedGoes, UnlistedGoes bool
 
 	// These may be nil.
-	Read      func(text string) []*value.Dict // in place of parsing lines
-	Complete  func(block *value.Dict)         // adds what the device does not print
-	Normalize func(block *value.Dict)         // makes both sides comparable
+	Read      func(text string) []Shown // in place of parsing lines
+	Complete  func(block *value.Dict)   // adds what the device does not print
+	Normalize func(block *value.Dict)   // makes both sides comparable
 	Permanent func(block *value.Dict) bool
+	// Arrange reorders a block's commands, where their order depends on more than that of Settings.
+	Arrange func(state string, want, have *value.Dict, commands []Command)
+}
+
+// A Shown block is one that the device has.
+type Shown struct {
+	Facts  *value.Dict
+	Unread []string
 }
 
 // A Setting is one line of a block or, with Each, one for each item of a list.
@@ -40,8 +54,11 @@ type Setting struct {
 	Default string
 	// Sticky leaves it alone in the states replaced and overridden, unless it is mentioned.
 	Sticky bool
-	// RemoveFirst sends a list's removals before its additions.
-	RemoveFirst bool
+	// Kept leaves it alone in the state deleted too.
+	Kept bool
+	// Displaces names an option of a list's items. When replacing, an old item that shares its value with
+	// a new one is removed just before that is added.
+	Displaces string
 	// Beyond says that cisco.ios would never remove it or, for a shutdown, send it.
 	Beyond bool
 	// Custom stands in for all of the above.
@@ -125,39 +142,65 @@ func (s *Setting) parse(line string, block *value.Dict) bool {
 	return true
 }
 
-func (b *Blocks) parse(text string) (blocks []*value.Dict) {
+func (b *Blocks) parse(text string) (blocks []Shown) {
 	if b.Read != nil {
 		return b.Read(text)
 	}
+	scope := regexp.MustCompile("^(?:" + b.Scope + ")")
 	for _, header := range conftree.Parse(text).Children {
-		block, _ := b.Header.Parse(header.Text)
-		if block == nil {
+		facts, _ := b.Header.Parse(header.Text)
+		if facts == nil {
 			continue
 		}
 		if b.Complete != nil {
-			b.Complete(block)
+			b.Complete(facts)
 		}
+		block := Shown{Facts: facts}
 		for _, line := range header.Children {
-			for i := 0; i < len(b.Settings) && !b.Settings[i].parse(line.Text, block); {
-				i++
+			read := slices.ContainsFunc(b.Settings, func(s Setting) bool { return s.parse(line.Text, facts) })
+			if !read && scope.MatchString(line.Text) {
+				block.Unread = append(block.Unread, line.Text)
 			}
 		}
 		blocks = append(blocks, block)
 	}
 	if b.Sorted {
-		slices.SortStableFunc(blocks, func(x, y *value.Dict) int { return cmp.Compare(x.Text(b.Key), y.Text(b.Key)) })
+		slices.SortStableFunc(blocks, func(x, y Shown) int { return cmp.Compare(x.Facts.Text(b.Key), y.Facts.Text(b.Key)) })
 	}
 	return blocks
 }
 
 // Parse implements Model.
-func (b *Blocks) Parse(text string) value.Value {
-	blocks := b.parse(text)
-	switch {
-	case b.Under == "":
-		return value.ListOf(blocks)
-	case len(blocks) == 0:
-		return value.NewDict()
+func (b *Blocks) Parse(text string) (_ value.Value, unread []string) {
+	all := value.NewList()
+	for _, block := range b.parse(text) {
+		all.Append(block.Facts)
+		unread = append(unread, block.Unread...)
 	}
-	return value.NewDict(b.Under, value.ListOf(blocks))
+	switch {
+	case all.Len() == 0:
+		return value.NewDict(), unread
+	case b.Under == "":
+		return all, unread
+	}
+	return value.NewDict(b.Under, all), unread
+}
+
+// Slot implements Model.
+func (b *Blocks) Slot(header, line string) string {
+	if block, _ := b.Header.Parse(header); block == nil {
+		return ""
+	}
+	for i, setting := range b.Settings {
+		block := value.NewDict()
+		if !setting.parse(line, block) {
+			continue
+		}
+		slots := setting.slots(block, nil)
+		if setting.Custom != nil || len(slots) == 0 {
+			return line
+		}
+		return fmt.Sprint(i, " ", slots[0].key)
+	}
+	return ""
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"fixpoint/internal/core/argspec"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/network/conftree"
 )
@@ -20,33 +19,41 @@ func (b *Blocks) Commands(state string, config value.Value, text string) (comman
 	if under, ok := config.(*value.Dict); ok {
 		config = under.Get(b.Under)
 	}
-	wanted, present := Items(config), b.parse(text)
-	find := func(blocks []*value.Dict, like *value.Dict) *value.Dict {
-		if i := slices.IndexFunc(blocks, func(block *value.Dict) bool { return b.nameOf(block) == b.nameOf(like) }); i >= 0 {
-			return blocks[i]
-		}
-		return nil
+	wanted, listed := Items(config), map[string]*value.Dict{}
+	for _, want := range wanted {
+		listed[b.nameOf(want)] = want
 	}
 	add := func(more []Command, failure error) {
 		commands = append(commands, more...)
 		err = cmp.Or(err, failure)
 	}
 	removing := state == Deleted || state == Purged
-	for _, have := range present {
-		want := find(wanted, have)
+	present := map[string]Shown{}
+	var names []string
+	for _, have := range b.parse(text) {
+		name := b.nameOf(have.Facts)
+		present[name] = have
+		names = append(names, name)
+		want := listed[name]
 		unlisted := state == Overridden && want == nil
 		allGo := state == Deleted && len(wanted) == 0
 		named := removing && want != nil
 		if unlisted || allGo || named {
 			more, err := b.remove(state, have)
-			add(b.markUnmatched(more, want, have), err)
+			add(b.markUnmatched(more, want, have.Facts), err)
 		}
 	}
-	for i := 0; i < len(wanted) && !removing; i++ {
-		have := find(present, wanted[i])
-		more, err := b.change(state, wanted[i], have)
+	if removing {
+		return commands, err
+	}
+	if state == Merged {
+		InOrderOf(wanted, names, b.nameOf)
+	}
+	for _, want := range wanted {
+		have := present[b.nameOf(want)]
+		more, err := b.change(state, want, have, state == Overridden && b.NameResets && want.Len() == 1)
 		if state == Replaced {
-			more = b.markUnmatched(more, wanted[i], have)
+			more = b.markUnmatched(more, want, have.Facts)
 		}
 		add(more, err)
 	}
@@ -69,58 +76,47 @@ func (b *Blocks) markUnmatched(commands []Command, want, have *value.Dict) []Com
 	return commands
 }
 
-func (b *Blocks) remove(state string, have *value.Dict) ([]Command, error) {
-	header, _ := b.Header.Render(have, nil)
+func (b *Blocks) remove(state string, have Shown) ([]Command, error) {
+	header, _ := b.Header.Render(have.Facts, nil)
+	whole := state == Purged || state == Deleted && b.DeletedGoes || state == Overridden && b.UnlistedGoes
 	switch {
-	case b.Permanent != nil && b.Permanent(have):
+	case b.Permanent != nil && b.Permanent(have.Facts):
 		return nil, nil
-	case state == Purged, state == Deleted && b.DeletedGoes, state == Overridden && b.UnlistedGoes:
+	case whole && len(have.Unread) > 0 && b.Read != nil: // a table's rows may stand for lines elsewhere
+		return nil, UnreadError(have.Unread[0])
+	case whole:
 		return Plain(Negate(header.Text)), nil
 	}
 	reset := b.Reset.Copy()
-	reset.Set(b.Key, have.Get(b.Key))
-	return b.change(Deleted, reset, have)
+	reset.Set(b.Key, have.Facts.Get(b.Key))
+	return b.change(state, reset, have, true)
 }
 
-// change returns the commands for one block, after its header. have is nil if it does not exist.
-func (b *Blocks) change(state string, given, have *value.Dict) ([]Command, error) {
-	exists := have != nil
-	given, have = given.Copy(), have.Copy()
+// change returns the commands for one block, after its header. The shown block is empty if it does not exist.
+func (b *Blocks) change(state string, given *value.Dict, shown Shown, resetting bool) ([]Command, error) {
+	if state != Merged && len(shown.Unread) > 0 {
+		return nil, UnreadError(shown.Unread[0])
+	}
+	c := comparison{state: state, resetting: resetting, exists: shown.Facts != nil, given: given.Copy(), have: shown.Facts.Copy()}
 	if b.Normalize != nil {
-		b.Normalize(given)
-		b.Normalize(have)
+		b.Normalize(c.given)
+		b.Normalize(c.have)
 	}
-	want := given
+	c.want = c.given
 	if state == Merged {
-		want = b.merge(have, given)
+		c.want = b.merge(c.have, c.given)
 	}
-	header, ok := b.Header.Render(want, nil)
+	header, ok := b.Header.Render(c.want, nil)
 	if !ok {
 		return nil, UnsaidError("config", b.Key+": "+value.Repr(given.Get(b.Key)))
 	}
-	var commands []Command
-	rendered, custom := map[*value.Dict][]Line{want: {header}}, []string(nil)
-	for i := range b.Settings {
-		setting := &b.Settings[i]
-		if setting.Custom == nil {
-			commands = append(commands, setting.commands(state, setting.slots(want, rendered), setting.slots(have, nil), exists)...)
-			continue
-		}
-		more, err := setting.Custom.Commands(given, have, state == Merged)
-		if err != nil {
-			return nil, err
-		}
-		commands = append(commands, more...)
-		custom = append(custom, setting.Custom.Declare(&argspec.Spec{}))
+	commands, err := c.commands(header, b.Settings)
+	headerCreates := !c.exists && b.UnlistedGoes
+	if err != nil || len(commands) == 0 && !headerCreates {
+		return nil, err
 	}
-	for data, lines := range rendered {
-		if path := Unsaid(data, "", lines, append(custom, "area_id")...); path != "" {
-			return nil, UnsaidError(header.Text, path)
-		}
-	}
-	headerCreates := !exists && b.UnlistedGoes
-	if len(commands) == 0 && !headerCreates {
-		return nil, nil
+	if b.Arrange != nil {
+		b.Arrange(state, c.want, c.have, commands)
 	}
 	return append(Plain(header.Text), commands...), nil
 }
@@ -153,58 +149,4 @@ func (b *Blocks) merge(have, want *value.Dict) *value.Dict {
 		}
 	}
 	return merged
-}
-
-// A slot is a place for one line. Another line in the same slot replaces it.
-type slot struct {
-	key  string
-	line Line
-	undo string
-}
-
-// slots renders a setting, and notes in rendered which lines were made from which data.
-func (s *Setting) slots(block *value.Dict, rendered map[*value.Dict][]Line) (slots []slot) {
-	var visit func(data, outer *value.Dict, lists []List, key string)
-	visit = func(data, outer *value.Dict, lists []List, key string) {
-		if len(lists) > 0 {
-			for _, item := range Items(Get(data, lists[0].Path)) {
-				visit(item, data, lists[1:], key+lists[0].keyOf(item))
-			}
-			return
-		}
-		line, ok := s.Line.Render(data, outer)
-		if rendered != nil {
-			rendered[data] = append(rendered[data], line)
-		}
-		if undo, _ := s.Undo.Render(data, outer); ok {
-			slots = append(slots, slot{key, line, cmp.Or(undo.Text, Negate(line.Text))})
-		}
-	}
-	visit(block, nil, s.Each, "")
-	return slots
-}
-
-func (s *Setting) commands(state string, want, have []slot, exists bool) []Command {
-	var additions, removals []Command
-	for _, w := range want {
-		i := slices.IndexFunc(have, func(h slot) bool { return h.key == w.key })
-		inForce := exists && w.line.Text == s.Default
-		if i >= 0 {
-			inForce = have[i].line.Canonical == w.line.Canonical
-		}
-		if !inForce {
-			additions = append(additions, Command{Text: w.line.Text, Beyond: s.Beyond && w.line.Text == "shutdown"})
-		}
-	}
-	for _, h := range have {
-		replaced := slices.ContainsFunc(want, func(w slot) bool { return w.key == h.key })
-		sticks := s.Sticky && state != Deleted
-		if !replaced && !sticks && h.line.Text != s.Default {
-			removals = append(removals, Command{Text: h.undo, Beyond: s.Beyond && h.undo != "no shutdown"})
-		}
-	}
-	if s.RemoveFirst {
-		return append(removals, additions...)
-	}
-	return append(additions, removals...)
 }

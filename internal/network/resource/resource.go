@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,19 +24,24 @@ type Resource struct {
 	Name    string
 	Summary string
 	Show    string // the command whose output Parse reads
-	Purges  bool   // it has the state purged
-	Model   Model
-	// Reported, if set, trims the facts for the results before and after.
-	Reported func(facts value.Value) value.Value
+	// Table, if set, is a second such command. It shows state that the configuration may lack, and a
+	// device that has no such state refuses it.
+	Table  string
+	Purges bool // it has the state purged
+	Model  Model
 }
 
 // A Model turns text into facts, and the difference between two sets of facts into commands.
 type Model interface {
 	// Declare adds the option config to a module's spec.
 	Declare(spec *argspec.Spec)
-	Parse(text string) value.Value
-	// Commands leads from the configuration in text, which may be empty, to want.
+	// Parse also returns the lines that belong to the resource and are missing from its facts.
+	Parse(text string) (facts value.Value, unread []string)
+	// Commands leads from the configuration in text, which may be empty, to want. A *BeyondModelError
+	// says that the task, or what it would replace, was not understood whole.
 	Commands(state string, want value.Value, text string) ([]Command, error)
+	// Slot is the same for the lines under a header that take each other's place, and "" for one that is not the resource's.
+	Slot(header, line string) string
 }
 
 // A Command is a line to send.
@@ -62,7 +68,7 @@ func (r *Resource) Spec() argspec.Spec {
 	}
 	spec := argspec.Spec{Options: []argspec.Option{
 		{Name: "state", Type: argspec.Str, Default: Merged, Choices: states, Doc: "What to do with config."},
-		{Name: "running_config", Type: argspec.Str, Doc: "For parsed: the output of " + r.Show + "."},
+		{Name: "running_config", Type: argspec.Str, Doc: "For parsed: the output of " + cmp.Or(r.Table, r.Show) + "."},
 	}}
 	r.Model.Declare(&spec)
 	config := Option(&spec, "config")
@@ -85,7 +91,26 @@ func Negate(line string) string {
 	return "no " + line
 }
 
+// A BeyondModelError is about something that a model cannot read or write, though cisco.ios may.
+type BeyondModelError struct{ What string }
+
+func (e *BeyondModelError) Error() string { return e.What }
+
 // UnsaidError says that a value of config would have been dropped.
 func UnsaidError(what, path string) error {
-	return fmt.Errorf("%s: %s makes no command: its value is not valid, or it needs another option beside it", what, path)
+	return &BeyondModelError{fmt.Sprintf("%s: %s makes no command: its value is not valid, or it needs another option beside it", what, path)}
+}
+
+// UnreadError says that a line of the device's would have been overlooked.
+func UnreadError(line string) error {
+	return &BeyondModelError{fmt.Sprintf("the built-in module cannot read the line %q", line)}
+}
+
+// InOrderOf sorts items by where their keys come in order. Those that it lacks keep their places at the end.
+func InOrderOf[T any](items []T, order []string, key func(T) string) {
+	places := make(map[string]int, len(order))
+	for i, name := range slices.Backward(order) {
+		places[name] = i - len(order)
+	}
+	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(places[key(a)], places[key(b)]) })
 }

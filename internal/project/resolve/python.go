@@ -114,3 +114,16 @@ func (r *Resolver) nativeUnlessSetAside(module *Module) (*Module, error) {
 	}
 	return script(found), nil
 }
+
+// Original returns the module in a collection for which a native one stands. Its error says what to install.
+func (r *Resolver) Original(native *Module) (*Module, error) {
+	collection, _ := python.Split(native.FQCN)
+	found, err := r.Finder.Find(native.FQCN, nil, nil)
+	if err == nil && (found == nil || r.Finder.Installation() == nil) {
+		err = fmt.Errorf("the collection's own %s may do that: install ansible-core, and run `fixpoint galaxy collection install %s`", native.Name, collection)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return script(found), nil
+}

@@ -13,6 +13,7 @@ import (
 // An Action is one run of an action plugin.
 type Action struct {
 	Plugin string // its full name
+	Module string // that of the module that it stands before
 	// Task describes the task as fixpoint_plugins/playbook.py reads it, and Args are its rendered arguments.
 	Task, Args *value.Dict
 	Variables  *jinja.Dict
@@ -70,7 +71,11 @@ func (h *Helper) Act(ctx context.Context, a Action) (*value.Dict, error) {
 	if err := h.needAnsible("action", a.Plugin); err != nil {
 		return nil, err
 	}
-	p, err := h.fork("action", a.Plugin)
+	preloaded := a.Plugin
+	if a.Socket != "" { // the actions of network collections import their modules, and run them in place
+		preloaded += " " + a.Module
+	}
+	p, err := h.fork("action", preloaded)
 	if err != nil {
 		return nil, err
 	}

@@ -7,13 +7,32 @@ import (
 	"time"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/shlex"
 	cli "fixpoint/internal/network/device"
 	"fixpoint/internal/remote"
 	"fixpoint/internal/run/task"
 )
 
-func (d *Devices) target(host task.Access) remote.Target {
+func platformOf(host task.Access) string {
+	if v := host.Var("ansible_network_os"); v != nil {
+		return value.Str(v)
+	}
+	return ""
+}
+
+// sshTarget is the device as the pools of connections know it.
+func (a address) sshTarget() remote.Target {
+	target := a.target
+	target.Connection = "ssh"
+	return target
+}
+
+func (d *Devices) address(host task.Access) address {
 	target := host.SSHTarget()
+	target.Connection = "ansible.netcommon." + shortName(host.Connection())
+	if proxy := host.Var("ansible_libssh_proxy_command"); value.Truth(proxy) {
+		target.SSHExtraArgs += " -o " + shlex.Quote("ProxyCommand="+value.Str(proxy))
+	}
 	target.Timeout = d.timeout(host, "ansible_connect_timeout", "PERSISTENT_CONNECT_TIMEOUT")
 	if !target.HostKeyChecking { // unlike ssh, network_cli then neither reads nor records keys
 		target.SSHExtraArgs += " -o UserKnownHostsFile=/dev/null -o GlobalKnownHostsFile=/dev/null"
@@ -28,7 +47,7 @@ func (d *Devices) target(host task.Access) remote.Target {
 			target.SSHExtraArgs += fmt.Sprintf(" -o %s=%s", algorithms.option, list)
 		}
 	}
-	return target
+	return address{target, platformOf(host)}
 }
 
 func (d *Devices) timeout(host task.Access, variable, setting string) time.Duration {
@@ -63,11 +82,7 @@ func withFlags(pattern *value.Dict) string {
 
 func (d *Devices) options(s *task.Step) (cli.Options, error) {
 	host := s.Access
-	var system string
-	if v := host.Var("ansible_network_os"); v != nil {
-		system = value.Str(v)
-	}
-	platform, err := cli.FindPlatform(system)
+	platform, err := cli.FindPlatform(platformOf(host))
 	options := cli.Options{
 		Platform: platform,
 		Timeout:  d.timeout(host, "ansible_command_timeout", "PERSISTENT_COMMAND_TIMEOUT"),

@@ -5,13 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/wire"
 	"fixpoint/internal/network/conftree"
 	cli "fixpoint/internal/network/device"
-	"fixpoint/internal/remote"
+	"fixpoint/internal/network/ios"
 	"fixpoint/internal/run/task"
 )
 
@@ -19,81 +21,101 @@ import (
 type use struct {
 	devices  *Devices
 	step     *task.Step
-	line     *line // locked, once the action has asked for the shell
-	observed bool  // change.Before has been read
+	line     *line // locked, once the action has asked for the device
+	hasShell bool
 	change   change.DeviceChange
+}
+
+// Reached implements action.Device.
+func (u *use) Reached() bool { return u.devices.Serves(u.step.Access.Connection()) }
+
+// Platform implements action.Device.
+func (u *use) Platform() (*cli.Platform, error) {
+	if name := u.step.Access.Connection(); shortName(name) != networkCLI {
+		return nil, fmt.Errorf("the built-in %s needs ansible_connection: ansible.netcommon.network_cli, and the connection is %s", u.step.Module.Name, name)
+	}
+	options, err := u.devices.options(u.step)
+	return options.Platform, cmp.Or(err, options.Check())
+}
+
+// lock takes the device's line, if the use does not have it yet.
+func (u *use) lock() *line {
+	if u.line == nil {
+		u.line = u.devices.Lines.to(u.devices.address(u.step.Access))
+		u.line.Lock()
+		u.line.dropIfBroken()
+	}
+	return u.line
 }
 
 // Shell implements action.Device.
 func (u *use) Shell(ctx context.Context) (*cli.Shell, error) {
-	host := u.step.Access
-	if name := host.Connection(); !u.devices.Serves(name) {
-		return nil, fmt.Errorf("%s needs ansible_connection: ansible.netcommon.network_cli, and the connection is %s", u.step.Module.Name, name)
+	if u.hasShell && u.line.shell != nil {
+		u.line.recall()
+		return u.line.shell, nil
 	}
-	target := u.devices.target(host)
-	options, err := u.devices.options(u.step)
-	become, enable := host.BecomeSettings()
-	if err := cmp.Or(host.Err(), err); err != nil {
+	shell, err := u.prepareShell(ctx)
+	if err != nil {
 		return nil, err
 	}
 	u.step.OnDevice = true
-	u.line = u.devices.Lines.to(target)
-	u.line.Lock()
-	if err := u.line.connect(ctx, host.Pool(target), target, options); err != nil {
-		return nil, errors.New(err.Error()) // as in Ansible, a device that cannot be reached fails the task
-	}
-	shell := u.line.shell
-	if u.step.Module.FQCN != "ansible.netcommon.cli_command" { // which may configure across tasks
-		if err := shell.LeaveConfiguration(ctx); err != nil {
-			return shell, err
-		}
-	}
-	if err := u.line.raise(ctx, enable, become.Password); err != nil {
-		return shell, err
-	}
-	if u.devices.Snapshots {
+	if u.devices.Snapshots && !u.hasShell {
 		u.change.Before = u.snapshot(ctx)
-		u.observed = true
 	}
+	u.hasShell = true
 	return shell, nil
 }
 
-func (l *line) connect(ctx context.Context, pool *remote.Pool, target remote.Target, options cli.Options) (err error) {
-	if l.shell != nil && l.shell.Alive() {
-		l.shell.Timeout = options.Timeout
-		l.shell.Trace = options.Trace
-		return nil
+func (u *use) prepareShell(ctx context.Context) (*cli.Shell, error) {
+	host := u.step.Access
+	options, err := u.devices.options(u.step)
+	become, enable := host.BecomeSettings()
+	l := u.lock()
+	if err := cmp.Or(host.Err(), err); err != nil {
+		return nil, err
 	}
-	if l.shell != nil {
-		l.shell.Close()
+	if err := l.connect(ctx, host.Pool(l.sshTarget()), options); err != nil {
+		l.hangUp()
+		return nil, errors.New(err.Error()) // as in Ansible, a device that cannot be reached fails the task
 	}
-	l.raised = false
-	l.shell, err = cli.Dial(ctx, pool.Dialer(), target.SSH(), options)
-	return err
+	if u.step.Module.FQCN != "ansible.netcommon.cli_command" { // which may configure across tasks
+		if err := l.shell.LeaveConfiguration(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return l.shell, l.raise(ctx, enable, become.Password)
 }
 
-// raise enters or leaves the device's privileged mode.
-func (l *line) raise(ctx context.Context, enable bool, password string) (err error) {
-	switch {
-	case enable == l.raised:
-		return nil
-	case enable:
-		err = l.shell.Enable(ctx, password)
-	default:
-		err = l.shell.Disable(ctx)
+// LogInAnew implements action.Device.
+func (u *use) LogInAnew(ctx context.Context) error {
+	u.lock().hangUp()
+	if _, err := u.Platform(); err == nil {
+		_, err := u.prepareShell(ctx)
+		return err
 	}
-	l.raised = enable && err == nil
-	return err
+	return u.logInThroughPlugins(ctx)
 }
 
-// snapshot reads the whole configuration.
-func (u *use) snapshot(ctx context.Context) string {
+func (u *use) observation() *event.Observation {
 	if u.step.Observation == nil {
 		u.step.Observation = &event.Observation{}
 	}
+	return u.step.Observation
+}
+
+const unreadable = "the device's configuration could not be read"
+
+// snapshot reads the whole configuration.
+func (u *use) snapshot(ctx context.Context) string {
+	seen := u.observation()
+	if u.line.shell == nil {
+		seen.Missed = unreadable
+		return ""
+	}
+	u.line.recall()
 	text, err := u.line.shell.Read(ctx, u.line.shell.Platform.ShowConfig)
 	if err != nil {
-		u.step.Observation.Missed = "the device's configuration could not be read"
+		seen.Missed = unreadable
 	}
 	return conftree.Parse(text).String()
 }
@@ -109,6 +131,25 @@ func (u *use) Record(commands []string, spellings []conftree.Spelling) {
 	}
 }
 
+// Plan implements action.Device.
+func (u *use) Plan(commands []string) { u.plan(ios.Batch{Task: u.step.Task, Commands: commands}) }
+
+func (u *use) plan(batch ios.Batch) {
+	if u.step.Mode == wire.Plan && !u.step.AlwaysCheck {
+		u.devices.planned.Store(u.lock(), append(slices.Clip(u.Planned()), batch))
+	}
+}
+
+// Planned implements action.Device.
+func (u *use) Planned() []ios.Batch {
+	if u.step.Mode != wire.Plan {
+		return nil
+	}
+	known, _ := u.devices.planned.Load(u.lock())
+	batches, _ := known.([]ios.Batch)
+	return batches
+}
+
 // AllowsRemovals implements action.Device.
 func (u *use) AllowsRemovals() bool {
 	const name = "fixpoint_allow_network_removals"
@@ -118,13 +159,13 @@ func (u *use) AllowsRemovals() bool {
 // Release implements task.DeviceUse.
 func (u *use) Release(ctx context.Context) {
 	c := &u.change
-	if u.observed {
+	if u.hasShell && u.devices.Snapshots {
 		c.After = u.snapshot(ctx)
 	}
 	if u.line != nil {
 		u.line.Unlock()
 	}
-	differs := c.Before != c.After && u.step.Observation.Missed == ""
+	differs := c.Before != c.After && u.observation().Missed == ""
 	if !differs && len(c.Commands) == 0 {
 		return
 	}

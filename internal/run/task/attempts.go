@@ -127,9 +127,12 @@ func (it *item) start(ctx context.Context, behindOthers bool) error {
 
 // act runs a module's half on the controller. One that has none is a plain request.
 func (it *item) act(ctx context.Context, module *resolve.Module, args *value.Dict) (action.Outcome, error) {
-	devices := it.runner.Devices
 	if module.Action == nil {
 		return action.Outcome{Request: &wire.Request{Module: module.Name, Args: args}}, nil
+	}
+	if module.Kind == resolve.Python && it.step.Socket == "" && it.hasPersistentConnection() {
+		result, err := it.throughConnection(ctx, module, args)
+		return action.Outcome{Result: result}, err
 	}
 	if module.Plugin != "" {
 		return it.runPlugin(ctx, module, args)
@@ -137,17 +140,22 @@ func (it *item) act(ctx context.Context, module *resolve.Module, args *value.Dic
 	if module.Action.Local && it.step.Async {
 		return action.Outcome{}, fmt.Errorf("async is not supported for %s", module.Name)
 	}
-	run := module.Action.Run
-	if module.Is("gather_facts") && it.settings().isDevice() {
-		run = devices.GatherFacts
-	}
-	device := devices.Use(&it.step)
-	defer device.Release(ctx)
 	services := (*actionServices)(it)
-	return run(ctx, &action.Call{
+	call := &action.Call{
 		Name: module.Name, Args: args.Copy(), Mode: it.step.Mode, Diff: it.diff, HostVar: it.settings().Var,
-		Host: services, Project: services, Connection: services, Controller: services, Device: device,
-	})
+		Host: services, Project: services, Connection: services, Controller: services,
+	}
+	if it.step.Socket != "" {
+		call.HostVar = it.varBesideDevice
+	}
+	if module.Action.UsesDevice {
+		defer it.useDevice()(ctx)
+		call.Device = it.device
+		call.Original = func(ctx context.Context, args *value.Dict) (*value.Dict, error) {
+			return it.original(ctx, module, args)
+		}
+	}
+	return module.Action.Run(ctx, call)
 }
 
 // await takes the reply to the request that start sent, if it sent one.

@@ -56,7 +56,8 @@ type item struct {
 
 	way         *remote.Session // nil until it is routed
 	outstanding *outstanding
-	unseen      bool // its calls only keep an action plugin's temporary folder, which is no concern of layers
+	device      DeviceUse // while an action has it
+	unseen      bool      // its calls only keep an action plugin's temporary folder, which is no concern of layers
 
 	ending ending
 }

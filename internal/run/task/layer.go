@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"fixpoint/internal/action"
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
@@ -199,27 +198,6 @@ func (s *Step) AsRoot(target remote.Target, open func(remote.Become) error) erro
 	become, _ := s.Access.BecomeSettings()
 	become.User = "root"
 	return open(become)
-}
-
-// Devices reaches the hosts that have a command line in place of a shell and an agent.
-type Devices interface {
-	// Serves reports whether a connection of this name is to a device.
-	Serves(connection string) bool
-	// Use returns the step's device for one run of its action. It connects only if asked to.
-	Use(s *Step) DeviceUse
-	// GatherFacts stands in for gather_facts.
-	GatherFacts(ctx context.Context, call *action.Call) (action.Outcome, error)
-	// Mask hides a device's passwords and keys in the report of a step that was OnDevice.
-	Mask(e *event.Result)
-	// HangUp closes the connection to the step's device.
-	HangUp(s *Step)
-}
-
-// A DeviceUse is a device as one action has it.
-type DeviceUse interface {
-	action.Device
-	// Release gives the device back, and adds what was done to the step's Changes.
-	Release(ctx context.Context)
 }
 
 // Routed reports whether the step has its Target.

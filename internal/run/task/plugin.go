@@ -30,12 +30,16 @@ func (it *item) runPlugin(ctx context.Context, module *resolve.Module, args *val
 		target.Connection = settings.connection()
 	}
 	described := it.describe()
+	if module.FQCN != it.step.Module.FQCN { // as when gather_facts runs it
+		described.Set("module", module.FQCN)
+		described.Dict("keywords").Set("action", module.FQCN)
+	}
 	if err := it.obstacle(); err != nil {
 		return action.Outcome{}, err
 	}
 	it.runner.project.Secrets.Fetched().Add(target.Password, become.Password)
 	result, err := it.runner.project.Plugins.Act(ctx, plugins.Action{
-		Plugin: module.Plugin, Task: described, Args: args, Variables: it.templates.Variables(), BaseDir: it.site.BaseDir,
+		Plugin: module.Plugin, Module: module.FQCN, Task: described, Args: args, Variables: it.templates.Variables(), BaseDir: it.site.BaseDir,
 		Target: target, Become: become, Socket: it.step.Socket, Host: (*pluginHost)(it), Watched: it.runner.Record,
 	})
 	if err != nil {

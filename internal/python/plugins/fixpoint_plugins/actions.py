@@ -7,7 +7,7 @@ import os
 import threading
 from typing import Any, Iterator, Optional, Tuple
 
-from . import errors, playbook, reach, values, world
+from . import devices, errors, playbook, reach, values, world
 from .channel import Call, Message
 from .values import Encoder, ask
 from .world import current, member, module
@@ -46,7 +46,6 @@ class Connection(ConnectionBase):  # type: ignore[valid-type, misc]
         self.call, self.login = call, message["login"]
         self._load_name = self.ansible_name = context.connection
         self.transport = context.connection
-        self._socket_path = message["socket"] or None
         self.become = Become(self.login) if self.login["become"] else None
         self.upkeep = threading.local()
         self._options = {**{name: item or None for name, item in self.login.items()}, "host": context.remote_addr, "pipelining": False}
@@ -172,7 +171,10 @@ def adapt_ansible() -> None:
 def preload(name: str) -> None:
     """Do before the fork what each task would otherwise do after it."""
     adapt_ansible()
-    world.load("action", name, class_only=True)
+    action, _, network_module = name.partition(" ")
+    world.load("action", action, class_only=True)
+    if network_module:
+        module(world.loader("module").find_plugin_with_context(network_module).plugin_resolved_name)
 
 
 def make_context(task: Any, login: Message) -> Any:
@@ -191,7 +193,7 @@ def make_action(call: Call, message: Message) -> Any:
     task._parent._play._uuid = playbook.playing.uuid
     context = make_context(task, message["login"])
     templar = member("ansible.template.Templar")(loader=loader, variables=variables)
-    connection = Connection(context, call, message)
+    connection = devices.for_action(context, message["socket"]) if message["socket"] else Connection(context, call, message)
     names = module("ansible.constants").config.get_plugin_vars("shell", connection._shell._load_name)
     connection._shell.set_options(var_options={name: templar.template(variables[name]) for name in names if name in variables})
     shared = module("ansible.plugins.loader")

@@ -51,13 +51,18 @@ def audit(event: str, args: Tuple[Any, ...]) -> None:
         temporary.append(os.path.abspath(os.fsdecode(args[0])))
     elif event in PROGRAMS:
         tell("start a program")
-    elif event in CONNECTIONS:
+    elif event in CONNECTIONS and not is_device(args[1]):
         tell("open a connection")
     elif event == "open" and args[2] & WRITING and not os.path.isdir(args[0]):
         note_write(args[0])
     elif event in CHANGES and not is_relative_to_folder(event, args):
         for position in CHANGES[event]:
             note_write(args[position])
+
+
+def is_device(address: Any) -> bool:
+    """The controller sees for itself what passes through a persistent connection's socket."""
+    return isinstance(address, str) and os.path.dirname(address) == temporary[0]
 
 
 def is_relative_to_folder(event: str, args: Tuple[Any, ...]) -> bool:

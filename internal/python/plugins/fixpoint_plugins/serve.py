@@ -1,6 +1,7 @@
 """The main loop of each kind of process."""
 
 import contextlib
+import gc
 import importlib
 import os
 import queue
@@ -101,6 +102,7 @@ def fork(call: Call, request: Message) -> None:
     descriptor = call.channel.files.pop(0)
     with contextlib.suppress(Exception):  # the child meets it again, and reports it
         importlib.import_module(f"fixpoint_plugins.{request['kind']}s").preload(request["name"])
+    gc.freeze()  # or each child's collector would touch, and so copy, all of our pages
     with world.loading:
         child = os.fork()
     if child == 0:
