@@ -3,6 +3,7 @@ package deploy_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/cgi"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -228,4 +229,31 @@ func TestFromAnyFolder(t *testing.T) {
 	s.run("status shop-test-1", 0, "succeeded")
 	inner.run("reconcile shop test", 0)
 	outside.run("deploy top/"+s.descriptor("shop", "prod", "1", "deploy: {targets: [host: a]}"), 1, "the freeze sale")
+}
+
+func TestGitOverHTTPWithASubmodule(t *testing.T) {
+	t.Parallel()
+	s := newSite(t).with("GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com", "TOKEN=t0ken-for-git")
+	s.write("team/role/tasks/main.yml", "- shell: echo from the submodule >> $SITE/log")
+	s.project("team/shop", "    - import_role: {name: web}")
+	for _, line := range []string{"init -q team/role", "-C team/role add .", "-C team/role commit -qm role", "init -q team/shop",
+		"-C team/shop -c protocol.file.allow=always submodule add -q ../role roles/web", "-C team/shop add .", "-C team/shop commit -qm shop"} {
+		s.tool("git", line)
+	}
+	backend := &cgi.Handler{Path: s.tool("git", "--exec-path") + "/git-http-backend", Env: []string{"GIT_PROJECT_ROOT=" + s.dir, "GIT_HTTP_EXPORT_ALL=1"}}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); user != "ci" || password != "t0ken-for-git" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		backend.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	s.write("d.yml", "{apiVersion: manent/v1, application: shop, environment: prod, deploy: {targets: [host: a]}, "+
+		"artifact: {type: ansible, name: site, source: 'git+"+server.URL+"/team/shop'}}")
+	s.run("deploy d.yml", 1, "git fetch")
+	s.settings("artifacts: {sources: [{prefix: '" + server.URL + "/team', auth: {type: basic, username: ci, secret_ref: 'env:TOKEN'}}]}")
+	s.run("deploy d.yml", 0)
+	s.same("runs", s.read("log"), "from the submodule")
+	s.hasNowhere("t0ken")
 }

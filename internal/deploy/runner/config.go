@@ -128,7 +128,7 @@ func pathsIn(cfg *config.Config, setting *config.Setting) (paths []string) {
 	case setting.Type == "pathspec" || setting.Type == "pathlist":
 		return cfg.List(name)
 	case setting.Type == "path",
-		name == "CACHE_PLUGIN_CONNECTION" && strings.HasSuffix(cfg.FactCache.Plugin, "jsonfile"),
+		name == "CACHE_PLUGIN_CONNECTION" && !strings.HasSuffix(cfg.FactCache.Plugin, "memory") && !strings.Contains(text, ":"), // or it is a server
 		name == "SSH_AGENT" && text != "none" && text != "auto",
 		strings.HasPrefix(name, "ssh.") && strings.HasSuffix(name, "_executable") && strings.Contains(text, "/"):
 		paths = []string{text}
