@@ -135,6 +135,9 @@ func (c *deployCall) showReview(review *store.Review) {
 	if review.Plan != nil && !c.json {
 		review.Plan.Print(c.screen)
 	}
+	if review.Binding {
+		c.say(report.Plain, "The deploy is held to this plan.")
+	}
 	if review.PlanError != "" {
 		c.say(report.Warn, "[WARNING]: The plan is not complete: "+review.PlanError)
 	}

@@ -132,6 +132,24 @@ func (c *Collector) Plan() *Plan {
 	return plan
 }
 
+// Join returns the plans of several runs as one. A host that is in more than one has their tasks in order.
+func Join(plans []*Plan) *Plan {
+	joined, byName := &Plan{Version: FormatVersion, Hosts: []*Host{}}, map[string]*Host{}
+	for _, plan := range plans {
+		for _, host := range plan.Hosts {
+			if byName[host.Name] == nil {
+				byName[host.Name] = &Host{Name: host.Name, Resources: []Resource{}}
+				joined.Hosts = append(joined.Hosts, byName[host.Name])
+			}
+			whole := byName[host.Name]
+			whole.Resources = append(whole.Resources, host.Resources...)
+			whole.Tasks = append(whole.Tasks, host.Tasks...)
+			joined.Totals.count(host)
+		}
+	}
+	return joined
+}
+
 func (t *Totals) count(host *Host) {
 	for _, resource := range host.Resources {
 		switch resource.Action {

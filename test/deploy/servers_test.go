@@ -33,11 +33,15 @@ type postgres struct {
 
 const nobody = 65534 // PostgreSQL refuses to run as root
 
-func startPostgres(t *testing.T) *postgres {
-	bin := "/usr/lib/postgresql/VERSION/bin"
+func postgresBin() string {
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin"); len(found) > 0 {
-		bin = found[len(found)-1]
+		return found[len(found)-1]
 	}
+	return "/usr/lib/postgresql/VERSION/bin"
+}
+
+func startPostgres(t *testing.T) *postgres {
+	bin := postgresBin()
 	lab.Need(t, filepath.Join(bin, "initdb"))
 	dir, err := os.MkdirTemp("", "fixpoint-postgres-") // t.TempDir is inside a folder that only we may enter
 	if err == nil && os.Geteuid() == 0 {
@@ -261,4 +265,9 @@ func TestBehindPgBouncer(t *testing.T) {
 			s.run("status --live", 0, "c, e1, e2, u1, u2")
 		})
 	}
+}
+
+func TestStoredDeploysOpen(t *testing.T) {
+	lab.Need(t, filepath.Join(postgresBin(), "initdb"))
+	lab.Tool(t, "checks", filepath.Join(lab.Root(), "testdata/cases/stored-deploys"))
 }

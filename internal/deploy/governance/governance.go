@@ -40,7 +40,11 @@ type Rule struct {
 	Scope
 	Requires  []string  `json:"requires,omitempty"` // environments that must have had the same artifact
 	Approvals Approvals `json:"approvals"`
+	Plan      string    `json:"plan,omitempty"`
 }
+
+// HoldsToPlan reports whether a deploy may do only what its approvers were shown.
+func (r *Rule) HoldsToPlan() bool { return r != nil && r.Plan == "required" }
 
 // Approvals say who must agree.
 type Approvals struct {
@@ -186,6 +190,11 @@ func (p Policy) Check(doc *strict.Doc, path string) {
 	for i, rule := range p.Rules {
 		rule.check(doc, fmt.Sprintf("%s.rules[%d]", path, i))
 		at := fmt.Sprintf("%s.rules[%d].approvals", path, i)
+		if rule.Plan != "" && !rule.HoldsToPlan() {
+			doc.Refuse(strict.Parent(at)+".plan", "plan must be required, or left out")
+		} else if rule.HoldsToPlan() && !rule.NeedsApprovalFirst(true) {
+			doc.Refuse(strict.Parent(at)+".plan", "plan: required holds a deploy to the plan that was approved, so it needs an approval before the start")
+		}
 		if rule.Approvals.Required < 0 {
 			doc.Refuse(at+".required", "required must be 0 or more")
 		}

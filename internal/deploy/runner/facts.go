@@ -22,20 +22,20 @@ type factBook struct {
 	byHost map[string]*value.Dict
 }
 
-func (r *Runner) factsFor(owner string) *factBook {
+func (r *Runner) factsFor(scope string) *factBook {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.facts[owner] == nil {
-		r.facts[owner] = &factBook{byHost: map[string]*value.Dict{}}
+	if r.facts[scope] == nil {
+		r.facts[scope] = &factBook{byHost: map[string]*value.Dict{}}
 	}
-	return r.facts[owner]
+	return r.facts[scope]
 }
 
 // factsOfOthers returns what gathers a host's facts when a template reads them. It asks the first
 // host alone. A template that reads a second is likely to loop over a group, so then it asks all
 // that share a group with that one.
 func (s *session) factsOfOthers(ctx context.Context, current *run.Run, others []string) func(string) (*value.Dict, error) {
-	book, isOther, failures, asked := s.factsFor(s.Owner), setOf(others), map[string]string{}, false
+	book, isOther, failures, asked := s.factsFor(s.scope()), setOf(others), map[string]string{}, false
 	return func(host string) (*value.Dict, error) {
 		if !isOther[host] {
 			return nil, nil

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"fixpoint/internal/deploy/filelock"
@@ -54,7 +55,10 @@ func (r *Runner) installationFor(owner, sum string) (*installation, error) {
 func (r *Runner) Prune(needed func(owner string) bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	maps.DeleteFunc(r.facts, func(owner string, _ *factBook) bool { return !needed(owner) })
+	maps.DeleteFunc(r.facts, func(scope string, _ *factBook) bool {
+		owner, _, _ := strings.Cut(scope, "/")
+		return !needed(owner)
+	})
 	for key, installed := range r.installed {
 		if !needed(installed.owner) {
 			filelock.RemoveAll(installed.dir)

@@ -31,7 +31,7 @@ type Runner struct {
 
 	mu        sync.Mutex
 	installed map[string]*installation
-	facts     map[string]*factBook // by owner
+	facts     map[string]*factBook // by scope
 }
 
 // New makes the folder that runs work in, and removes those of processes that were killed.
@@ -49,6 +49,7 @@ func (r *Runner) Close() { r.scratch.Release() }
 // A Request is one run.
 type Request struct {
 	Owner   string // the deployment or release that it is for
+	Scope   string // the owner's runs in one scope share facts, and what they read from Vault
 	Job     *spec.Job
 	Targets []spec.Target // the job's other targets are in the inventory, and take no part
 	Memory  Memory
@@ -57,7 +58,8 @@ type Request struct {
 	// Undo runs the job's rollback_playbook, and sets the marker to Previous or removes it.
 	Undo     bool
 	Previous *spec.Job
-	Verify   bool // the playbook must prove idempotent
+	Verify   bool        // the playbook must prove idempotent
+	Held     *plan.Saved // if set, the playbook may do only this
 }
 
 // A Result is how a run ended. It holds no secret, and is stored as JSON.
@@ -106,6 +108,12 @@ func (r *Runner) Run(ctx context.Context, request Request) Result {
 		}
 		if err := converge(ctx, name); err != nil || request.Job.DryRun {
 			return err
+		}
+		if s.spec.Hold != nil { // the markers are in no plan
+			s.spec.Hold = nil
+			if err := s.openRun(ctx, nil); err != nil {
+				return err
+			}
 		}
 		return s.writeMarkers(ctx)
 	})

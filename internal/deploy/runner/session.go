@@ -25,6 +25,7 @@ import (
 	"fixpoint/internal/plan"
 	"fixpoint/internal/project"
 	"fixpoint/internal/run"
+	"fixpoint/internal/run/hold"
 	"fixpoint/internal/run/watch"
 )
 
@@ -43,13 +44,19 @@ type session struct {
 	watcher watcher
 	planner plan.Collector
 
-	keyring   vault.Keyring
-	hostsFrom string // see findInventory
-	passwords *passwordFiles
-	series    run.Series
+	keyring    vault.Keyring
+	hostsFrom  string // see findInventory
+	passwords  *passwordFiles
+	series     run.Series
+	innerRoots []string       // of the sessions that have planned for this one
+	record     *hold.Recorder // for a saved plan
+	also       event.Sink     // which is then told of the events
 
 	failure atomic.Pointer[error] // see fail
 }
+
+// scope starts with the owner.
+func (s *session) scope() string { return strings.TrimSuffix(s.Owner+"/"+s.Scope, "/") }
 
 func (s *session) unpacked() string { return filepath.Join(s.dir, "project") }
 
@@ -77,7 +84,7 @@ func (s *session) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	s.secrets, err = resolveSecrets(ctx, s.settings.Secrets(s.Owner), s.Job)
+	s.secrets, err = resolveSecrets(ctx, s.settings.Secrets(s.scope()), s.Job)
 	if err != nil {
 		return err
 	}
@@ -99,6 +106,13 @@ func (s *session) open(ctx context.Context) (err error) {
 		if err := s.openMemory(ctx); err != nil {
 			return err
 		}
+	}
+	if s.Held != nil {
+		s.spec.Hold = s.Held.Guard(nil, false) // the Memory has what an earlier try has set off
+	}
+	s.spec.Record = s.record
+	if s.also != nil {
+		return s.openRun(ctx, nil, s.also)
 	}
 	if s.Job.Plan {
 		return s.openRun(ctx, nil, &s.planner)
@@ -242,6 +256,8 @@ func (s *session) play(ctx context.Context, name string) error {
 	switch {
 	case status == run.StatusOK && len(failed) == 0:
 		return nil
+	case s.spec.Hold != nil && len(s.spec.Hold.Stopped()) > 0:
+		return fmt.Errorf("%s stopped at a change outside the approved plan", strings.Join(s.spec.Hold.Stopped(), ", "))
 	case s.watcher.mistaken:
 		return fmt.Errorf("the project has a mistake, which failed %s", strings.Join(failed, ", "))
 	}

@@ -95,6 +95,9 @@ func (s *session) mask(text string) string {
 	if s.root != "" {
 		text = strings.ReplaceAll(text, s.root+"/", "")
 	}
+	for _, root := range s.innerRoots {
+		text = strings.ReplaceAll(text, root+"/", "")
+	}
 	return s.hidden.Values().Mask(text)
 }
 

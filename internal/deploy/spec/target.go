@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -51,6 +52,8 @@ var (
 // Check returns what is wrong with a target. Its names reach command lines and addresses.
 func (t Target) Check() error {
 	switch {
+	case t.Host == "":
+		return errors.New("a target needs a host")
 	case strings.Contains(t.Host, ":"):
 		return fmt.Errorf("the host %q has a colon: give the port as port", t.Host)
 	case !hostPattern().MatchString(t.Host):

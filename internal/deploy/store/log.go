@@ -33,6 +33,7 @@ type Review struct {
 	Targets   []string          `json:"targets"`        // that are still to get it
 	Params    map[string]string `json:"params,omitempty"`
 	Plan      *plan.Plan        `json:"plan,omitempty"`
+	Binding   bool              `json:"binding,omitempty"`    // the deploy is held to the plan
 	PlanError string            `json:"plan_error,omitempty"` // why the plan is missing or incomplete
 }
 

@@ -64,6 +64,9 @@ func (f *flow) admit(work *store.Work) (*governance.Rule, halt) {
 		if !h.stops() {
 			h = f.awaitTurn(job)
 		}
+		if !h.stops() && rule.HoldsToPlan() {
+			h = f.recheck("")
+		}
 		if h.stops() {
 			return nil, h
 		}

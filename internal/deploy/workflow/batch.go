@@ -52,6 +52,13 @@ func (f *flow) batch(b store.Batch, request runner.Request) halt {
 			}
 		}
 		defer f.running.Delete(key)
+		if !b.Undo {
+			var err error
+			request.Held, err = f.store.Plan(ctx, b.Deployment, b.Name)
+			if err != nil {
+				return halt{}, err
+			}
+		}
 		for {
 			claimed, h, err := f.claim(ctx, b, request)
 			switch {

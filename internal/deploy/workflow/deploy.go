@@ -41,6 +41,9 @@ func (f *flow) deploy(work *store.Work) {
 		h = f.stage(work, from)
 		if !h.stops() && stage.Approval && !job.DryRun {
 			h = f.awaitApproval(stage.Wave, rule)
+			if !h.stops() && rule.HoldsToPlan() {
+				h = f.recheck(stage.Wave)
+			}
 			if h.stops() {
 				from = slices.IndexFunc(stages, func(other rollout.Stage) bool { return other.Wave == stage.Wave })
 			}

@@ -11,9 +11,9 @@ import (
 
 	"fixpoint/internal/deploy/governance"
 	"fixpoint/internal/deploy/rollout"
-	"fixpoint/internal/deploy/runner"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
+	"fixpoint/internal/plan"
 )
 
 // awaitApproval pauses after a wave or, without one, before the start.
@@ -55,11 +55,20 @@ func (f *flow) openGate(ctx context.Context, wave string, rule *governance.Rule)
 		return h, err
 	}
 	guarded, stop := f.guard(ctx)
-	review, err := f.review(guarded, work, wave)
+	batches := rollout.Batches(stagesAfter(work.Stages, wave)...)
+	review, err := f.review(guarded, work.Job, batches)
+	var plans []*plan.Saved
+	var unplanned error
+	if err == nil {
+		plans, unplanned = f.addPlan(guarded, review, work.Job, batches, wave, rule)
+	}
 	interrupted := context.Cause(guarded)
 	stop()
 	if interrupted != nil || err != nil {
 		return f.whyInterrupted(ctx, cmp.Or(interrupted, err))
+	}
+	if unplanned != nil {
+		return failure("%v", unplanned), nil
 	}
 	text, err := json.Marshal(review)
 	if err != nil {
@@ -72,6 +81,11 @@ func (f *flow) openGate(ctx context.Context, wave string, rule *governance.Rule)
 			return nil
 		}
 		d.Gates = append(d.Gates, gate)
+		for i, saved := range plans {
+			if err := t.SavePlan(ctx, f.id, batches[i].Name, saved); err != nil {
+				return err
+			}
+		}
 		return t.Log(ctx, "", store.Event{Deployment: f.id, Kind: "review", Text: "to be approved, as review " + gate.Review, Review: review})
 	})
 }
@@ -95,25 +109,32 @@ func stagesAfter(stages []rollout.Stage, wave string) []rollout.Stage {
 	return stages
 }
 
-func (f *flow) review(ctx context.Context, work *store.Work, wave string) (*store.Review, error) {
-	job := *work.Job
-	targets := rollout.Targets(rollout.Batches(stagesAfter(work.Stages, wave)...))
-	review := &store.Review{Artifact: job.Artifact, Targets: spec.Hosts(targets), Params: job.Params}
+func (f *flow) review(ctx context.Context, job *spec.Job, batches []rollout.Batch) (*store.Review, error) {
+	review := &store.Review{Artifact: job.Artifact, Targets: spec.Hosts(rollout.Targets(batches)), Params: job.Params}
 	live, err := f.store.Current(ctx, job.Application, job.Environment, job.Artifact.Name)
-	if err != nil {
-		return nil, err
-	} else if live != nil {
+	if live != nil {
 		review.Live = &store.LiveVersion{Deployment: live.ID, Artifact: live.Artifact}
 	}
-	job.DryRun = true
-	job.Plan = true
-	result := f.runner.Run(ctx, runner.Request{Owner: f.id, Job: &job, Targets: targets, Memory: f.store.Memory(&job), Earlier: readOnly{f.store.Earlier(f.id)}})
-	review.Plan = result.Plan
-	review.PlanError = result.Error
-	return review, nil
+	return review, err
 }
 
-// readOnly keeps what a plan has learnt from the real batches.
-type readOnly struct{ runner.Earlier }
-
-func (readOnly) SaveLearnt(context.Context, []runner.Learnt) error { return nil }
+// addPlan gives a review its plan. Only one that the deploy is held to must be whole; it is then returned, batch by batch.
+func (f *flow) addPlan(ctx context.Context, review *store.Review, job *spec.Job, batches []rollout.Batch, wave string, rule *governance.Rule) ([]*plan.Saved, error) {
+	if !rule.HoldsToPlan() {
+		result := f.runner.Run(ctx, f.planRequest(*job, rollout.Targets(batches), "plan "+wave, f.store.Earlier(f.id)))
+		review.Plan = result.Plan
+		review.PlanError = result.Error
+		return nil, nil
+	}
+	plans, err := f.savePlans(ctx, job, batches, wave)
+	if err != nil {
+		return nil, err
+	}
+	var summaries []*plan.Plan
+	for _, saved := range plans {
+		summaries = append(summaries, saved.Summary)
+	}
+	review.Plan = plan.Join(summaries)
+	review.Binding = true
+	return plans, nil
+}

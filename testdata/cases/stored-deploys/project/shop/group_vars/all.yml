@@ -1,0 +1,2 @@
+ansible_connection: local
+out: /tmp/fixpoint-stored-deploys/hosts
