@@ -1,0 +1,5 @@
+apiVersion: manent/v1
+application: shop
+environment: test
+id: bad
+artifact: {type: ansible, name: site, version: 'bad', source: shop}
