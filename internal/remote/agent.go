@@ -115,6 +115,9 @@ func (m *machine) start(become Become, trace tracer) (*agent, error) {
 		m.release(&l.lease)
 		return nil, err
 	}
+	if timed, ok := l.Conn.(interface{ RoundTrip() time.Duration }); ok {
+		m.noteRoundTrip(timed.RoundTrip())
+	}
 	m.notePasswords(started.greeting.Passwords)
 	if m.isOld(l, become, started.greeting) && m.reconnect(l, trace) {
 		started.Close()

@@ -15,11 +15,12 @@ import (
 
 // A machine is the connection to one host, and the agents on it.
 type machine struct {
-	pool    *Pool
-	host    *host
-	target  Target
-	early   bool         // it may be connected to ahead of its tasks
-	working atomic.Int32 // see occupy
+	pool      *Pool
+	host      *host
+	target    Target
+	early     bool         // it may be connected to ahead of its tasks
+	working   atomic.Int32 // see occupy
+	roundTrip atomic.Int64
 
 	mu        sync.Mutex // also guards the leases
 	link      *attempt[*link]

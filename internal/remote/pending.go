@@ -96,6 +96,7 @@ func (p *Pending) settle(reply *wire.Reply) {
 	if reply == nil {
 		return
 	}
+	m.noteRoundTrip(time.Since(p.sent))
 	m.notePasswords(reply.Passwords)
 	acted := reply.Result.Is("changed") || reply.Result.Is("failed") || p.request.Module == "async_status"
 	if acted && p.request.Mode == wire.Live {

@@ -138,6 +138,7 @@ type Pool struct {
 	ctx       context.Context // ends with the pool; connecting is shared, so no caller's may end it
 	cancel    context.CancelCauseFunc
 	lastAgent atomic.Uint64
+	told      sync.WaitGroup
 	warnSlow  func()
 
 	mu       sync.Mutex
@@ -213,6 +214,7 @@ func (p *Pool) Reset(target Target) {
 
 // Close hangs up on every host without waiting. Their agents cancel what still runs, and exit.
 func (p *Pool) Close() error {
+	p.awaitTold()
 	p.cancel(errClosed)
 	p.mu.Lock()
 	defer p.mu.Unlock()

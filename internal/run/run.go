@@ -9,6 +9,7 @@ import (
 
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/secret"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/project"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/run/device"
@@ -84,6 +85,18 @@ func (s Spec) records() bool { return s.Kind == Plan || s.Rehearse || s.Watch !=
 
 // keepsController reports whether the run writes nothing on the controller.
 func (s Spec) keepsController() bool { return s.Kind == Plan || s.Rehearse }
+
+// lookAhead is off where a layer must see each request at its own time.
+func (s Spec) lookAhead() task.LookAhead {
+	always, isFlag := value.Bool(s.Config.Text("FIXPOINT_LOOK_AHEAD"))
+	switch {
+	case s.Rehearse || s.Watch != nil || s.Hold != nil || s.Record != nil || isFlag && !always:
+		return task.Never
+	case always:
+		return task.Always
+	}
+	return task.WhenFar
+}
 
 // layers returns what stands between each task and its machine, in order.
 func (s Spec) layers(series *Series) []task.Layer {
@@ -174,6 +187,7 @@ func Open(ctx context.Context, spec Spec, events event.Sink) (*Run, error) {
 		LiveOutput:  spec.LiveOutput,
 		Record:      spec.records(),
 		Foresees:    spec.Kind == Plan,
+		LookAhead:   spec.lookAhead(),
 		NoBatching:  spec.NoBatching,
 		ConnectLate: spec.Rehearse, // a view is built only for a task that needs it
 	})

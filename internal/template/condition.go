@@ -54,7 +54,7 @@ func (r *Renderer) indirect(text string, pos fault.Pos) value.Value {
 	result := jinja.Need(r.adopt(&value.Template{Text: text, Pos: pos}))
 	expression, isText := jinja.Text(result)
 	if !isText {
-		r.engine.deprecated("Conditionals should not be surrounded by templating delimiters such as {{ }} or {% %}.", "2.23", pos)
+		r.deprecated("Conditionals should not be surrounded by templating delimiters such as {{ }} or {% %}.", "2.23", pos)
 		return result
 	}
 	if strings.TrimSpace(expression) == "" {
@@ -88,5 +88,5 @@ func (r *Renderer) broken(msg, hint string, pos fault.Pos) {
 	if !r.engine.options.AllowBrokenConditionals {
 		jinja.Throw(fault.At(pos, "%s", msg).WithHint(hint + "; or set ALLOW_BROKEN_CONDITIONALS to accept it as it is"))
 	}
-	r.engine.deprecated(msg, "2.23", pos)
+	r.deprecated(msg, "2.23", pos)
 }

@@ -85,15 +85,15 @@ func (e *Engine) setting(name string, fallback value.Value) value.Value {
 	return fallback
 }
 
-func (e *Engine) warn(msg string, pos fault.Pos) {
-	if e.options.Warn != nil {
-		e.options.Warn(msg, pos)
+func (r *Renderer) warn(msg string, pos fault.Pos) {
+	if show := r.engine.options.Warn; show != nil && !r.site.Silent {
+		show(msg, pos)
 	}
 }
 
-func (e *Engine) deprecated(msg, version string, pos fault.Pos) {
-	if e.options.Deprecated != nil {
-		e.options.Deprecated(msg, version, pos)
+func (r *Renderer) deprecated(msg, version string, pos fault.Pos) {
+	if show := r.engine.options.Deprecated; show != nil && !r.site.Silent {
+		show(msg, version, pos)
 	}
 }
 
@@ -115,6 +115,7 @@ type Site struct {
 	// NoCommands, if it is set and says so, does for this site what the option does.
 	NoCommands   func() bool
 	BeforeEffect func() // if not nil, called before the outside world is read or written
+	Silent       bool   // it gives no warnings
 }
 
 // Bind returns a renderer of templates against vars, for use by one goroutine.

@@ -58,7 +58,7 @@ func (r *Renderer) renderFile(path string, o FileOptions) value.Value {
 	jinja.Throw(checkOptions(&options))
 	data := jinja.Must(r.engine.options.ReadFile(path))
 	if !utf8.Valid(data) {
-		r.engine.warn("This template is not UTF-8. Its bytes are kept as they are.", fault.Pos{File: path})
+		r.warn("This template is not UTF-8. Its bytes are kept as they are.", fault.Pos{File: path})
 	}
 	p := jinja.Must(r.engine.parseFile(path, string(data), options, true))
 	view := &fileView{outer: r, path: path, options: o, syntax: p.options}

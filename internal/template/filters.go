@@ -99,7 +99,7 @@ func toBool(c *jinja.Call) value.Value {
 		}
 	}
 	result := value.Equal(c.In, 1)
-	renderer(c).engine.deprecated("The `bool` filter coerced an invalid value of type "+value.TypeName(c.In)+" to "+value.Str(result)+".", "2.23", c.Run.Pos())
+	renderer(c).deprecated("The `bool` filter coerced an invalid value of type "+value.TypeName(c.In)+" to "+value.Str(result)+".", "2.23", c.Run.Pos())
 	return result
 }
 

@@ -116,7 +116,7 @@ func (r *Renderer) renderConstant(text string, pos fault.Pos) value.Value {
 	if !value.Truth(r.engine.setting("ALLOW_EMBEDDED_TEMPLATES", true)) {
 		return text
 	}
-	r.engine.deprecated("Jinja constant strings should not contain embedded templates. This feature will be disabled by default in ansible-core 2.23.", "2.23", pos)
+	r.deprecated("Jinja constant strings should not contain embedded templates. This feature will be disabled by default in ansible-core 2.23.", "2.23", pos)
 	return r.adopt(&value.Template{Text: text, Pos: pos})
 }
 

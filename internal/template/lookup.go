@@ -67,7 +67,7 @@ func callLookup(c *jinja.Call, wantList bool) value.Value {
 			jinja.Throw(err)
 		}
 		if onError == "warn" {
-			r.engine.warn(fmt.Sprintf("An error occurred while running the lookup plugin '%s': %v", name, err), c.Run.Pos())
+			r.warn(fmt.Sprintf("An error occurred while running the lookup plugin '%s': %v", name, err), c.Run.Pos())
 		}
 		result = nil
 		if wantList {

@@ -27,7 +27,7 @@ func configLookup(c *jinja.Call) value.Value {
 		case found:
 			items.Append(v)
 		case onMissing == "warn":
-			r.engine.warn("Skipping, did not find setting '"+name+"'.", c.Run.Pos())
+			r.warn("Skipping, did not find setting '"+name+"'.", c.Run.Pos())
 		case onMissing != "skip":
 			jinja.Fail("no setting is named %s", value.Repr(name))
 		}

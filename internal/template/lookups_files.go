@@ -115,7 +115,7 @@ func fileglobLookup(c *jinja.Call) value.Value {
 			if folder, err := r.findFile("files", dirname(pattern)); err == nil {
 				folders = []string{folder}
 			} else {
-				r.engine.warn("Unable to find '"+dirname(pattern)+"' in expected paths (use -vvvvv to see paths)", c.Run.Pos())
+				r.warn("Unable to find '"+dirname(pattern)+"' in expected paths (use -vvvvv to see paths)", c.Run.Pos())
 			}
 		} else {
 			for _, place := range append(slices.Clone(r.site.SearchPath), r.site.BaseDir) {

@@ -102,7 +102,7 @@ func defineResultTests(ts jinja.Funcs) {
 	for _, stage := range []string{"started", "finished"} {
 		def(stage, func(c *jinja.Call, result *jinja.Dict) bool {
 			if !result.Has(stage) {
-				renderer(c).engine.warn("The '"+stage+"' test expects an async task, but a non-async task was tested", c.Run.Pos())
+				renderer(c).warn("The '"+stage+"' test expects an async task, but a non-async task was tested", c.Run.Pos())
 				return true
 			}
 			return jinja.Truth(result.Field(stage))

@@ -37,6 +37,11 @@ type Request struct {
 	// After holds the request back until the one sent before it in its session has ended, so a
 	// window of loop items can travel together and still run in order.
 	After bool
+	// Early, unless 0, sends the request ahead of its turn, as one of the series with this number. It changes
+	// nothing and is not logged. Its reply counts only if it is Quiet, and the first that is not ends the series.
+	Early uint64
+	// LogOnly writes the Log of a request whose early reply has been used, and runs nothing.
+	LogOnly bool
 	// Downloads lets the module, in a rehearsal's view, fetch files through the agent outside.
 	Downloads bool
 	// NeedsOutput says that the playbook reads the result, so output beyond the limit fails the task.
@@ -160,6 +165,9 @@ type Reply struct {
 	Secrets []string
 	// Files, for a no_log request that is recorded, are the real paths of the files that it names.
 	Files []string
+
+	// Quiet says that a native module has succeeded by only reading its host, just as it would have in any mode.
+	Quiet bool
 
 	// Passwords changes when the host's passwords may have.
 	Passwords uint64

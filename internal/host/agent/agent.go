@@ -8,11 +8,13 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"fixpoint/internal/core/change"
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/agent/view"
 	"fixpoint/internal/host/pyworker"
@@ -33,8 +35,9 @@ type Agent struct {
 
 	keeper      keeper
 	log         syslog
-	inTemporary bool // see enterTemporaryFolder
-	inside      bool // it runs in a rehearsal's view
+	endedSeries atomic.Uint64 // of early requests
+	inTemporary bool          // see enterTemporaryFolder
+	inside      bool          // it runs in a rehearsal's view
 }
 
 // Serve greets, then answers requests until the connection or ctx ends. Foreground work is then
@@ -91,6 +94,11 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 		return refusal
 	}
 	switch {
+	case request.Early != 0:
+		return a.answerEarly(ctx, request)
+	case request.LogOnly:
+		a.log.invoked(request)
+		return &wire.Reply{Result: value.NewDict()}
 	case request.View != nil || request.Entry != nil || request.Observe != nil || request.Wake:
 		return a.keeper.handle(ctx, request)
 	case request.Module == "async_status" && request.Script == nil:
@@ -112,6 +120,18 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 	reply = a.runNative(ctx, request)
 	pyworker.AddDiscovered(reply.Result, python)
 	return reply
+}
+
+// answerEarly runs a request ahead of its turn. Once one is not quiet, what follows it in its series would see the wrong host.
+func (a *Agent) answerEarly(ctx context.Context, request *wire.Request) *wire.Reply {
+	if a.endedSeries.Load() != request.Early {
+		if reply := a.Native(ctx, request); reply.Quiet {
+			pyworker.AddDiscovered(reply.Result, pyworker.Discover(ctx, request.Pythons))
+			return reply
+		}
+	}
+	a.endedSeries.Store(request.Early)
+	return &wire.Reply{Result: value.NewDict()}
 }
 
 // try runs in check mode a module that a saved plan expects to change nothing, and returns a refusal if it would.

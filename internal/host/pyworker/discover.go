@@ -45,3 +45,11 @@ func AddDiscovered(result *value.Dict, path string) {
 		result.Set("ansible_facts", facts)
 	}
 }
+
+// DropDiscovered undoes AddDiscovered.
+func DropDiscovered(result *value.Dict) {
+	facts := result.Dict("ansible_facts")
+	if _, had := facts.Delete(DiscoveredFact); had && facts.Len() == 0 {
+		result.Delete("ansible_facts")
+	}
+}

@@ -67,7 +67,7 @@ func (e *Edits) Close() {
 
 // edits returns nil in a simulation, which writes nothing.
 func (s *System) edits() *Edits {
-	if s.Simulated() {
+	if s.pending != nil {
 		return nil
 	}
 	edits, _ := s.ctx.Value(editsKey{}).(*Edits)

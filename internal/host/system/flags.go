@@ -21,7 +21,7 @@ func (s *System) Flags(path string) string {
 	const getFlags = 0x80086601
 	state, _ := s.Lstat(path)
 	pending := state.Flags != "" || state.IsPending()
-	if s.Simulated() && pending {
+	if pending && s.Simulated() {
 		return state.Flags
 	}
 	bits, _ := inodeNumber(path, state, getFlags)

@@ -60,6 +60,10 @@ func (s *System) inHostsFile(name string) (found []netip.Addr) {
 // Dial connects to an address, trying each of those that LookupHost gives for its name. A timeout of
 // 0 is none.
 func (s *System) Dial(ctx context.Context, network, address string, timeout time.Duration) (net.Conn, error) {
+	s.Disturb()
+	if err := s.ctx.Err(); err != nil {
+		return nil, err
+	}
 	name, port, err := net.SplitHostPort(address)
 	if network == "unix" || name == "" || err != nil {
 		return (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, address)

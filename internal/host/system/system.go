@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"fixpoint/internal/core/change"
@@ -30,6 +31,8 @@ type Options struct {
 	// NeedsOutput makes it an error, and not a warning, that an effect prints more than is kept.
 	NeedsOutput bool
 	Hold        *wire.Hold
+	// Disturbed, if set, is called when the request turns out not to be Quiet.
+	Disturbed func()
 }
 
 // A System is a host as one request sees it. Only its reading methods may be used concurrently.
@@ -41,6 +44,7 @@ type System struct {
 	changes  []change.Change
 	warnings []string
 	held     held
+	disturbs atomic.Bool
 
 	scratch       *os.File
 	scratchParent string
@@ -62,6 +66,7 @@ func (s *System) Context() context.Context { return s.ctx }
 
 // Sleep waits, unless the request is cancelled first.
 func (s *System) Sleep(d time.Duration) error {
+	s.Disturb()
 	select {
 	case <-time.After(d):
 		return nil
@@ -74,8 +79,22 @@ func (s *System) Sleep(d time.Duration) error {
 // reports there, never for deciding whether to change something.
 func (s *System) CheckMode() bool { return s.options.CheckMode }
 
-// Simulated reports whether changes are only recorded.
-func (s *System) Simulated() bool { return s.pending != nil }
+// Simulated reports whether changes are only recorded. Whoever asks may act on the answer, so the request is no longer Quiet.
+func (s *System) Simulated() bool {
+	s.Disturb()
+	return s.pending != nil
+}
+
+// Disturb says that the request does more than read its host. It is for what no change records, such as asking a server.
+func (s *System) Disturb() {
+	s.disturbs.Store(true)
+	if s.options.Disturbed != nil {
+		s.options.Disturbed()
+	}
+}
+
+// Quiet reports whether the request has only read its host so far, in a way that is the same live and simulated.
+func (s *System) Quiet() bool { return len(s.changes) == 0 && !s.disturbs.Load() }
 
 // Changes returns what this request has changed so far.
 func (s *System) Changes() []change.Change { return s.changes }

@@ -43,7 +43,7 @@ var keywords = sync.OnceValue(func() *keyword {
 		phrase, ofInterface := strings.CutPrefix(phrase, "-")
 		at := root
 		for word := range strings.FieldsSeq(phrase) {
-			if strings.Contains(`*@"`, word) {
+			if slices.Contains([]string{"*", "@", `"`}, word) {
 				at.beforeInterface = word == "*"
 				at.beforeName = word == "@"
 				at.beforeText = word == `"`

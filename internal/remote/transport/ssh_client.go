@@ -34,6 +34,7 @@ type SSHClient struct {
 	forwardAgent bool
 	ended        chan struct{}
 	silent       atomic.Bool
+	roundTrip    atomic.Int64
 }
 
 func newSSHClient(client *ssh.Client, conn *watchedConn, l *login) *SSHClient {
@@ -162,9 +163,14 @@ func (c *SSHClient) Start(ctx context.Context, command string, terminal bool) (*
 	}
 }
 
+// RoundTrip is how long the host last took to open a session.
+func (c *SSHClient) RoundTrip() time.Duration { return time.Duration(c.roundTrip.Load()) }
+
 // start uses a bare channel because ssh.Session spends a round trip on each variable and setting.
 func (c *SSHClient) start(command string, terminal bool) (*Process, error) {
+	began := time.Now()
 	channel, requests, err := c.OpenChannel("session", nil)
+	c.roundTrip.Store(int64(time.Since(began)))
 	if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok {
 		return nil, unreachable("the host refused a session: %w", refusal)
 	} else if err != nil {

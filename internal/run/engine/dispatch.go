@@ -43,6 +43,7 @@ type finished struct {
 
 func (r *round) execute(index int, holdEvents bool) finished {
 	done, job := finished{index: index}, r.job(r.hosts[index])
+	job.Upcoming = r.upcoming(r.hosts[index])
 	job.BeforeActing = r.writeAhead(r.hosts[index])
 	if holdEvents {
 		job.Emit = func(e event.Event) { done.held = append(done.held, e) }

@@ -17,9 +17,7 @@ func Tags(ctx context.Context, p *project.Project, play *playbook.Play, roles []
 	var tags []string
 	for setting := scope.Keyword(playbook.Tags); setting != nil; setting = setting.Outer {
 		if text, plain := setting.Value.(string); plain {
-			for tag := range strings.SplitSeq(text, ",") {
-				tags = append(tags, strings.TrimSpace(tag))
-			}
+			tags = append(tags, splitTags(text)...)
 			continue
 		}
 		for written, pos := range setting.Items() {
@@ -34,6 +32,13 @@ func Tags(ctx context.Context, p *project.Project, play *playbook.Play, roles []
 	}
 	slices.Sort(tags)
 	return slices.Compact(tags), nil
+}
+
+func splitTags(text string) (tags []string) {
+	for tag := range strings.SplitSeq(text, ",") {
+		tags = append(tags, strings.TrimSpace(tag))
+	}
+	return tags
 }
 
 // Selects reports whether --tags and --skip-tags let a task with these tags run.

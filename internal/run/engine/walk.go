@@ -10,25 +10,30 @@ import (
 // A walk goes through a play's tree with a set of hosts.
 type walk struct {
 	*batch
-	startAt     string         // tasks are passed over until one has this name
-	rescueDepth int            // how many blocks around the current task would rescue a failure
-	alwaysDepth int            // how many would run an always after it
-	after       *playbook.Task // tasks are passed over, up to and including this one
-	outermost   *playbook.Task // the task of the play's own tree that is running
-	flushing    bool           // handlers are running
-	blockDepth  int            // how many blocks are around the current task
-	outerRescue bool           // the outermost has a rescue
+	startAt     string            // tasks are passed over until one has this name
+	rescueDepth int               // how many blocks around the current task would rescue a failure
+	alwaysDepth int               // how many would run an always after it
+	after       *playbook.Task    // tasks are passed over, up to and including this one
+	outermost   *playbook.Task    // the task of the play's own tree that is running
+	rest        [][]playbook.Step // what follows the current task at each level, outermost first
+	flushing    bool              // handlers are running
+	blockDepth  int               // how many blocks are around the current task
+	outerRescue bool              // the outermost has a rescue
 }
 
 func (w *walk) sections(hosts []*member) {
 	if gatherers := only(hosts, w.needsFacts); len(gatherers) > 0 && w.after == nil && w.selected(w.play.Gather) {
+		done := w.toCome(slices.Concat(w.play.Sections[:]...))
 		w.task(w.play.Gather, w.use.within("gather"), gatherers)
+		done()
 	} else if w.after == w.play.Gather {
 		w.after = nil
 	}
 	for i, section := range w.play.Sections {
 		present := only(hosts, (*member).active)
+		done := w.toCome(slices.Concat(w.play.Sections[i+1:]...))
 		w.steps(section, w.use.within(i), present)
+		done()
 		if i == len(w.play.Sections)-1 {
 			w.recallRest(present)
 		}
@@ -63,7 +68,9 @@ func (w *walk) needsFacts(m *member) bool {
 }
 
 func (w *walk) steps(steps []playbook.Step, place use, hosts []*member) {
+	defer w.toCome(nil)()
 	for i, step := range steps {
+		w.rest[len(w.rest)-1] = steps[i+1:]
 		present := only(hosts, (*member).active)
 		if len(present) == 0 || w.stopped() {
 			return
@@ -113,7 +120,9 @@ func (w *walk) block(block *playbook.Block, place use, hosts []*member) {
 	if rescues > 0 {
 		earlier = takeDoubts(hosts)
 	}
+	done := w.toCome(block.Always)
 	w.steps(block.Body, place, hosts)
+	done()
 	w.rescueDepth -= rescues
 	if rescues > 0 {
 		w.rescue(block, place.within("rescue"), hosts, earlier)

@@ -95,7 +95,7 @@ func (s *actionServices) RenderFile(path string, options template.FileOptions) (
 	return s.templates.RenderFile(path, options)
 }
 
-func (s *actionServices) Warn(message string) { s.runner.project.Warn(message, fault.Pos{}) }
+func (s *actionServices) Warn(message string) { s.warn(message, fault.Pos{}) }
 
 func (s *actionServices) Pos() fault.Pos { return s.job.Task.Pos }
 
@@ -149,6 +149,7 @@ func (s *actionServices) Holds(condition value.Value, literal bool) (bool, error
 }
 
 func (s *actionServices) Ask(ctx context.Context, echo bool, timeout time.Duration) (string, bool, error) {
+	defer s.runner.disturb()
 	if timeout > 0 {
 		return "", s.runner.Terminal != nil, clock.Sleep(ctx, timeout)
 	}

@@ -34,6 +34,7 @@ func (it *item) attempts() {
 			return
 		}
 		it.job.Emit(event.Retry{Task: it.job.Info, Host: it.job.Host.Name, Left: limit - attempt, Data: it.shown(it.Result)})
+		it.runner.disturb()
 		if err := clock.Sleep(it.ctx, delay); err != nil {
 			it.fail(err)
 			return
@@ -87,6 +88,9 @@ func (it *item) attempt() bool {
 	}
 	err := it.start(ctx, false)
 	if err == nil {
+		if it.leads && !it.mayWait() {
+			it.lookAhead()
+		}
 		err = it.await(ctx)
 	}
 	if timedOut := ctx.Err() != nil && it.ctx.Err() == nil; timedOut {
@@ -129,6 +133,9 @@ func (it *item) start(ctx context.Context, behindOthers bool) error {
 func (it *item) act(ctx context.Context, module *resolve.Module, args *value.Dict) (action.Outcome, error) {
 	if module.Action == nil {
 		return action.Outcome{Request: &wire.Request{Module: module.Name, Args: args}}, nil
+	}
+	if module.Kind == resolve.Python || module.Action.UsesDevice {
+		defer it.runner.disturb()
 	}
 	if module.Kind == resolve.Python && it.step.Socket == "" && it.hasPersistentConnection() {
 		result, err := it.throughConnection(ctx, module, args)

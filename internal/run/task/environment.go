@@ -30,7 +30,7 @@ func (k *Keywords) environment() map[string]string {
 		case nil, value.Omit:
 		default:
 			if !k.isUnknown(v) {
-				k.runner.project.Warn("could not parse environment value, skipping: "+value.Repr(v), pos)
+				k.warn("could not parse environment value, skipping: "+value.Repr(v), pos)
 			}
 		}
 	}

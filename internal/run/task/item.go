@@ -52,6 +52,7 @@ type item struct {
 
 	diff   bool
 	env    map[string]string
+	leads  bool // it is its task's last, so the next tasks may go behind its request
 	inTurn bool // no other item of its loop is under way, so it may change scope.Earlier in place
 
 	way         *remote.Session // nil until it is routed
@@ -97,6 +98,9 @@ func (r *Runner) itemIn(ctx context.Context, job *Job, scope vars.Scope) *item {
 	}
 	if r.Foresees {
 		it.watchCheckMode()
+	}
+	if r.LookAhead != Never {
+		it.site.BeforeEffect = r.disturb
 	}
 	it.bind()
 	return it
@@ -177,8 +181,8 @@ func (it *item) includeResult() *value.Dict {
 	return result
 }
 
-// admit reads the keywords that shape the action, and puts the step before the layers.
-func (it *item) admit() error {
+// readKeywords reads those that shape the action.
+func (it *item) readKeywords() error {
 	p := it.runner.project
 	it.diff = it.Flag(playbook.Diff, p.Diff)
 	if it.Flag(playbook.CheckMode, p.Check) {
@@ -193,7 +197,12 @@ func (it *item) admit() error {
 	it.step.Async = it.Number(playbook.Async, 0) > 0
 	it.step.SawCheckMode = it.sawCheckMode()
 	it.learnFromArguments()
-	if err := it.obstacle(); err != nil {
+	return it.obstacle()
+}
+
+// admit puts the step before the layers.
+func (it *item) admit() error {
+	if err := it.readKeywords(); err != nil {
 		return err
 	}
 	for _, layer := range it.runner.Layers {

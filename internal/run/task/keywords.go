@@ -37,6 +37,12 @@ func (k *Keywords) bind() {
 // Err returns the first mistake in a keyword or connection variable.
 func (k *Keywords) Err() error { return k.err }
 
+func (k *Keywords) warn(message string, pos fault.Pos) {
+	if !k.site.Silent {
+		k.runner.project.Warn(message, pos)
+	}
+}
+
 func (k *Keywords) note(err error) {
 	if k.err == nil {
 		k.err = err

@@ -59,8 +59,11 @@ func (l *loop) isExcused(itemsErr error) bool {
 func (l *loop) runItems() {
 	ctx, together := l.base.ctx, l.mayTravelTogether()
 	for i := 0; i < len(l.items) && !l.stopped && ctx.Err() == nil; i++ {
-		if i > 0 && l.pause > 0 && clock.Sleep(ctx, l.pause) != nil {
-			break
+		if i > 0 && l.pause > 0 {
+			if clock.Sleep(ctx, l.pause) != nil {
+				break
+			}
+			l.base.runner.disturb()
 		}
 		it := l.item(i)
 		if together {
@@ -68,8 +71,12 @@ func (l *loop) runItems() {
 			continue
 		}
 		it.inTurn = true
+		it.leads = i == len(l.items)-1
 		it.perform()
 		l.report(it)
+	}
+	if last := l.lastSent(); last != nil {
+		last.lookAhead()
 	}
 	l.drain(0)
 }
@@ -123,7 +130,7 @@ func (l *loop) readControl() error {
 	l.allItems = base.asFlag("extended_allitems", v, pos, true)
 	if _, taken := base.scope.Lookup(l.loopVar); taken {
 		warning := fmt.Sprintf("The loop variable '%s' is already in use. Set loop_control's loop_var to another name.", l.loopVar)
-		base.runner.project.Warn(warning, base.job.Task.Pos)
+		base.warn(warning, base.job.Task.Pos)
 	}
 	return base.err
 }

@@ -40,8 +40,5 @@ func (it *item) dropDelegatesPython(result *value.Dict) {
 	if it.delegate == nil || it.delegate.host == it.job.Host {
 		return
 	}
-	facts := result.Dict("ansible_facts")
-	if _, had := facts.Delete(pyworker.DiscoveredFact); had && facts.Len() == 0 {
-		result.Delete("ansible_facts")
-	}
+	pyworker.DropDiscovered(result)
 }

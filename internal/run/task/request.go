@@ -21,6 +21,9 @@ type outstanding struct {
 	Call
 	finish func(result *value.Dict) (*value.Dict, error)
 	wait   waiter
+	// travels says that it has been sent to an agent, when the run had had so many disturbances.
+	travels      bool
+	disturbances uint64
 }
 
 type waiter func(context.Context) (*wire.Reply, error)
@@ -47,12 +50,18 @@ func (it *item) send(ctx context.Context, outcome action.Outcome, last bool) (*o
 	}
 	var pending *remote.Pending
 	if err == nil {
+		if reply := it.earlyReply(ctx, session, request); reply != nil {
+			sent.wait = func(context.Context) (*wire.Reply, error) { return reply, nil }
+			return sent, nil
+		}
+		sent.disturbances = it.runner.ahead.disturbances.Load()
 		pending, err = session.Send(ctx, request)
 	}
 	if _, noAgent := errors.AsType[*remote.NoAgentError](err); noAgent {
 		sent.wait, err = it.standIn(session, request, err)
 	} else if err == nil {
 		sent.wait = pending.Wait
+		sent.travels = sent.Way == ThroughAgent
 	}
 	if err != nil {
 		return nil, err
@@ -122,6 +131,9 @@ func (it *item) after(ctx context.Context, call *Call, reply *wire.Reply) (err e
 // receive waits for a request's result.
 func (it *item) receive(ctx context.Context, sent *outstanding) (*value.Dict, error) {
 	reply, err := sent.wait(ctx)
+	if err != nil || !reply.Quiet || it.delegate != nil {
+		it.runner.disturb()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -185,6 +197,7 @@ func (it *item) exec(ctx context.Context, command string) (remote.ExecResult, er
 	}
 	it.step.Changes = append(it.step.Changes, change.Change{Kind: change.Effect, Name: command})
 	result, err := session.Exec(ctx, command)
+	it.runner.disturb()
 	if err != nil {
 		return result, err
 	}

@@ -36,6 +36,7 @@ func (it *item) pool(target remote.Target) *remote.Pool {
 
 // reset makes the next request to the item's machine log in anew.
 func (it *item) reset() {
+	it.runner.disturb()
 	if it.step.Routed() {
 		it.pool(*it.step.Target).Reset(*it.step.Target)
 	}

@@ -16,6 +16,7 @@ package task
 
 import (
 	"context"
+	"iter"
 	"sync"
 
 	"fixpoint/internal/core/event"
@@ -43,6 +44,7 @@ type Options struct {
 	Foresees    bool     // the run is a plan
 	NoBatching  bool     // send loop items one at a time
 	ConnectLate bool     // open no connection before a task needs it
+	LookAhead   LookAhead
 }
 
 // A Runner is safe for concurrent use.
@@ -52,6 +54,7 @@ type Runner struct {
 
 	// unknownDefiners has, by a host's name, the last unknown task that may have defined variables for it.
 	unknownDefiners sync.Map
+	ahead           foresight
 }
 
 // NewRunner returns a runner of the project's tasks.
@@ -72,6 +75,8 @@ type Job struct {
 	Emit func(event.Event)
 	// BeforeActing, if set, is told what an item would notify, before it may change anything.
 	BeforeActing func(notifications []string) error
+	// Upcoming, if set, gives the host's jobs that would follow if nothing failed or was included.
+	Upcoming iter.Seq[*Job]
 
 	readCheckMode bool
 }
@@ -95,6 +100,7 @@ func (r *Runner) Run(ctx context.Context, job *Job) (*Outcome, error) {
 	if job.Task.Loop != nil {
 		return (&loop{base: base}).run(), nil
 	}
+	base.leads = true
 	base.perform()
 	return base.outcome(), nil
 }

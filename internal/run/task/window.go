@@ -56,7 +56,11 @@ func (l *loop) send(it *item) {
 		l.drain(0)
 		it.scope.Earlier = l.earlier
 	}
-	it.site.BeforeEffect = catchUp
+	usual := it.site.BeforeEffect
+	it.site.BeforeEffect = func() {
+		catchUp()
+		it.runner.disturb()
+	}
 	it.scope.Watched = it.job.Task.Register()
 	it.scope.BeforeReading = catchUp
 	it.bind()
@@ -70,7 +74,7 @@ func (l *loop) send(it *item) {
 			it.judge()
 		}
 	}
-	it.site.BeforeEffect = nil
+	it.site.BeforeEffect = usual
 	it.scope.BeforeReading = nil
 	it.bind()
 	l.window = append(l.window, it)

@@ -63,10 +63,18 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		for _, entry := range request.Journal {
 			r.plan.Apply(entry)
 		}
-		if request.Forget {
+		if request.Forget || request.Early != 0 {
 			defer r.plan.Trial()()
 		}
 	case wire.Live:
+		if request.Early != 0 {
+			options.Pending = system.NewOverlay()
+			defer options.Pending.Close()
+		}
+	}
+	if request.Early != 0 {
+		ctx, options.Disturbed = context.WithCancel(ctx)
+		defer options.Disturbed()
 	}
 	sys := system.New(ctx, options)
 	defer sys.Close()
@@ -103,6 +111,8 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	if !plain {
 		describePath(view, result)
 	}
+	seesAll := !declaration.Opaque || declaration.Command
+	reply.Quiet = err == nil && seesAll && sys.Quiet() && !result.Is("changed") && !result.Is("failed")
 	if options.Record {
 		reply.Changes = recordOf(sys)
 	}

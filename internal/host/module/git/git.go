@@ -74,6 +74,7 @@ type checkout struct {
 
 // Run implements module.Module.
 func (m Git) Run(c *module.Call) (any, error) {
+	c.Disturb() // it asks the remote
 	switch {
 	case m.Dest == "" && m.Clone:
 		return nil, errors.New("the destination directory must be specified unless clone=no")
