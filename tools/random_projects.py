@@ -130,7 +130,8 @@ class Generator:
         })  # fmt: skip
         if self.chance(0.3):
             keywords |= {"changed_when": self.pick(True, self.condition()), "notify": self.pick(*self.handlers)}
-        if self.chance(0.05):
+        # While Ansible retries, it takes in the results of other hosts, and so its lists of hosts depend on the clock.
+        if self.chance(0.05) and "ansible_play_hosts" not in str(action):
             keywords |= {"register": "r", "until": self.pick("r.attempts | default(0) > 1", self.condition()), "retries": 2, "delay": 0}
         if "vars" in action:
             action["vars"] = keywords.get("vars", {}) | action["vars"]

@@ -66,6 +66,8 @@ type member struct {
 	stoppedAt        *playbook.Task // where it became unreachable; nil is before the first task
 	wasOut           bool           // it had failed before this batch
 	leftRole         *playbook.Role // by end_role
+	failedIn         *playbook.Task // the include in which it failed, if it did in one
+	isAhead          bool           // of the others, until the include that they are in has ended
 
 	// In a plan, mayFail names the task that may fail in the block in hand, and supposes the one
 	// that decides whether the rescue in hand is reached.
@@ -78,7 +80,9 @@ type member struct {
 
 type roleProgress struct{ ranTask, completed bool }
 
-func (m *member) active() bool { return !m.failing && !m.ended && !m.unreachable && m.leftRole == nil }
+func (m *member) active() bool {
+	return !m.isAhead && !m.failing && !m.ended && !m.unreachable && m.leftRole == nil
+}
 
 func only(hosts []*member, keep func(*member) bool) []*member {
 	if !slices.ContainsFunc(hosts, func(m *member) bool { return !keep(m) }) {

@@ -106,6 +106,9 @@ func (r *round) recordFailure(m *member, outcome *task.Outcome) {
 		m.failing = true
 		handlersFollow := r.settings.forceHandlers && len(m.notifications) > 0
 		m.counted = r.alwaysDepth == 0 && !handlersFollow
+		if m.counted && r.outermost != r.task && !r.flushing {
+			m.failedIn = r.outermost
+		}
 		if r.flushing && r.outerRescue { // Ansible's recap has it so, though that rescue is over
 			m.totals.Rescued++
 		} else {

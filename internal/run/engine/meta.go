@@ -85,16 +85,7 @@ func (r *round) runMeta(name string, m *member) error {
 			}
 		}
 	case "clear_host_errors":
-		for _, other := range r.members {
-			// Failed hosts are back for later plays. Unreachable ones catch up at the end of this one.
-			if other.unreachable {
-				r.revived = append(r.revived, other)
-			}
-			hasFailed := other.failing && other.lost
-			other.ended = other.ended || other.unreachable || hasFailed
-			other.failing = other.failing && !hasFailed
-			other.failed, other.unreachable, other.failsAfterBatch, other.counted = false, false, false, false
-		}
+		r.clearHostErrors()
 	default:
 		return fmt.Errorf("invalid meta action %q", name)
 	}

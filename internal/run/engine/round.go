@@ -28,6 +28,7 @@ type round struct {
 
 	failedHosts        []*member // failed or unreachable, and not ignored
 	ignoredUnreachable bool
+	failedOthers       bool
 	includes           includes
 }
 
@@ -40,7 +41,7 @@ func (w *walk) task(task *playbook.Task, place use, hosts []*member) {
 	w.refreshLists()
 	if w.outermost == nil {
 		w.outermost = task
-		defer func() { w.outermost = nil }()
+		defer w.leaveOutermost()
 	}
 	r := &round{walk: w, task: task, place: place, site: project.TaskSite(task, w.play.Dir), hosts: hosts}
 	if !r.readKeywords() {

@@ -61,8 +61,10 @@ func (r *round) failOthers() {
 			m.failsAfterBatch = true
 		default:
 			m.failing, m.failsAfterBatch = true, true
-			m.missesNextRescue = r.runOnce && len(r.failedHosts) > 0 && !r.failedHosts[0].unreachable
+			// Each failure takes a host a section further, so two in one round take it past a rescue.
+			m.missesNextRescue = r.failedOthers || r.runOnce && len(r.failedHosts) > 0 && !r.failedHosts[0].unreachable
 			r.lose(m)
 		}
 	}
+	r.failedOthers = true
 }

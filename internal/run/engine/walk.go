@@ -10,10 +10,13 @@ import (
 // A walk goes through a play's tree with a set of hosts.
 type walk struct {
 	*batch
-	startAt     string            // tasks are passed over until one has this name
-	rescueDepth int               // how many blocks around the current task would rescue a failure
-	alwaysDepth int               // how many would run an always after it
-	after       *playbook.Task    // tasks are passed over, up to and including this one
+	startAt     string         // tasks are passed over until one has this name
+	rescueDepth int            // how many blocks around the current task would rescue a failure
+	alwaysDepth int            // how many would run an always after it
+	after       *playbook.Task // tasks are passed over, up to and including this one
+	last        *playbook.Task // if set, the walk has arrived once this one has run
+	arrived     bool
+	ahead       []*member
 	outermost   *playbook.Task    // the task of the play's own tree that is running
 	rest        [][]playbook.Step // what follows the current task at each level, outermost first
 	flushing    bool              // handlers are running
@@ -37,7 +40,7 @@ func (w *walk) sections(hosts []*member) {
 		if i == len(w.play.Sections)-1 {
 			w.recallRest(present)
 		}
-		if !w.flushesItself() {
+		if !w.runsHiddenTasks() {
 			continue
 		}
 		if w.settings.forceHandlers {
@@ -48,9 +51,9 @@ func (w *walk) sections(hosts []*member) {
 	}
 }
 
-// flushesItself reports whether handlers run after each section. In Ansible that is a hidden task
-// tagged always, which --skip-tags can take away.
-func (w *walk) flushesItself() bool {
+// runsHiddenTasks reports whether handlers run after each section, and a role counts as done after its tasks.
+// In Ansible each is a hidden task tagged always, which --skip-tags can take away.
+func (w *walk) runsHiddenTasks() bool {
 	return !slices.Contains(w.project.Config.SkipTags, "always")
 }
 
@@ -204,7 +207,7 @@ func (w *walk) role(block *playbook.Block, place use, hosts []*member) {
 		if m.leftRole == role {
 			m.leftRole = nil
 		}
-		if m.roles[role.Key].ranTask && !m.failing {
+		if m.roles[role.Key].ranTask && !m.failing && w.runsHiddenTasks() {
 			m.roles[role.Key] = roleProgress{ranTask: true, completed: true}
 		}
 	}

@@ -204,6 +204,9 @@ func (l *loop) report(it *item) {
 func (l *loop) outcome() *Outcome {
 	job := l.base.job
 	summary := &event.Result{Task: job.Info, Host: job.Host.Name, Machine: job.Host.Name, Looped: true}
+	if setting := job.Task.Keyword(playbook.DelegateTo); setting != nil && setting.Value != job.Host.Name {
+		summary.Delegate, _ = setting.Value.(string)
+	}
 	results, shown := value.NewList(), value.NewList()
 	count := map[event.Status]int{}
 	changed, ignored := false, 0

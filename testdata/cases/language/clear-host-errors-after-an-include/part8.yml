@@ -1,0 +1,3 @@
+- name: "t9"
+  fail: null
+  when: "inventory_hostname == 'h3'"

@@ -1,0 +1,2 @@
+- include_tasks:
+    file: "part9.yml"

@@ -1,0 +1,16 @@
+all:
+  vars:
+    ansible_connection: "local"
+    ansible_python_interpreter: "/usr/bin/python3"
+  children:
+    web:
+      hosts:
+        h1: {}
+        h2: {}
+      vars: {}
+    db:
+      hosts:
+        h2: {}
+        h3:
+          vb: "host1"
+      vars: {}

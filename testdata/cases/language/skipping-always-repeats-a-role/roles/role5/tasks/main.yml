@@ -1,0 +1,3 @@
+- name: "t10"
+  set_fact:
+    vb: "fact9"
