@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pmezard/go-difflib/difflib"
-
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/linediff"
 	"fixpoint/internal/lib/yamlout"
 )
 
@@ -90,12 +89,8 @@ func DiffLinesOf(diffs []*value.Dict, context int) []string {
 			}
 		}
 		if diff.Has("before") && diff.Has("after") {
-			text, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{ // it writes to memory
-				A: sideLines(diff.Get("before")), FromFile: sideHeader(diff, "before"),
-				B: sideLines(diff.Get("after")), ToFile: sideHeader(diff, "after"), Context: context,
-			})
-			if text != "" {
-				out.WriteString(text + "\n")
+			if hunks := linediff.Unified(sideLines(diff.Get("before")), sideLines(diff.Get("after")), context); hunks != "" {
+				fmt.Fprintf(&out, "--- %s\n+++ %s\n%s\n", sideHeader(diff, "before"), sideHeader(diff, "after"), hunks)
 			}
 		}
 		if prepared := diff.Text("prepared"); prepared != "" {

@@ -116,6 +116,9 @@ type Site struct {
 	NoCommands   func() bool
 	BeforeEffect func() // if not nil, called before the outside world is read or written
 	Silent       bool   // it gives no warnings
+	// Memo, if set, is shared by the items of a loop, and Varies reports whether a variable differs among them.
+	Memo   *Memo
+	Varies func(name string) bool
 }
 
 // Bind returns a renderer of templates against vars, for use by one goroutine.
@@ -126,7 +129,8 @@ func (e *Engine) Bind(ctx context.Context, vars value.Mapping, site Site) *Rende
 	}{}
 	both.session = session{engine: e, site: site, budget: jinja.Budget{Context: ctx}}
 	both.Renderer = Renderer{session: &both.session, vars: vars}
-	return &both.Renderer
+	both.root = &both.Renderer
+	return both.root
 }
 
 // Check reports a syntax error in t.

@@ -119,6 +119,7 @@ func mandatory(c *jinja.Call) value.Value {
 
 func generator(c *jinja.Call, seeded bool) *pyrand.Random {
 	if !seeded {
+		renderer(c).vary()
 		return pyrand.Unseeded()
 	}
 	switch seed := jinja.Plain(c.Arg("seed")).(type) {
@@ -157,6 +158,9 @@ func random(c *jinja.Call) value.Value {
 }
 
 func strftime(c *jinja.Call) value.Value {
+	if c.Arg("second") == nil {
+		renderer(c).vary()
+	}
 	t := time.Now()
 	if second := c.Arg("second"); second != nil {
 		f, ok := jinja.ToFloat(second)

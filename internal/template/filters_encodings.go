@@ -55,6 +55,7 @@ func defineEncodingFilters(fs jinja.Funcs) {
 	fs.Def("md5", "", func(c *jinja.Call) value.Value { return digest("md5", c.In) })
 	fs.Def("to_uuid", "namespace?", toUUID)
 	fs.Def("vault", "secret salt? vault_id? wrap_object?", func(c *jinja.Call) value.Value {
+		renderer(c).vary()
 		if c.Is("wrap_object") {
 			jinja.Fail("wrap_object is not supported")
 		}

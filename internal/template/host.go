@@ -23,6 +23,7 @@ func renderer(c *jinja.Call) *Renderer { return (*Renderer)(c.Run.Host.(*host)) 
 // world is renderer, for a call that is about to read or write the outside world.
 func world(c *jinja.Call) *Renderer {
 	r := renderer(c)
+	r.vary()
 	if r.site.BeforeEffect != nil {
 		r.site.BeforeEffect()
 	}
@@ -35,7 +36,7 @@ func (h *host) Resolve(raw value.Value) value.Value {
 	var err error
 	switch v := raw.(type) {
 	case *value.Template:
-		result, err = (*Renderer)(h).template(v)
+		result, err = (*Renderer)(h).variable(v)
 	case *value.Encrypted:
 		result, err = h.open(v)
 	case value.Scope:
@@ -51,6 +52,7 @@ func (h *host) Resolve(raw value.Value) value.Value {
 }
 
 func (h *host) open(sealed *value.Encrypted) (string, error) {
+	(*Renderer)(h).vary()
 	text, err := sealed.Open()
 	if err != nil {
 		return "", fault.Locate(sealed.Pos, err)
@@ -66,7 +68,13 @@ func (h *host) Variable(name string) (value.Value, bool) {
 	if h.vars == nil {
 		return nil, false
 	}
+	if h.trial != nil {
+		h.trial.reads = append(h.trial.reads, name)
+	}
 	raw, ok := h.vars.Lookup(name)
+	if name == "vars" {
+		(*Renderer)(h).vary() // what is read through it is not seen here
+	}
 	if !ok && name == "vars" {
 		raw, ok = h.vars, true
 	}
@@ -89,6 +97,7 @@ var globals = sync.OnceValue(func() jinja.Funcs {
 		return c.Run.Undefined(c.Text("hint", "Mandatory variable has not been overridden"))
 	})
 	fs.Def("now", "@ utc? fmt?", func(c *jinja.Call) value.Value {
+		renderer(c).vary()
 		now := jinja.Naive(time.Now())
 		if c.Is("utc") {
 			now = jinja.Naive(time.Now().UTC())

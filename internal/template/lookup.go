@@ -41,6 +41,7 @@ func (r *Renderer) Lookup(name string, terms value.Value, pos fault.Pos) (items 
 }
 
 func (r *Renderer) runLookup(f *jinja.Func, c *jinja.Call) (value.Value, error) {
+	r.vary()
 	result, err := c.Invoke(f)
 	r.fetched(c, result)
 	if err != nil {

@@ -113,6 +113,7 @@ func passwordHash(c *jinja.Call) value.Value {
 	h.scheme = cmp.Or(map[string]string{"md5": "md5_crypt", "blowfish": "bcrypt", "sha256": "sha256_crypt", "sha512": "sha512_crypt"}[h.scheme], h.scheme)
 	h.rounds = whole(jinja.NewDict("rounds", c.Arg("rounds")), "rounds", 0)
 	if !c.Is("salt") {
+		renderer(c).vary()
 		h.salt = randomText(pyrand.Unseeded(), saltCharacters, c.Int("salt_size", h.saltSize()))
 		return h.compute()
 	}

@@ -22,6 +22,8 @@ type session struct {
 	engine    *Engine
 	site      Site
 	budget    jinja.Budget
+	root      *Renderer // that Bind returned
+	trial     *trial
 	active    []activation
 	constants []string                    // string constants with markup, which lookups render
 	decrypted map[string]*value.Encrypted // the vault values that have been opened, by their text

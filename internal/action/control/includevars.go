@@ -38,9 +38,12 @@ func (v IncludeVars) Run(_ context.Context, call *action.Call) (action.Outcome, 
 		var isVault bool
 		more, isVault, err = call.Controller.LoadVars(paths[i])
 		private = private || isVault
-		if v.HashBehaviour == "merge" {
+		switch {
+		case len(paths) == 1 && more != nil: // all hosts share it
+			vars = more
+		case v.HashBehaviour == "merge":
 			vars = value.Merge(vars, more)
-		} else {
+		default:
 			vars.Update(more)
 		}
 	}

@@ -11,7 +11,8 @@ import (
 const version = 4
 
 // MaxMessage is the size limit of one request or reply. Files and downloads have none.
-const MaxMessage = 256 << 20
+// It leaves room for 256 MB of content in base64.
+const MaxMessage = 384 << 20
 
 const (
 	chunkSize    = 128 << 10

@@ -20,6 +20,9 @@ type compiler struct {
 	handlers []HandlerGroup
 	// Those of imported and included roles come after the play's own.
 	lateHandlers []HandlerGroup
+
+	uses      int              // of roles that have a meta/main.yml
+	firstUses map[string]*Role // by path
 }
 
 func (c *compiler) compilePlay() error {

@@ -61,6 +61,7 @@ func (*Block) isStep() {}
 type Block struct {
 	Body, Rescue, Always []Step
 	Role                 *Role
+	Repeated             *Repeated // in place of all else
 }
 
 // A Task is one action and its keywords.
@@ -204,7 +205,11 @@ func BodyTasks(steps []Step) iter.Seq[*Task] {
 			case *Task:
 				tasks = slices.Values([]*Task{step})
 			case *Block:
-				tasks = BodyTasks(step.Body)
+				body := step.Body
+				if step.Repeated != nil {
+					body, _ = step.Repeated.Steps() // the same files have loaded before
+				}
+				tasks = BodyTasks(body)
 			}
 			for task := range tasks {
 				if !yield(task) {

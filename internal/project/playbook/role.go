@@ -32,6 +32,10 @@ type Role struct {
 	meta                       *value.Dict
 	defaults, vars, parameters *value.Dict
 	includedBy                 *Role
+	// closure is the role after all that it depends on. One that is needed twice stands where it last is.
+	closure []*Role
+	// repeats says that Dependencies are those of an earlier use, so that they have that use for their Parent.
+	repeats bool
 }
 
 // FullName is the role's name, after its collection's if it is in one.
@@ -195,8 +199,7 @@ func (c *compiler) roleMeta(role *Role) error {
 		return err
 	}
 	role.AllowDuplicates, _ = value.Bool(role.meta.Get("allow_duplicates"))
-	role.Dependencies, err = c.roleList(role.meta, "dependencies", Scope{Collections: role.collections()}, role, filepath.Dir(role.Path))
-	return err
+	return c.loadDependencies(role)
 }
 
 // collections is the search list inside a role, which does not inherit the play's.
@@ -213,6 +216,7 @@ func (r *Role) collections() []string {
 
 // stackLayers orders a role's variables among those of its dependencies and parents.
 func (r *Role) stackLayers() {
+	r.closure = closureOf(r)
 	r.ExportedDefaults, r.ExportedVars = r.export(nil, nil)
 	var parents []*Role
 	for parent := r.Parent; parent != nil; parent = parent.Parent {
@@ -232,11 +236,12 @@ func (r *Role) stackLayers() {
 	r.Vars = r.Vars.With(r.source("vars"), r.vars).With(r.source("vars keyword"), r.request.entry.Dict("vars"))
 }
 
+// export lays the variables of the role, and of all that it depends on, over others.
 func (r *Role) export(defaults, vars *Layer) (*Layer, *Layer) {
-	for _, dependency := range r.Dependencies {
-		defaults, vars = dependency.export(defaults, vars)
+	for _, role := range r.closure {
+		defaults, vars = defaults.With(role.source("defaults"), role.defaults), vars.With(role.source("vars"), role.vars)
 	}
-	return defaults.With(r.source("defaults"), r.defaults), vars.With(r.source("vars"), r.vars)
+	return defaults, vars
 }
 
 func (r *Role) source(part string) string { return "role " + r.Name + " " + part }
@@ -299,13 +304,9 @@ func (c *compiler) compileRole(role *Role, outer Scope, ofTask *Scope) ([]Step, 
 		scope.yieldTo(ofTask)
 	}
 	scope.Role, scope.dirs, scope.Handler = role, []string{c.play.Dir}, outer.Handler
-	var steps []Step
-	for _, dependency := range role.Dependencies {
-		more, err := c.compileRole(dependency, scope, ofTask)
-		if err != nil {
-			return nil, err
-		}
-		steps = append(steps, more...)
+	steps, err := c.compileDependencies(role, scope, ofTask)
+	if err != nil {
+		return nil, err
 	}
 	if err := c.roleHandlers(role, scope); err != nil {
 		return nil, err

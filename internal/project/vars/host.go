@@ -24,10 +24,10 @@ type Host struct {
 	givenErr    error
 
 	mu         sync.RWMutex
-	facts      *value.Dict // as modules name them; replaced, never changed
-	namespaced *value.Dict // the variable ansible_facts
-	included   value.Dict  // by include_vars
-	set        value.Dict  // by set_fact and register
+	facts      *value.Dict   // as modules name them; replaced, never changed
+	namespaced *value.Dict   // the variable ansible_facts
+	included   []*value.Dict // by include_vars, the latest last; other hosts may share them
+	set        value.Dict    // by set_fact and register
 }
 
 func (h *Host) inventoryVars() (*inventoryVars, error) {
@@ -119,11 +119,19 @@ func Namespace(facts *value.Dict) *value.Dict {
 func (h *Host) Include(vars *value.Dict) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.store.merges() {
-		h.included = *value.Merge(&h.included, vars)
-	} else {
-		h.included.Update(vars)
+	const mostFiles = 32 // beyond these, searching them costs more than a copy
+	h.included = append(slices.DeleteFunc(h.included, func(known *value.Dict) bool { return known == vars }), vars)
+	if len(h.included) > mostFiles || h.store.merges() {
+		h.included = []*value.Dict{h.allIncluded()}
 	}
+}
+
+// allIncluded must not be changed. The caller holds h.mu.
+func (h *Host) allIncluded() (all *value.Dict) {
+	for _, vars := range h.included {
+		all = h.store.Combine(all, vars)
+	}
+	return all
 }
 
 // Set records what set_fact or register made.
@@ -138,7 +146,9 @@ func (h *Host) learnt(name string) (values [3]value.Value, found [3]bool) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	values[0], found[0] = h.set.Lookup(name)
-	values[1], found[1] = h.included.Lookup(name)
+	for i := len(h.included) - 1; i >= 0 && !found[1]; i-- {
+		values[1], found[1] = h.included[i].Lookup(name)
+	}
 	if name == "ansible_facts" {
 		values[2], found[2] = h.namespaced, true
 		if h.namespaced == nil {
@@ -153,7 +163,7 @@ func (h *Host) learnt(name string) (values [3]value.Value, found [3]bool) {
 func (h *Host) learntNames() []string {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	return slices.Concat(h.facts.Names(), []string{"ansible_facts"}, h.included.Names(), h.set.Names())
+	return slices.Concat(h.facts.Names(), []string{"ansible_facts"}, h.allIncluded().Names(), h.set.Names())
 }
 
 // IsProtected reports whether a name steers connections or the run, so that no fact may set it.

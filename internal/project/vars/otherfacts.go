@@ -53,7 +53,7 @@ func (w withMissingFacts) gather() error {
 func (h *Host) Given() *value.Dict {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	given := h.included.Copy()
+	given := h.allIncluded().Copy()
 	given.Update(&h.set)
 	return given
 }

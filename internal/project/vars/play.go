@@ -74,8 +74,8 @@ func roleNames(roles []*playbook.Role) *value.Dict {
 	var addDependencies func(*playbook.Role)
 	addDependencies = func(role *playbook.Role) {
 		for _, dependency := range role.Dependencies {
-			addDependencies(dependency)
 			if !slices.Contains(dependencies, dependency.FullName()) {
+				addDependencies(dependency)
 				dependencies = append(dependencies, dependency.FullName())
 			}
 		}

@@ -41,6 +41,7 @@ type batch struct {
 	mu           sync.Mutex
 	slots        chan struct{} // for forks, outside the linear strategy
 	throttles    map[fault.Pos]chan struct{}
+	emptyRoles   map[string]bool // by key
 	handlers     []playbook.HandlerGroup
 	handlerNames map[*playbook.Task]string
 	answers      map[string][]*playbook.Task // by notification; nil when the handlers have changed
@@ -94,7 +95,7 @@ func only(hosts []*member, keep func(*member) bool) []*member {
 func (r *Run) newBatch(ctx context.Context, play *playbook.Play, settings *Settings, names []string) (*batch, error) {
 	b := &batch{
 		Run: r, ctx: ctx, play: play, settings: settings, vars: r.project.PlayVars(ctx, play, play.Roles),
-		handlers: slices.Clip(play.Handlers), handlerNames: map[*playbook.Task]string{}, throttles: map[fault.Pos]chan struct{}{},
+		handlers: slices.Clip(play.Handlers), emptyRoles: map[string]bool{}, handlerNames: map[*playbook.Task]string{}, throttles: map[fault.Pos]chan struct{}{},
 	}
 	for _, name := range names {
 		host := r.host(name)

@@ -34,7 +34,7 @@ func (r *round) visit(steps []playbook.Step, m *member, yield func(*task.Job) bo
 	for _, step := range steps {
 		switch step := step.(type) {
 		case *playbook.Block:
-			goOn = r.visit(step.Body, m, yield) && r.visit(step.Always, m, yield)
+			goOn = step.Repeated == nil && r.visit(step.Body, m, yield) && r.visit(step.Always, m, yield)
 		case *playbook.Task:
 			tags, plain := plainTags(&step.Scope)
 			job := &task.Job{Task: step, Site: project.TaskSite(step, r.play.Dir), Play: r.vars, Host: m.vars}

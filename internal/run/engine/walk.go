@@ -84,9 +84,12 @@ func (w *walk) steps(steps []playbook.Step, place use, hosts []*member) {
 				w.task(step, place.within(i), present)
 			}
 		case *playbook.Block:
-			if step.Role != nil {
+			switch {
+			case step.Repeated != nil:
+				w.repeat(step.Repeated, place.within(i), present)
+			case step.Role != nil:
 				w.role(step, place.within(i), present)
-			} else {
+			default:
 				w.block(step, place.within(i), present)
 			}
 		}
@@ -201,6 +204,9 @@ func (w *walk) evenIfFailing(hosts []*member, work func()) {
 // role runs a role's own tasks, for the hosts on which the same use of it has not run yet.
 func (w *walk) role(block *playbook.Block, place use, hosts []*member) {
 	role := block.Role
+	if len(block.Body) == 0 {
+		w.emptyRoles[role.Key] = true
+	}
 	hosts = only(hosts, func(m *member) bool { return role.AllowDuplicates || !m.roles[role.Key].completed })
 	w.steps(block.Body, place, hosts)
 	for _, m := range hosts {
@@ -210,6 +216,18 @@ func (w *walk) role(block *playbook.Block, place use, hosts []*member) {
 		if m.roles[role.Key].ranTask && !m.failing && w.runsHiddenTasks() {
 			m.roles[role.Key] = roleProgress{ranTask: true, completed: true}
 		}
+	}
+}
+
+// repeat goes through roles again, for the hosts that have one left that has tasks and has not run.
+func (w *walk) repeat(again *playbook.Repeated, place use, hosts []*member) {
+	hosts = only(hosts, func(m *member) bool {
+		return slices.ContainsFunc(again.Roles, func(role *playbook.Role) bool { return !m.roles[role.Key].completed && !w.emptyRoles[role.Key] })
+	})
+	if len(hosts) > 0 {
+		steps, err := again.Steps()
+		w.abort(err)
+		w.steps(steps, place, hosts)
 	}
 }
 

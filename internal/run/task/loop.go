@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"fixpoint/internal/action"
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
@@ -17,7 +18,8 @@ import (
 type loop struct {
 	base    *item
 	items   []value.Value
-	earlier *value.Dict // facts and results that later items see
+	earlier *value.Dict    // facts and results that later items see
+	memo    *template.Memo // nil for a short loop
 
 	loopVar, indexVar  string
 	pause              time.Duration
@@ -58,6 +60,7 @@ func (l *loop) isExcused(itemsErr error) bool {
 
 func (l *loop) runItems() {
 	ctx, together := l.base.ctx, l.mayTravelTogether()
+	l.memo = l.newMemo()
 	for i := 0; i < len(l.items) && !l.stopped && ctx.Err() == nil; i++ {
 		if i > 0 && l.pause > 0 {
 			if clock.Sleep(ctx, l.pause) != nil {
@@ -79,6 +82,16 @@ func (l *loop) runItems() {
 		last.lookAhead()
 	}
 	l.drain(0)
+}
+
+// newMemo returns a memo, unless the loop is short, or its items can change variables by other ways than their own results.
+func (l *loop) newMemo() *template.Memo {
+	const short = 8
+	task := l.base.job.Task
+	if len(l.items) <= short || task.Module == nil || task.Module.Sets() == action.Inventory || task.Keyword(playbook.DelegateTo) != nil {
+		return nil
+	}
+	return &template.Memo{}
 }
 
 func (l *loop) readItems() error {
@@ -148,6 +161,13 @@ func (l *loop) item(i int) *item {
 	scope.Earlier = l.earlier
 	it := l.base.runner.itemIn(l.base.ctx, l.base.job, scope)
 	it.LoopVars = loopVars
+	if l.memo != nil {
+		it.site.Memo = l.memo
+		it.site.Varies = func(name string) bool {
+			return loopVars.Has(name) || it.scope.Earlier.Has(name) || name == it.job.Task.Register()
+		}
+		it.bind()
+	}
 	it.step.Item = i + 1
 	return it
 }
@@ -194,10 +214,31 @@ func (l *loop) report(it *item) {
 		l.stopped = stop || err != nil
 		failOn(err)
 	}
+	l.forgetSuperseded(it)
 	l.done = append(l.done, it.ItemResult)
 	e := it.event()
 	e.IsItem = true
 	it.job.Emit(e)
+}
+
+// forgetSuperseded lets go of the large values that the item before has set and this one sets again. A loop that
+// builds one up would otherwise hold every stage of it, though only register can read them.
+func (l *loop) forgetSuperseded(it *item) {
+	if len(l.done) == 0 || it.Sets != action.HostVariables || it.job.Task.Register() != "" || it.FactsFor != nil {
+		return
+	}
+	const large = 100
+	previous := &l.done[len(l.done)-1]
+	facts := previous.Result.Dict("ansible_facts")
+	for name := range it.Result.Dict("ansible_facts").Named() {
+		if previous.FactsFor == nil && facts.Dict(name).Len()+facts.List(name).Len()+len(facts.Text(name))/large > large {
+			facts = facts.Copy()
+			facts.Delete(name)
+			previous.Result = previous.Result.Copy()
+			previous.Result.Set("ansible_facts", facts)
+			previous.Args = facts
+		}
+	}
 }
 
 // outcome sums up the items.

@@ -93,7 +93,9 @@ func distrust(result *value.Dict, cause string) {
 	for name, v := range result.Named() {
 		if facts, isFacts := v.(*value.Dict); isFacts && name == "ansible_facts" {
 			if !facts.Has("gather_subset") { // a host's own facts hardly move, and every play reads them
+				facts = facts.Copy() // other hosts may share them
 				distrust(facts, cause)
+				result.Set(name, facts)
 			}
 		} else if !slices.Contains(kept, name) {
 			result.Set(name, value.Unknown{Task: cause})

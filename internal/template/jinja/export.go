@@ -10,6 +10,7 @@ import (
 type exporter struct {
 	final  bool // tuples become lists, bytes become text, and Omit is dropped
 	stored bool // Unknown is kept, and objects are refused
+	exact  bool // only what is the same when adopted again
 	size   int
 }
 
@@ -19,6 +20,19 @@ func Plain(v Value) Value { return (&exporter{}).export(v, 0) }
 // Stored returns v as the result of a template: data without tuples or omitted members, which may
 // hold value.Unknown. It fails on other markers and on objects.
 func Stored(v Value) Value { return (&exporter{final: true, stored: true}).export(v, 0) }
+
+// Exact is Plain, but fails unless adopting the data would give the same value again.
+func Exact(v Value) Value { return (&exporter{exact: true}).export(v, 0) }
+
+func isData(v Value) bool {
+	switch v := v.(type) {
+	case nil, string, int, bool, float64, *big.Int, *List, value.Tuple:
+		return true
+	case *Dict:
+		return v.view == nil
+	}
+	return false
+}
 
 func (e *exporter) count(depth int) {
 	if depth > value.MaxDepth {
@@ -56,6 +70,9 @@ func (e *exporter) ready(raw Value, depth int) bool {
 
 func (e *exporter) export(v Value, depth int) Value {
 	e.count(depth)
+	if e.exact && !isData(v) {
+		Fail("a %s is more than data", value.TypeName(v))
+	}
 	switch x := v.(type) {
 	case nil, string, int, bool, float64, *big.Int, value.Date, value.DateTime, value.Omit:
 		return v

@@ -83,6 +83,9 @@ func (b *Budget) Reset() {
 	b.depth = 0
 }
 
+// Spent is the number of steps so far.
+func (b *Budget) Spent() int { return b.steps }
+
 // Spend counts n steps of work.
 func (b *Budget) Spend(n int) {
 	before := b.steps

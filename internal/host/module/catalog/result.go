@@ -36,12 +36,17 @@ func describePath(sys *system.System, result *value.Dict) {
 	}
 }
 
+// mostSplit is the size of output beyond which its lines are left for the controller to add, so that it travels once.
+const mostSplit = 1 << 20
+
 // AddLines adds stdout_lines and stderr_lines, as Ansible does to every result.
 func AddLines(result *value.Dict) {
 	for _, stream := range []string{"stdout", "stderr"} {
 		switch text := result.Get(stream).(type) {
 		case string:
-			result.Set(stream+"_lines", splitLines(text))
+			if len(text) <= mostSplit {
+				result.Set(stream+"_lines", splitLines(text))
+			}
 		case value.Unknown:
 			result.Set(stream+"_lines", text)
 		}
