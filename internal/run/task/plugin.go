@@ -45,6 +45,9 @@ func (it *item) runPlugin(ctx context.Context, module *resolve.Module, args *val
 	if err != nil {
 		return action.Outcome{}, err
 	}
+	if !it.inRegisteredLoop() {
+		result.Delete("invocation")
+	}
 	// It may have been skipped only for check mode, or have left out the module that would make its change.
 	undeclared := result.Is("changed") && it.step.Called && len(it.step.Changes) == 0
 	if it.step.Mode == wire.Plan && (result.Is("skipped") || undeclared) {
@@ -119,6 +122,9 @@ func (h *pluginHost) Module(ctx context.Context, call plugins.ModuleCall) (*valu
 	defer func(diff bool) { h.diff = diff }(h.diff)
 	h.diff = call.Diff
 	result, err := h.run(ctx, module, args, mode, call.Async)
+	if err == nil && !result.Has("invocation") { // plugins edit it
+		result.Set("invocation", value.NewDict("module_args", module.Spec().Invocation(args)))
+	}
 	return result, h.forPlugin(err)
 }
 

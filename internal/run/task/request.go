@@ -167,14 +167,15 @@ func (it *item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 // addInvocation gives the result of a loop's item the arguments that its module ran with. Ansible
 // keeps them in a registered loop alone, so nothing else pays for them.
 func (it *item) addInvocation(request *wire.Request, result *value.Dict) {
-	inRegisteredLoop := it.LoopVars != nil && it.job.Task.Register() != ""
-	if !inRegisteredLoop || request.Script != nil || request.Async != nil || result.Has("invocation") {
+	if !it.inRegisteredLoop() || request.Script != nil || request.Async != nil || result.Has("invocation") {
 		return
 	}
 	if declaration, native := catalog.Find(request.Module); native {
 		result.Set("invocation", value.NewDict("module_args", declaration.Spec().Invocation(request.Args)))
 	}
 }
+
+func (it *item) inRegisteredLoop() bool { return it.LoopVars != nil && it.job.Task.Register() != "" }
 
 // request runs a module and waits for it.
 func (it *item) request(ctx context.Context, request *wire.Request) (*value.Dict, error) {
