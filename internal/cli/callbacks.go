@@ -34,7 +34,7 @@ func (a *app) chooseCallbacks(dirs []string, stdout string, enabled []string) {
 		finder.AddPlaybookDir(dir)
 	}
 	a.callbacks = &hostedCallbacks{}
-	if !report.IsNative(stdout, true) || finder.OwnPlugin("callback", stdout) != "" {
+	if !report.IsNative(stdout, true) && finder.HasPlugin("callback", stdout) || finder.OwnPlugin("callback", stdout) != "" {
 		a.callbacks.stdout = stdout
 	}
 	for _, name := range enabled {
@@ -99,7 +99,8 @@ func (a *app) startCallbacks(ctx context.Context, p *project.Project, end func(e
 	if hosted == nil || !hosted.inUse() && len(unasked) == 0 {
 		return nil, nil
 	}
-	options := plugins.CallbackOptions{Stdout: hosted.stdout, Enabled: hosted.enabled, Out: a.call.Out, Err: a.call.Err}
+	options := plugins.CallbackOptions{Stdout: hosted.stdout, Enabled: hosted.enabled}
+	options.Streams = plugins.Streams{In: a.call.In, Out: a.call.Out, Err: a.call.Err}
 	if hosted.aside {
 		options.Out = a.call.Err
 	}

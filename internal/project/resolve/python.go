@@ -31,7 +31,10 @@ func script(found *python.Module) *Module {
 		return action.Outcome{Request: request, Finish: finish}, err
 	}
 	half := &action.Declaration{FQCN: found.FQCN, Run: run, Once: found.RunsOnce()}
-	return &Module{Name: found.Name(), FQCN: found.FQCN, Kind: Python, Action: half, Plugin: found.ActionName(), Traits: pythonTraits(found.FQCN)}
+	return &Module{
+		Name: found.Name(), FQCN: found.FQCN, Kind: Python, Action: half, Traits: pythonTraits(found.FQCN),
+		Plugin: found.ActionName(), HasScript: found.Path != "",
+	}
 }
 
 // ForPlugin resolves a module that an action plugin calls, and returns the arguments to give it. Such a call is
@@ -47,8 +50,9 @@ func (r *Resolver) ForPlugin(name string, collections []string, args *value.Dict
 			if err := r.checkAllowed(name, module); err != nil {
 				return nil, nil, err
 			}
-			module, err = r.nativeUnlessSetAside(module)
-			return module, fitted, err
+			if !r.IsSetAside(module) {
+				return module, fitted, nil
+			}
 		}
 		found, err = r.Finder.FindModule(found.FQCN, nil, nil)
 	}
@@ -99,13 +103,16 @@ func (r *Resolver) ThroughPython(name string) (*python.Module, error) {
 	return found, found.Check()
 }
 
-// nativeUnlessSetAside honours the setting that names native modules to run through Python instead.
-func (r *Resolver) nativeUnlessSetAside(module *Module) (*Module, error) {
-	named := func(name string) bool {
+// IsSetAside reports whether the settings name a native module to run through Python instead.
+func (r *Resolver) IsSetAside(module *Module) bool {
+	return slices.ContainsFunc(r.config.List("FIXPOINT_PYTHON_MODULES"), func(name string) bool {
 		other := native(name)
 		return other != nil && other.FQCN == module.FQCN
-	}
-	if !slices.ContainsFunc(r.config.List("FIXPOINT_PYTHON_MODULES"), named) {
+	})
+}
+
+func (r *Resolver) nativeUnlessSetAside(module *Module) (*Module, error) {
+	if !r.IsSetAside(module) {
 		return module, nil
 	}
 	found, err := r.ThroughPython(module.FQCN)

@@ -40,6 +40,8 @@ type Module struct {
 	Action *action.Declaration
 	// Plugin is the full name of the action plugin that runs in place of Action.Run, if there is one.
 	Plugin string
+	// HasScript says that there is a module for hosts that is not native.
+	HasScript bool
 	// Obstacle says why the module cannot run here, if it cannot.
 	Obstacle error
 	module.Traits

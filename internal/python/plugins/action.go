@@ -25,6 +25,8 @@ type Action struct {
 	Socket string
 
 	Host Host
+	// NativeCopy has the native copy stand in for the action of Ansible's.
+	NativeCopy bool
 	// Watched has the plugin call Host.Reach before it acts by other ways than Host's.
 	Watched bool
 }
@@ -83,7 +85,7 @@ func (h *Helper) Act(ctx context.Context, a Action) (*value.Dict, error) {
 	c.more = a.answer
 	answer, err := c.call(ctx, value.NewDict("do", "actions.run", "on_main_thread", true, "last", true, "name", a.Plugin,
 		"task", a.Task, "args", h.trusted(a.Args), "variables", variables{a.Variables}, "base_dir", a.BaseDir,
-		"login", describeLogin(a.Target, a.Become), "socket", a.Socket, "watched", a.Watched))
+		"login", describeLogin(a.Target, a.Become), "socket", a.Socket, "watched", a.Watched, "native_copy", a.NativeCopy))
 	if ctx.Err() != nil {
 		p.stop()
 	}

@@ -3,7 +3,6 @@ package plugins
 import (
 	"context"
 	"fmt"
-	"io"
 	"sync"
 
 	"fixpoint/internal/core/value"
@@ -15,8 +14,7 @@ type CallbackOptions struct {
 	// Stdout names the stdout callback, or is empty where a native report stands in for it.
 	Stdout  string
 	Enabled []string
-	// Out and Err become the streams of the callbacks' process.
-	Out, Err io.Writer
+	Streams
 	// Variables returns those of a host, or of no host, in the play that is running.
 	Variables func(host string) (*jinja.Dict, error)
 	// Inventory returns the inventory's listing.
@@ -47,7 +45,7 @@ type Callbacks struct {
 
 // StartCallbacks starts their process, without waiting for it. Close them when done.
 func (h *Helper) StartCallbacks(ctx context.Context, options CallbackOptions) (*Callbacks, error) {
-	p, err := h.start(callbacks, options.Out, options.Err)
+	p, err := h.start(callbacks, options.Streams)
 	if err != nil {
 		return nil, err
 	}

@@ -83,7 +83,7 @@ func (h *Helper) running(r role) (*process, error) {
 	if p := h.processes[r]; p != nil && !p.hasEnded() {
 		return p, nil
 	}
-	p, err := h.start(r, nil, nil)
+	p, err := h.start(r, Streams{})
 	if err != nil {
 		return nil, err
 	}

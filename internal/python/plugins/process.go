@@ -48,6 +48,12 @@ type process struct {
 	calls  map[int]chan *value.Dict
 }
 
+// Streams are the standard ones of a process.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
 // A tail keeps the last of what is written to it.
 type tail []byte
 
@@ -97,8 +103,8 @@ func (h *Helper) newProcess() (*process, *os.File, error) {
 	return &process{helper: h, socket: socket.(*net.UnixConn), ended: make(chan struct{}), calls: map[int]chan *value.Dict{}}, theirs, nil
 }
 
-// start starts Python. Unless stdout and stderr are given, what it prints is shown only if it crashes.
-func (h *Helper) start(r role, stdout, stderr io.Writer) (_ *process, err error) {
+// start starts Python. Without streams, what it prints is shown only if it crashes.
+func (h *Helper) start(r role, streams Streams) (_ *process, err error) {
 	cfg := h.Config
 	scratch, err := os.MkdirTemp(cfg.Getenv("TMPDIR"), "fixpoint-plugins-")
 	if err != nil {
@@ -118,14 +124,17 @@ func (h *Helper) start(r role, stdout, stderr io.Writer) (_ *process, err error)
 	}
 	defer theirs.Close()
 	var said tail
-	if stdout == nil {
-		stdout, stderr = &said, &said
+	if streams.Out == nil {
+		streams.Out, streams.Err = &said, &said
 	}
 	command := exec.Command(h.Finder.Python(), filepath.Join(scratch, "start.py"), string(r))
 	command.Dir = cfg.WorkDir
 	command.Env = slices.Clone(cfg.Environ)
-	command.Stdout = stdout
-	command.Stderr = stderr
+	if file, ok := streams.In.(*os.File); ok { // any other would be drained, although the plugin may never read
+		command.Stdin = file
+	}
+	command.Stdout = streams.Out
+	command.Stderr = streams.Err
 	command.ExtraFiles = []*os.File{theirs}
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	command.WaitDelay = time.Second

@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/run/task"
+	"fixpoint/internal/template"
 )
 
 // alone runs the task for a host that waits for no other.
@@ -114,10 +117,26 @@ func (r *round) warm(workers int) {
 	if r.task.Loop != nil || agentless || r.throttle > 0 {
 		return
 	}
+	if module := r.task.Module; module != nil && module.Plugin != "" && !module.HasScript {
+		return // the plugin may never contact the host
+	}
+	if !r.hosts[0].warmed && r.waitsForPython() {
+		workers = 0
+	}
 	for i, m := range r.hosts {
 		if !m.warmed && i >= workers {
 			r.tasks.Warm(r.ctx, r.job(m))
 		}
 		m.warmed = true
 	}
+}
+
+// waitsForPython reports whether a plugin runs before the task's first request, so that hosts can connect while Python starts.
+func (r *round) waitsForPython() bool {
+	if r.task.Module != nil && r.task.Module.Plugin != "" {
+		return true
+	}
+	return slices.ContainsFunc(r.project.Templates.Uses(r.task.Args), func(use template.Use) bool {
+		return template.Natives(use.Kind)[strings.TrimPrefix(use.Name, "ansible.builtin.")] == nil
+	})
 }

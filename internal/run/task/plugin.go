@@ -41,6 +41,7 @@ func (it *item) runPlugin(ctx context.Context, module *resolve.Module, args *val
 	result, err := it.runner.project.Plugins.Act(ctx, plugins.Action{
 		Plugin: module.Plugin, Module: module.FQCN, Task: described, Args: args, Variables: it.templates.Variables(), BaseDir: it.site.BaseDir,
 		Target: target, Become: become, Socket: it.step.Socket, Host: (*pluginHost)(it), Watched: it.runner.Record,
+		NativeCopy: !it.runner.project.Modules.IsSetAside(resolve.Builtin("copy")),
 	})
 	if err != nil {
 		return action.Outcome{}, err

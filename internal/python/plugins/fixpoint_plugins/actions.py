@@ -161,8 +161,7 @@ def adapt_ansible() -> None:
     ActionBase._execute_module = execute_module
     for name in UPKEEP:
         setattr(ActionBase, name, as_upkeep(getattr(ActionBase, name)))
-    use_native_copy(member("ansible.plugins.action.copy.ActionModule"))
-    for name in "playbook.play", "playbook.role", "playbook.play_context", "inventory.manager", "vars.manager":
+    for name in "plugins.action.copy", "playbook.play", "playbook.role", "playbook.play_context", "inventory.manager", "vars.manager":
         module("ansible." + name)
     world.load("shell", "sh")
 
@@ -213,6 +212,8 @@ def failure(error: Exception) -> Message:
 
 def run(call: Call, message: Message) -> Any:
     adapt_ansible()
+    if message["native_copy"]:
+        use_native_copy(member("ansible.plugins.action.copy.ActionModule"))
     action = make_action(call, message)
     if message["watched"]:
         reach.watch(call)

@@ -58,8 +58,11 @@ def get_vars(play: Any = None, host: Any = None, *_: Any, **__: Any) -> Any:
 
 def send(method: str, *args: Any, **keywords: Any) -> None:
     run.queue.send_callback(method, *args, **keywords)
-    sys.stdout.flush()
-    sys.stderr.flush()
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except BrokenPipeError:  # the run goes on when nobody reads it
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def load(_: Call, message: Message) -> None:

@@ -127,9 +127,9 @@ def has_ended(pid: int) -> bool:
 
 def serve_in_child(channel: Channel) -> None:
     os.setsid()
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 1)
-    os.dup2(nowhere, 2)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in 0, 1, 2:
+        os.dup2(nowhere, stream)
     world.current.channel = channel
     world.relay_display()
     channel.send(0, {"pid": os.getpid()})
