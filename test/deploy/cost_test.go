@@ -14,7 +14,7 @@ import (
 	"fixpoint/test/lab"
 )
 
-// BenchmarkBatchOverhead deploys one task to local hosts, a batch each, and takes off the time that
+// BenchmarkBatchOverhead deploys one task to local hosts, a batch each, and takes off the CPU time that
 // play needs for the same with serial: 1. What is left includes the start of the deploy.
 func BenchmarkBatchOverhead(b *testing.B) {
 	const batches = 100
@@ -26,14 +26,16 @@ func BenchmarkBatchOverhead(b *testing.B) {
 	s.project("shop", "    - ping:\n  serial: 1")
 	s.write("envconfig/shop/site/prod.yml", "rollout: {maxUnavailable: 1}\ntargets: ["+strings.Join(targets, ", ")+"]")
 	var deploying, playing time.Duration
-	for n := 0; b.Loop(); n++ {
-		start := time.Now()
-		s.run("deploy "+s.descriptor("shop", "prod", fmt.Sprint(n), ""), 0)
-		between := time.Now()
-		s.run("play shop/site.yml -i "+strings.Join(hosts, ","), 0)
-		deploying, playing = deploying+between.Sub(start), playing+time.Since(between)
+	cpu := func(args ...string) time.Duration {
+		p := s.start(args...)
+		p.wait(0)
+		return p.command.ProcessState.UserTime() + p.command.ProcessState.SystemTime()
 	}
-	b.ReportMetric((deploying-playing).Seconds()*1000/batches/float64(b.N), "overhead-ms/batch")
+	for n := 0; b.Loop(); n++ {
+		deploying += cpu("deploy", s.descriptor("shop", "prod", fmt.Sprint(n), ""))
+		playing += cpu("play", "shop/site.yml", "-i", strings.Join(hosts, ","))
+	}
+	b.ReportMetric((deploying-playing).Seconds()*1000/batches/float64(b.N), "more-cpu-ms/batch")
 }
 
 // BenchmarkPlayStart runs a one-task playbook by turns with fixpoint and with a build that lacks the

@@ -94,6 +94,10 @@ traffic: {pool: {provider: health-flag, settings: {drain_url: "%s/{host}", healt
 	s.write("log", "")
 	s.run("deploy "+s.descriptor("shop", "prod", "2", ""), 2, "still drained: b", "rolled-back")
 	s.same("a rollback", s.read("log"), "PUT/a a=2 DELETE/a PUT/b b=2 b=2 PUT/b b=1 DELETE/b PUT/a a=1 DELETE/a")
+	s.write("log", "")
+	s.project("shop", "    - debug: [")
+	s.run("deploy "+s.descriptor("shop", "prod", "3", ""), 2, "no host was touched")
+	s.same("a mistake in the project", s.read("log"), "PUT/a DELETE/a")
 }
 
 func TestRolledBackMeansHealthy(t *testing.T) {

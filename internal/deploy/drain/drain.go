@@ -42,6 +42,7 @@ type Batch struct {
 	pool     *spec.Pool
 	balancer balancer
 	names    []string
+	taken    []string // the members that were not drained before
 }
 
 // New returns the batch of the given targets in the job's pool.
@@ -98,11 +99,7 @@ func (b *Batch) poll(ctx context.Context, timeout time.Duration, try func() erro
 // Drain waits until the pool can spare the batch, takes it out, and waits for its connections to
 // end. After an error, the batch is as it was, as far as the balancer can be reached.
 func (b *Batch) Drain(ctx context.Context) error {
-	var taken []string
-	err := b.poll(ctx, b.pool.DrainTimeout, func() (err error) {
-		taken, err = b.takeOut(ctx, taken)
-		return err
-	})
+	err := b.poll(ctx, b.pool.DrainTimeout, func() error { return b.takeOut(ctx) })
 	if err == nil {
 		err = b.poll(ctx, b.pool.DrainTimeout, func() error { return b.isIdle(ctx) })
 		if err != nil && ctx.Err() == nil && b.pool.OnTimeout != "fail" {
@@ -111,16 +108,18 @@ func (b *Batch) Drain(ctx context.Context) error {
 		}
 	}
 	if err != nil {
-		return errors.Join(err, b.setAll(context.WithoutCancel(ctx), taken, false))
+		return errors.Join(err, b.Undo(context.WithoutCancel(ctx)))
 	}
 	return nil
 }
 
-// takeOut returns the members that were in service until this batch drained them, with those of earlier tries.
-func (b *Batch) takeOut(ctx context.Context, taken []string) ([]string, error) {
+// Undo puts back only the members that Drain took out. Those that an earlier failure has left drained stay so.
+func (b *Batch) Undo(ctx context.Context) error { return b.setAll(ctx, b.taken, false) }
+
+func (b *Batch) takeOut(ctx context.Context) error {
 	all, err := b.balancer.members(ctx)
 	if err != nil {
-		return taken, err
+		return err
 	}
 	b.Members = nil
 	b.Warnings = nil
@@ -134,27 +133,27 @@ func (b *Batch) takeOut(ctx context.Context, taken []string) ([]string, error) {
 			b.Members = append(b.Members, name)
 		}
 	}
-	serving := len(taken) > 0 || slices.ContainsFunc(b.Members, func(name string) bool { return all[name].serves() })
+	serving := len(b.taken) > 0 || slices.ContainsFunc(b.Members, func(name string) bool { return all[name].serves() })
 	if err := b.canSpare(all); serving && err != nil {
-		return taken, err
+		return err
 	}
 	for _, name := range b.Members {
-		if !all[name].drained && !slices.Contains(taken, name) {
-			taken = append(taken, name)
+		if !all[name].drained && !slices.Contains(b.taken, name) {
+			b.taken = append(b.taken, name)
 		}
 	}
 	if err := b.setAll(ctx, b.Members, true); err != nil || !serving {
-		return taken, err
+		return err
 	}
 	// A parallel pass may have counted on the same members.
 	all, err = b.balancer.members(ctx)
 	if err != nil {
-		return taken, err
+		return err
 	}
 	if err := b.canSpare(all); err != nil {
-		return taken, errors.Join(err, b.setAll(ctx, taken, false))
+		return errors.Join(err, b.Undo(ctx))
 	}
-	return taken, nil
+	return nil
 }
 
 func (b *Batch) canSpare(all map[string]member) error {

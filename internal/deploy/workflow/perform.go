@@ -39,13 +39,16 @@ func (f *flow) perform(ctx context.Context, b *store.Batch, request runner.Reque
 	result = f.runAndTest(ctx, b, request)
 	stop()
 	result.Warnings = append(result.Warnings, pool.Warnings...)
-	if asItWas := !result.Touched && b.Starts == 1 && !b.Undo; result.Error == "" || asItWas {
+	untouched := !result.Touched && b.Starts == 1 && !b.Undo
+	if result.Error == "" {
 		err = pool.Restore(ctx)
 		if err == nil {
 			note("restored")
 			return result
 		}
-		result.Error = strings.TrimPrefix(result.Error+"; it cannot be put back in service: "+err.Error(), "; ")
+		result.Error = "it cannot be put back in service: " + err.Error()
+	} else if untouched && pool.Undo(ctx) == nil {
+		return result
 	}
 	if len(pool.Members) > 0 {
 		result.Drained = pool.Members
