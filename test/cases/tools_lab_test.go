@@ -36,13 +36,13 @@ func TestTools(t *testing.T) {
 }
 
 // TestOldestAnsible runs plugins of each kind through the oldest ansible-core that is supported.
-// The cases that it leaves out import what that version lacks.
+// The cases that it leaves out import what that version lacks, or count on its templar to give numbers.
 func TestOldestAnsible(t *testing.T) {
 	t.Setenv("FIXPOINT_ANSIBLE", filepath.Join(ansibleTools(t), "old"))
 	for _, name := range []string{
 		"python-filter-calls-filter", "python-filter-omit", "python-filter-returns-object", "python-plugin-hostvars",
 		"inventory-plugin-sees-project", "inventory-plugin-cache-refreshed", "vars-plugin-stages",
-		"plugin-action-on-controller", "plugin-action-runs-modules", "plugin-action-transfers", "action-plugin-in-plan",
+		"plugin-action-runs-modules", "plugin-action-transfers", "action-plugin-in-plan",
 		"plugin-callback-events", "plugin-callback-loads-itself", "callback-sets-variables",
 		"plugin-become", "plugin-cache", "plugin-connection",
 	} {

@@ -12,6 +12,7 @@ class ActionModule(ActionBase):
         how, dest = self._task.args["how"], self._task.args["dest"]
         if how == "module":
             sent = self._transfer_data(self._connection._shell.tmpdir + "source", "placed\n")
+            self._fixup_perms2((self._connection._shell.tmpdir, sent))
             return self._execute_module("copy", {"src": sent, "dest": dest}, task_vars=task_vars)
         if how == "command":
             self._low_level_execute_command(f"date +%N >{dest}")
