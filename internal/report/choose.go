@@ -37,7 +37,7 @@ func IsNative(callback string, onStdout bool) bool {
 func Choose(screen *Screen, stdout string, callbacks []string, dryRun bool) event.Sinks {
 	cfg := screen.Config
 	lacking := func(name, consequence string) {
-		screen.Complain(Warn, fmt.Sprintf("[WARNING]: The callback %q is not built in, and was not found or cannot run here (one in Python needs Ansible, and play, run or verify); %s.", name, consequence))
+		screen.Complain(Warn, fmt.Sprintf("[WARNING]: The callback %q is a Python plugin, which is not installed or does not run in this command; %s.", name, consequence))
 	}
 	sinks := event.Sinks{Notices{Screen: screen, Quiet: IsForPrograms(stdout)}}
 	if cfg.Bool("RETRY_FILES_ENABLED") {
