@@ -36,7 +36,7 @@ func readNamed(c *jinja.Call, name string) string {
 	r := world(c)
 	path, err := r.findFile("files", name)
 	if err != nil {
-		jinja.Fail("Unable to access the file '%s': File not found. Use -vvvvv to see paths searched.", name)
+		jinja.Fail("Unable to access the file '%s': File not found. Use -vvvvv to see paths searched.%.0w", name, err) // wraps it without its words
 	}
 	return string(jinja.Must(r.engine.options.ReadFile(path)))
 }

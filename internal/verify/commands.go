@@ -35,7 +35,7 @@ func moduleFor(command string, throughShell bool) (moduleCall, bool) {
 		return expressions[len(expressions)-2]
 	})
 	var appendsTo string
-	if parts := regexp.MustCompile(`^(echo .*?)\s*>>\s*(/[\w./@-]+)$`).FindStringSubmatch(command); parts != nil && throughShell {
+	if parts := regexp.MustCompile(`^(echo .*?)\s*>>\s*([/@][\w./@-]+)$`).FindStringSubmatch(command); parts != nil && throughShell {
 		command, appendsTo = parts[1], parts[2]
 	}
 	unquoted := regexp.MustCompile(`'[^'\\\n]*'|"[^"$`+"`"+`\\\n]*"`).ReplaceAllString(command, "")

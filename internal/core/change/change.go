@@ -51,8 +51,9 @@ type Change struct {
 	Holds int
 	// Mentions, of a pending effect, are the paths and accounts that it names, and so may alter.
 	Mentions []string
-	// Unbounded marks a pending command, which may alter anything else as well.
-	Unbounded bool
+	// Unbounded marks a pending command, which may alter anything else as well. Installs marks
+	// pending work that may bring any file, account or package.
+	Unbounded, Installs bool
 
 	File    *Step[FileState]
 	User    *Step[UserState]

@@ -19,6 +19,7 @@ type held struct {
 	intents []change.Change
 	refused *change.Change
 	allowed map[string][]change.Expected // by the digest of the name
+	backsUp bool                         // a backup goes with the write that has just been admitted
 }
 
 // Intents returns the changes that the request has set out to make, without their content.
@@ -70,7 +71,7 @@ func (s *System) allows(c change.Change) bool {
 }
 
 func (s *System) admitFile(path string, before, after change.FileState, holds int) error {
-	if !s.Held() {
+	if !s.Held() || s.held.backsUp {
 		return nil
 	}
 	replaced := before.IsRegular() && before.ID != after.ID
@@ -79,6 +80,9 @@ func (s *System) admitFile(path string, before, after change.FileState, holds in
 	}
 	c := s.fileChange(path, before, after)
 	c.Holds = holds
+	if len(c.Differences()) == 0 && s.held.refused == nil { // times alone are no part of a plan
+		return nil
+	}
 	return s.Admit(c)
 }
 

@@ -3,7 +3,6 @@ package system
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"fixpoint/internal/core/change"
 )
@@ -37,6 +36,7 @@ type Overlay struct {
 type latest struct {
 	opaque     string // its outcome is not in the overlay
 	bringer    string // it may bring any file: a new package, or a command
+	installer  string // a bringer of which not even the packages are known
 	command    string // it may alter anything
 	aptUpdated bool
 	aptAltered bool // apt's own settings or sources
@@ -133,15 +133,24 @@ func (o *Overlay) applyEffect(c change.Change) {
 	if !c.Incidental {
 		o.opaque = c.Name
 	}
-	if c.Unbounded {
+	if c.Installs {
 		o.bringer = c.Name
+		o.installer = c.Name
+	}
+	if c.Unbounded {
 		o.command = c.Name
 	}
 	for _, name := range c.Mentions {
 		put(o, o.mentioned, name, c.Name)
+		if filepath.IsAbs(name) && !c.Incidental {
+			put(o, o.mentioned, entriesOf(filepath.Dir(name)), c.Name)
+		}
 		o.aptAltered = o.aptAltered || !c.Incidental && configuresApt(name)
 	}
 }
+
+// entriesOf stands in mentioned for the list of what a folder holds.
+func entriesOf(folder string) string { return "entries of " + filepath.Clean(folder) }
 
 func (o *Overlay) dropMembers(group string) {
 	for name, user := range o.users {
@@ -194,51 +203,6 @@ func (o *Overlay) dropBelow(folder string) {
 // Opaque returns the Name of the latest pending change whose outcome the overlay does not hold: an
 // effect, or a package with all that its scripts do.
 func (o *Overlay) Opaque() string { return o.opaque }
-
-// PendingCommand returns the Name of a command that a plan has passed over, or "".
-func (s *System) PendingCommand() string {
-	if s.pending == nil {
-		return ""
-	}
-	return s.pending.command
-}
-
-// PendingArrivals returns the Name of a pending package or command, which may bring accounts and units, or "".
-func (s *System) PendingArrivals() string {
-	if s.pending == nil {
-		return ""
-	}
-	return s.pending.bringer
-}
-
-// MayArrive returns a pending package or command that may bring a path which is not there now, or "".
-func (s *System) MayArrive(path string) string {
-	if s.PendingArrivals() == "" || path == "" {
-		return ""
-	}
-	resolved, err := s.resolve(path, false)
-	if state, _ := s.Lstat(path); err != nil || state.Exists() {
-		return ""
-	}
-	if id, named := s.pending.names[resolved]; named && id == (change.FileID{}) && s.pending.command == "" {
-		return "" // the plan itself removes it
-	}
-	return s.pending.bringer
-}
-
-// MentionedBy returns the Name of pending, undeclared work that names a path or an account, or "".
-// With inFolders, it is enough that it names a folder around the path, below the top level.
-func (s *System) MentionedBy(name string, inFolders bool) string {
-	if s.pending == nil || len(s.pending.mentioned) == 0 || name == "" {
-		return ""
-	}
-	for name = filepath.Clean(name); ; name = filepath.Dir(name) {
-		cause := s.pending.mentioned[name]
-		if cause != "" || !inFolders || strings.Count(name, "/") <= 2 {
-			return cause
-		}
-	}
-}
 
 func (o *Overlay) hasFiles() bool { return o != nil && len(o.names)+len(o.inodes) > 0 }
 

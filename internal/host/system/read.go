@@ -149,6 +149,7 @@ func (s *System) IsDir(path string) bool {
 
 // Open opens a file for reading.
 func (s *System) Open(path string) (io.ReadCloser, error) {
+	s.noteRead(path)
 	if !s.pending.hasFiles() {
 		return os.Open(path)
 	}
@@ -172,6 +173,7 @@ func (s *System) Open(path string) (io.ReadCloser, error) {
 
 // ReadFile returns a file's content.
 func (s *System) ReadFile(path string) ([]byte, error) {
+	s.noteRead(path)
 	if !s.pending.hasFiles() {
 		content, err := os.ReadFile(path)
 		s.noteFile(path, content, err)
@@ -219,6 +221,7 @@ func (s *System) SHA1(path string) (string, error) {
 
 // ReadDir returns the sorted names in a folder.
 func (s *System) ReadDir(path string) ([]string, error) {
+	s.noteListing(path)
 	if !s.pending.hasFiles() {
 		return realNames(path)
 	}

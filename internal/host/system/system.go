@@ -45,6 +45,7 @@ type System struct {
 	warnings []string
 	held     held
 	disturbs atomic.Bool
+	stale    atomic.Pointer[string] // see ReadStale
 
 	scratch       *os.File
 	scratchParent string

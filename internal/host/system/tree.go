@@ -83,6 +83,7 @@ func (s *System) mayCreate(op, path string) error {
 
 // commit takes path from before to after: by perform if live, and in either case on the record.
 func (s *System) commit(op, path string, before, after change.FileState, perform func() error) error {
+	s.noteRead(path)
 	holds := 0
 	if s.options.Record && before.IsDir() && !after.Exists() {
 		holds = s.filesUnder(path)

@@ -172,7 +172,12 @@ func (s *System) write(path string, content Content, options WriteOptions) (writ
 		}
 	}
 	if options.Backup && s.Exists(path) && !s.CheckMode() {
+		if err := s.admitFile(path, before, after, 0); err != nil {
+			return written, err
+		}
+		s.held.backsUp = true
 		written.Backup, err = s.Backup(path)
+		s.held.backsUp = false
 		if err != nil {
 			return written, err
 		}

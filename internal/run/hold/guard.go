@@ -131,7 +131,10 @@ func (g *Guard) After(_ context.Context, s *task.Step, _ *task.Call, reply *wire
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	step := g.steps.Find(keyOf(s))
-	if reply.Problem == wire.OutsidePlan {
+	if reply.Problem == wire.OutsidePlan && step != nil && step.Failed {
+		reply.Result.Update(value.NewDict("failed", true, "msg", "not tried, since the plan has this task fail"))
+		return nil
+	} else if reply.Problem == wire.OutsidePlan {
 		return g.stop(s, g.describe(s, step, reply.Changes[len(reply.Changes)-1]))
 	}
 	// The interrupted attempt made the change without hearing of it, and its handlers are still due.

@@ -33,6 +33,7 @@ type Step struct {
 	Task    string   `json:"task"`
 	Leave   Leave    `json:"leave,omitempty"`
 	Changed bool     `json:"changed,omitempty"`
+	Failed  bool     `json:"failed,omitempty"` // and that is ignored or rescued
 	Changes []Change `json:"changes,omitempty"`
 }
 

@@ -102,6 +102,7 @@ func (r *Recorder) Settle(_ context.Context, s *task.Step, e *task.Ending) {
 	defer r.mu.Unlock()
 	step := r.step(s)
 	step.Changed = step.Changed || e.Result.Is("changed")
+	step.Failed = step.Failed || e.Result.Is("failed")
 	switch {
 	case e.DependsOn != "" && (s.Module == nil || s.Module.Kind == resolve.Directive):
 		step.Leave = UnknownTasks

@@ -37,7 +37,8 @@ import (
 // A Layer holds the journals of one run. The zero value is ready.
 type Layer struct {
 	task.Transparent
-	journals sync.Map // by task.Machine
+	journals   sync.Map // by task.Machine
+	controller controllerFiles
 }
 
 func (l *Layer) journal(s *task.Step) *entries {
@@ -132,6 +133,7 @@ func isEffect(c change.Change) bool { return c.Kind == change.Effect && !c.Incid
 // effectOf is the entry of a step whose work is not declared.
 func effectOf(s *task.Step) change.Change {
 	effect := change.Change{Kind: change.Effect, Name: s.Task, Unbounded: s.Module.Command}
+	effect.Installs = s.Module.Command || s.Module.Downloads && !s.Args.Has("dest")
 	if !s.Module.Command {
 		for _, option := range task.Subjects() {
 			effect.Mentions = append(effect.Mentions, secret.Texts(s.Args.Get(option))...)
@@ -187,6 +189,10 @@ func nameUnknowns(s *task.Step, result *value.Dict) {
 func (l *Layer) Settle(ctx context.Context, s *task.Step, e *task.Ending) {
 	if s.Module == nil {
 		return
+	}
+	e.DependsOn = cmp.Or(e.DependsOn, l.controller.excuse(e.Err))
+	if !s.RunsOnController() && !leavesNoTrace(s) {
+		defer l.controller.note(s, e)
 	}
 	if e.DependsOn == "" && s.Routed() {
 		e.DependsOn = l.excuse(ctx, s, e)

@@ -24,7 +24,7 @@ type doubts struct {
 
 // doubtsAbout looks at what a task names, before its module has changed any of it.
 func doubtsAbout(call *module.Call, args *value.Dict) (d doubts) {
-	for _, option := range []string{"path", "paths", "dest", "src", "creates", "removes", "name"} {
+	for _, option := range []string{"path", "paths", "dest", "src", "creates", "removes", "name", "user"} {
 		for _, given := range append([]value.Value{args.Get(option)}, args.List(option).Items()...) {
 			name, _ := given.(string)
 			name = call.Expand(name)
@@ -32,7 +32,7 @@ func doubtsAbout(call *module.Call, args *value.Dict) (d doubts) {
 			if name == "" || onController {
 				continue
 			}
-			if option == "name" && name[0] != '/' {
+			if (option == "name" || option == "user") && name[0] != '/' {
 				d.names = cmp.Or(d.names, call.MentionedBy(strings.TrimSuffix(name, ".service"), false))
 				continue
 			}
@@ -63,6 +63,10 @@ func (d doubts) ofFailure(err error, pending *system.Overlay) *wire.Unknown {
 // ofSuccess says why a result in a plan may not hold in the run, or returns nil.
 func (d doubts) ofSuccess(call *module.Call, declared module.Declaration, result *value.Dict) *wire.Unknown {
 	cause := call.OverturnedBy
+	d.names = cmp.Or(d.names, call.ReadStale())
+	if !d.hasPath && call.Args.Text("state") == "absent" {
+		d.brings = call.PendingInstaller()
+	}
 	switch {
 	case declared.ReadOnly && d.hasPath:
 		cause = cmp.Or(cause, d.namesDir, d.brings, call.PendingCommand())

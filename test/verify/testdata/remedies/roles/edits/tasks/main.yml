@@ -2,7 +2,7 @@
   ansible.builtin.file: {path: "{{ top }}/mark", state: touch, mode: "0600"}
   vars: {says: Keep the times, mends: true}
 - name: Add two lines
-  ansible.builtin.lineinfile: {path: "{{ top }}/limits", line: "soft 1\nhard 2", insertbefore: BOF, mode: "0640"}
+  ansible.builtin.lineinfile: {path: "{{ top }}/limits", line: "soft 1\nhard 2", insertbefore: BOF, mode: "0664"}
   vars: {says: as a block, mends: true}
 - name: Add an option
   ansible.builtin.replace: {path: "{{ top }}/options", regexp: '^args = (.*)$', replace: 'args = \1 -v'}
