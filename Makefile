@@ -70,6 +70,7 @@ fuzz:
 # Set MITOGEN to its strategy folder to race that too.
 bench: build
 	PATH="$(CURDIR)/bin:$$PATH" /usr/bin/python3 tools/bench
+	PATH="$(CURDIR)/bin:$$PATH" tools/checks bench/growth/*
 
 docs: build
 	bin/fixpoint doc --reference >docs/modules.md

@@ -141,6 +141,9 @@ func (s *System) bring(header *tar.Header, content io.Reader, scripts *packageSc
 		scripts.units = append(scripts.units, broughtUnit{name, state})
 		return nil
 	}
+	if path.Dir(name) == "/etc/init.d" {
+		scripts.services = append(scripts.services, path.Base(name))
+	}
 	if isAccounts {
 		scripts.readAccounts(string(state.Content))
 	}

@@ -20,6 +20,7 @@ type packageScripts struct {
 	text          string // with its plain variables filled in
 	users, groups []string
 	units         []broughtUnit
+	services      []string // that have init scripts
 }
 
 type broughtUnit struct {
@@ -122,8 +123,10 @@ func (s *System) foreseeScripts(p *packageScripts, policy *int) {
 			s.recordBrought(unit.path, unit.file)
 			step := &change.Step[change.UnitState]{After: state}
 			s.Record(change.Change{Kind: change.Unit, Name: path.Base(unit.path), Incidental: true, Unit: step})
+			p.services = slices.DeleteFunc(p.services, func(name string) bool { return name+".service" == path.Base(unit.path) })
 		}
 	}
+	mentions = append(mentions, p.services...) // they are there, and may or may not be running
 	s.Record(change.Change{Kind: change.Effect, Name: p.name, Incidental: true, Mentions: mentions})
 }
 
