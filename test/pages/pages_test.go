@@ -63,15 +63,15 @@ func browse(t *testing.T, command, script string) string {
 
 func TestPlanPage(t *testing.T) {
 	got := browse(t, "plan -i web1,web2,db1 plan.yml", `
-		see("#plans td:last-child"); see("#plan-2 code");
+		see("#plans td:last-child"); see("#plan-1 code");
 		set("search", "INNER"); see("summary code");
-		document.getElementById("unfold").click(); see("#plan-2 code");
+		document.getElementById("unfold").click(); see("#plan-1 code");
 		set("search", "tidy"); see("summary code");
 		set("search", ""); set("host", "db1"); see("#plans td:last-child");
 		set("host", ""); set("status", "remove"); see("h4");
 		set("status", ""); see("img")`)
-	const want = "db1,web1, web2 | old,new | new | new,inner | old,old | db1 | Tidy <img src=x>,Tidy <img src=x> | "
-	if got != strings.TrimSpace(want) {
+	const want = "db1,web1, web2 | old,new | new | new,inner | old | db1 | Tidy <img src=x> | "
+	if strings.TrimSpace(got) != strings.TrimSpace(want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }

@@ -18,5 +18,7 @@
       ansible.builtin.debug: {msg: "{{ item }}"}
       when: probes.results[item].stdout != ""
       loop: [0, 1, 2, 3, 4, 5, 6]
+    - name: Set a limit of the network
+      ansible.builtin.shell: echo 65 >/proc/sys/net/ipv4/ip_default_ttl
     - name: Fail in the words of a network
       ansible.builtin.shell: "echo 'Network is unreachable' >&2; false"

@@ -2,9 +2,6 @@
   become: true
   gather_facts: false
   tasks:
-    - name: Finding - raise a limit
-      ansible.builtin.shell: f=/proc/sys/net/core/somaxconn; echo $(($(cat $f) + 1)) >$f
-      changed_when: false
     - name: Finding - add an address
       ansible.builtin.shell: ip address add 192.0.2.$(ip -o address | wc -l)/32 dev lo
       changed_when: false
