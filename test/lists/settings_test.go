@@ -84,7 +84,6 @@ func (r reading) reads(name string) bool {
 	// Some names are put together. Each pattern stands with the code that does so.
 	for pattern, code := range map[string]string{
 		`^COLOR_(CHANGED|DEPRECATE|DIFF_.*|ERROR|INCLUDED|OK|SKIP|UNREACHABLE|VERBOSE|WARN)$`: `"COLOR_"+`,
-		`^DEFAULT_(FILTER|INVENTORY|LOOKUP|TEST|VARS)_PLUGIN_PATH$`:                           `+"_PLUGIN_PATH"`,
 		`^GALAXY_(ROLE|COLLECTION)_SKELETON_IGNORE$`:                                          `+ "_SKELETON_IGNORE"`,
 		`^(su|sudo)\.become_(exe|flags|pass|user)$`:                                           `short + ".become_"`,
 		`^ansible_(su|sudo|become)_(exe|flags|pass|user)$`:                                    `"ansible_"+short+"_"+name`,
