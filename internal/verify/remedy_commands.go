@@ -112,9 +112,10 @@ func (o *outcome) asWritten(name string) string {
 func splitWords(line string) []string {
 	depth := 0
 	return strings.FieldsFunc(line, func(c rune) bool {
-		if c == '{' {
+		switch c {
+		case '{':
 			depth++
-		} else if c == '}' {
+		case '}':
 			depth--
 		}
 		return depth <= 0 && strings.ContainsRune(" \t\n\"';&|<>()", c)

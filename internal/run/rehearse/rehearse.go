@@ -93,7 +93,7 @@ func (l *Layer) Before(ctx context.Context, s *task.Step, c *task.Call) error {
 	if !mayNameService || !s.Routed() || s.Target.View == nil {
 		return nil
 	}
-	woken, err := s.Target.View.Keeper.Run(ctx, &wire.Request{Wake: true, Module: s.Module.Name, Args: s.Args})
+	woken, err := s.Target.View.Run(ctx, &wire.Request{Wake: true, Module: s.Module.Name, Args: s.Args})
 	s.Prepared = err == nil && woken.Result.Is("changed")
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -27,11 +28,13 @@ func hostDevices() (devices []device) {
 		d := device{Interface: found}
 		addresses, _ := found.Addrs()
 		for _, address := range addresses {
-			if prefix, err := netip.ParsePrefix(address.String()); err == nil && prefix.Addr().IsGlobalUnicast() {
+			// Link-local ones count too: without any of IPv6, the C library resolves no name to that family.
+			if prefix, err := netip.ParsePrefix(address.String()); err == nil && !prefix.Addr().IsLoopback() {
 				d.addresses = append(d.addresses, prefix)
 			}
 		}
-		if !strings.HasPrefix(d.Name, "veth") || len(d.addresses) > 0 { // not a container's
+		isAddressed := slices.ContainsFunc(d.addresses, func(p netip.Prefix) bool { return p.Addr().IsGlobalUnicast() })
+		if !strings.HasPrefix(d.Name, "veth") || isAddressed { // not a container's
 			devices = append(devices, d)
 		}
 	}

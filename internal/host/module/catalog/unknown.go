@@ -72,7 +72,10 @@ func (d doubts) ofSuccess(call *module.Call, declared module.Declaration, result
 		cause = cmp.Or(cause, d.namesDir, d.brings, call.PendingCommand())
 	case !result.Is("changed"):
 		cause = cmp.Or(cause, d.names, d.namesDir, d.brings)
-	case !actsWhateverItFinds(call, declared):
+	case actsWhateverItFinds(call, declared):
+	case d.brings != "": // what makes a folder around it may make this too
+		cause = cmp.Or(cause, d.names, d.namesDir)
+	default:
 		cause = cmp.Or(cause, d.names)
 	}
 	if cause == "" {
