@@ -123,10 +123,10 @@ func (s *System) foreseeScripts(p *packageScripts, policy *int) {
 			s.recordBrought(unit.path, unit.file)
 			step := &change.Step[change.UnitState]{After: state}
 			s.Record(change.Change{Kind: change.Unit, Name: path.Base(unit.path), Incidental: true, Unit: step})
-			p.services = slices.DeleteFunc(p.services, func(name string) bool { return name+".service" == path.Base(unit.path) })
+			p.services = append(p.services, strings.TrimSuffix(path.Base(unit.path), ".service"))
 		}
 	}
-	mentions = append(mentions, p.services...) // they are there, and may or may not be running
+	mentions = append(mentions, p.services...) // they are there, but one that is started may not stay running
 	s.Record(change.Change{Kind: change.Effect, Name: p.name, Incidental: true, Mentions: mentions})
 }
 
