@@ -135,7 +135,8 @@ func (r reading) takesUp(cfg *config.Config) bool {
 
 func TestSettingsAndVariables(t *testing.T) {
 	t.Parallel()
-	r, dir := reading{productCode(t), map[string]string{}}, t.TempDir()
+	// A deploy names settings to check where their paths lead, which is not to obey them.
+	r, dir := reading{productCode(t, "deploy/runner/config.go"), map[string]string{}}, t.TempDir()
 	r.bind(reflect.TypeFor[config.Config]())
 	plain := load(t, dir, "")
 	settings, variables := map[string]bool{}, map[string]bool{}
