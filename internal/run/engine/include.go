@@ -109,5 +109,6 @@ func (r *round) failInclude(in *include, err error) {
 func (all *includes) run(r *round) {
 	for _, in := range all.ordered {
 		r.steps(in.steps, r.place.within(r.relative(in.name), in.index), in.hosts)
+		leaveBlock(in.hosts)
 	}
 }

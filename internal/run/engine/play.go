@@ -75,6 +75,7 @@ func (r *Run) play(ctx context.Context, play *playbook.Play, place use) (goOn bo
 		}
 		lostAll := b.settle()
 		b.forgetDropped()
+		lostAll = lostAll && b.ending != endPlay // as in Ansible, the other hosts then go on to the next play
 		if lostAll || b.overLimit || b.err != nil {
 			return false, b.err
 		} else if b.ending == endPlay {

@@ -92,6 +92,7 @@ func (w *walk) steps(steps []playbook.Step, place use, hosts []*member) {
 			default:
 				w.block(step, place.within(i), present)
 			}
+			leaveBlock(present)
 		}
 	}
 }
@@ -190,6 +191,13 @@ func resume(hosts []*member) (failing []*member) {
 		m.missesNextRescue = false
 	}
 	return failing
+}
+
+// leaveBlock ends a block, a role or an include. Only its own rescue or always can be missed, and not an outer one.
+func leaveBlock(hosts []*member) {
+	for _, m := range hosts {
+		m.missesNextRescue = false
+	}
 }
 
 // evenIfFailing lets failing hosts take part in work, after which they are failing again.

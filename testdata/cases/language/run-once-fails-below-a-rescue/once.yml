@@ -1,0 +1,2 @@
+- fail:
+  run_once: true
