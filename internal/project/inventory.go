@@ -15,10 +15,13 @@ import (
 func (p *Project) loadInventory(ctx context.Context, inputs Inputs) (err error) {
 	p.Inventory, err = inventory.Load(ctx, inventory.Options{
 		Settings: p.Config.Inventory, World: p.Config.World, Loader: p.Files, Warn: p.Warn, ExtraVars: p.Vars.Extra,
-		MergeDicts: p.Config.HashBehaviour == "merge", LocalPython: p.Vars.Python, Extra: p.beyondInventory,
+		MergeDicts: p.Config.HashBehaviour == "merge", LocalPython: p.Vars.Python,
+		Extra: func(host inventory.VarsCall, groups, dirs []string, files bool) (*value.Dict, error) {
+			return p.beyondInventory(ctx, host, groups, dirs, files)
+		},
 		Plugin: p.Plugins.Inventory, FlushCache: inputs.FlushCache,
-		PluginVars: func(ctx context.Context, dir, name string, isHost bool) (*value.Dict, error) {
-			return p.Plugins.Vars(ctx, plugins.AfterInventory, dir, name, isHost)
+		PluginVars: func(ctx context.Context, call inventory.VarsCall) (*value.Dict, error) {
+			return p.Plugins.Vars(ctx, plugins.AfterInventory, call)
 		},
 		Evaluate: func(expression value.Value, known *value.Dict) (value.Value, error) {
 			templates := p.Templates.Bind(ctx, known, template.Site{BaseDir: p.Vars.Dir(), SearchPath: []string{p.Vars.Dir()}})
@@ -36,18 +39,23 @@ func (p *Project) loadInventory(ctx context.Context, inputs Inputs) (err error) 
 }
 
 // beyondInventory returns a host's cached facts and, if asked, its group_vars and host_vars.
-func (p *Project) beyondInventory(host string, groups, dirs []string, files bool) (all *value.Dict, err error) {
-	for i, name := range append(groups, host) {
+func (p *Project) beyondInventory(ctx context.Context, host inventory.VarsCall, groups, dirs []string, files bool) (all *value.Dict, err error) {
+	for i, name := range append(groups, host.Name) {
 		for j := 0; j < len(dirs) && files; j++ {
-			more, err := p.Vars.FilesOf(dirs[j], name, i == len(groups))
+			call := inventory.VarsCall{Dir: dirs[j], Name: name, IsHost: i == len(groups), Listing: host.Listing, Generation: host.Generation}
+			written, err := p.Vars.WrittenIn(call.Dir, name, call.IsHost)
 			if err != nil {
 				return nil, err
 			}
-			all = p.Vars.Combine(all, more)
+			more, err := p.Plugins.Vars(ctx, plugins.ForTask, call)
+			if err != nil {
+				return nil, err
+			}
+			all = p.Vars.Combine(p.Vars.Combine(all, written), more)
 		}
 	}
 	if p.Vars.Cache != nil {
-		facts := p.Vars.Cache.Read(host)
+		facts := p.Vars.Cache.Read(host.Name)
 		all = p.Vars.Combine(p.Vars.Combine(all, facts), value.NewDict("ansible_facts", vars.Namespace(facts)))
 	}
 	return all, nil
@@ -58,7 +66,11 @@ var ErrNoHosts = errors.New("specified inventory, host pattern and/or --limit le
 
 // Hosts returns the hosts that a pattern from the command line selects, within the limit.
 func (p *Project) Hosts(pattern string) ([]*inventory.Host, error) {
-	empty := len(p.Inventory.Hosts()) == 0
+	all, err := p.Inventory.MatchUnlimited("all")
+	if err != nil {
+		return nil, err
+	}
+	empty := len(all) == 0
 	if empty && p.Config.Bool("LOCALHOST_WARNING") && p.Inventory.Host(pattern) == nil {
 		p.Warn("provided hosts list is empty, only localhost is available. Note that the implicit localhost does not match 'all'", fault.Pos{})
 	}

@@ -98,7 +98,8 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		Deprecated: func(text string) { p.Deprecated(text, "", fault.Pos{}) },
 	})
 	p.Vars.Plugins = func(dir, name string, isHost bool) (*value.Dict, error) {
-		return p.Plugins.Vars(ctx, plugins.ForTask, dir, name, isHost)
+		call := inventory.VarsCall{Dir: dir, Name: name, IsHost: isHost, Listing: p.Inventory.Listing, Generation: p.Inventory.Generation()}
+		return p.Plugins.Vars(ctx, plugins.ForTask, call)
 	}
 	p.Vars.HasPlugins = p.Plugins.HasVars
 	for _, dir := range o.PlaybookDirs {

@@ -86,7 +86,7 @@ func (inv *Inventory) visibleVars(c *construction, host *Host) (*value.Dict, err
 	short, _, _ := strings.Cut(host.Name, ".")
 	vars.Update(value.NewDict("inventory_hostname", host.Name, "inventory_hostname_short", short,
 		"group_names", value.ListOf(slices.Sorted(slices.Values(groups[1:])))))
-	extra, err := inv.options.Extra(host.Name, groups, inv.Dirs(), c.UseVarsPlugins)
+	extra, err := inv.options.Extra(inv.varsCall("", host.Name, true), groups, inv.Dirs(), c.UseVarsPlugins)
 	vars = inv.combine(vars, extra)
 	if c.UseExtraVars {
 		vars.Update(inv.options.ExtraVars)

@@ -31,13 +31,14 @@ type Options struct {
 	// Evaluate works out an expression or template of the constructed plugin.
 	Evaluate func(expression value.Value, vars *value.Dict) (value.Value, error)
 	// Extra returns what else constructed sees of a host: cached facts and, if asked, variable files.
-	Extra func(host string, groups, dirs []string, files bool) (*value.Dict, error)
+	Extra func(host VarsCall, groups, dirs []string, files bool) (*value.Dict, error)
 	// Plugin runs an inventory plugin that is not native, and answers as a script's --list does.
+	// With an error it may answer too, with what the plugin had added by then.
 	Plugin func(context.Context, PluginCall) (*value.Dict, error)
 	// FlushCache makes such plugins go past their caches from the start, and not only at a refresh.
 	FlushCache bool
 	// PluginVars, if set, returns what vars plugins add to a host or a group once the sources are read.
-	PluginVars func(ctx context.Context, dir, name string, isHost bool) (*value.Dict, error)
+	PluginVars func(context.Context, VarsCall) (*value.Dict, error)
 }
 
 // Load reads every source. As in Ansible, one that cannot be read is a warning, unless a
@@ -62,7 +63,12 @@ func (inv *Inventory) Refresh(ctx context.Context) error {
 	}
 	inv.reading = ""
 	inv.afresh = true
-	inv.reconcile()
+	// If no source was read to its end, the groups that they left stay out of all, as in Ansible.
+	if parsed {
+		inv.reconcile()
+	}
+	inv.generation++
+	inv.members = nil
 	if err := inv.addPluginVars(ctx); err != nil {
 		return err
 	}
@@ -124,6 +130,7 @@ func (inv *Inventory) readSource(ctx context.Context, path string, depth int) (p
 		err = errors.New("it holds no inventory")
 	default:
 		inv.reading = path
+		inv.generation++
 		err = inv.readFile(ctx, path, info)
 	}
 	if err == nil || info != nil && !info.IsDir() && inv.readByPlugins(ctx, path) {

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,6 +21,15 @@ type PluginCall struct {
 	Afresh bool
 }
 
+// A VarsCall asks vars plugins about a host or a group, given an inventory's or a playbook's folder.
+type VarsCall struct {
+	Dir, Name string
+	IsHost    bool
+	// Listing is for a plugin that reads more than the name. It stays the same within a Generation.
+	Listing    func() *value.Dict
+	Generation int
+}
+
 func (inv *Inventory) readPlugin(ctx context.Context, plugin string, settings *value.Dict, path string) error {
 	if err := inv.need(plugin, "auto"); err != nil {
 		return err
@@ -36,7 +46,7 @@ func (inv *Inventory) runPlugin(ctx context.Context, plugin, path string) error 
 	}
 	call := PluginCall{Name: plugin, Path: path, Earlier: inv.listing(), EarlierSources: inv.read, Afresh: inv.afresh}
 	listing, err := inv.options.Plugin(ctx, call)
-	if err != nil {
+	if listing == nil {
 		return err
 	}
 	for name, vars := range listing.Dict("_meta").Dict("hostvars").Named() {
@@ -45,7 +55,7 @@ func (inv *Inventory) runPlugin(ctx context.Context, plugin, path string) error 
 		host.vars = inv.combine(host.vars, added)
 	}
 	listing.Delete("_meta")
-	return inv.readListing(listing, nil)
+	return cmp.Or(err, inv.readListing(listing, nil))
 }
 
 // readByPlugins offers a source that no native plugin can read to the others of enable_plugins,
@@ -100,13 +110,19 @@ func (inv *Inventory) SetVars(hosts, groups *value.Dict) error {
 	return nil
 }
 
+// varsCall is for use while the sources are read, with the lock held.
+func (inv *Inventory) varsCall(dir, name string, isHost bool) VarsCall {
+	return VarsCall{Dir: dir, Name: name, IsHost: isHost, Listing: inv.listing, Generation: inv.generation}
+}
+
 // addPluginVars gives each group and host what the vars plugins of the inventory's stage have for it.
 func (inv *Inventory) addPluginVars(ctx context.Context) error {
 	if inv.options.PluginVars == nil {
 		return nil
 	}
+	defer func() { inv.generation++ }()
 	add := func(vars **value.Dict, dir, name string, isHost bool) error {
-		more, err := inv.options.PluginVars(ctx, dir, name, isHost)
+		more, err := inv.options.PluginVars(ctx, inv.varsCall(dir, name, isHost))
 		if more.Len() > 0 {
 			*vars = inv.combine(*vars, more)
 		}

@@ -92,6 +92,15 @@ func (s *Store) Host(name string) *Host {
 
 // FilesOf returns the variables in group_vars/name or host_vars/name under dir.
 func (s *Store) FilesOf(dir, name string, isHost bool) (*value.Dict, error) {
+	return s.filesOf(dir, name, isHost, s.HasPlugins != nil && s.HasPlugins())
+}
+
+// WrittenIn is FilesOf without what vars plugins add.
+func (s *Store) WrittenIn(dir, name string, isHost bool) (*value.Dict, error) {
+	return s.filesOf(dir, name, isHost, false)
+}
+
+func (s *Store) filesOf(dir, name string, isHost, withPlugins bool) (*value.Dict, error) {
 	folder := filepath.Join(dir, "group_vars")
 	if isHost {
 		folder = filepath.Join(dir, "host_vars")
@@ -104,15 +113,18 @@ func (s *Store) FilesOf(dir, name string, isHost bool) (*value.Dict, error) {
 		})
 		s.dirs.Store(folder, exists)
 	}
-	if exists == false && (s.HasPlugins == nil || !s.HasPlugins()) || strings.HasPrefix(name, "/") {
+	if exists == false && !withPlugins || strings.HasPrefix(name, "/") {
 		return nil, nil
 	}
-	key := [2]string{folder, name}
+	key := struct {
+		folder, name string
+		withPlugins  bool
+	}{folder, name, withPlugins}
 	if vars, ok := s.files.Load(key); ok {
 		return vars.(*value.Dict), nil
 	}
 	vars, err := s.readFiles(folder, name, exists == true)
-	if err == nil && s.Plugins != nil {
+	if err == nil && withPlugins {
 		var more *value.Dict
 		more, err = s.Plugins(dir, name, isHost)
 		vars = s.Combine(vars, more)

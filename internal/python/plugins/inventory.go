@@ -2,6 +2,7 @@ package plugins
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,15 +11,19 @@ import (
 	"fixpoint/internal/load/inventory"
 )
 
-// Inventory runs an inventory plugin on a source. It returns what the plugin has added, as a script's --list does.
+// Inventory runs an inventory plugin on a source. It returns what the plugin has added, as a script's --list does,
+// even if it then failed.
 func (h *Helper) Inventory(ctx context.Context, call inventory.PluginCall) (*value.Dict, error) {
 	if err := h.needAnsible("inventory", call.Name); err != nil {
 		return nil, err
 	}
 	answer, err := h.call(ctx, value.NewDict("do", "inventory.parse", "on_main_thread", true, "name", call.Name, "path", call.Path,
 		"earlier", call.Earlier, "sources", value.ListOf(call.EarlierSources), "cache", !call.Afresh, "base_dir", h.Config.WorkDir))
-	listing, _ := answer.(*value.Dict)
-	return listing, err
+	outcome, _ := answer.(*value.Dict)
+	if outcome.Has("error") {
+		err = errors.New(outcome.Text("error"))
+	}
+	return outcome.Dict("listing"), err
 }
 
 // VarsPlugins returns the names of the project's own vars plugins, and of those that are enabled.
@@ -52,8 +57,8 @@ const (
 	ForTask        Stage = "task"
 )
 
-// Vars returns what the vars plugins of a stage have for a host or a group, given an inventory's or a playbook's folder.
-func (h *Helper) Vars(ctx context.Context, stage Stage, dir, name string, isHost bool) (*value.Dict, error) {
+// Vars returns what the vars plugins of a stage have for a host or a group.
+func (h *Helper) Vars(ctx context.Context, stage Stage, call inventory.VarsCall) (*value.Dict, error) {
 	if !h.HasVars() {
 		return nil, nil
 	}
@@ -61,8 +66,14 @@ func (h *Helper) Vars(ctx context.Context, stage Stage, dir, name string, isHost
 	if err := h.needAnsible("vars", slices.Concat(own, enabled)[0]); err != nil {
 		return nil, err
 	}
-	answer, err := h.call(ctx, value.NewDict("do", "inventory.variables", "stage", string(stage), "name", name, "is_host", isHost,
-		"base_dir", dir, "own", value.ListOf(own), "enabled", value.ListOf(enabled)))
+	p, err := h.running(shared)
+	if err != nil {
+		return nil, err
+	}
+	c := p.converse()
+	c.more = func(context.Context, *value.Dict) (value.Value, error) { return call.Listing(), nil }
+	answer, err := c.call(ctx, value.NewDict("do", "inventory.variables", "stage", string(stage), "name", call.Name, "is_host", call.IsHost,
+		"generation", call.Generation, "base_dir", call.Dir, "own", value.ListOf(own), "enabled", value.ListOf(enabled)))
 	found, _ := answer.(*value.Dict)
 	return found, err
 }

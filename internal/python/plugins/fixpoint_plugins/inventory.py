@@ -1,14 +1,19 @@
 """Inventory and vars plugins."""
 
 import copy
-from typing import Any
+import threading
+from typing import Any, Dict
 
-from . import world
+from . import errors, world
 from .channel import Call, Message
-from .values import Encoder
+from .values import Encoder, ask
 from .world import member, module
 
 PRIORITY = "ansible_group_priority"
+
+# The inventory that vars plugins last looked into, under its generation.
+latest: Dict[int, Any] = {}
+fetching = threading.Lock()
 
 
 def fill(inventory: Any, listing: Message) -> None:
@@ -55,10 +60,15 @@ def parse(_: Call, message: Message) -> Any:
     inventory = member("ansible.inventory.data.InventoryData")()
     fill(inventory, message["earlier"])
     inventory.current_source, inventory.processed_sources = path, message["sources"]
-    plugin.parse(inventory, world.data_loader(message["base_dir"]), path, cache=message["cache"])
-    if getattr(plugin, "_cache", None) is not None:
-        plugin.update_cache_if_changed()
-    return Encoder(keep_trust=True).encode(additions(inventory, message["earlier"]))
+    outcome: Message = {}
+    try:
+        plugin.parse(inventory, world.data_loader(message["base_dir"]), path, cache=message["cache"])
+        if getattr(plugin, "_cache", None) is not None:
+            plugin.update_cache_if_changed()
+    except Exception as error:  # as in Ansible, what it has added so far stays
+        outcome["error"] = errors.text(error)
+    outcome["listing"] = Encoder(keep_trust=True).encode(additions(inventory, message["earlier"]))
+    return outcome
 
 
 def stage_of(plugin: Any) -> str:
@@ -71,8 +81,33 @@ def stage_of(plugin: Any) -> str:
     return "inventory" if stage == "inventory" else "task"
 
 
-def variables(_: Call, message: Message) -> Any:
-    entity = member("ansible.inventory.host.Host" if message["is_host"] else "ansible.inventory.group.Group")(message["name"])
+def whole_inventory(call: Call, generation: int) -> Any:
+    with fetching:
+        if generation not in latest:
+            latest.clear()
+            inventory = member("ansible.inventory.data.InventoryData")()
+            fill(inventory, ask(call, "inventory"))
+            latest[generation] = inventory
+        return latest[generation]
+
+
+def make_entity(call: Call, message: Message) -> Any:
+    """Return a host or a group. Most plugins read only its name, so the inventory is fetched when one reads more."""
+    kind = member("ansible.inventory.host.Host" if message["is_host"] else "ansible.inventory.group.Group")
+    name = message["name"]
+
+    def look_up(_: Any, attribute: str) -> Any:
+        inventory = whole_inventory(call, message["generation"])
+        known = inventory.hosts if message["is_host"] else inventory.groups
+        return getattr(known.get(name) or kind(name), attribute)
+
+    entity: Any = object.__new__(type(kind.__name__, (kind,), {"__getattr__": look_up}))
+    entity.name = name
+    return entity
+
+
+def variables(call: Call, message: Message) -> Any:
+    entity = make_entity(call, message)
     found: Message = {}
     for name in dict.fromkeys([*message["own"], *message["enabled"]]):
         with world.loading:
