@@ -4,17 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 )
-
-var secrets = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b((?:password|passwd|secret|community|key-string|pre-shared-key|authentication-key|md5|sha|aes(?: \d+)?|psk|(?:server|isakmp|host \S+) key|(?m:^ *key)) +(?:(?:\d|ascii|hex|local|remote) +)*)[^\s"]+`)
-})
-
-// Mask hides the passwords and keys in configuration lines.
-func Mask(text string) string { return secrets().ReplaceAllString(text, "${1}********") }
 
 func (s *Shell) enabled() bool { return strings.HasSuffix(s.Prompt, "#") }
 
