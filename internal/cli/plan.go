@@ -79,6 +79,9 @@ func (a *app) plan(command *cobra.Command, f *planFlags, books []string) (int, e
 	err = a.writeReports(f.reports, answer.Render)
 	if saved != nil {
 		saved.Call = a.describeCall(command.Flags(), f, books)
+		if saved.Call.ExtraVars != "" {
+			saved.HideExtraVars()
+		}
 		err = errors.Join(err, a.writeSaved(f.out, saved))
 	}
 	switch {

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"fixpoint/internal/lib/wholefile"
@@ -17,11 +20,24 @@ func (a *app) checkReports(names []string) error {
 		if strings.HasSuffix(name, "/") {
 			return fmt.Errorf("the report cannot be written: %s names a folder", name)
 		}
+		if isProjectFile(a.config.Abs(name)) {
+			return fmt.Errorf("%s holds YAML, and would be overwritten: name another file to write", name)
+		}
 		if err := wholefile.CheckWritable(a.config.Abs(name)); err != nil {
 			return fmt.Errorf("the report cannot be written: %w", err)
 		}
 	}
 	return nil
+}
+
+// isProjectFile reports whether a file is YAML that no report has been written to, such as a
+// playbook that is taken for a flag's value.
+func isProjectFile(path string) bool {
+	if extension := filepath.Ext(path); extension != ".yml" && extension != ".yaml" {
+		return false
+	}
+	content, _ := os.ReadFile(path) // what is not there is not lost
+	return len(content) > 0 && !json.Valid(content)
 }
 
 // writeReports writes each report in the format that its name asks for.

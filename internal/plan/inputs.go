@@ -15,6 +15,7 @@ import (
 
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/event"
+	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/load/config"
 	"fixpoint/internal/run"
@@ -28,6 +29,8 @@ type Inputs struct {
 	// Roots are the playbooks' and roles' folders. Files has all that their usual subfolders hold,
 	// since a task that is unknown in the plan may read any of it.
 	Roots []string `json:"roots"`
+
+	extraTexts []string // the values of the extra variables
 }
 
 // CheckInputs returns a *MovedError if the project, the inventory or the extra variables differ from
@@ -77,6 +80,7 @@ func (in *Inputs) readVariables(ctx context.Context, spec run.Spec, salt string)
 		return change.Digest(salt, text)
 	}
 	in.ExtraVars = digest(p.Vars.Extra)
+	in.extraTexts = secret.Texts(p.Vars.Extra)
 	in.Hosts = map[string]string{}
 	hosts, err := p.Hosts("all")
 	for _, host := range hosts {

@@ -79,6 +79,9 @@ func compare(planned, now *hold.Step) (differences []string) {
 	if planned.Leave == "" && now.Leave == hold.Undeclared {
 		return []string{"the task would now act, and the plan has no change there"}
 	}
+	if differing := planned.Given.Differing(now.Given); differing != "" {
+		return []string{"the task would now run with another " + differing + " than the plan has"}
+	}
 	exact := planned.Leave == "" && now.Leave == ""
 	byName := map[string][]int{}
 	for i, c := range planned.Changes {

@@ -71,7 +71,7 @@ func Save(ctx context.Context, spec run.Spec, collector *Collector, shown event.
 		return nil, status, err
 	}
 	s.Steps = first.Steps()
-	if slices.ContainsFunc(s.Steps, func(step *hold.Step) bool { return len(step.Changes) > 0 }) {
+	if slices.ContainsFunc(s.Steps, func(step *hold.Step) bool { return len(step.Changes) > 0 || step.Given != nil }) {
 		if err := clock.Sleep(ctx, time.Second); err != nil { // so that any time in a file has moved on
 			return nil, 0, err
 		}
@@ -112,12 +112,15 @@ func (s *Saved) widen(again hold.Steps) {
 	for _, step := range s.Steps {
 		other := again[step.Key]
 		if other == nil || other.Leave == hold.Unknown {
+			step.Given = nil // what varies in it cannot be told
 			continue
 		}
+		step.Given.Widen(other.Given)
 		declared, observed := step.Split()
 		declaredAgain, observedAgain := other.Split()
 		if !slices.EqualFunc(declared, declaredAgain, func(a, b hold.Change) bool { return a.Kind == b.Kind }) {
 			step.Leave = cmp.Or(step.Leave, hold.Unknown)
+			step.Given = nil
 			declaredAgain = nil
 		}
 		for i := range declaredAgain {
@@ -130,6 +133,14 @@ func (s *Saved) widen(again hold.Steps) {
 		observed = slices.DeleteFunc(observed, func(c hold.Change) bool { return !foundAlike[[2]string{c.Name, c.Before}] })
 		step.Changes = slices.Concat(declared, observed)
 	}
+}
+
+// HideExtraVars takes the values of the extra variables out of the plan's texts, since they may be secrets.
+func (s *Saved) HideExtraVars() {
+	var values secret.Set
+	values.Add(s.Inputs.extraTexts...)
+	s.Steps = redact.Copy(s.Steps, values.Mask)
+	s.Summary = redact.Copy(s.Summary, values.Mask)
 }
 
 // Guard returns what holds a run to the plan. progress may be nil. resumes says that an earlier

@@ -195,6 +195,9 @@ func Open(ctx context.Context, spec Spec, events event.Sink) (*Run, error) {
 	if spec.Record != nil {
 		spec.Record.Project = p
 	}
+	if spec.Hold != nil {
+		spec.Hold.WorkDir = p.Config.WorkDir
+	}
 	r.engine = engine.New(p, tasks, engine.Options{StartAt: spec.StartAt, Step: spec.Step, Memory: spec.Memory})
 	return r, nil
 }

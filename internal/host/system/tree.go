@@ -200,6 +200,9 @@ func (s *System) HardLink(source, path string) error {
 	case after.ID == before.ID:
 		return nil
 	}
+	if s.Held() && after.IsRegular() && after.SHA1 == "" { // a plan knows it where the source is still to be written
+		after.SHA1, _ = s.SHA1(source)
+	}
 	after.Links++
 	return s.link(path, before, after, func(name string) error { return os.Link(source, name) })
 }

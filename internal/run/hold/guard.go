@@ -33,6 +33,8 @@ type Guard struct {
 	task.Transparent
 	// NoRemovals also keeps a native module from removing anything where its task was unknown.
 	NoRemovals bool
+	// WorkDir is set when the run is opened.
+	WorkDir string
 
 	salt     string
 	steps    Steps
@@ -108,6 +110,11 @@ func (g *Guard) Before(_ context.Context, s *task.Step, c *task.Call) error {
 	step := g.steps.Find(keyOf(s))
 	if c.Request.Mode != wire.Live {
 		return nil
+	}
+	if step != nil && step.Given != nil {
+		if differing := step.Given.Differing(givenTo(s, c, g.salt, g.WorkDir)); differing != "" {
+			return g.stop(s, "it would run with another "+differing+" than the plan has")
+		}
 	}
 	if g.isFree(s, step) {
 		if g.NoRemovals {

@@ -35,6 +35,7 @@ type Step struct {
 	Changed bool     `json:"changed,omitempty"`
 	Failed  bool     `json:"failed,omitempty"` // and that is ignored or rescued
 	Changes []Change `json:"changes,omitempty"`
+	Given   Given    `json:"given,omitempty" redact:"keep"`
 }
 
 // A Change is an expected change, with the thing's name for people.

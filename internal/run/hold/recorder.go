@@ -56,10 +56,18 @@ func (r *Recorder) Admit(s *task.Step) error {
 	return nil
 }
 
-// Before asks the agent to note each change.
+// Before asks the agent to note each change, and notes what the step is given.
 func (r *Recorder) Before(_ context.Context, s *task.Step, c *task.Call) error {
 	if !s.AlwaysCheck {
 		c.Request.Hold = &wire.Hold{Noting: true}
+	}
+	given := givenTo(s, c, r.Salt, r.Project.Config.WorkDir)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if step := r.step(s); step.Given == nil {
+		step.Given = given
+	} else {
+		step.Given.Widen(given)
 	}
 	return nil
 }
@@ -110,6 +118,11 @@ func (r *Recorder) Settle(_ context.Context, s *task.Step, e *task.Ending) {
 		step.Leave = Unknown
 	case s.Module != nil && !s.Module.IsLocal() && len(step.Changes) == 0 && e.Result.Is("changed") && !s.Called:
 		step.Leave = Undeclared // such as a reboot
+	}
+	runsCommand := len(step.Changes) > 0 && s.Module != nil && s.Module.Command
+	listsNothing := len(step.Changes) == 0 && step.Changed // such as a fetch
+	if isHeld := step.Leave == Undeclared || step.Leave == "" && (runsCommand || listsNothing); !isHeld {
+		step.Given = nil // the agent checks each of its changes, or nothing is known of it
 	}
 	for _, c := range s.Changes {
 		if c.Kind == change.Device || c.Observed && reliesOn(s.Args, c) {

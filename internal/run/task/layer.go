@@ -49,6 +49,8 @@ type Step struct {
 	SawCheckMode bool
 	// Called says that the layers have let a call through.
 	Called bool
+	// Borrowed says that Module, Args and Mode are those of a call that an action plugin makes.
+	Borrowed bool
 
 	Access Access
 

@@ -101,7 +101,11 @@ func (h *pluginHost) forPlugin(err error) error {
 // as makes the step look like one of another module, so that layers judge that module, until restore is called.
 func (h *pluginHost) as(module *resolve.Module, args *value.Dict, mode wire.Mode) (restore func(), err error) {
 	was := h.step
-	restore = func() { h.step.Module, h.step.Args, h.step.Mode = was.Module, was.Args, was.Mode }
+	restore = func() {
+		h.step.Module, h.step.Args, h.step.Mode = was.Module, was.Args, was.Mode
+		h.step.Borrowed = was.Borrowed
+	}
+	h.step.Borrowed = true
 	h.step.Module, h.step.Args, h.step.Mode = module, args, mode
 	for _, layer := range h.runner.Layers {
 		if err := layer.Admit(&h.step); err != nil {
