@@ -9,7 +9,6 @@ import (
 
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/secret"
-	"fixpoint/internal/core/value"
 	"fixpoint/internal/project"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/run/device"
@@ -88,9 +87,9 @@ func (s Spec) keepsController() bool { return s.Kind == Plan || s.Rehearse }
 
 // lookAhead is off where a layer must see each request at its own time.
 func (s Spec) lookAhead() task.LookAhead {
-	always, isFlag := value.Bool(s.Config.Text("FIXPOINT_LOOK_AHEAD"))
+	always, isSet := s.Config.Bool("FIXPOINT_LOOK_AHEAD"), s.Config.IsSet("FIXPOINT_LOOK_AHEAD")
 	switch {
-	case s.Rehearse || s.Watch != nil || s.Hold != nil || s.Record != nil || isFlag && !always:
+	case s.Rehearse || s.Watch != nil || s.Hold != nil || s.Record != nil || isSet && !always:
 		return task.Never
 	case always:
 		return task.Always

@@ -1,0 +1,1 @@
+- debug: {msg: "r1 {{ from_parent | default('-') }}"}

@@ -1,0 +1,1 @@
+dependencies: [r9, r8]

@@ -1,0 +1,1 @@
+- debug: {msg: "r10 {{ from_parent | default('-') }}"}

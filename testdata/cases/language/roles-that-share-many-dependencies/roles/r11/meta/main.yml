@@ -1,0 +1,1 @@
+dependencies: [r10, r9]

@@ -1,0 +1,1 @@
+- debug: {msg: "r11 {{ from_parent | default('-') }}"}

@@ -1,0 +1,1 @@
+dependencies: [r11, r10]

@@ -1,0 +1,1 @@
+- debug: {msg: "r12 {{ from_parent | default('-') }}"}

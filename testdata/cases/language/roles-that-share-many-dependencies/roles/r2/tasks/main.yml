@@ -1,0 +1,1 @@
+- debug: {msg: "r2 {{ from_parent | default('-') }}"}

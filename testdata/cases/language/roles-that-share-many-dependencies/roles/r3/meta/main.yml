@@ -1,0 +1,1 @@
+dependencies: [r2, r1]

@@ -1,0 +1,1 @@
+- debug: {msg: "r3 {{ from_parent | default('-') }}"}

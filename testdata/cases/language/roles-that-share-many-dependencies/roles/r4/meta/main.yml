@@ -1,0 +1,1 @@
+dependencies: [r3, r2]

@@ -1,0 +1,1 @@
+- debug: {msg: "r4 {{ from_parent | default('-') }}"}

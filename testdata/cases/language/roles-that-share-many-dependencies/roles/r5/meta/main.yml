@@ -1,0 +1,1 @@
+dependencies: [r4, r3]

@@ -1,0 +1,1 @@
+- debug: {msg: "r5 {{ from_parent | default('-') }}"}

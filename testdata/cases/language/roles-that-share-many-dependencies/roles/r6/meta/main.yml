@@ -1,0 +1,1 @@
+dependencies: [r5, r4]

@@ -1,0 +1,1 @@
+- debug: {msg: "r6 {{ from_parent | default('-') }}"}

@@ -1,0 +1,1 @@
+dependencies: [r6, r5]

@@ -1,0 +1,1 @@
+- debug: {msg: "r7 {{ from_parent | default('-') }}"}

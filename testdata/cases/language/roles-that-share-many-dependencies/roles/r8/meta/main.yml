@@ -1,0 +1,1 @@
+dependencies: [r7, r6]

@@ -1,0 +1,1 @@
+- debug: {msg: "r8 {{ from_parent | default('-') }}"}

@@ -1,0 +1,1 @@
+dependencies: [r8, r7]

@@ -1,0 +1,1 @@
+- debug: {msg: "r9 {{ from_parent | default('-') }}"}
