@@ -40,6 +40,10 @@ def removes_no_section(trial: Trial, theirs: Result, ours: Result) -> bool:
     return trial.args.get("state") == "absent" and trial.args.keys().isdisjoint({"section", "option"})
 
 
+def has_unended_line(theirs: Result) -> bool:
+    return theirs.get("diff", {}).get("before", "")[-1:] not in ("", "\n")
+
+
 INTENDED = [
     Intended("copy template lineinfile blockinfile replace ini_file", "state size", "a failure leaves the old file whole", both_refused),
     Intended("copy template", "failed", "--check sees that a link is in the way", foresees_failure),
@@ -67,6 +71,10 @@ INTENDED = [
         lambda trial, theirs, ours: "mkdir it.target" in trial.setup,
     ),
     Intended("known_hosts", "diff.after", "its diff shows every line that goes", lambda trial, theirs, ours: "key" not in trial.args),
+    Intended("acl iptables", "cmd", "the same command, with its flags in another order"),
+    Intended("ufw", "commands commands[[]]", "it runs fewer commands"),
+    Intended("pam_limits", "*", "it ends an unended last line before adding one", lambda trial, theirs, ours: has_unended_line(theirs)),
+    Intended("pam_limits", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: trial.check and trial.args.get("backup")),
     Intended("script", "stderr stderr_lines", "there is no ssh to say that the connection was closed"),
 ]
 

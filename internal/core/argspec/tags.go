@@ -13,6 +13,8 @@ import (
 //	arg:"name"         followed by any of ,required ,nolog ,defaults and a Type such as ,path
 //	alias:"a,b"  default:"x"  choices:"a,b"  doc:"One sentence."
 //
+// Choices that have commas in them are written with | between.
+//
 // The type follows from the field: string, bool, int, float64, a slice, *value.Dict, value.Value
 // (raw) or another tagged struct. A Type in the tag replaces it, or for a slice that of the
 // elements. A pointer field stays nil when the option has no value. Embedded structs add their
@@ -84,7 +86,11 @@ func optionOf(field reflect.StructField, tag []string) Option {
 		}
 	}
 	if choices, ok := field.Tag.Lookup("choices"); ok {
-		for choice := range strings.SplitSeq(choices, ",") {
+		separator := ","
+		if strings.Contains(choices, "|") {
+			separator = "|"
+		}
+		for choice := range strings.SplitSeq(choices, separator) {
 			option.Choices = append(option.Choices, tagValue(field, *scalar, choice))
 		}
 	}

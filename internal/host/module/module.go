@@ -3,6 +3,7 @@
 package module
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/shlex"
 )
 
 // A Module runs with its arguments filled in. Its result is nil, a *value.Dict or a struct for
@@ -184,6 +186,14 @@ func ContentOf(file wire.File) system.Content {
 // Failf is fmt.Errorf for a message that playbooks may test for, and that therefore keeps
 // Ansible's capitals and full stops.
 func Failf(format string, args ...any) error { return fmt.Errorf(format, args...) }
+
+// FailedCommand is the outcome of a module whose original names the command that has failed, as cmd.
+func FailedCommand(err error) (any, error) {
+	if exit, ok := errors.AsType[*system.ExitError](err); ok {
+		return value.NewDict("cmd", shlex.Join(exit.Args)), err
+	}
+	return nil, err
+}
 
 // A FallbackError leaves the task to the named one of Ansible's modules.
 type FallbackError struct{ Module string }

@@ -64,6 +64,7 @@ type Output struct {
 type ExitError struct {
 	Program string
 	Output
+	Args []string // which may hold a secret
 }
 
 func (e *ExitError) Error() string {
@@ -115,7 +116,7 @@ func (s *System) MustEffect(command Command) (Output, error) { return must(s.Eff
 func must(run func(Command) (Output, error), command Command) (Output, error) {
 	output, err := run(command)
 	if err == nil && output.Code != 0 {
-		err = &ExitError{filepath.Base(command.Args[0]), output}
+		err = &ExitError{filepath.Base(command.Args[0]), output, command.Args}
 	}
 	return output, err
 }

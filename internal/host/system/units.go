@@ -133,7 +133,7 @@ func (m Systemd) Unit(name string, exact bool) (*Unit, error) {
 			unit.Found = true
 		}
 		if !unit.Found && shown.Code != 0 && strings.Contains(shown.Stderr, "connect to") {
-			return nil, &ExitError{"systemctl", shown}
+			return nil, &ExitError{Program: "systemctl", Output: shown}
 		}
 	}
 	unit.State.Active = slices.Contains([]string{"active", "activating", "reloading"}, unit.Property("ActiveState"))

@@ -13,6 +13,7 @@ func Modules() []module.Declaration {
 		module.Declare[Group]("ansible.builtin.group", "Add, alter or remove a group."),
 		module.Declare[User]("ansible.builtin.user", "Add, alter or remove a user."),
 		module.Declare[AuthorizedKey]("ansible.posix.authorized_key", "Keep the SSH keys that may log in as a user."),
+		module.Declare[PAMLimits]("community.general.pam_limits", "Keep a limit in limits.conf."),
 		module.Declare[Getent]("ansible.builtin.getent", "Read passwd, group or another database into facts.").OnlyReading().WithFacts(),
 		module.Declare[KnownHosts]("ansible.builtin.known_hosts", "Keep a host's SSH key in known_hosts, or out of it."),
 	}

@@ -12,6 +12,7 @@ import (
 	"fixpoint/internal/host/module/commands"
 	"fixpoint/internal/host/module/facts"
 	"fixpoint/internal/host/module/files"
+	"fixpoint/internal/host/module/firewall"
 	"fixpoint/internal/host/module/git"
 	"fixpoint/internal/host/module/host"
 	"fixpoint/internal/host/module/packages"
@@ -27,6 +28,7 @@ var declarations = sync.OnceValue(func() []module.Declaration {
 		files.Modules(),
 		packages.Modules(),
 		services.Modules(),
+		firewall.Modules(),
 		git.Modules(),
 		archive.Modules(),
 		web.Modules(),

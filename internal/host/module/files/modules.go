@@ -14,6 +14,7 @@ func Modules() []module.Declaration {
 		module.Declare[Slurp]("ansible.builtin.slurp", "Read a file from a host.").OnlyReading(),
 		module.Declare[Stat]("ansible.builtin.stat", "Describe a file.").OnlyReading(),
 		module.Declare[Template]("ansible.builtin.template", "Render a template into a file on a host."),
+		module.Declare[ACL]("ansible.posix.acl", "Keep an entry in a file's access list, or read the list.").WithoutContent(),
 		module.Declare[Assemble]("ansible.builtin.assemble", "Join the files of a folder into one."),
 		module.Declare[Fetch]("ansible.builtin.fetch", "Copy a file from a host to the controller.").Reaching(module.Always(module.ControllerFiles)),
 		module.Declare[Find]("ansible.builtin.find", "List the files that meet some conditions.").OnlyReading(),

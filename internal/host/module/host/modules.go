@@ -1,4 +1,4 @@
-// Package host holds the modules for a machine's name, kernel settings and mounts.
+// Package host holds the modules for a machine's name, time zone, locales, kernel and mounts.
 package host
 
 import (
@@ -10,6 +10,9 @@ import (
 func Modules() []module.Declaration {
 	return []module.Declaration{
 		module.Declare[Hostname]("ansible.builtin.hostname", "Set the host's name.").WithFacts(),
+		module.Declare[LocaleGen]("community.general.locale_gen", "Build or remove locales."),
+		module.Declare[Modprobe]("community.general.modprobe", "Load or unload a kernel module, now and at boot."),
+		module.Declare[Timezone]("community.general.timezone", "Set the time zone."),
 		module.Declare[Mount]("ansible.posix.mount", "Keep a file system in fstab, and mounted.").Reaching(mountReach).WithRepeats("remounted", "ephemeral"),
 		module.Declare[Sysctl]("ansible.posix.sysctl", "Keep a kernel setting in a file, and in force."),
 	}

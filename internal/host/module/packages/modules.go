@@ -13,6 +13,7 @@ func Modules() []module.Declaration {
 		module.Declare[AptKey]("ansible.builtin.apt_key", "Add or remove a key that apt trusts.").Downloading(),
 		module.Declare[AptRepository]("ansible.builtin.apt_repository", "Add or remove a one-line source for apt.").Downloading(),
 		module.Declare[Deb822Repository]("ansible.builtin.deb822_repository", "Add or remove a .sources file for apt.").Downloading(),
+		module.Declare[Alternatives]("community.general.alternatives", "Choose the program that a common name stands for."),
 		module.Declare[Debconf]("ansible.builtin.debconf", "Answer a Debian package's question."),
 		module.Declare[Facts]("ansible.builtin.package_facts", "List the installed packages as facts.").OnlyReading().WithFacts(),
 		module.Declare[Selections]("ansible.builtin.dpkg_selections", "Hold a Debian package, or release it."),
