@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"fixpoint/internal/cli"
+	"fixpoint/internal/deploy/confine"
 	"fixpoint/internal/host/agent"
 )
 
@@ -14,6 +15,9 @@ var version string
 func main() {
 	if agent.Called(os.Args) {
 		os.Exit(agent.Main(os.Args))
+	}
+	if confine.Called(os.Args) {
+		os.Exit(confine.Main(os.Args, os.Stdin, os.Stderr))
 	}
 	os.Exit(cli.Main(version))
 }

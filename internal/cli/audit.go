@@ -19,12 +19,13 @@ func (a *app) auditCommand() *cobra.Command {
 	command.Flags().BoolVar(&verify, "verify", false, "check every hash, and print the last; exit 1 if the chain is broken")
 	command.Flags().BoolVar(&raw, "lines", false, "print the records as they are hashed, one line of JSON each")
 	return a.onState(command, func(ctx context.Context, c *deployCall, _ []string) error {
-		lines, err := c.Store.AuditLines(ctx)
+		if verify {
+			return c.verifyAudit(ctx)
+		}
+		lines, err := c.AuditLines(ctx)
 		switch {
 		case err != nil:
 			return err
-		case verify:
-			return c.verifyAudit(lines)
 		case raw:
 			for _, line := range lines {
 				fmt.Fprintln(c.screen.Out, line)
@@ -49,12 +50,12 @@ func (a *app) auditCommand() *cobra.Command {
 	})
 }
 
-func (c *deployCall) verifyAudit(lines []string) error {
-	last, err := c.Store.VerifyAudit(lines)
+func (c *deployCall) verifyAudit(ctx context.Context) error {
+	records, last, err := c.VerifyAudit(ctx)
 	if err != nil {
 		return err
 	}
-	c.say(report.OK, fmt.Sprintf("The chain of %d records is whole. Last hash: %s", len(lines), last))
+	c.say(report.OK, fmt.Sprintf("The chain of %d records is whole. Last hash: %s", records, last))
 	if !c.json {
 		return nil
 	}
@@ -62,5 +63,5 @@ func (c *deployCall) verifyAudit(lines []string) error {
 		Valid    bool   `json:"valid"`
 		Records  int    `json:"records"`
 		LastHash string `json:"last_hash"`
-	}{true, len(lines), last})
+	}{true, records, last})
 }

@@ -13,12 +13,14 @@ import (
 	"fixpoint/internal/deploy/settings"
 	"fixpoint/internal/deploy/store"
 	"fixpoint/internal/report"
+	"fixpoint/internal/server/client"
 )
 
 // A deployCall is one call of a command that works on the deploy state.
 type deployCall struct {
 	*app
-	*deploy.Service
+	deployDesk
+	own  *deploy.Service // nil where a server has the state
 	json bool
 }
 
@@ -26,21 +28,43 @@ func (a *app) deployCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.deployCommand(), a.statusCommand(), a.logsCommand(), a.decideCommand(true), a.decideCommand(false), a.cancelCommand(),
 		a.promoteCommand(), a.rollbackCommand(), a.reconcileCommand(), a.scheduleCommand(), a.pruneCommand(),
-		a.auditCommand(), a.packCommand(), a.workerCommand(),
+		a.auditCommand(), a.packCommand(), a.workerCommand(), a.serverCommand(), a.loginCommand(),
 	}
 }
 
-// onState completes a command that needs the settings and the state.
-func (a *app) onState(command *cobra.Command, run func(ctx context.Context, c *deployCall, args []string) error) *cobra.Command {
+type deployRun func(ctx context.Context, c *deployCall, args []string) error
+
+// onState completes a command that works on the state, through a server if the environment names one.
+func (a *app) onState(command *cobra.Command, run deployRun) *cobra.Command {
+	address := a.config.Getenv(client.ServerVariable)
+	if address == "" {
+		return a.onOwnState(command, run)
+	}
+	c := &deployCall{app: a}
+	command.Flags().BoolVar(&c.json, "json", false, "print JSON")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		remote, err := client.New(a.config.World, address)
+		if err == nil {
+			remote.Warn, c.deployDesk = a.warn, remote
+			err = run(command.Context(), c, args)
+		}
+		return a.explainAsJSON(c.json, err)
+	}
+	return command
+}
+
+// onOwnState completes a command that needs the settings and the state themselves.
+func (a *app) onOwnState(command *cobra.Command, run deployRun) *cobra.Command {
 	c := &deployCall{app: a}
 	command.Flags().BoolVar(&c.json, "json", false, "print JSON")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		s, err := a.deploySettings(command, args)
 		if err == nil {
-			c.Service, err = deploy.Open(command.Context(), s)
+			c.own, err = deploy.Open(command.Context(), s)
 		}
 		if err == nil {
-			defer c.Close()
+			defer c.own.Close()
+			c.deployDesk = ownDesk{c.own, stored{c.own.Store.Reader}}
 			err = run(command.Context(), c, args)
 		}
 		return a.explainAsJSON(c.json, err)
@@ -161,7 +185,7 @@ today's secrets, waves and rules. A second rollback goes further back. Exit stat
 // carryOut follows a deployment to its end. On SQLite, this process is its worker.
 func (c *deployCall) carryOut(ctx context.Context, submitted deploy.Submitted, detach bool) error {
 	id := submitted.ID
-	d, err := c.Store.Get(ctx, id)
+	d, err := c.Get(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -173,7 +197,7 @@ func (c *deployCall) carryOut(ctx context.Context, submitted deploy.Submitted, d
 	default:
 		c.say(report.Plain, "Resuming "+id+".")
 	}
-	needsWorker := !d.Ended() && !c.Settings.IsShared()
+	needsWorker := !d.Ended() && !c.hasWorkers()
 	if detach && !d.Ended() {
 		if needsWorker {
 			err = c.startDetachedWorker(id)
@@ -183,7 +207,7 @@ func (c *deployCall) carryOut(ctx context.Context, submitted deploy.Submitted, d
 	d, err = c.follow(ctx, id, needsWorker, slog.LevelWarn)
 	if ctx.Err() != nil && d == nil {
 		fate := "is paused: run the same command or `fixpoint worker` to resume it"
-		if c.Settings.IsShared() {
+		if c.hasWorkers() {
 			fate = "goes on in the workers"
 		}
 		return &exit{statusInterrupted, fmt.Errorf("interrupted. %s %s; `fixpoint cancel %[1]s` ends it", id, fate)}
@@ -198,20 +222,31 @@ func (c *deployCall) carryOut(ctx context.Context, submitted deploy.Submitted, d
 
 const statusNotSucceeded = 2
 
+// hasWorkers reports whether deployments are left to other processes.
+func (c *deployCall) hasWorkers() bool { return c.own == nil || c.own.Settings.IsShared() }
+
+// sendCallbacks delivers what a deployment that has ended still owes, where no worker may be left to.
+func (c *deployCall) sendCallbacks(ctx context.Context, id string, level slog.Level) error {
+	if c.hasWorkers() {
+		return nil
+	}
+	return c.own.SendCallbacks(ctx, id, c.logger(level))
+}
+
 func (c *deployCall) follow(ctx context.Context, id string, asWorker bool, level slog.Level) (*store.Deployment, error) {
 	if !asWorker {
-		d, err := c.Follow(ctx, id, progress{c, id})
+		d, err := deploy.Follow(ctx, c, id, progress{c, id})
 		if err != nil {
 			return nil, err
 		}
-		return d, c.SendCallbacks(ctx, id, c.logger(level))
+		return d, c.sendCallbacks(ctx, id, level)
 	}
 	worker, err := c.startWorker(ctx, id, level)
 	if err != nil {
 		return nil, err
 	}
 	defer worker.Stop()
-	d, err := c.Follow(ctx, id, progress{c, id})
+	d, err := deploy.Follow(ctx, c, id, progress{c, id})
 	if err == nil {
 		worker.Finish(ctx)
 	}

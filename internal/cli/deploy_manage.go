@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 
@@ -27,7 +28,11 @@ func (a *app) decideCommand(approve bool) *cobra.Command {
 		if err := c.showLastReview(ctx, args[0]); err != nil {
 			return err
 		}
-		c.say(report.Plain, fmt.Sprintf("%s %s as %s.", done, args[0], c.Actor))
+		who, err := c.Who(ctx)
+		if err != nil {
+			return err
+		}
+		c.say(report.Plain, fmt.Sprintf("%s %s as %s.", done, args[0], who))
 		return c.printReport(ctx, args[0])
 	})
 }
@@ -40,11 +45,11 @@ func (a *app) cancelCommand() *cobra.Command {
 		if err := c.Cancel(ctx, args[0], comment); err != nil {
 			return err
 		}
-		d, err := c.Store.Get(ctx, args[0])
+		d, err := c.Get(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		if err := c.SendCallbacks(ctx, d.ID, c.logger(slog.LevelWarn)); err != nil {
+		if err := c.sendCallbacks(ctx, d.ID, slog.LevelWarn); err != nil {
 			return err
 		}
 		c.say(report.Plain, fmt.Sprintf("%s has ended: %s.", d.ID, d.Status))
@@ -99,7 +104,10 @@ cached artifacts that no deploy names. Workers do the same by themselves.`,
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "only say what would be removed")
 	return a.onState(command, func(ctx context.Context, c *deployCall, _ []string) error {
-		pruned, err := c.Prune(ctx, dryRun)
+		if c.own == nil {
+			return errors.New("a server prunes by itself: to do it now, run this in its project without FIXPOINT_SERVER")
+		}
+		pruned, err := c.own.Prune(ctx, dryRun)
 		if err != nil {
 			return err
 		} else if c.json {

@@ -13,7 +13,7 @@ import (
 
 func (a *app) scheduleCommand() *cobra.Command {
 	list := func(ctx context.Context, c *deployCall, _ []string) error {
-		schedules, err := c.Store.Schedules(ctx)
+		schedules, err := c.Schedules(ctx)
 		if err != nil {
 			return err
 		} else if c.json {
@@ -54,7 +54,7 @@ func (a *app) changeScheduleCommand(change deploy.ScheduleChange, short string) 
 }
 
 func (c *deployCall) showSchedule(ctx context.Context, name string) error {
-	schedule, err := c.Store.Schedule(ctx, name)
+	schedule, err := c.Schedule(ctx, name)
 	if err != nil {
 		return err
 	} else if c.json {

@@ -144,7 +144,7 @@ func (c *deployCall) showReview(review *store.Review) {
 }
 
 func (c *deployCall) showLastReview(ctx context.Context, id string) error {
-	events, err := c.Store.Events(ctx, id, 0)
+	events, err := c.Events(ctx, id, 0)
 	for _, e := range slices.Backward(events) {
 		if err == nil && e.Review != nil {
 			c.showReview(e.Review)

@@ -47,7 +47,7 @@ func (a *app) statusCommand() *cobra.Command {
 func localTime(moment time.Time) string { return moment.Local().Format(time.DateTime) }
 
 func (c *deployCall) showList(ctx context.Context, filter store.Filter) error {
-	recent, err := c.Store.List(ctx, filter)
+	recent, err := c.List(ctx, filter)
 	if err != nil {
 		return err
 	} else if c.json {
@@ -92,7 +92,7 @@ func (a *app) logsCommand() *cobra.Command {
 	command.Flags().BoolVarP(&follow, "follow", "f", false, "go on until the deploy has ended")
 	return a.onState(command, func(ctx context.Context, c *deployCall, args []string) error {
 		whole := &deploy.LogPage{Lines: []*store.LogLine{}}
-		err := c.ReadLog(ctx, args[0], follow, func(page *deploy.LogPage) {
+		err := deploy.ReadLog(ctx, c, args[0], follow, func(page *deploy.LogPage) {
 			if c.json {
 				whole = &deploy.LogPage{Lines: append(whole.Lines, page.Lines...), Next: page.Next, Done: page.Done}
 				return

@@ -24,7 +24,7 @@ func (c *deployCall) startWorker(ctx context.Context, only string, level slog.Le
 		}
 	}
 	outliveReader()
-	return c.StartWorker(ctx, only, c.logger(level))
+	return c.own.StartWorker(ctx, only, c.logger(level))
 }
 
 func (c *deployCall) logger(level slog.Level) *slog.Logger {
@@ -44,16 +44,16 @@ func (c *deployCall) startDetachedWorker(id string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(c.Settings.Dir(), 0o700); err != nil {
+	if err := os.MkdirAll(c.own.Settings.Dir(), 0o700); err != nil {
 		return err
 	}
-	log, err := os.OpenFile(filepath.Join(c.Settings.Dir(), "worker.log"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	log, err := os.OpenFile(filepath.Join(c.own.Settings.Dir(), "worker.log"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
 	worker := exec.Command(self, "worker", "--only", id)
-	c.Settings.Prepare(worker)
+	c.own.Settings.Prepare(worker)
 	worker.Stdout = log
 	worker.Stderr = log
 	worker.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -73,11 +73,11 @@ PostgreSQL, any number of workers share the deploys and their parallel passes.`,
 		Args: arguments(0, 0),
 	}
 	command.Flags().StringVar(&only, "only", "", "run just the deployment with this `ID`, and end with it")
-	return a.onState(command, func(ctx context.Context, c *deployCall, _ []string) error {
+	return a.onOwnState(command, func(ctx context.Context, c *deployCall, _ []string) error {
 		if only != "" {
-			if c.Settings.IsShared() {
+			if c.own.Settings.IsShared() {
 				return errors.New("--only is for a state in SQLite: with PostgreSQL, each worker takes passes of any deploy")
-			} else if _, err := c.Store.Get(ctx, only); err != nil {
+			} else if _, err := c.Get(ctx, only); err != nil {
 				return err
 			}
 			_, err := c.follow(ctx, only, true, slog.LevelInfo)

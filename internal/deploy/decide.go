@@ -1,9 +1,9 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -17,19 +17,21 @@ const pollInterval = 50 * time.Millisecond
 type Decision struct {
 	Approve bool
 	Comment string
-	Review  string // if set, the digest of the review that was read, which must still be the one that is due
+	Review  string  // if set, the digest of the review that was read, which must still be the one that is due
+	SHA256  string  // likewise, of the artifact
+	Pause   *string // likewise, the wave that it follows; empty before the start
 }
 
 // Decide approves or rejects a deployment that is waiting for that. A refused try is audited too.
 func (s *Service) Decide(ctx context.Context, id string, decision Decision) error {
 	approve, comment := decision.Approve, decision.Comment
-	var refusal error
+	var refusal *Refusal
 	err := s.Store.Update(ctx, id, func(t *store.Tx, d *store.Deployment) error {
 		if d.Members != nil {
-			return fmt.Errorf("%s is a release: decide on one of its members, %s", id, strings.Join(d.Members, ", "))
+			return refuse("%s is a release: decide on one of its members, %s", id, strings.Join(d.Members, ", "))
 		}
-		if d.Ended() || d.CancelledBy != "" || len(d.Gates) == 0 || !d.Gates[len(d.Gates)-1].IsOpen(time.Now()) {
-			return fmt.Errorf("%s is not waiting for an approval: it is %s", id, d.Status)
+		if d.OpenGate() == nil {
+			return refuse("%s is not waiting for an approval: it is %s", id, d.Status)
 		}
 		gate, act := d.Gates[len(d.Gates)-1], store.Act{Actor: s.Actor, Action: "reject", Outcome: "success", Comment: comment}
 		text := "rejected by " + s.Actor
@@ -37,11 +39,9 @@ func (s *Service) Decide(ctx context.Context, id string, decision Decision) erro
 			act.Action = "approve"
 			text = "approved by " + s.Actor
 		}
-		refusal = s.mayDecide(d, gate, approve)
-		if refusal == nil && decision.Review != "" && decision.Review != gate.Review {
-			refusal = fmt.Errorf("%s has moved on from the review %s: see `fixpoint status %[1]s`", id, decision.Review)
-		}
+		refusal = cmp.Or(s.MayDecide(d, approve), decision.isStale(d, gate))
 		if refusal != nil {
+			refusal.Audited = true
 			act.Outcome = "denied"
 			act.Reason = refusal.Error()
 			return t.Audit(ctx, d, act)
@@ -67,20 +67,39 @@ func (s *Service) Decide(ctx context.Context, id string, decision Decision) erro
 		}
 		return t.Audit(ctx, d, act)
 	})
-	return errors.Join(err, refusal)
+	if err == nil && refusal != nil {
+		return refusal
+	}
+	return err
 }
 
-func (s *Service) mayDecide(d *store.Deployment, gate *store.Gate, approve bool) error {
-	own := s.Actor == d.SubmittedBy
+func (decision Decision) isStale(d *store.Deployment, gate *store.Gate) *Refusal {
+	switch {
+	case decision.Review != "" && decision.Review != gate.Review:
+		return refuse("%s has moved on from the review %s: see `fixpoint status %[1]s`", d.ID, decision.Review)
+	case decision.SHA256 != "" && !strings.EqualFold(decision.SHA256, d.Artifact.SHA256):
+		return refuse("the artifact of %s has the sha256 %s, not %s", d.ID, d.Artifact.SHA256, decision.SHA256)
+	case decision.Pause != nil && *decision.Pause != gate.After:
+		return refuse("%s has moved on from that pause: see `fixpoint status %[1]s`", d.ID)
+	}
+	return nil
+}
+
+// MayDecide returns why the actor may not decide on a deployment's open pause, or nil.
+func (s *Service) MayDecide(d *store.Deployment, approve bool) *Refusal {
+	own, gate := s.Actor == d.SubmittedBy, d.OpenGate()
+	if gate == nil {
+		return refuse("%s is not waiting for an approval: it is %s", d.ID, d.Status)
+	}
 	switch {
 	case own && !approve:
 		return nil
-	case !gate.Admits(s.Actor):
-		return fmt.Errorf("%s is not among the approvers (%s)", s.Actor, strings.Join(gate.Approvers, ", "))
+	case !gate.Admits(s.Actor, s.Groups):
+		return forbid("%s is not among the approvers (%s)", s.Actor, strings.Join(gate.Approvers, ", "))
 	case own && !gate.AllowSelf:
-		return fmt.Errorf("%s submitted %s, and the rule does not have allow_self", s.Actor, d.ID)
+		return forbid("%s submitted %s, and the rule does not have allow_self", s.Actor, d.ID)
 	case approve && slices.Contains(gate.ApprovedBy, s.Actor):
-		return fmt.Errorf("%s has approved already: the other approvals must come from others", s.Actor)
+		return forbid("%s has approved already: the other approvals must come from others", s.Actor)
 	}
 	return nil
 }
@@ -94,7 +113,7 @@ func (s *Service) Cancel(ctx context.Context, id, comment string) error {
 		if err != nil {
 			return err
 		} else if d.Ended() {
-			return fmt.Errorf("%s has ended already: it is %s", id, d.Status)
+			return refuse("%s has ended already: it is %s", id, d.Status)
 		}
 		ids, err = t.Unfinished(ctx, id)
 		if err != nil {

@@ -2,7 +2,6 @@ package deploy
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -26,14 +25,14 @@ func (s *Service) history(ctx context.Context, place Place) ([]*store.Deployment
 	}
 	for _, d := range history {
 		if d.Artifact.Name != history[0].Artifact.Name {
-			return nil, fmt.Errorf("%s/%s has several artifacts, such as %s and %s: name one with --artifact",
+			return nil, refuse("%s/%s has several artifacts, such as %s and %s: name one with --artifact",
 				place.Application, place.Environment, history[0].Artifact.Name, d.Artifact.Name)
 		}
 	}
 	return history, nil
 }
 
-var errNothingDeployed = errors.New("nothing has been deployed")
+var errNothingDeployed = error(refuse("nothing has been deployed"))
 
 func succeeded(d *store.Deployment) bool { return d.Status == store.Succeeded }
 
@@ -46,7 +45,7 @@ func (s *Service) current(ctx context.Context, place Place) (*store.Deployment, 
 	if i := slices.IndexFunc(history, succeeded); i >= 0 {
 		return history[i], history, nil
 	}
-	return nil, nil, fmt.Errorf("no deploy to %s/%s has succeeded", place.Application, place.Environment)
+	return nil, nil, refuse("no deploy to %s/%s has succeeded", place.Application, place.Environment)
 }
 
 // lineage returns the successes of a history that one can go back through, the last first. A

@@ -6,9 +6,9 @@ import (
 
 	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/chain"
+	"fixpoint/internal/deploy/confine"
 	"fixpoint/internal/deploy/health"
 	"fixpoint/internal/deploy/rollout"
-	"fixpoint/internal/deploy/runner"
 	"fixpoint/internal/deploy/secrets"
 	"fixpoint/internal/deploy/settings"
 	"fixpoint/internal/deploy/spec"
@@ -18,7 +18,7 @@ import (
 
 // inspect pins each job to its artifact, and notes what else can be known to be wrong before any host is touched.
 func (s *Service) inspect(ctx context.Context, sub *submission, m *strict.Mistakes) error {
-	runs, err := runner.New(s.Settings, workflow.NewID())
+	runs, err := confine.NewRunner(s.Settings, workflow.NewID())
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (s *Service) inspect(ctx context.Context, sub *submission, m *strict.Mistak
 	return nil
 }
 
-func (s *Service) checkArtifact(ctx context.Context, runs *runner.Runner, sub *submission, job *spec.Job, m *strict.Mistakes) {
+func (s *Service) checkArtifact(ctx context.Context, runs *confine.Runner, sub *submission, job *spec.Job, m *strict.Mistakes) {
 	var err error
 	if !sub.pinned {
 		err = runs.Fetch(ctx, job)
@@ -63,7 +63,7 @@ func (s *Service) checkArtifact(ctx context.Context, runs *runner.Runner, sub *s
 }
 
 // checkTargets lays out the targets that are known by now.
-func checkTargets(ctx context.Context, runs *runner.Runner, job *spec.Job, asWorker bool, m *strict.Mistakes) {
+func checkTargets(ctx context.Context, runs *confine.Runner, job *spec.Job, asWorker bool, m *strict.Mistakes) {
 	sources := map[string]chain.Source{}
 	for name, source := range job.Imports {
 		if source.Terraform != "" && len(job.After) == 0 { // else an earlier deploy may yet write the file

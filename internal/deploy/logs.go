@@ -36,9 +36,9 @@ func (s *Service) Log(ctx context.Context, id string, after int) (*LogPage, erro
 }
 
 // ReadLog passes on each page that there is or, with follow, that comes until the deployment has ended.
-func (s *Service) ReadLog(ctx context.Context, id string, follow bool, take func(*LogPage)) error {
+func ReadLog(ctx context.Context, source Source, id string, follow bool, take func(*LogPage)) error {
 	for after := 0; ; {
-		page, err := s.Log(ctx, id, after)
+		page, err := source.Log(ctx, id, after)
 		if err != nil {
 			return err
 		}

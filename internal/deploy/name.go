@@ -24,7 +24,7 @@ func (s *Service) name(ctx context.Context, sub *submission, options Options) er
 	if !options.DryRun && slices.ContainsFunc(sub.jobs, isDry) {
 		options.DryRun = true
 		if slices.ContainsFunc(sub.jobs, func(job *spec.Job) bool { return !job.DryRun }) {
-			return errors.New("only some members of the release have dryRun: set it on all or none, or pass --dry-run")
+			return refuse("only some members of the release have dryRun: set it on all or none, or pass --dry-run")
 		}
 	}
 	members := map[string]bool{}
@@ -101,7 +101,7 @@ func isKnown(ctx context.Context, state store.Reader, id string, job *spec.Job) 
 	case errors.Is(err, store.ErrNotFound):
 		status, err := state.Pruned(ctx, id)
 		if status != "" {
-			return true, fmt.Errorf("%s has run before (%s) and has been pruned. An id never runs twice: choose a new one", id, status)
+			return true, refuse("%s has run before (%s) and has been pruned. An id never runs twice: choose a new one", id, status)
 		}
 		return false, err
 	case err != nil:
@@ -109,9 +109,9 @@ func isKnown(ctx context.Context, state store.Reader, id string, job *spec.Job) 
 	case job == nil && d.Members != nil:
 		return true, nil
 	case d.Members != nil:
-		return true, fmt.Errorf("the id %s is taken by a release: choose a new one", id)
+		return true, refuse("the id %s is taken by a release: choose a new one", id)
 	case job == nil || !isDeployOf(d, job):
-		return true, fmt.Errorf("the id %s is taken by the deploy of %s %s (sha256 %s) to %s/%s: choose a new one",
+		return true, refuse("the id %s is taken by the deploy of %s %s (sha256 %s) to %s/%s: choose a new one",
 			id, d.Artifact.Name, d.Artifact.Version, d.Artifact.SHA256, d.Application, d.Environment)
 	}
 	return true, nil

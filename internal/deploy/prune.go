@@ -43,6 +43,11 @@ func (s *Service) Prune(ctx context.Context, dryRun bool) (*Pruned, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !dryRun {
+		if err := s.pruneUploads(ctx, used, time.Now().Add(-min(age, artifactGrace))); err != nil {
+			return nil, err
+		}
+	}
 	paths, err := s.Settings.Cache().Unused(used, time.Now().Add(-min(age, artifactGrace)))
 	for _, path := range paths {
 		pruned.Artifacts = append(pruned.Artifacts, filepath.Base(path))
@@ -51,6 +56,18 @@ func (s *Service) Prune(ctx context.Context, dryRun bool) (*Pruned, error) {
 		}
 	}
 	return pruned, err
+}
+
+func (s *Service) pruneUploads(ctx context.Context, used map[string]bool, before time.Time) error {
+	return s.Store.Write(ctx, func(t *store.Tx) error {
+		old, err := t.UploadsBefore(ctx, before)
+		for i := 0; i < len(old) && err == nil; i++ {
+			if !used[old[i]] {
+				err = t.DeleteUpload(ctx, old[i])
+			}
+		}
+		return err
+	})
 }
 
 func (s *Service) pruneDeployments(ctx context.Context, t *store.Tx, pruned *Pruned, dryRun bool) error {

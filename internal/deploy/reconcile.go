@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"fixpoint/internal/deploy/confine"
 	"fixpoint/internal/deploy/runner"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
@@ -45,7 +46,7 @@ func (s *Service) Reconcile(ctx context.Context, place Place, check bool) (*Reco
 	if err != nil {
 		return nil, err
 	}
-	runs, err := runner.New(s.Settings, workflow.NewID())
+	runs, err := confine.NewRunner(s.Settings, workflow.NewID())
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +85,7 @@ func (s *Service) Reconcile(ctx context.Context, place Place, check bool) (*Reco
 
 // expected returns a dry run of the current deployment on today's targets. Of an inventory's hosts,
 // those that its playbook is not for are left out.
-func (s *Service) expected(ctx context.Context, runs *runner.Runner, current, newest *store.Deployment) (*spec.Job, []spec.Target, error) {
+func (s *Service) expected(ctx context.Context, runs *confine.Runner, current, newest *store.Deployment) (*spec.Job, []spec.Target, error) {
 	var mistakes strict.Mistakes
 	job, err := s.again(ctx, current, newest, &mistakes)
 	if err := cmp.Or(err, mistakes.Err()); err != nil {
@@ -105,7 +106,7 @@ func (s *Service) expected(ctx context.Context, runs *runner.Runner, current, ne
 	return job, targets, err
 }
 
-func compareMarkers(ctx context.Context, runs *runner.Runner, request runner.Request, states map[string]*HostState) error {
+func compareMarkers(ctx context.Context, runs *confine.Runner, request runner.Request, states map[string]*HostState) error {
 	job := request.Job
 	readings, err := runs.ReadMarkers(ctx, request)
 	for host, state := range states {
@@ -127,7 +128,7 @@ func compareMarkers(ctx context.Context, runs *runner.Runner, request runner.Req
 }
 
 // compareContent leaves a host in sync only if it was seen to be.
-func compareContent(ctx context.Context, runs *runner.Runner, request runner.Request, states map[string]*HostState) error {
+func compareContent(ctx context.Context, runs *confine.Runner, request runner.Request, states map[string]*HostState) error {
 	result := runs.Run(ctx, request)
 	if result.Error != "" && len(result.Hosts) == 0 {
 		return fmt.Errorf("checking the hosts: %s", result.Error)

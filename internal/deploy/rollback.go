@@ -31,7 +31,7 @@ func (s *Service) Rollback(ctx context.Context, place Place, to string, options 
 		}
 	}
 	if !history[0].Ended() {
-		return Submitted{}, fmt.Errorf("%s has not ended: wait for it, or cancel it first", history[0].ID)
+		return Submitted{}, refuse("%s has not ended: wait for it, or cancel it first", history[0].ID)
 	}
 	last, err := s.lastOnHosts(ctx, history)
 	if err != nil {
@@ -39,7 +39,7 @@ func (s *Service) Rollback(ctx context.Context, place Place, to string, options 
 	}
 	earlier, err := wayBack(history, last, to)
 	if err != nil {
-		return Submitted{}, fmt.Errorf("%s/%s %w", place.Application, place.Environment, err)
+		return Submitted{}, refuse("%s/%s %v", place.Application, place.Environment, err)
 	}
 	var mistakes strict.Mistakes
 	job, err := s.again(ctx, earlier, history[0], &mistakes)

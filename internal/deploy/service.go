@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"fixpoint/internal/deploy/settings"
+	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
 )
 
@@ -14,6 +15,9 @@ type Service struct {
 	Settings *settings.Settings
 	Store    *store.Store
 	Actor    string
+	Groups   []string
+	// Vet, if set, is asked about each job before anything is fetched or said of it. It may confine the job.
+	Vet func(ctx context.Context, job *spec.Job) error
 }
 
 // Open connects to the state. Close the service when done.
@@ -27,6 +31,7 @@ func Open(ctx context.Context, s *settings.Settings) (*Service, error) {
 		state.Close()
 		return nil, err
 	}
+	s.Uploads = state.ReadUpload
 	return &Service{Settings: s, Store: state, Actor: actor}, nil
 }
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"time"
 
+	"fixpoint/internal/deploy/rollout"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
 	"fixpoint/internal/deploy/strict"
@@ -19,6 +19,7 @@ type Options struct {
 	DryRun, Plan   bool
 	FreezeOverride string
 	ReplaceNewer   bool // go ahead even if a later deploy has succeeded meanwhile
+	OnlyCheck      bool // add nothing, and return the jobs
 }
 
 func (o Options) isDry() bool { return o.DryRun || o.Plan }
@@ -28,6 +29,8 @@ type Submitted struct {
 	ID       string
 	IsNew    bool // or else it was there already, and may have ended
 	Schedule string
+	Jobs     []*spec.Job // with OnlyCheck
+	Warnings []string    // likewise
 }
 
 // A submission is deployments that are added together, or not at all.
@@ -40,6 +43,8 @@ type submission struct {
 	reverts  string
 	promotes string
 	schedule string
+	retries  string
+	stages   []rollout.Stage // of a retry
 	warnings map[*spec.Job][]string
 }
 
@@ -59,28 +64,73 @@ func (s *Service) Submit(ctx context.Context, path string, options Options) (Sub
 			path = fromTop
 		}
 	}
-	var mistakes strict.Mistakes
-	job, release := s.loader(&mistakes).Load(path)
+	return s.load(ctx, s.loader(&strict.Mistakes{}), path, options)
+}
+
+// SubmitSent is Submit for files that came over the network. If sealed, they may name nothing of this machine's.
+func (s *Service) SubmitSent(ctx context.Context, sent *spec.Sent, sealed bool, options Options) (Submitted, error) {
+	loader := s.loader(&strict.Mistakes{})
+	loader.Sent, loader.Sealed = sent, sealed
+	return s.load(ctx, loader, sent.Main, options)
+}
+
+func (s *Service) load(ctx context.Context, loader *spec.Loader, path string, options Options) (Submitted, error) {
+	mistakes := loader.Mistakes
+	job, release := loader.Load(path)
 	switch {
+	case release != nil && len(release.Members) == 0:
+		return Submitted{}, mistakes.Err()
 	case release != nil:
-		return s.submit(ctx, &submission{release: release, jobs: release.Members}, options, &mistakes)
+		return s.submit(ctx, &submission{release: release, jobs: release.Members}, options, mistakes)
 	case job == nil:
 		return Submitted{}, mistakes.Err()
-	case job.Schedule.Cron == "" || options.isDry():
-		return s.submit(ctx, &submission{jobs: []*spec.Job{job}}, options, &mistakes)
+	case job.Schedule.Cron == "" || options.isDry() || options.OnlyCheck:
+		return s.submit(ctx, &submission{jobs: []*spec.Job{job}}, options, mistakes)
+	}
+	job.FreezeOverride = cmp.Or(options.FreezeOverride, job.FreezeOverride)
+	if err := s.vet(ctx, job); err != nil {
+		return Submitted{}, err
 	}
 	saved := *job // not pinned: each run takes the artifact that the source has then
-	saved.FreezeOverride = cmp.Or(options.FreezeOverride, job.FreezeOverride)
-	if err := cmp.Or(s.inspect(ctx, &submission{jobs: []*spec.Job{job}}, &mistakes), mistakes.Err()); err != nil {
+	if err := cmp.Or(s.inspect(ctx, &submission{jobs: []*spec.Job{job}}, mistakes), mistakes.Err()); err != nil {
 		return Submitted{}, err
 	}
 	name, err := s.saveSchedule(ctx, &saved)
 	return Submitted{Schedule: name}, err
 }
 
+func (s *Service) vet(ctx context.Context, jobs ...*spec.Job) (err error) {
+	for i := 0; i < len(jobs) && s.Vet != nil && err == nil; i++ {
+		err = s.Vet(ctx, jobs[i])
+	}
+	return err
+}
+
+// check is submit without its effect.
+func (s *Service) check(ctx context.Context, sub *submission, m *strict.Mistakes) (Submitted, error) {
+	err := s.inspect(ctx, sub, m)
+	checkTimes(sub, m)
+	checked := Submitted{ID: sub.id, Jobs: sub.jobs, Warnings: []string{}}
+	for _, job := range sub.jobs {
+		why, failure := s.refusal(ctx, s.Store.Reader, job)
+		err = cmp.Or(err, failure)
+		checked.Warnings = append(checked.Warnings, sub.warnings[job]...)
+		if why != "" {
+			checked.Warnings = append(checked.Warnings, job.ID+" would be refused: "+why)
+		}
+	}
+	return checked, cmp.Or(err, m.Err())
+}
+
 func (s *Service) submit(ctx context.Context, sub *submission, options Options, m *strict.Mistakes) (Submitted, error) {
 	if err := s.name(ctx, sub, options); err != nil {
 		return Submitted{}, err
+	}
+	if err := s.vet(ctx, sub.jobs...); err != nil {
+		return Submitted{}, err
+	}
+	if options.OnlyCheck {
+		return s.check(ctx, sub, m)
 	}
 	var single *spec.Job
 	if sub.release == nil {
@@ -130,7 +180,7 @@ func (s *Service) add(ctx context.Context, sub *submission) (isNew bool, err err
 			fresh = append(fresh, job)
 			why, err := s.refusal(ctx, t.Reader, job)
 			if why != "" {
-				refusals = append(refusals, fmt.Errorf("%s is refused: %s", job.ID, why))
+				refusals = append(refusals, &Refusal{Reason: job.ID + " is refused: " + why, Audited: true})
 				err = t.Audit(ctx, s.recordOf(sub, job), store.Act{Actor: s.Actor, Action: "submit", Outcome: "denied", Reason: why})
 			}
 			if err != nil {
@@ -158,9 +208,9 @@ func (s *Service) add(ctx context.Context, sub *submission) (isNew bool, err err
 }
 
 func (s *Service) refusal(ctx context.Context, state store.Reader, job *spec.Job) (string, error) {
-	policy := s.Settings.Governance
-	if job.DryRun {
-		return "", nil
+	policy, err := state.WithFreezes(ctx, s.policy())
+	if job.DryRun || err != nil {
+		return "", err
 	}
 	start := time.Now()
 	if job.Schedule.At != "" {
@@ -198,13 +248,14 @@ func (s *Service) recordOf(sub *submission, job *spec.Job) *store.Deployment {
 	d.Restores = job.Repeats
 	d.Promotes = sub.promotes
 	d.Schedule = sub.schedule
+	d.Retries = sub.retries
 	return d
 }
 
 func (s *Service) insert(ctx context.Context, t *store.Tx, sub *submission, job *spec.Job) error {
-	d, work, act := s.recordOf(sub, job), &store.Work{Job: job}, store.Act{Actor: s.Actor, Action: "submit", Outcome: "success"}
+	d, work, act := s.recordOf(sub, job), &store.Work{Job: job, Stages: sub.stages}, store.Act{Actor: s.Actor, Action: "submit", Outcome: "success"}
 	if job != nil {
-		work.Rule = s.Settings.Governance.RuleFor(job.Application, job.Environment)
+		work.Rule = s.policy().RuleFor(job.Application, job.Environment)
 		if job.FreezeOverride != "" {
 			act.Reason = "freeze override: " + job.FreezeOverride
 		}
@@ -220,8 +271,17 @@ func (s *Service) insert(ctx context.Context, t *store.Tx, sub *submission, job 
 	if sub.schedule != "" {
 		act.Comment = "by the schedule " + sub.schedule
 	}
+	if sub.retries != "" {
+		act.Action = "retry"
+		act.Comment = "of " + sub.retries
+	}
 	if err := t.Insert(ctx, d, work); err != nil {
 		return err
+	}
+	if sub.retries != "" {
+		if err := carryOver(ctx, t, d); err != nil {
+			return err
+		}
 	}
 	if err := t.Audit(ctx, d, act); err != nil {
 		return err

@@ -2,6 +2,7 @@ package plan
 
 import (
 	_ "embed"
+	"html/template"
 	"slices"
 
 	"fixpoint/internal/report/page"
@@ -26,6 +27,9 @@ func (p *Plan) html() ([]byte, error) {
 	view.Statuses = slices.Compact(view.Statuses)
 	return view.Render(body)
 }
+
+// Fragment is the body of that page, for one that has page.Style.
+func (p *Plan) Fragment() (template.HTML, error) { return page.Fragment(body, p) }
 
 func (p *Plan) title() string {
 	switch {

@@ -19,15 +19,15 @@ import (
 	"fixpoint/internal/load/config"
 )
 
-const (
-	maxBytes   = 512 << 20 // packed, and unpacked
-	maxEntries = 20_000
-)
+// MaxBytes is the largest size of an artifact, packed and unpacked.
+const MaxBytes = 512 << 20
+
+const maxEntries = 20_000
 
 // ErrPassing marks a failed download that may work on another try.
 var ErrPassing = errors.New("download failed")
 
-var errTooLarge = fmt.Errorf("an artifact may have up to %d MiB", maxBytes>>20)
+var errTooLarge = fmt.Errorf("an artifact may have up to %d MiB", MaxBytes>>20)
 
 // A Cache is a folder of artifacts named by their hash. It lets a deploy go back to a version
 // whose source has since been replaced.
@@ -36,9 +36,14 @@ type Cache struct {
 	World   config.World
 	Sources Sources
 	Vault   *secrets.Session // needed only for sources with a login
+	Uploads Uploads
 }
 
-func (c *Cache) path(sum string) string { return filepath.Join(c.Dir, sum+".tgz") }
+// Uploads writes the content of an artifact that was sent to a server.
+type Uploads func(ctx context.Context, sum string, to io.Writer) error
+
+// Path is where an artifact is, if it is cached.
+func (c *Cache) Path(sum string) string { return filepath.Join(c.Dir, sum+".tgz") }
 
 // Fetch copies an artifact from its source into the cache, and pins it to its hash and commit. If
 // it has a hash already, the source must still give that.
@@ -63,21 +68,27 @@ func (c *Cache) Fetch(ctx context.Context, a *spec.Artifact) error {
 	}
 	a.SHA256 = sum
 	a.Commit = commit
-	return os.Rename(file.Name(), c.path(sum))
+	return os.Rename(file.Name(), c.Path(sum))
 }
 
 // Forget removes an artifact that was refused.
-func (c *Cache) Forget(sum string) { os.Remove(c.path(sum)) }
+func (c *Cache) Forget(sum string) { os.Remove(c.Path(sum)) }
 
-// Unpack extracts a pinned artifact into dir, fetching it unless it is cached and whole.
-func (c *Cache) Unpack(ctx context.Context, a spec.Artifact, dir string) error {
+// Ensure fetches a pinned artifact, unless it is cached and whole.
+func (c *Cache) Ensure(ctx context.Context, a spec.Artifact) error {
 	hash := sha256.New()
-	if copyFile(hash, c.path(a.SHA256)) != nil || hex.EncodeToString(hash.Sum(nil)) != a.SHA256 {
-		if err := c.Fetch(ctx, &a); err != nil {
-			return err
-		}
+	if copyFile(hash, c.Path(a.SHA256)) == nil && hex.EncodeToString(hash.Sum(nil)) == a.SHA256 {
+		return nil
 	}
-	file, err := os.Open(c.path(a.SHA256))
+	return c.Fetch(ctx, &a)
+}
+
+// Unpack extracts a pinned artifact into dir.
+func (c *Cache) Unpack(ctx context.Context, a spec.Artifact, dir string) error {
+	if err := c.Ensure(ctx, a); err != nil {
+		return err
+	}
+	file, err := os.Open(c.Path(a.SHA256))
 	if err != nil {
 		return err
 	}
@@ -122,13 +133,16 @@ type limited struct {
 
 func (l *limited) Write(data []byte) (int, error) {
 	l.written += len(data)
-	if l.written > maxBytes {
+	if l.written > MaxBytes {
 		return 0, errTooLarge
 	}
 	return l.Writer.Write(data)
 }
 
 func (c *Cache) read(ctx context.Context, a spec.Artifact, to io.Writer) (commit string, err error) {
+	if a.Source == spec.Uploaded {
+		return "", c.Uploads(ctx, a.SHA256, to)
+	}
 	source, err := c.Sources.find(a.Source)
 	switch {
 	case err != nil:
@@ -154,7 +168,7 @@ func readLocal(path string, to io.Writer) error {
 		return folder.Pack(to)
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is no file or folder", path)
-	case info.Size() > maxBytes:
+	case info.Size() > MaxBytes:
 		return errTooLarge
 	}
 	return copyFile(to, path)

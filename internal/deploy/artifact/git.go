@@ -22,8 +22,9 @@ import (
 
 // A checkout is a scratch clone.
 type checkout struct {
-	dir string
-	env []string
+	dir     string
+	env     []string
+	sources Sources
 }
 
 // clone packs one commit of a repository, with its submodules, as a folder would be packed.
@@ -38,7 +39,7 @@ func (c *Cache) clone(ctx context.Context, a spec.Artifact, source Source, to io
 		return "", err
 	}
 	defer filelock.RemoveAll(dir)
-	repository := checkout{dir: dir}
+	repository := checkout{dir: dir, sources: c.Sources}
 	repository.env, err = c.gitEnvironment(ctx, source)
 	if err != nil {
 		return "", err
@@ -119,13 +120,35 @@ func (c checkout) checkOut(ctx context.Context, address, revision string) (commi
 	if _, err := c.git(ctx, "checkout", "--quiet", "--detach", commit); err != nil {
 		return "", err
 	}
-	if _, err := os.Stat(filepath.Join(c.dir, ".gitmodules")); err != nil {
-		return commit, nil
+	return commit, c.addSubmodules(ctx)
+}
+
+// addSubmodules goes one level at a time, so that each address is held to the sources before it is asked.
+func (c checkout) addSubmodules(ctx context.Context) error {
+	if _, err := os.Lstat(filepath.Join(c.dir, ".gitmodules")); err != nil {
+		return nil //nolint:nilerr // it has none
 	}
-	if _, err := c.git(ctx, "submodule", "update", "--quiet", "--init", "--recursive"); err != nil {
-		return "", fmt.Errorf("%w: %w", ErrPassing, err)
+	if _, err := c.git(ctx, "submodule", "--quiet", "init"); err != nil {
+		return err
 	}
-	return commit, nil
+	settings, _ := c.git(ctx, "config", "--local", "--null", "--get-regexp", `^submodule\..*\.url$`) // it fails if there are none
+	for setting := range strings.SplitSeq(settings, "\x00") {
+		if _, address, ok := strings.Cut(setting, "\n"); ok {
+			if _, err := c.sources.find(address); err != nil {
+				return fmt.Errorf("a submodule: %w", err)
+			}
+		}
+	}
+	if _, err := c.git(ctx, "submodule", "update", "--quiet"); err != nil {
+		return fmt.Errorf("%w: %w", ErrPassing, err)
+	}
+	paths, err := c.git(ctx, "submodule", "--quiet", "foreach", `printf '%s\0' "$sm_path"`)
+	for path := range strings.SplitSeq(paths, "\x00") {
+		if path != "" && err == nil {
+			err = checkout{filepath.Join(c.dir, path), c.env, c.sources}.addSubmodules(ctx)
+		}
+	}
+	return err
 }
 
 // undoUmask gives files the two modes that git knows.

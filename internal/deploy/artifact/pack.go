@@ -57,7 +57,7 @@ func ReadFolder(dir, output string, passwordFiles []string) (*Folder, error) {
 		}
 	}
 	switch {
-	case size > maxBytes:
+	case size > MaxBytes:
 		return nil, errTooLarge
 	case len(f.entries) == 0:
 		return nil, fmt.Errorf("%s is no folder with files in it", dir)

@@ -65,6 +65,15 @@ func (s Source) covers(address string) bool {
 	return ok && s.Prefix != "" && (rest == "" || rest[0] == '/' || rest == ".git")
 }
 
+// Lists reports whether a prefix covers an address.
+func (s Sources) Lists(address string) bool {
+	found, _ := s.find(address)
+	return found.Prefix != ""
+}
+
+// IsUnder reports whether an address is a prefix, or lies below it.
+func IsUnder(prefix, address string) bool { return Source{Prefix: prefix}.covers(address) }
+
 // find returns the source with the longest prefix that covers address, or the zero one.
 func (s Sources) find(address string) (found Source, err error) {
 	for _, source := range s.List {
@@ -135,7 +144,7 @@ func (c *Cache) download(ctx context.Context, address string, source Source, to 
 		return fmt.Errorf("%s answered %d: give it a login under artifacts.sources in fixpoint.yml", address, status)
 	case status != http.StatusOK:
 		return fmt.Errorf("%s answered %d", address, status)
-	case response.ContentLength > maxBytes:
+	case response.ContentLength > MaxBytes:
 		return errTooLarge
 	}
 	_, err = io.Copy(to, response.Body)

@@ -14,7 +14,7 @@ import (
 
 // unpack extracts an archive into dir, which other users must not be able to reach.
 func unpack(archive *os.File, dir string) error {
-	if err := untar.Extract(archive, dir, untar.Options{MaxBytes: maxBytes, MaxEntries: maxEntries}); err != nil {
+	if err := untar.Extract(archive, dir, untar.Options{MaxBytes: MaxBytes, MaxEntries: maxEntries}); err != nil {
 		return fmt.Errorf("the artifact is refused: %w", err)
 	}
 	return keepPrivate(archive, dir)
@@ -23,8 +23,8 @@ func unpack(archive *os.File, dir string) error {
 // keepPrivate gives private entries their mode back, since extraction makes everything readable
 // and a copy with `mode: preserve` would carry that to the hosts.
 func keepPrivate(archive io.ReaderAt, dir string) error {
-	var stream io.Reader = io.NewSectionReader(archive, 0, maxBytes)
-	if unzipped, err := gzip.NewReader(io.NewSectionReader(archive, 0, maxBytes)); err == nil {
+	var stream io.Reader = io.NewSectionReader(archive, 0, MaxBytes)
+	if unzipped, err := gzip.NewReader(io.NewSectionReader(archive, 0, MaxBytes)); err == nil {
 		stream = unzipped
 	}
 	root, err := os.OpenRoot(dir)

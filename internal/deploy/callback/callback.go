@@ -119,7 +119,7 @@ func (s *Sender) send(ctx context.Context, job *spec.Job, callback spec.Callback
 	// The path of a chat's hook is its password, so errors name only the host.
 	err := s.Settings.Callbacks.Admit(callback.URL)
 	for attempt := 0; err == nil; attempt++ {
-		failure := s.post(ctx, job, callback, message)
+		failure := post(ctx, s.Settings, callback.URL, web.Login{Scheme: callback.Auth.Scheme, SecretRef: job.Secrets[callback.Auth.Secret]}, message)
 		switch {
 		case failure == nil:
 			return nil
@@ -132,22 +132,22 @@ func (s *Sender) send(ctx context.Context, job *spec.Job, callback spec.Callback
 	return fmt.Errorf("the callback %s was not delivered: %w", message.ID, err)
 }
 
-func (s *Sender) post(ctx context.Context, job *spec.Job, callback spec.Callback, message *Message) error {
+func post(ctx context.Context, s *settings.Settings, address string, login web.Login, message *Message) error {
 	body, err := json.Marshal(message)
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, callback.URL, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
-	if name := callback.Auth.Secret; name != "" {
-		secret, err := s.Settings.Secrets(job.ID).Resolve(ctx, job.Secrets[name])
+	if login.SecretRef != "" {
+		secret, err := s.Secrets(message.Deployment).Resolve(ctx, login.SecretRef)
 		if err != nil {
-			return fmt.Errorf("the secret %s: %w", name, err)
+			return fmt.Errorf("its secret: %w", err)
 		}
-		request.Header = callback.Auth.With(secret)
-		if callback.Auth.Type == "hmac" {
+		request.Header = login.With(secret)
+		if login.Type == "hmac" {
 			sign(request.Header, secret, body)
 		}
 	}
@@ -155,7 +155,7 @@ func (s *Sender) post(ctx context.Context, job *spec.Job, callback spec.Callback
 	request.Header.Set("User-Agent", "fixpoint")
 	request.Header.Set("X-Manent-Event", message.Event)
 	request.Header.Set("X-Manent-Delivery", message.ID)
-	client, err := web.Client(s.Settings.World, "", s.Settings.Callbacks.Timeout)
+	client, err := web.Client(s.World, "", s.Callbacks.Timeout)
 	if err != nil {
 		return err
 	}

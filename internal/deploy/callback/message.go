@@ -24,7 +24,8 @@ type Message struct {
 	State       store.Status `json:"state,omitempty"` // of a pause or the end, as `status` shows it
 	Error       string       `json:"error,omitempty"`
 	Rollback    string       `json:"rollback,omitempty"`
-	Text        string       `json:"text"` // for people, and what chat services show
+	Hosts       []string     `json:"hosts,omitempty"` // that have drifted
+	Text        string       `json:"text"`            // for people, and what chat services show
 	Timestamp   time.Time    `json:"timestamp"`
 }
 

@@ -33,6 +33,8 @@ const (
 type Checker struct {
 	PrometheusURL   string
 	AlertmanagerURL string // without one, alerts are read from Prometheus
+	// Values, if set, is given each metric's series that is nearest to its bound.
+	Values map[string]float64
 
 	probes, monitoring                 *http.Client
 	prometheusLogin, alertmanagerLogin web.Login
@@ -213,6 +215,7 @@ func (c Checker) metric(ctx context.Context, metric spec.Metric) error {
 	}
 	for _, one := range series {
 		n, err := strconv.ParseFloat(fmt.Sprint(one.Value[1]), 64)
+		c.note(metric, n)
 		switch {
 		case err != nil || math.IsNaN(n):
 			return fmt.Errorf("no data for %s: it gives %v", metric.Query, one.Value[1])
@@ -223,4 +226,11 @@ func (c Checker) metric(ctx context.Context, metric spec.Metric) error {
 		}
 	}
 	return nil
+}
+
+func (c Checker) note(metric spec.Metric, n float64) {
+	known, isKnown := c.Values[metric.Name]
+	if isNearer := !isKnown || n > known == (metric.Max != nil); isNearer && c.Values != nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
+		c.Values[metric.Name] = n
+	}
 }

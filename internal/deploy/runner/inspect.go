@@ -19,11 +19,18 @@ import (
 // Fetch pins the job to its artifact's hash.
 func (r *Runner) Fetch(ctx context.Context, job *spec.Job) error {
 	for attempt := 0; ; attempt++ {
-		err := r.cache.Fetch(ctx, &job.Artifact)
+		err := r.CacheFor(job).Fetch(ctx, &job.Artifact)
 		if !errors.Is(err, artifact.ErrPassing) || attempt >= r.settings.Retries.Download || clock.Sleep(ctx, r.settings.RetryDelay(attempt)) != nil {
 			return err
 		}
 	}
+}
+
+// CacheFor returns the cache, which for a confined job fetches only from the sources that are listed.
+func (r *Runner) CacheFor(job *spec.Job) *artifact.Cache {
+	cache := *r.cache
+	cache.Sources.AllowUnlisted = cache.Sources.AllowUnlisted && job.Confined == nil
+	return &cache
 }
 
 // Inspect notes what is wrong with a job's pinned artifact. It returns an error, and notes nothing,

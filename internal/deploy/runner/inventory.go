@@ -42,7 +42,7 @@ func connectionVars(target spec.Target, cfg *config.Config) *value.Dict {
 	if target.Jump != "" {
 		vars.Set("ansible_ssh_extra_args", cfg.Connection.SSHExtraArgs+" -o ProxyJump="+target.Jump)
 	}
-	if target.Host == "localhost" && vars.Len() == 0 {
+	if target.IsLocal() {
 		vars.Set("ansible_connection", "local")
 	}
 	if target.Name != "" {

@@ -43,6 +43,9 @@ func New(s *settings.Settings, name string) (*Runner, error) {
 	return &Runner{settings: s, cache: s.Cache(), scratch: scratch, installed: map[string]*installation{}, facts: map[string]*factBook{}}, nil
 }
 
+// Scratch is that folder.
+func (r *Runner) Scratch() string { return r.scratch.Dir }
+
 // Close removes the runs' folders.
 func (r *Runner) Close() { r.scratch.Release() }
 
@@ -52,9 +55,9 @@ type Request struct {
 	Scope   string // the owner's runs in one scope share facts, and what they read from Vault
 	Job     *spec.Job
 	Targets []spec.Target // the job's other targets are in the inventory, and take no part
-	Memory  Memory
-	Earlier Earlier
-	Log     func(Line) // if set, it is told of each task
+	Memory  Memory        `json:"-"`
+	Earlier Earlier       `json:"-"`
+	Log     func(Line)    `json:"-"` // if set, it is told of each task
 	// Undo runs the job's rollback_playbook, and sets the marker to Previous or removes it.
 	Undo     bool
 	Previous *spec.Job

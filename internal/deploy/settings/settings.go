@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"fixpoint/internal/deploy/access"
 	"fixpoint/internal/deploy/artifact"
 	"fixpoint/internal/deploy/governance"
 	"fixpoint/internal/deploy/secrets"
@@ -57,6 +58,11 @@ type Settings struct {
 	Passwords struct {
 		KeyRef string `json:"key_ref"`
 	} `json:"passwords"`
+	Auth   access.Auth `json:"auth"`
+	RBAC   access.RBAC `json:"rbac"`
+	Server Server      `json:"server"`
+
+	Uploads artifact.Uploads // set once the state is open
 
 	vault *secrets.Session
 }
@@ -75,6 +81,8 @@ func Load(world config.World) (*Settings, error) {
 	s.Callbacks = Callbacks{Timeout: 10 * time.Second, MaxRetries: 3}
 	s.Retention.Age = 90 * 24 * time.Hour
 	s.Retention.Versions = 10
+	s.Server.Listen = "127.0.0.1:8470"
+	s.Server.Drift.Interval = time.Hour
 	text, err := strict.ReadFile(filepath.Join(world.WorkDir, File))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -109,7 +117,7 @@ func (s *Settings) Secrets(deployment string) *secrets.Resolver { return s.vault
 
 // Cache returns this machine's artifacts.
 func (s *Settings) Cache() *artifact.Cache {
-	return &artifact.Cache{Dir: filepath.Join(s.Dir(), "artifacts"), World: s.World, Sources: s.Artifacts, Vault: s.vault}
+	return &artifact.Cache{Dir: filepath.Join(s.Dir(), "artifacts"), World: s.World, Sources: s.Artifacts, Vault: s.vault, Uploads: s.Uploads}
 }
 
 // RetryDelay is the wait after an attempt, counting from 0.
@@ -175,4 +183,7 @@ func (s *Settings) check(doc *strict.Doc) {
 	}
 	s.Artifacts.Check(doc, "artifacts")
 	s.Governance.Check(doc, "governance")
+	s.Auth.Check(doc, "auth")
+	s.RBAC.Check(doc, "rbac")
+	s.Server.check(doc)
 }

@@ -226,7 +226,7 @@ func (j *Job) checkImportsAreAwaited(m *strict.Mistakes) {
 
 // CanBeFetched reports whether an artifact is written well enough to look at its content.
 func (a Artifact) CanBeFetched() bool {
-	validSource := filepath.IsAbs(a.Source) || CheckURL(a.Source) == nil
+	validSource := filepath.IsAbs(a.Source) || a.Source == Uploaded || CheckURL(a.Source) == nil
 	if a.IsGit() {
 		validSource = checkRepository(a.Source, a.Revision) == nil
 	}

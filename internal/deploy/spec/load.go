@@ -88,11 +88,14 @@ type Loader struct {
 	WorkDir      string
 	Environments string // the path template
 	Mistakes     *strict.Mistakes
+	Sent         *Sent
+	// Sealed keeps a descriptor from naming targets, secrets and files.
+	Sealed bool
 }
 
 // Load reads a descriptor or a composed release. It returns neither if the file cannot be read as one.
 func (l *Loader) Load(path string) (*Job, *Release) {
-	text, err := strict.ReadFile(l.abs(path))
+	text, err := l.read(path)
 	if err != nil {
 		l.Mistakes.At(fault.Pos{}, "%v", err)
 		return nil, nil
@@ -133,6 +136,10 @@ func (l *Loader) job(text []byte, path string) *Job {
 	var d descriptor
 	doc := strict.Parse(text, path, &d, l.Mistakes)
 	if doc == nil {
+		return nil
+	}
+	l.Sent.takeUpload(doc, &d.Artifact)
+	if l.Sealed && !d.checkSealed(doc) {
 		return nil
 	}
 	job := newJob(d.Application, d.Environment, d.Artifact)
@@ -178,7 +185,7 @@ func (l *Loader) source(file string, a Artifact) string {
 	host, _, hasColon := strings.Cut(rest, ":")
 	overSSH := a.IsGit() && hasColon && !strings.Contains(host, "/")
 	switch {
-	case rest == "" || strings.Contains(rest, "://") || overSSH:
+	case rest == "" || rest == Uploaded || strings.Contains(rest, "://") || overSSH:
 		return a.Source
 	case marked:
 		return "git+" + l.beside(file, rest)

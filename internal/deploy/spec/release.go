@@ -21,9 +21,10 @@ type releaseFile struct {
 	ID         string `json:"id"`
 	OnFailure  string `json:"onFailure"`
 	Deploys    []struct {
-		Name  string   `json:"name"`
-		File  string   `json:"file"`
-		After []string `json:"after"`
+		Name       string      `json:"name"`
+		File       string      `json:"file"`
+		Descriptor strict.YAML `json:"descriptor"` // in place of File
+		After      []string    `json:"after"`
 	} `json:"deploys"`
 }
 
@@ -48,7 +49,7 @@ func (l *Loader) release(text []byte, path string) *Release {
 	for i, member := range f.Deploys {
 		at, id := fmt.Sprintf("deploys[%d]", i), f.ID+"."+member.Name
 		checkName(doc, at+".name", member.Name)
-		jobs[i] = l.member(doc, at, member.File)
+		jobs[i] = l.member(doc, at, member.File, string(member.Descriptor))
 		if jobs[i] != nil {
 			id = cmp.Or(jobs[i].ID, id)
 			jobs[i].ID = id
@@ -77,13 +78,22 @@ func (l *Loader) release(text []byte, path string) *Release {
 	return &Release{ID: f.ID, OnFailure: cmp.Or(f.OnFailure, Stop), Members: ordered}
 }
 
-func (l *Loader) member(doc *strict.Doc, at, file string) *Job {
-	if file == "" {
+func (l *Loader) member(doc *strict.Doc, at, file, descriptor string) *Job {
+	switch {
+	case l.Sent != nil && file == "" && descriptor != "":
+		return l.job([]byte(descriptor), at+".descriptor")
+	case descriptor != "":
+		doc.Refuse(at+".descriptor", "descriptor stands in place of file, and only in a release that is sent to the server")
+		return nil
+	case file == "":
 		doc.Refuse(at+".file", "%s.file is required", at)
 		return nil
 	}
-	path := l.beside(doc.File, file)
-	text, err := strict.ReadFile(path)
+	path := file
+	if l.Sent == nil {
+		path = l.beside(doc.File, file)
+	}
+	text, err := l.read(path)
 	if err != nil {
 		doc.Refuse(at+".file", "%v", err)
 		return nil

@@ -61,6 +61,7 @@ func (l *Loader) Today(last *Job) *Job {
 		job.OnFailure = cmp.Or(own.OnFailure, Stop)
 	}
 	job.Own = own
+	job.inherit(last)
 	if readable {
 		job.check(l.Mistakes, missing)
 	}
@@ -176,6 +177,7 @@ func (j *Job) Again(today *Job) *Job {
 		inventory.HostsFrom = cmp.Or(inventory.HostsFrom, &today.Artifact)
 		job.Inventory = &inventory
 	}
+	job.inherit(j)
 	return &job
 }
 
@@ -213,6 +215,7 @@ func (l *Loader) Promoted(from *Job, environment string, last *Job) (job *Job, c
 	own.Imported = nil
 	template.Own = &own
 	job = l.Today(&template)
+	job.inherit(from)
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		if _, inEnvironment := job.origins["params."+name]; !inEnvironment && !isOfToday(name) && job.Params[name] == params[name] {
 			carried = append(carried, name+"="+params[name])

@@ -47,6 +47,7 @@ type Deployment struct {
 	Reverts        string            `json:"reverts,omitempty"`  // of a manual rollback
 	Restores       string            `json:"restores,omitempty"` // the deployment that such a rollback repeats
 	Promotes       string            `json:"promotes,omitempty"` // the deployment whose artifact it takes on
+	Retries        string            `json:"retries,omitempty"`  // the deployment whose finished batches it takes over
 	Schedule       string            `json:"schedule,omitempty"` // that submitted it
 	Previous       string            `json:"previous,omitempty"`
 	SubmittedBy    string            `json:"submitted_by"`
@@ -71,6 +72,14 @@ func (d *Deployment) Gate(wave string) *Gate {
 		}
 	}
 	return nil
+}
+
+// OpenGate returns the pause that awaits a decision, or nil.
+func (d *Deployment) OpenGate() *Gate {
+	if d.Ended() || d.CancelledBy != "" || len(d.Gates) == 0 || !d.Gates[len(d.Gates)-1].IsOpen(time.Now()) {
+		return nil
+	}
+	return d.Gates[len(d.Gates)-1]
 }
 
 // A Gate is a pause for approval.
@@ -169,8 +178,10 @@ func (t *Tx) Finish(ctx context.Context, d *Deployment, status Status, detail st
 	if err := t.EndTurn(ctx, d.ID); err != nil {
 		return err
 	}
-	if err := t.exec(ctx, `DELETE FROM fixpoint_learnt WHERE deployment = $1`, d.ID); err != nil {
-		return err
+	if status != Failed { // a retry still reads it
+		if err := t.exec(ctx, `DELETE FROM fixpoint_learnt WHERE deployment = $1`, d.ID); err != nil {
+			return err
+		}
 	}
 	if err := t.Audit(ctx, d, Act{Actor: d.SubmittedBy, Action: "finish", Outcome: string(status), Reason: detail}); err != nil {
 		return err

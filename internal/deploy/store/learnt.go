@@ -25,8 +25,10 @@ type learntRecord struct {
 // Learnt returns what a host's batch has left, or nil.
 func (e Earlier) Learnt(ctx context.Context, host string) (*runner.Learnt, error) {
 	record, err := optional(documents[learntRecord](ctx, e.store.Reader, `SELECT record FROM fixpoint_learnt WHERE deployment = $1 AND host = $2`, e.deployment, host))
-	if record == nil {
+	if err != nil {
 		return nil, err
+	} else if record == nil {
+		return e.beforeRetry(ctx, host)
 	}
 	learnt := &runner.Learnt{Host: host, Names: record.Names}
 	// Without the key, only reading one of the variables is an error.
@@ -36,6 +38,14 @@ func (e Earlier) Learnt(ctx context.Context, host string) (*runner.Learnt, error
 		}
 	}
 	return learnt, nil
+}
+
+func (e Earlier) beforeRetry(ctx context.Context, host string) (*runner.Learnt, error) {
+	d, err := optional(documents[Deployment](ctx, e.store.Reader, `SELECT record FROM fixpoint_deployments WHERE id = $1`, e.deployment))
+	if d == nil || d.Retries == "" {
+		return nil, err
+	}
+	return e.store.Earlier(d.Retries).Learnt(ctx, host)
 }
 
 // SaveLearnt stores the names and, if there is a key, the values.

@@ -39,9 +39,9 @@ type Filter struct {
 	Unfinished bool
 }
 
-// List returns a page of deployments, newest first.
-func (r Reader) List(ctx context.Context, f Filter) ([]*Deployment, error) {
-	where, args := "1 = 1", []any{max(f.Limit, 0)}
+// conditions returns the filter as SQL, whose first argument is the limit.
+func (f Filter) conditions() (where string, args []any) {
+	where, args = "1 = 1", []any{max(f.Limit, 0)}
 	for _, condition := range [][2]string{
 		{"application = $%d", f.Application}, {"environment = $%d", f.Environment}, {"status = $%d", string(f.Status)},
 		{"seq < (SELECT seq FROM fixpoint_deployments WHERE id = $%d)", f.Before},
@@ -51,6 +51,12 @@ func (r Reader) List(ctx context.Context, f Filter) ([]*Deployment, error) {
 			where += " AND " + fmt.Sprintf(condition[0], len(args))
 		}
 	}
+	return where, args
+}
+
+// List returns a page of deployments, newest first.
+func (r Reader) List(ctx context.Context, f Filter) ([]*Deployment, error) {
+	where, args := f.conditions()
 	chosen := `SELECT seq FROM (SELECT seq FROM fixpoint_deployments WHERE ` + where + ` ORDER BY seq DESC LIMIT $1) AS page`
 	if f.Unfinished {
 		chosen += ` UNION SELECT seq FROM fixpoint_deployments WHERE finished = 0 AND ` + where
@@ -105,4 +111,47 @@ func optional[T any](values []*T, err error) (*T, error) {
 		return nil, nil
 	}
 	return v, err
+}
+
+// Counts returns how many deployments have each status.
+func (r Reader) Counts(ctx context.Context) (map[Status]int, error) {
+	rows, err := column[string](ctx, r, `SELECT status || ' ' || CAST(COUNT(*) AS TEXT) FROM fixpoint_deployments GROUP BY status`)
+	counts := map[Status]int{}
+	for i := 0; i < len(rows) && err == nil; i++ {
+		var status Status
+		var count int
+		_, err = fmt.Sscan(rows[i], &status, &count)
+		counts[status] = count
+	}
+	return counts, err
+}
+
+// A Head is as much of a deployment as says who may see it.
+type Head struct {
+	ID, Application, Environment string
+	Status                       Status
+}
+
+// Heads is List without the records, and so fast enough to pass over many. It knows no Unfinished.
+func (r Reader) Heads(ctx context.Context, f Filter) ([]Head, error) {
+	where, args := f.conditions()
+	rows, err := column[string](ctx, r, `SELECT id || '/' || application || '/' || environment || '/' || status
+		FROM fixpoint_deployments WHERE `+where+` ORDER BY seq DESC LIMIT $1`, args...)
+	heads := make([]Head, len(rows))
+	for i, row := range rows {
+		parts := strings.Split(row, "/")
+		heads[i] = Head{parts[0], parts[1], parts[2], Status(parts[3])}
+	}
+	return heads, err
+}
+
+// Ongoing returns the deployments that have not ended, oldest first.
+func (r Reader) Ongoing(ctx context.Context) ([]*Deployment, error) {
+	return documents[Deployment](ctx, r, `SELECT record FROM fixpoint_deployments WHERE finished = 0 ORDER BY seq`)
+}
+
+// Successes returns an application's last deployments that have succeeded, anywhere, the last first.
+func (r Reader) Successes(ctx context.Context, application string, limit int) ([]*Deployment, error) {
+	return documents[Deployment](ctx, r, `SELECT record FROM fixpoint_deployments
+		WHERE application = $1 AND turn > 0 AND status = 'succeeded' ORDER BY seq DESC LIMIT $2`, application, limit)
 }

@@ -1,10 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math"
+	"strconv"
+	"strings"
 	"time"
 
 	"fixpoint/internal/deploy/audit"
@@ -97,5 +101,31 @@ func (r Reader) AuditLines(ctx context.Context) ([]string, error) {
 	return column[string](ctx, r, `SELECT line FROM fixpoint_audit ORDER BY seq`)
 }
 
+// An AuditLine is a record with its place in the chain, counting from 1.
+type AuditLine struct {
+	Number int
+	Line   string
+}
+
+// SearchAudit returns the last records that have text in them, in any letter case, the last first. Unless before
+// is 0, they come before that number.
+func (r Reader) SearchAudit(ctx context.Context, text string, before, limit int) ([]AuditLine, error) {
+	rows, err := column[string](ctx, r, `SELECT CAST(seq AS TEXT) || ' ' || line FROM fixpoint_audit WHERE seq < $1
+		AND LOWER(line) LIKE LOWER($2) ESCAPE '!' ORDER BY seq DESC LIMIT $3`, cmp.Or(before, math.MaxInt64), within(text), limit)
+	lines := make([]AuditLine, len(rows))
+	for i, row := range rows {
+		number, line, _ := strings.Cut(row, " ")
+		lines[i].Number, _ = strconv.Atoi(number)
+		lines[i].Line = line
+	}
+	return lines, err
+}
+
 // VerifyAudit checks lines with the state's key, and returns the last hash.
 func (s *Store) VerifyAudit(lines []string) (string, error) { return audit.Verify(lines, s.auditKey) }
+
+// Progress returns a number that grows with each event and health reading of a deployment.
+func (r Reader) Progress(ctx context.Context, id string) (int, error) {
+	return one[int](ctx, r, `SELECT (SELECT COUNT(*) FROM fixpoint_readings WHERE deployment = $1) + COUNT(*) FROM fixpoint_events
+		WHERE deployment IN (SELECT id FROM fixpoint_deployments WHERE id = $1 OR root = $1)`, id)
+}

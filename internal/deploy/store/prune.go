@@ -28,7 +28,7 @@ func (t *Tx) DeleteLog(ctx context.Context, id string) error {
 
 // Prune removes a deployment, except for its audit records and that its id has been used.
 func (t *Tx) Prune(ctx context.Context, d *Deployment) error {
-	for _, table := range []string{"fixpoint_logs", "fixpoint_events", "fixpoint_batches", "fixpoint_callbacks", "fixpoint_plans", "fixpoint_learnt"} {
+	for _, table := range []string{"fixpoint_logs", "fixpoint_events", "fixpoint_batches", "fixpoint_callbacks", "fixpoint_plans", "fixpoint_learnt", "fixpoint_readings"} {
 		if err := t.exec(ctx, `DELETE FROM `+table+` WHERE deployment = $1`, d.ID); err != nil {
 			return err
 		}

@@ -44,6 +44,15 @@ CREATE TABLE fixpoint_learnt (deployment TEXT NOT NULL, host TEXT NOT NULL, reco
 CREATE TABLE fixpoint_callbacks (deployment TEXT NOT NULL, number BIGINT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (deployment, number));
 CREATE TABLE fixpoint_plans (deployment TEXT NOT NULL, batch TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (deployment, batch));
 CREATE TABLE fixpoint_schedules (name TEXT PRIMARY KEY, record TEXT NOT NULL);
+`, `
+CREATE INDEX fixpoint_deployments_heads ON fixpoint_deployments (seq, application, environment, status, id);
+CREATE INDEX fixpoint_deployments_places ON fixpoint_deployments (application, environment, artifact, turn, status);
+CREATE TABLE fixpoint_freezes (name TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE fixpoint_sessions (hash TEXT PRIMARY KEY, data BYTEA NOT NULL, expires BIGINT NOT NULL);
+CREATE TABLE fixpoint_uploads (sha256 TEXT NOT NULL, part BIGINT NOT NULL, saved BIGINT NOT NULL, data BYTEA NOT NULL, PRIMARY KEY (sha256, part));
+CREATE TABLE fixpoint_drift (place TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE fixpoint_readings (deployment TEXT NOT NULL, taken BIGINT NOT NULL, record TEXT NOT NULL);
+CREATE INDEX fixpoint_readings_deployment ON fixpoint_readings (deployment, taken);
 `}
 
 // Version is the format of the state that this release writes.

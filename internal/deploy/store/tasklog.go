@@ -1,8 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -49,9 +52,40 @@ func (t *Tx) AppendLog(ctx context.Context, lines []LogLine) error {
 // LogLines returns up to limit lines that come after the one numbered after: those of a
 // deployment, or of a release's members.
 func (r Reader) LogLines(ctx context.Context, d *Deployment, after, limit int) ([]*LogLine, error) {
-	key := "deployment"
+	return documents[LogLine](ctx, r, `SELECT record FROM fixpoint_logs WHERE `+logKey(d)+` = $1 AND seq > $2 ORDER BY seq LIMIT $3`, d.ID, after, limit)
+}
+
+// A LogSearch chooses lines from the end of a log.
+type LogSearch struct {
+	Text   string // in any letter case
+	Before int    // only lines with a lower number, unless it is 0
+	Limit  int
+	Status string
+}
+
+// SearchLog returns the last lines that match, in order.
+func (r Reader) SearchLog(ctx context.Context, d *Deployment, search LogSearch) ([]*LogLine, error) {
+	lines, err := documents[LogLine](ctx, r, `SELECT record FROM fixpoint_logs WHERE `+logKey(d)+` = $1 AND seq < $2
+		AND LOWER(record) LIKE LOWER($3) ESCAPE '!' AND record LIKE $4 ORDER BY seq DESC LIMIT $5`,
+		d.ID, cmp.Or(search.Before, math.MaxInt64), within(search.Text), `%"status":"`+search.Status+`%`, search.Limit)
+	slices.Reverse(lines)
+	return lines, err
+}
+
+// within returns the pattern that finds text inside a column of JSON.
+func within(text string) string {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(string(quoted[1:len(quoted)-1])) + "%"
+}
+
+// RawLogLines is LogLines as they are stored, for passing them on to many.
+func (r Reader) RawLogLines(ctx context.Context, d *Deployment, after, limit int) ([]string, error) {
+	return column[string](ctx, r, `SELECT record FROM fixpoint_logs WHERE `+logKey(d)+` = $1 AND seq > $2 ORDER BY seq LIMIT $3`, d.ID, after, limit)
+}
+
+func logKey(d *Deployment) string {
 	if d.Members != nil {
-		key = "root"
+		return "root"
 	}
-	return documents[LogLine](ctx, r, `SELECT record FROM fixpoint_logs WHERE `+key+` = $1 AND seq > $2 ORDER BY seq LIMIT $3`, d.ID, after, limit)
+	return "deployment"
 }

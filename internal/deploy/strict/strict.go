@@ -32,6 +32,11 @@ const (
 // Unsupported is the type of a field that the format has and fixpoint refuses by name.
 type Unsupported struct{}
 
+// Mappable is a list that may also be written as a mapping, which is read into a struct before done is called.
+type Mappable interface {
+	AsMapping() (into any, done func())
+}
+
 // A Doc is a file that has been read. Its values are named by paths such as rollout.waves[0].name.
 type Doc struct {
 	File     string
@@ -135,6 +140,11 @@ func (d *Doc) decode(node *yaml.Node, into reflect.Value, path string) {
 	if into.Kind() == reflect.Pointer {
 		into.Set(reflect.New(into.Type().Elem()))
 		into = into.Elem()
+	}
+	if list, ok := into.Addr().Interface().(Mappable); ok && node.Kind == yaml.MappingNode {
+		other, done := list.AsMapping()
+		defer done()
+		into = reflect.ValueOf(other).Elem()
 	}
 	wanted := ""
 	kind := into.Kind()

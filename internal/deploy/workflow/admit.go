@@ -177,7 +177,11 @@ func (f *flow) start(ctx context.Context, t *store.Tx, d *store.Deployment, work
 	if h, err := releaseHasStopped(ctx, t.Reader, d); h.stops() || err != nil {
 		return h, err
 	}
-	freeze := f.currentPolicy().Frozen(job.Application, job.Environment, nil, job.FreezeOverride != "", time.Now())
+	policy, err := t.WithFreezes(ctx, f.currentPolicy())
+	if err != nil {
+		return halt{}, err
+	}
+	freeze := policy.Frozen(job.Application, job.Environment, nil, job.FreezeOverride != "", time.Now())
 	if freeze != nil && !job.DryRun {
 		return failure("%s has begun", freeze), nil
 	}

@@ -73,7 +73,11 @@ func (f *flow) deploy(work *store.Work) {
 func (f *flow) stage(work *store.Work, index int) halt {
 	job, stage := work.Job, work.Stages[index]
 	h := f.await("stage "+stage.Name, func(ctx context.Context, _ *store.Deployment) (verdict, error) {
-		freeze := f.currentPolicy().Frozen(job.Application, job.Environment, stage.Regions(), job.FreezeOverride != "", time.Now())
+		policy, err := f.store.WithFreezes(ctx, f.currentPolicy())
+		if err != nil {
+			return verdict{}, err
+		}
+		freeze := policy.Frozen(job.Application, job.Environment, stage.Regions(), job.FreezeOverride != "", time.Now())
 		if freeze != nil && !job.DryRun {
 			return wait(store.Frozen, "%s holds back the stage %s", freeze, stage.Name), nil
 		}

@@ -20,7 +20,17 @@ func (f *flow) readHealth(ctx context.Context, job *spec.Job, stage rollout.Stag
 	if err != nil {
 		return err
 	}
-	return checker.Read(ctx, job, stage)
+	reading := store.Reading{Time: time.Now().UTC(), Stage: stage.Name, Values: map[string]float64{}}
+	checker.Values = reading.Values
+	err = checker.Read(ctx, job, stage)
+	if err != nil {
+		reading.Problem = err.Error()
+	}
+	// The verdict does not depend on the chart.
+	if failure := f.store.Write(ctx, func(t *store.Tx) error { return t.AddReading(ctx, f.id, reading) }); failure != nil && ctx.Err() == nil {
+		f.log.Warn("a health reading was not stored", "error", failure)
+	}
+	return err
 }
 
 // recovery returns why a stage that was put back is not healthy. Metrics and alerts lag, so it has

@@ -31,6 +31,9 @@ func (f *flow) lay(ctx context.Context) (work *store.Work, h halt, err error) {
 			return nil, failure("%v", err), ctx.Err()
 		}
 	}
+	if err := f.runner.CheckTargets(job); err != nil {
+		return nil, failure("%v", err), nil
+	}
 	var mistakes strict.Mistakes
 	work.Stages = rollout.Lay(job, &mistakes)
 	if err := mistakes.Err(); err != nil {

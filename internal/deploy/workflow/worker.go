@@ -24,8 +24,8 @@ import (
 	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite" // teaches DBOS the driver's errors
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"fixpoint/internal/deploy/confine"
 	"fixpoint/internal/deploy/governance"
-	"fixpoint/internal/deploy/runner"
 	"fixpoint/internal/deploy/settings"
 	"fixpoint/internal/deploy/store"
 	"fixpoint/internal/lib/clock"
@@ -48,7 +48,7 @@ type Worker struct {
 	only     string // a deployment or release; empty for all
 	settings *settings.Settings
 	store    *store.Store
-	runner   *runner.Runner
+	runner   *confine.Runner
 	log      *slog.Logger
 	dbos     dbos.Context
 	lease    lease
@@ -72,7 +72,7 @@ func Start(ctx context.Context, s *settings.Settings, state *store.Store, only s
 	}()
 	// Cancelling the context of DBOS would cancel its workflows for good.
 	lasting := context.WithoutCancel(ctx)
-	w.runner, err = runner.New(s, w.ID)
+	w.runner, err = confine.NewRunner(s, w.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,12 @@ import (
 //go:embed page.html
 var frame string
 
+//go:embed page.css
+var style string
+
+// Style returns the frame's style sheet, for other pages that are to look the same.
+func Style() string { return style }
+
 // A Page is the frame's content.
 type Page struct {
 	Title, Headline string
@@ -22,8 +28,17 @@ type Page struct {
 // data-hosts (a JSON list, written with the function json) lacks the chosen host, and each
 // element whose data-status is not the chosen one. The search hides each row that lacks its words,
 // which may also stand in the data-group around it. The template "diff" shows a diff's lines.
-func (p Page) Render(body string) ([]byte, error) {
+func (p Page) Render(body string) ([]byte, error) { return execute("page", body, p) }
+
+// Fragment executes body without the frame.
+func Fragment(body string, data any) (template.HTML, error) {
+	text, err := execute("body", body, data)
+	return template.HTML(text), err //nolint:gosec // html/template has escaped it
+}
+
+func execute(name, body string, data any) ([]byte, error) {
 	functions := template.FuncMap{
+		"style": func() template.CSS { return template.CSS(style) },
 		"json": func(v any) (string, error) {
 			text, err := json.Marshal(v)
 			return string(text), err
@@ -36,6 +51,6 @@ func (p Page) Render(body string) ([]byte, error) {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err := whole.Execute(&out, p)
+	err := whole.ExecuteTemplate(&out, name, data)
 	return out.Bytes(), err
 }
