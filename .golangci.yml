@@ -16,8 +16,11 @@ linters:
       rules:
         # The tree of docs/architecture.md, from the top. Each rule keeps a folder from those below it.
         cli:
-          files: ["!$test", "**/internal/{deploy,verify,plan,galaxy,report,run,project,action,python,network,remote,template,load,host,lib,core}/**"]
+          files: ["!$test", "**/internal/{server,deploy,verify,plan,galaxy,report,run,project,action,python,network,remote,template,load,host,lib,core}/**"]
           deny: [{pkg: fixpoint/internal/cli, desc: &upward imports point down the tree in docs/architecture.md}]
+        server:
+          files: ["!$test", "**/internal/{deploy,verify,plan,galaxy,report,run,project,action,python,network,remote,template,load,host,lib,core}/**"]
+          deny: [{pkg: fixpoint/internal/server, desc: *upward}]
         deploy:
           files: ["!$test", "**/internal/{verify,plan,galaxy,report,run,project,action,python,network,remote,template,load,host,lib,core}/**"]
           deny: [{pkg: fixpoint/internal/deploy, desc: *upward}]

@@ -18,6 +18,7 @@ contents:
   - {src: fixpoint/bin/fixpoint, dst: /usr/bin/fixpoint}
   - {src: fixpoint/share/doc/fixpoint, dst: /usr/share/doc/fixpoint, type: tree}
   - {src: fixpoint/share/doc/fixpoint/LICENSE, dst: /usr/share/doc/fixpoint/copyright, packager: deb}
+  - {src: fixpoint/lib/systemd/system/fixpoint-server.service, dst: /usr/lib/systemd/system/fixpoint-server.service}
   - {src: fixpoint/share/man/man1/*, dst: /usr/share/man/man1/}
   - {src: fixpoint/share/bash-completion/completions/*, dst: /usr/share/bash-completion/completions/}
   - {src: fixpoint/share/fish/vendor_completions.d/*, dst: /usr/share/fish/vendor_completions.d/}

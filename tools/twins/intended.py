@@ -72,6 +72,8 @@ INTENDED = [
     ),
     Intended("known_hosts", "diff.after", "its diff shows every line that goes", lambda trial, theirs, ours: "key" not in trial.args),
     Intended("acl iptables", "cmd", "the same command, with its flags in another order"),
+    Intended("iptables", "failed state", "it takes wait with policy", lambda trial, theirs, ours: {"wait", "policy"} <= trial.args.keys()),
+    Intended("pam_limits", "diff.after", "its diff keeps CRLF, as the file does", lambda trial, theirs, ours: "\r" in trial.setup[0]),
     Intended("ufw", "commands commands[[]]", "it runs fewer commands"),
     Intended("pam_limits", "*", "it ends an unended last line before adding one", lambda trial, theirs, ours: has_unended_line(theirs)),
     Intended("pam_limits", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: trial.check and trial.args.get("backup")),

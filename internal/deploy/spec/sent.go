@@ -51,6 +51,7 @@ func (s *Sent) takeUpload(doc *strict.Doc, a *Artifact) {
 // checkSealed refuses what only the server's own files may name. It comes before any of that is looked at.
 func (d *descriptor) checkSealed(doc *strict.Doc) (ok bool) {
 	paths := []string{"secrets", "deploy.targets", "deploy.targetsFrom", "deploy.inventory", "deploy.limit", "rollout.health.metrics", "rollout.health.alerts"}
+	paths = append(paths, "rollout.approvalsBetween") // under `when: rollout`, it would move the approval behind the first wave
 	for name, source := range d.Imports {
 		if source.Terraform != "" {
 			paths = append(paths, "imports."+name+".terraform")

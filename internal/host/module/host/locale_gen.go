@@ -30,7 +30,12 @@ func (m LocaleGen) Run(c *module.Call) (any, error) {
 	case !exists:
 		return nil, system.Missing(`%s is missing. Is the package "locales" installed?`, localeList)
 	}
-	result := value.NewDict("name", value.ListOf(m.Names), "mechanism", "glibc", "ubuntu_mode", false, "changed", false)
+	told := value.NewDict("name", value.ListOf(m.Names), "mechanism", "glibc", "ubuntu_mode", false)
+	result := told.Copy()
+	result.Set("changed", false)
+	if c.WantsDiff {
+		result.Set("diff", value.NewDict())
+	}
 	missing, err := m.missing(c)
 	if err != nil {
 		return result, err
@@ -38,6 +43,7 @@ func (m LocaleGen) Run(c *module.Call) (any, error) {
 	supported := "\n" + c.ReadText("/usr/share/i18n/SUPPORTED") + "\n" + c.ReadText("/usr/local/share/i18n/SUPPORTED")
 	unknown := slices.DeleteFunc(slices.Clone(missing), func(name string) bool { return localeLine(name).MatchString(supported) })
 	if len(unknown) > 0 {
+		result.Update(value.NewDict("output", told, "vars", told))
 		return result, system.Missing("The following locales you have entered are not available on your system: %s", strings.Join(unknown, ", "))
 	}
 	// Ansible's --check never reports a change.
