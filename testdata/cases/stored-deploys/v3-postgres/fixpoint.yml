@@ -1,0 +1,7 @@
+retries: {deploy: 0}
+audit: {hmac_key_ref: "env:AUDIT_KEY"}
+state: postgres:///postgres?sslmode=disable
+worker_timeout: 3s
+governance: {rules: [{name: prod, environments: [prod], plan: required, approvals: {required: 1, allow_self: true, timeout: 876000h}}]}
+retention: {age: 0s}
+passwords: {key_ref: 'env:PASSWORD_KEY'}
