@@ -2,6 +2,8 @@ package deploy
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -53,45 +55,85 @@ func (s *Service) liveParts(ctx context.Context, place Place) (parts []LivePart,
 	if err != nil {
 		return nil, err
 	}
+	add := func(d *store.Deployment, hosts []string, uncertain bool) {
+		if len(hosts) > 0 {
+			parts = append(parts, LivePart{Deployment: d.ID, Status: d.Status, Artifact: d.Artifact, Since: d.StartedAt, Hosts: hosts, Uncertain: uncertain})
+		}
+	}
 	seen := map[string]bool{}
+	claim := func(hosts []string) []string {
+		hosts = slices.DeleteFunc(slices.Clone(hosts), func(host string) bool { return seen[host] })
+		for _, host := range hosts {
+			seen[host] = true
+		}
+		return hosts
+	}
+	restored := map[string][]string{} // by the deployment that they were put back to
 	for _, d := range recent {
-		have, mayHave, err := s.reached(ctx, d)
+		r, err := s.reached(ctx, d)
 		if err != nil {
 			return nil, err
 		}
-		for i, hosts := range [][]string{mayHave, have} {
-			hosts = slices.DeleteFunc(hosts, func(host string) bool { return seen[host] })
-			for _, host := range hosts {
-				seen[host] = true
-			}
-			if len(hosts) > 0 {
-				parts = append(parts, LivePart{Deployment: d.ID, Status: d.Status, Artifact: d.Artifact, Since: d.StartedAt, Hosts: hosts, Uncertain: i == 0})
-			}
+		add(d, claim(r.mayHave), true)
+		hosts := append(claim(r.have), restored[d.ID]...)
+		delete(restored, d.ID)
+		inBatchOrder := except(r.have, except(r.have, hosts))
+		add(d, append(inBatchOrder, except(hosts, r.have)...), false)
+		if d.Previous != "" && len(r.putBack) > 0 {
+			restored[d.Previous] = append(restored[d.Previous], claim(r.putBack)...)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(restored)) { // from before the last success
+		if d, err := s.Store.Get(ctx, id); err == nil {
+			add(d, restored[id], false)
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return nil, err
 		}
 	}
 	return parts, nil
 }
 
-// reached returns the hosts that have got a deployment and still have it, and those that may.
-func (s *Service) reached(ctx context.Context, d *store.Deployment) (have, mayHave []string, err error) {
+// A reach is the hosts that have got a deployment and still have it, those that may, and those that were put back.
+type reach struct{ have, mayHave, putBack []string }
+
+func (s *Service) reached(ctx context.Context, d *store.Deployment) (r reach, err error) {
 	work, err := s.Store.Work(ctx, d.ID)
 	if err != nil {
-		return nil, nil, err
+		return r, err
 	}
 	done, err := s.Store.Batches(ctx, d.ID, false)
 	if err != nil {
-		return nil, nil, err
+		return r, err
 	}
 	undone, err := s.Store.Batches(ctx, d.ID, true)
 	for _, batch := range rollout.Batches(work.Stages...) {
-		forwards, hosts := done[batch.Name], spec.Hosts(batch.Targets)
-		switch status := batchStatus(batch, forwards, undone[batch.Name]); {
-		case forwards == nil || !forwards.Touched() || status == "rolled-back" || status == "idle":
-		case status == "succeeded" && undone[batch.Name] == nil:
-			have = append(have, slices.DeleteFunc(hosts, func(host string) bool { return slices.Contains(forwards.Result.Idle, host) })...)
+		forwards, backwards, hosts := done[batch.Name], undone[batch.Name], spec.Hosts(batch.Targets)
+		switch status := batchStatus(batch, forwards, backwards); {
+		case forwards == nil || !forwards.Touched() || status == "idle":
+		case status == "rolled-back":
+			r.putBack = append(r.putBack, except(hosts, backwards.Result.Idle)...)
+			left := backwards.Result.Idle
+			if work.Job.Params["rollback_playbook"] != "" { // which knows the hosts that need it
+				left = backwards.Result.Unreached
+			}
+			if forwards.Result != nil {
+				left = except(left, forwards.Result.Idle)
+			}
+			r.mayHave = append(r.mayHave, left...)
+		case status == "succeeded" && backwards == nil:
+			r.have = append(r.have, except(hosts, forwards.Result.Idle)...)
 		default:
-			mayHave = append(mayHave, hosts...)
+			r.mayHave = append(r.mayHave, hosts...)
 		}
 	}
-	return have, mayHave, err
+	return r, err
+}
+
+// except returns the hosts that are not among others.
+func except(hosts, others []string) []string {
+	left := make(map[string]bool, len(others))
+	for _, host := range others {
+		left[host] = true
+	}
+	return slices.DeleteFunc(slices.Clone(hosts), func(host string) bool { return left[host] })
 }

@@ -40,7 +40,8 @@ type HostState struct {
 }
 
 // Reconcile reads the markers of today's targets. With check, or if the deployment wrote none, it
-// also runs the playbook in check mode, and a host that would change has drifted.
+// also runs the playbook in check mode, and a host that would change has drifted. A host that a later
+// deployment has reached is in sync only if that run has compared it.
 func (s *Service) Reconcile(ctx context.Context, place Place, check bool) (*Reconciliation, error) {
 	current, history, err := s.current(ctx, place)
 	if err != nil {
@@ -67,9 +68,13 @@ func (s *Service) Reconcile(ctx context.Context, place Place, check bool) (*Reco
 		err = compareMarkers(ctx, runs, request, states)
 	}
 	needsRun := check || !marked
+	var checked map[string]runner.Host
 	if err == nil && needsRun {
 		request.Memory = s.Store.Memory(job)
-		err = compareContent(ctx, runs, request, states)
+		checked, err = compareContent(ctx, runs, request, states, marked)
+	}
+	if err == nil {
+		err = s.doubtOverwritten(ctx, current, states, checked)
 	}
 	err = cmp.Or(ctx.Err(), err)
 	if err != nil {
@@ -98,7 +103,13 @@ func (s *Service) expected(ctx context.Context, runs *confine.Runner, current, n
 	if _, err := runs.ReadInventory(ctx, job); err != nil {
 		return nil, nil, err
 	}
-	idle, err := s.Store.Idle(ctx, current.ID)
+	batches, err := s.Store.Batches(ctx, current.ID, false)
+	var idle []string
+	for _, batch := range batches {
+		if batch.Result != nil { // the playbook is for those that it could not reach
+			idle = append(idle, except(batch.Result.Idle, batch.Result.Unreached)...)
+		}
+	}
 	targets := slices.DeleteFunc(slices.Clone(job.Targets), func(target spec.Target) bool { return slices.Contains(idle, target.ID()) })
 	if err == nil && len(targets) == 0 {
 		err = fmt.Errorf("the playbook of %s is for none of the inventory's hosts", current.ID)
@@ -127,11 +138,34 @@ func compareMarkers(ctx context.Context, runs *confine.Runner, request runner.Re
 	return err
 }
 
-// compareContent leaves a host in sync only if it was seen to be.
-func compareContent(ctx context.Context, runs *confine.Runner, request runner.Request, states map[string]*HostState) error {
+// doubtOverwritten takes no marker's word for a host that a later deployment has reached: one that fails leaves the old marker.
+func (s *Service) doubtOverwritten(ctx context.Context, current *store.Deployment, states map[string]*HostState, checked map[string]runner.Host) error {
+	parts, err := s.liveParts(ctx, Place{Application: current.Application, Environment: current.Environment, Artifact: current.Artifact.Name})
+	for _, part := range parts {
+		if part.Deployment == current.ID && !part.Uncertain {
+			continue
+		}
+		for _, name := range part.Hosts {
+			state := states[name]
+			if state == nil || state.State != InSync || checked[name].Compared {
+				continue
+			}
+			advice := "--check compares its content"
+			if checked != nil {
+				advice = cmp.Or(state.Detail, "no task compares its content")
+			}
+			state.State = Unknown
+			state.Detail = fmt.Sprintf("%s (%s) has reached it since; %s", part.Deployment, part.Status, advice)
+		}
+	}
+	return err
+}
+
+// compareContent leaves a host in sync only if it was seen to be, by the run or by its marker. It returns the run's hosts.
+func compareContent(ctx context.Context, runs *confine.Runner, request runner.Request, states map[string]*HostState, marked bool) (map[string]runner.Host, error) {
 	result := runs.Run(ctx, request)
 	if result.Error != "" && len(result.Hosts) == 0 {
-		return fmt.Errorf("checking the hosts: %s", result.Error)
+		return nil, fmt.Errorf("checking the hosts: %s", result.Error)
 	}
 	seen := map[string]runner.Host{}
 	for _, host := range result.Hosts {
@@ -146,10 +180,18 @@ func compareContent(ctx context.Context, runs *confine.Runner, request runner.Re
 		case result.Error != "": // the failure of one host may have cut the others short
 			state.State = Unknown
 			state.Detail = cmp.Or(host.Failure, result.Error)
+		case slices.Contains(result.Unreached, name):
+			state.State = Unknown
+			state.Detail = "it is unreachable"
 		case !ran || slices.Contains(result.Idle, name):
 			state.State = Missing
 			state.Detail = "the playbook runs no task on it"
+		case len(host.Unchecked) > 0:
+			state.Detail = "these tasks could not be checked: " + strings.Join(host.Unchecked, ", ")
+			if host.Blind && !marked {
+				state.State = Unknown
+			}
 		}
 	}
-	return nil
+	return seen, nil
 }

@@ -93,5 +93,10 @@ func wayBack(history []*store.Deployment, last *store.Deployment, to string) (*s
 	if i := slices.IndexFunc(candidates, fits); i >= 0 {
 		return candidates[i], nil
 	}
+	if to == "" && last.Reverts == "" {
+		if i := slices.IndexFunc(candidates, func(d *store.Deployment) bool { return d.ID != last.ID }); i >= 0 {
+			return nil, fmt.Errorf("has had no other version: %s deployed the same artifact. To go back to its params, give --to %[1]s", candidates[i].ID)
+		}
+	}
 	return nil, complaint
 }

@@ -52,6 +52,8 @@ type Task struct {
 	Implicit  bool
 	CheckMode bool
 	Hosts     int
+	// These are what its module is declared to do: only steer the run, as an include does, or only gather facts.
+	Steers, Gathers bool
 
 	announcement ID
 }
@@ -105,6 +107,8 @@ type Result struct {
 	Changes  []change.Change // set when the run records them
 	Real     bool            // it ran on the machine, and not in check mode
 	RanAhead bool            // in a plan, it really ran although earlier tasks' changes are only pending
+	// Checked says that its condition held, and its action was run in check mode.
+	Checked bool
 	// Untried says that it is taken to succeed, though its command or validate has not been run on the host.
 	Untried bool
 	// Pretended says that it has check_mode: true, and so changes nothing in any run.

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"fixpoint/internal/core/secret"
@@ -71,8 +69,9 @@ type Result struct {
 	Permanent bool                    `json:"permanent,omitempty"` // another try would fail too
 	Touched   bool                    `json:"touched"`             // it got as far as the hosts
 	Hosts     []Host                  `json:"hosts,omitempty"`
-	Idle      []string                `json:"idle,omitempty"`    // the targets on which no task ran
-	Drained   []string                `json:"drained,omitempty"` // the members that are left out of the pool
+	Idle      []string                `json:"idle,omitempty"`      // the targets on which no task ran
+	Unreached []string                `json:"unreached,omitempty"` // those of them that were unreachable, which the playbook ignored
+	Drained   []string                `json:"drained,omitempty"`   // the members that are left out of the pool
 	Warnings  []string                `json:"warnings,omitempty"`
 	Outputs   map[string]chain.Output `json:"outputs,omitempty"`
 	Plan      *plan.Plan              `json:"plan,omitempty"`
@@ -91,6 +90,10 @@ type Host struct {
 	Ignored     int      `json:"ignored"`
 	Failure     string   `json:"failure,omitempty"`
 	Changes     []string `json:"changes,omitempty"` // under check mode, the tasks that would change something
+	// The rest is set in a dry run.
+	Unchecked []string `json:"unchecked,omitempty"` // the tasks that check mode skipped, or that could not reach it
+	Blind     bool     `json:"blind,omitempty"`     // those are all its tasks
+	Compared  bool     `json:"compared,omitempty"`  // a task has looked at the host itself
 }
 
 func (h Host) String() string {
@@ -131,11 +134,7 @@ func (s *session) converge(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	s.result.Idle = slices.DeleteFunc(spec.Hosts(s.Targets), func(host string) bool { return s.watcher.reached[host] })
-	if len(s.result.Idle) > 0 {
-		s.watcher.warn(fmt.Sprintf("%s ran no task on %s, which is therefore not deployed: no play matches, or the tags leave nothing", s.book(), strings.Join(s.result.Idle, ", ")))
-	}
-	s.result.Touched = len(s.watcher.reached) > 0
+	s.findIdle()
 	if err := s.keepLearnt(ctx); err != nil || s.spec.Memory == nil || s.Job.DryRun {
 		return err
 	}

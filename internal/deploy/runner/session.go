@@ -143,6 +143,7 @@ func (s *session) kind() run.Kind {
 // openRun starts afresh, with no facts or results, on the connections that are open.
 func (s *session) openRun(ctx context.Context, watching *watch.Options, more ...event.Sink) error {
 	s.spec.Watch = watching
+	s.watcher.coverage.dry = s.spec.Kind != run.Live
 	sinks := append(event.Sinks{&s.watcher}, more...)
 	if s.Log != nil {
 		sinks = append(sinks, logger{s})

@@ -21,7 +21,7 @@ const (
 // A watcher keeps what a result needs of a run's events. It never looks at a diff.
 type watcher struct {
 	recap    event.Recap
-	reached  map[string]bool   // the hosts that a task of the project's was for, even if its condition was false
+	coverage coverage
 	failures map[string]string // the last of each host
 	changes  map[string][]string
 	warnings []string
@@ -51,12 +51,7 @@ func (w *watcher) warn(text string) {
 }
 
 func (w *watcher) result(e *event.Result) {
-	if w.reached == nil {
-		w.reached = map[string]bool{}
-	}
-	if !e.Task.Implicit {
-		w.reached[e.Host] = true
-	}
+	w.coverage.add(e)
 	switch {
 	case e.Status == event.Changed && e.Task.CheckMode && !e.IsItem && len(w.changes[e.Host]) < maxListed:
 		w.changes[e.Host] = append(w.changes[e.Host], e.Task.Name)
@@ -109,6 +104,13 @@ func (s *session) hosts() (hosts []Host) {
 		}
 		for _, name := range s.watcher.changes[t.Host] {
 			host.Changes = append(host.Changes, s.mask(name))
+		}
+		if covered := s.watcher.coverage.hosts[t.Host]; s.Job.DryRun {
+			host.Compared = covered.answered
+			host.Blind = len(covered.unchecked) > 0 && !covered.decided
+			for _, name := range covered.unchecked {
+				host.Unchecked = append(host.Unchecked, s.mask(name))
+			}
 		}
 		hosts = append(hosts, host)
 	}

@@ -9,6 +9,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/project"
 	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/run/task"
 	"fixpoint/internal/template"
 )
@@ -113,6 +114,9 @@ func (r *round) readKeywords() bool {
 	}
 	if task.Module != nil {
 		r.info.Module = task.Module.FQCN
+		r.info.Steers = task.Module.Kind == resolve.Directive
+		// An action that returns facts only calls the modules that gather them.
+		r.info.Gathers = task.Module.Facts && (task.Module.ReadOnly || task.Module.Action != nil)
 	}
 	if !first.Flag(playbook.NoLog, cfg.NoLog) && first.Err() == nil {
 		r.info.Args = task.Args

@@ -77,6 +77,7 @@ func (it *item) event() *event.Result {
 	if _, unsupported := errors.AsType[*argspec.UnsupportedError](it.ending.cause); unsupported {
 		e.BadArguments = true
 	}
+	e.Checked = step.Mode == wire.Check
 	e.Untried = step.Untried
 	e.Pretended = step.AlwaysCheck
 	if step.Module != nil {
