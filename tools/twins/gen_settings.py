@@ -77,7 +77,8 @@ chmod +x /usr/local/sbin/modprobe
 
 @generator("modprobe", prepare=MODPROBE)
 def modprobe(t: Trial) -> None:
-    t.sh("rm -f /etc/modules-load.d/* /etc/modprobe.d/*", f"echo kernel/{t.pick('trial', 'other')}.ko >/lib/modules/$(uname -r)/modules.builtin")
+    t.sh("rm -f /etc/modules-load.d/* /etc/modprobe.d/*")
+    t.sh(f"echo kernel/{t.pick('trial', 'other')}.ko >/lib/modules/$(uname -r)/modules.builtin")
     t.write("/etc/modules-load.d/old.conf", t.text("trial", " trial # note", "other", "#trial", most=2))
     t.write("/etc/modprobe.d/old.conf", t.text("options trial a=1", "options trial b=2 # note", "options other a=1", most=3))
     t.give(name=["trial", "trial", "trial", "missing", "alias"])
@@ -106,7 +107,8 @@ def locale_gen(t: Trial) -> None:
 def alternatives(t: Trial) -> None:
     t.sh("update-alternatives --remove-all tool", "touch one two one.1 two.1")
     install = f"update-alternatives --install {DIR}/tool tool {DIR}"
-    steps = [":", f"{install}/one 10", f"{install}/two 50 --slave {DIR}/tool.1 tool.1 {DIR}/two.1", f"update-alternatives --set tool {DIR}/one"]
+    steps = [":", f"{install}/one 10", f"{install}/two 50 --slave {DIR}/tool.1 tool.1 {DIR}/two.1"]
+    steps.append(f"update-alternatives --set tool {DIR}/one")
     t.sh(*(step for step in steps if t.chance(0.7)))
     t.give(name=["tool"], path=[f"{DIR}/one", f"{DIR}/one", f"{DIR}/two", f"{DIR}/two", f"{DIR}/none"])
     t.maybe(0.6, link=[f"{DIR}/tool"], state=["present", "selected", "auto", "absent"])
@@ -133,6 +135,7 @@ def acl(t: Trial) -> None:
 @generator("pam_limits")
 def pam_limits(t: Trial) -> None:
     lines = ["# note", "", "alice soft nofile 100", "alice\tsoft  nofile unlimited # why", "* hard core 0", "alice - nice -5", "two words"]
-    t.give(dest=[t.entry("it", t.text(*lines, most=4), "file", "file", "file", "absent")], domain=["alice"], limit_type=["soft", "soft", "-"])
+    t.give(dest=[t.entry("it", t.text(*lines, most=4), "file", "file", "file", "absent")])
+    t.give(domain=["alice"], limit_type=["soft", "soft", "-"])
     t.give(limit_item=["nofile", "nofile", "nice"], value=[100, 10, 2000, "unlimited", -1, "many"])
     t.maybe(0.2, use_max=[True], use_min=[True], comment=["ours"], backup=[True])

@@ -44,6 +44,10 @@ def has_unended_line(theirs: Result) -> bool:
     return theirs.get("diff", {}).get("before", "")[-1:] not in ("", "\n")
 
 
+def makes_no_backup(trial: Trial) -> bool:
+    return trial.check and "backup" in trial.args
+
+
 INTENDED = [
     Intended("copy template lineinfile blockinfile replace ini_file", "state size", "a failure leaves the old file whole", both_refused),
     Intended("copy template", "failed", "--check sees that a link is in the way", foresees_failure),
@@ -76,7 +80,7 @@ INTENDED = [
     Intended("pam_limits", "diff.after", "its diff keeps CRLF, as the file does", lambda trial, theirs, ours: "\r" in trial.setup[0]),
     Intended("ufw", "commands commands[[]]", "it runs fewer commands"),
     Intended("pam_limits", "*", "it ends an unended last line before adding one", lambda trial, theirs, ours: has_unended_line(theirs)),
-    Intended("pam_limits", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: trial.check and trial.args.get("backup")),
+    Intended("pam_limits", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: makes_no_backup(trial)),
     Intended("script", "stderr stderr_lines", "there is no ssh to say that the connection was closed"),
 ]
 
