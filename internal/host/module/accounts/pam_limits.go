@@ -36,7 +36,7 @@ func (m PAMLimits) Run(c *module.Call) (any, error) {
 		return nil, err
 	case exists && !c.Can(system.Write, m.Dest):
 		return nil, module.Failf("%s is not writable. Use sudo", m.Dest)
-	case !exists && !(c.IsDir(folder) && c.Can(system.Write, folder)):
+	case !exists && (!c.IsDir(folder) || !c.Can(system.Write, folder)):
 		return nil, system.Missing("directory %s is not writable (check presence, access rights, use sudo)", folder)
 	case m.UseMax && m.UseMin:
 		return nil, errors.New("use_min and use_max cannot be used together")

@@ -66,7 +66,7 @@ func (u *ufwCall) converge(result *value.Dict) (err error) {
 			return err
 		}
 	}
-	if u.Setting(resetSetting, "") != "" && u.UFW.State != "reset" {
+	if u.Setting(resetSetting, "") != "" && u.State != "reset" {
 		u.OverturnedBy = resetSetting
 	}
 	status := u.status
@@ -130,7 +130,7 @@ func (u *ufwCall) foundState() string {
 }
 
 func (u *ufwCall) setState() (err error) {
-	switch state := u.UFW.State; state {
+	switch state := u.State; state {
 	case "enabled", "disabled":
 		u.changed, err = u.set("-f "+strings.TrimSuffix(state, "d"), stateSetting, u.foundState(), state)
 	case "reloaded":
@@ -171,7 +171,7 @@ func (u *ufwCall) setLogging() error {
 	}
 	const name = "ufw logging"
 	wasEnabled := u.foundState() == "enabled"
-	if u.UFW.State == "" {
+	if u.State == "" {
 		wasEnabled = u.Setting(stateSetting, u.foundState()) == "enabled"
 	}
 	found := u.Settings("/etc/ufw/ufw.conf")["LOGLEVEL"]
