@@ -50,6 +50,7 @@ func (s *Service) name(ctx context.Context, sub *submission, options Options) er
 			job.FreezeOverride = options.FreezeOverride
 		}
 		if job.DryRun { // it describes now
+			job.Waits = len(job.After) > 0 || job.Schedule != spec.Schedule{}
 			job.Schedule = spec.Schedule{}
 		}
 		// A dry run waits only for the dry runs of its own release.
@@ -110,7 +111,9 @@ func isKnown(ctx context.Context, state store.Reader, id string, job *spec.Job) 
 		return true, nil
 	case d.Members != nil:
 		return true, refuse("the id %s is taken by a release: choose a new one", id)
-	case job == nil || !isDeployOf(d, job):
+	case job == nil:
+		return true, refuse("the id %s is taken by a deploy: choose a new one", id)
+	case !isDeployOf(d, job):
 		return true, refuse("the id %s is taken by the deploy of %s %s (sha256 %s) to %s/%s: choose a new one",
 			id, d.Artifact.Name, d.Artifact.Version, d.Artifact.SHA256, d.Application, d.Environment)
 	}

@@ -80,6 +80,8 @@ func (s *Service) Realize(ctx context.Context, id string, options Options) (Subm
 	tried, err := s.job(ctx, id)
 	if err != nil {
 		return Submitted{}, err
+	} else if tried.Waits {
+		return Submitted{}, refuse("the descriptor of %s has after or schedule, which a dry run leaves out: submit the descriptor itself", id)
 	}
 	var mistakes strict.Mistakes
 	job := s.loader(&mistakes).Today(tried)

@@ -27,7 +27,7 @@ func (s *Service) saveSchedule(ctx context.Context, job *spec.Job) (name string,
 		old, err := t.Schedule(ctx, schedule.Name)
 		if err == nil {
 			if old.Job.Application != job.Application || old.Job.Environment != job.Environment || old.Job.Artifact.Name != job.Artifact.Name {
-				return refuse("the schedule %s deploys %s to %s/%s: give this one another name", old.Name, old.Job.Artifact.Name, old.Job.Application, old.Job.Environment)
+				return refuse("the schedule %s deploys something else: give this one another name", old.Name)
 			}
 			schedule.Paused = old.Paused
 			schedule.Last = old.Last

@@ -17,7 +17,7 @@ type Service struct {
 	Actor    string
 	Groups   []string
 	// Vet, if set, is asked about each job before anything is fetched or said of it. It may confine the job.
-	Vet func(ctx context.Context, job *spec.Job) error
+	Vet func(ctx context.Context, job *spec.Job, together []*spec.Job) error
 }
 
 // Open connects to the state. Close the service when done.

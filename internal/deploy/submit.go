@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"fixpoint/internal/deploy/rollout"
+	"fixpoint/internal/deploy/settings"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
 	"fixpoint/internal/deploy/strict"
@@ -78,7 +80,7 @@ func (s *Service) load(ctx context.Context, loader *spec.Loader, path string, op
 	mistakes := loader.Mistakes
 	job, release := loader.Load(path)
 	switch {
-	case release != nil && len(release.Members) == 0:
+	case release != nil && (len(release.Members) == 0 || slices.ContainsFunc(release.Members, lacksPlace)), job != nil && lacksPlace(job):
 		return Submitted{}, mistakes.Err()
 	case release != nil:
 		return s.submit(ctx, &submission{release: release, jobs: release.Members}, options, mistakes)
@@ -99,9 +101,12 @@ func (s *Service) load(ctx context.Context, loader *spec.Loader, path string, op
 	return Submitted{Schedule: name}, err
 }
 
+// lacksPlace reports whether a job's mistakes leave nothing to vet.
+func lacksPlace(job *spec.Job) bool { return job.Application == "" || job.Environment == "" }
+
 func (s *Service) vet(ctx context.Context, jobs ...*spec.Job) (err error) {
 	for i := 0; i < len(jobs) && s.Vet != nil && err == nil; i++ {
-		err = s.Vet(ctx, jobs[i])
+		err = s.Vet(ctx, jobs[i], jobs)
 	}
 	return err
 }
@@ -128,6 +133,10 @@ func (s *Service) submit(ctx context.Context, sub *submission, options Options, 
 	}
 	if err := s.vet(ctx, sub.jobs...); err != nil {
 		return Submitted{}, err
+	}
+	// A typo must not hide the freeze that it stands in.
+	if _, err := settings.Load(s.Settings.World); err != nil {
+		return Submitted{}, refuse("nothing is submitted until %s is mended: %v", settings.File, err)
 	}
 	if options.OnlyCheck {
 		return s.check(ctx, sub, m)

@@ -87,7 +87,7 @@ func pageRoutes() map[string]route {
 	routes := map[string]route{
 		"POST /promote":                {"", place + "&to=test", testers, 422, false},
 		"POST /rollback":               {"", place, testers, 422, false},
-		"POST /new":                    {"", "", testers, 403, true}, // it names no place
+		"POST /new":                    {"", "", testers, 400, true}, // it names no place
 		"GET /deploys/one":             {"", "", everyRole, 200, false},
 		"GET /deploys/one/approval":    {"", "", everyRole, 200, false},
 		"POST /deploys/one/approval":   {"", "decision=approve", "approver admin", 422, false},

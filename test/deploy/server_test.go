@@ -101,7 +101,12 @@ func TestCommandsThroughTheServer(t *testing.T) {
 	s.as("release-manager").api("DELETE /freezes/sale", "", 204)
 	ann.run("deploy shop-test-4", 0)
 
-	page := root.api("GET /deployments?state=SUCCESS&environment=test&limit=3", "", 200)
+	ann.run("deploy --plan "+ann.descriptor("shop", "test", "5", "after: [later]"), 0)
+	root.expect("POST /deploys/shop-test-5.dry-run.plan/submit", "", 422, "submit the descriptor itself")
+	s.write("fixpoint.yml", s.read("fixpoint.yml")+"governnace: {}")
+	ann.run("deploy shop-test-5", 1, "is mended")
+
+	page := root.api("GET /deployments?state=SUCCESS&environment=test&limit=4", "", 200)
 	root.api("GET /deployments?state=SUCCESS&environment=test&cursor="+root.field(page, "next_cursor"), "", 200, `[{"id":"shop-test-1"`, `"next_cursor":""`)
 	stream := root.api("GET /deployments/shop-test-1/events", "", 200, "event: status", "event: end")
 	lines := regexp.MustCompile(`id: (\d+)`).FindAllStringSubmatch(stream, -1)
@@ -159,7 +164,12 @@ params: {secret_var.own: own}`)
 		ann.api("POST /deployments", strings.Replace(descriptor, "sha256:", "source: '"+source+"', sha256:", 1), 422, "artifacts.sources")
 	}
 	ann.api("POST /deployments", descriptor+"imports: {x: {current: {application: other}}}", 403)
+	ann.api("POST /deployments", descriptor+"after: [later]\nimports: {x: {deployment: later}}", 403)
+	ann.api("POST /deployments", strings.Replace(descriptor, "application", "aplication", 1), 400, "descriptor:3:1")
 	ann.api("POST /deployments", descriptor, 202)
+	if clash := s.as("outsider").api("POST /deployments", strings.Replace(descriptor, "shop", "other", 1), 422); strings.Contains(clash, "shop") {
+		t.Error(clash)
+	}
 	if report := ann.reaches("one", "SUCCESS"); !strings.Contains(report, "may not reach "+closed) {
 		t.Error(report)
 	}

@@ -40,6 +40,7 @@ type Job struct {
 	Schedule       Schedule          `json:"schedule,omitzero"`
 	Callbacks      []Callback        `json:"callbacks,omitempty"`
 	Pool           *Pool             `json:"pool,omitempty"`
+	Waits          bool              `json:"waits,omitempty"` // it is a dry run, and has left out an after or a schedule
 	Confined       *Confined         `json:"confined,omitempty"`
 	// Own is the parts that the descriptor added to its environment. Format 1 of the state lacks it.
 	Own *Job `json:"own,omitempty"`

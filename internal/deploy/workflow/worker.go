@@ -55,8 +55,9 @@ type Worker struct {
 	running  sync.Map // the batches that this process has claimed
 	undo     []func()
 
-	mu     sync.Mutex
-	policy governance.Policy
+	mu        sync.Mutex
+	policy    governance.Policy
+	complaint string // the last about the settings
 }
 
 // NewID returns a name that no other process has, nor will have.
@@ -273,8 +274,12 @@ func (w *Worker) dropQueue(ctx context.Context) {
 func (w *Worker) currentPolicy() governance.Policy {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if s, err := settings.Load(w.settings.World); err == nil {
-		w.policy = s.Governance
+	s, err := settings.Load(w.settings.World)
+	if err == nil {
+		w.policy, w.complaint = s.Governance, ""
+	} else if err.Error() != w.complaint {
+		w.complaint = err.Error()
+		w.log.Warn("the settings cannot be read, so their last rules and freezes hold", "error", err)
 	}
 	return w.policy
 }

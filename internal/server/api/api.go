@@ -73,7 +73,7 @@ func (a *API) routes() map[string]func(call) (reply, error) {
 		"POST /reconciliations":          reconcile,
 		"POST /releases":                 submit,
 		"GET /releases":                  listReleases,
-		"GET /releases/{id}":             getDeployment,
+		"GET /releases/{id}":             getRelease,
 		"POST /releases/{id}/cancel":     cancel,
 		"PUT /artifacts/{sha256}":        upload,
 		"GET /me":                        me,

@@ -83,6 +83,13 @@ func getDeployment(c call) (reply, error) {
 	}{report, desk.StateOf(report.Deployment)}, nil)
 }
 
+func getRelease(c call) (reply, error) {
+	if d, err := c.desk.Get(c.Context(), c.PathValue("id")); err != nil || d.Members == nil {
+		return reply{}, cmp.Or(err, fmt.Errorf("release %s %w", c.PathValue("id"), store.ErrNotFound))
+	}
+	return getDeployment(c)
+}
+
 // Steps is how a deployment has gone since an event.
 type Steps struct {
 	Deployment

@@ -107,6 +107,8 @@ func (d *Desk) audited(ctx context.Context, action string, about *store.Deployme
 		act.Reason = fmt.Sprintf("%.500s", refusal.Reason)
 	} else if mistakes, ok := errors.AsType[*strict.Mistakes](*err); ok {
 		act.Reason = fmt.Sprintf("%.500s", mistakes.List[0].Error())
+	} else if errors.Is(*err, ErrWrongSum) {
+		act.Reason = (*err).Error()
 	} else {
 		return
 	}

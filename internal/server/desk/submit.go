@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"fixpoint/internal/deploy"
 	"fixpoint/internal/deploy/access"
 	"fixpoint/internal/deploy/artifact"
+	"fixpoint/internal/deploy/governance"
 	"fixpoint/internal/deploy/settings"
 	"fixpoint/internal/deploy/spec"
 	"fixpoint/internal/deploy/store"
@@ -29,9 +31,11 @@ type submitting struct {
 }
 
 func (s submitting) do(ctx context.Context, name string, about *store.Deployment, submit func(*deploy.Service) (deploy.Submitted, error)) (_ deploy.Submitted, err error) {
-	if !s.options.OnlyCheck {
-		defer s.audited(ctx, name, about, &err)
-	}
+	defer func() {
+		if _, denied := errors.AsType[denial](err); denied || !s.options.OnlyCheck {
+			s.audited(ctx, name, about, &err)
+		}
+	}()
 	if !s.MaySomewhere(access.DryRun) {
 		return deploy.Submitted{}, s.deny(about, "%s: no binding gives them a role for it", s.action)
 	}
@@ -41,14 +45,14 @@ func (s submitting) do(ctx context.Context, name string, about *store.Deployment
 	}
 	defer release()
 	service := s.service
-	service.Vet = func(ctx context.Context, job *spec.Job) error {
+	service.Vet = func(ctx context.Context, job *spec.Job, together []*spec.Job) error {
 		about.ID, about.Application, about.Environment = job.ID, job.Application, job.Environment
-		return s.vet(ctx, job)
+		return s.vet(ctx, job, together)
 	}
 	return submit(&service)
 }
 
-func (s submitting) vet(ctx context.Context, job *spec.Job) error {
+func (s submitting) vet(ctx context.Context, job *spec.Job, together []*spec.Job) error {
 	about := &store.Deployment{ID: job.ID, Application: job.Application, Environment: job.Environment}
 	needed := []access.Action{s.action}
 	if job.DryRun || s.options.OnlyCheck {
@@ -65,13 +69,17 @@ func (s submitting) vet(ctx context.Context, job *spec.Job) error {
 			return err
 		}
 	}
+	// Saying what has the id would give away its artifact's hash.
+	if other := s.describe(ctx, job.ID); other.Application != "" && !s.May(access.Read, other.Application, other.Environment) {
+		return &deploy.Refusal{Reason: "the id " + job.ID + " is taken: choose a new one"}
+	}
 	if !s.isSent || !s.HasSignIn() {
 		return nil
 	}
 	if s.office.unconfined == nil {
 		job.Confine()
 	}
-	return cmp.Or(checkAddresses(s.service.Settings, job), s.checkImports(ctx, job))
+	return cmp.Or(checkAddresses(s.service.Settings, job), s.checkImports(ctx, job, together))
 }
 
 // checkAddresses holds what the worker itself would ask on a descriptor's word to the lists in the settings.
@@ -103,20 +111,26 @@ func checkAddresses(s *settings.Settings, job *spec.Job) error {
 
 func isThisMachine(target spec.Target) bool { return access.IsLoopback(target.Host) }
 
-// checkImports keeps a descriptor from reading the exports of what its sender may not read.
-func (s submitting) checkImports(ctx context.Context, job *spec.Job) error {
-	for _, source := range job.Own.Imports {
-		from := &store.Deployment{}
+// checkImports keeps a descriptor from reading the exports, or the outcome, of what its sender may not read.
+func (s submitting) checkImports(ctx context.Context, job *spec.Job, together []*spec.Job) error {
+	var sources []*store.Deployment
+	imported := map[string]bool{}
+	for name, source := range job.Own.Imports {
 		if current := source.Current; current != nil {
-			from = at(current.Application, current.Environment)
-			if current.Environment == "" {
-				from.Environment = job.Environment
-			}
-		} else if from = s.describe(ctx, source.Deployment); from.Application == "" {
-			continue // a member of the same release, or one that is yet to come
+			sources = append(sources, at(current.Application, cmp.Or(current.Environment, job.Environment)))
 		}
-		if !s.May(access.Read, from.Application, from.Environment) {
-			return s.deny(at(job.Application, job.Environment), "read what %s imports", job.ID)
+		imported[job.Imports[name].Deployment] = true
+	}
+	for _, id := range slices.Concat(job.After, slices.Collect(maps.Keys(imported))) {
+		isMember := slices.ContainsFunc(together, func(member *spec.Job) bool { return member.ID == id })
+		// One that is yet to come could go anywhere. Waiting for it tells only how it ends.
+		if from := s.describe(ctx, id); id != "" && !isMember && (from.Application != "" || imported[id]) {
+			sources = append(sources, from)
+		}
+	}
+	for _, from := range sources {
+		if !s.MayThroughout(access.Read, governance.Scope{}) && (from.Application == "" || !s.May(access.Read, from.Application, from.Environment)) {
+			return s.deny(at(job.Application, job.Environment), "read what %s imports or comes after", job.ID)
 		}
 	}
 	return nil

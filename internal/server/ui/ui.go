@@ -10,8 +10,10 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 
+	"fixpoint/internal/deploy/strict"
 	"fixpoint/internal/report/page"
 	"fixpoint/internal/server/api"
 	"fixpoint/internal/server/desk"
@@ -56,7 +58,7 @@ type screen struct {
 	next   string
 }
 
-func goTo(path string, err error) (screen, error) { return screen{next: path}, err }
+func goTo(next string, err error) (screen, error) { return screen{next: next}, err }
 
 func routes() map[string]func(visit) (screen, error) {
 	return map[string]func(visit) (screen, error){
@@ -148,6 +150,9 @@ func (u *UI) show(w http.ResponseWriter, r *http.Request, s screen, err error) {
 			u.log.Error("a page failed", "method", r.Method, "path", r.URL.Path, "error", err)
 			s.Problem = "The server has failed. Its log says why."
 		}
+		if mistakes, ok := errors.AsType[*strict.Mistakes](err); ok {
+			s.Problem = inForm(mistakes)
+		}
 		if s.Name == "" || r.Method != http.MethodPost {
 			s.Name, s.Title = "problem", http.StatusText(s.status)
 		}
@@ -161,6 +166,19 @@ func (u *UI) show(w http.ResponseWriter, r *http.Request, s screen, err error) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(max(s.status, http.StatusOK))
 	_, _ = text.WriteTo(w) // it fails only once the caller has gone
+}
+
+// inForm words mistakes. Those of a form's own fields have no place that its person could look up.
+func inForm(mistakes *strict.Mistakes) string {
+	var lines []string
+	for _, mistake := range mistakes.List {
+		line := mistake.Error()
+		if path.Ext(mistake.Pos.File) == "" {
+			line = mistake.Msg
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func deployPath(id string) string { return "/deploys/" + url.PathEscape(id) }
