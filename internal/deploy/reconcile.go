@@ -188,7 +188,7 @@ func compareContent(ctx context.Context, runs *confine.Runner, request runner.Re
 			state.Detail = "the playbook runs no task on it"
 		case len(host.Unchecked) > 0:
 			state.Detail = "these tasks could not be checked: " + strings.Join(host.Unchecked, ", ")
-			if host.Blind && !marked {
+			if !host.Compared && !marked {
 				state.State = Unknown
 			}
 		}

@@ -227,7 +227,7 @@ func TestFromAnyFolder(t *testing.T) {
 	inner.dir = filepath.Join(s.dir, "shop", "group_vars")
 	inner.run("deploy ../../"+s.descriptor("shop", "test", "1", ""), 0)
 	s.run("status shop-test-1", 0, "succeeded")
-	inner.run("reconcile shop test", 0)
+	inner.run("reconcile shop test", 2, "from shop-test-1", "could not be checked")
 	outside.run("deploy top/"+s.descriptor("shop", "prod", "1", "deploy: {targets: [host: a]}"), 1, "the freeze sale")
 }
 

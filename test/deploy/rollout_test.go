@@ -23,6 +23,7 @@ rollout:
 func TestExample(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
+	s.remove("fixpoint.yml")
 	if err := os.CopyFS(s.dir, os.DirFS(filepath.Join(lab.Root(), "examples", "deploy"))); err != nil {
 		t.Fatal(err)
 	}

@@ -174,7 +174,7 @@ params: {secret_var.own: own}`)
 		t.Error(report)
 	}
 	// What a submitter has brought stays confined, whoever runs it again.
-	site.run("reconcile shop test", 0)
+	site.run("reconcile shop test", 2, "could not be checked")
 	s.same("requests", fmt.Sprint(askedOpen.Load(), askedClosed.Load()), "2 0")
 }
 

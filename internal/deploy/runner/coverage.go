@@ -19,7 +19,6 @@ type covered struct {
 	tasked    bool // a task that could deploy was for it, even if its condition was false
 	answered  bool // such a task has run on the host itself
 	lost      bool // a task found it unreachable
-	decided   bool // a task that could deploy is not among the unchecked
 	unchecked []string
 }
 
@@ -43,7 +42,6 @@ func (c *coverage) add(e *event.Result) {
 		}
 	default:
 		host.tasked = true
-		host.decided = true
 		host.answered = host.answered || isOwn && e.Status != event.Skipped && e.Err == nil
 	}
 	c.hosts[e.Host] = host

@@ -92,7 +92,6 @@ type Host struct {
 	Changes     []string `json:"changes,omitempty"` // under check mode, the tasks that would change something
 	// The rest is set in a dry run.
 	Unchecked []string `json:"unchecked,omitempty"` // the tasks that check mode skipped, or that could not reach it
-	Blind     bool     `json:"blind,omitempty"`     // those are all its tasks
 	Compared  bool     `json:"compared,omitempty"`  // a task has looked at the host itself
 }
 

@@ -107,7 +107,6 @@ func (s *session) hosts() (hosts []Host) {
 		}
 		if covered := s.watcher.coverage.hosts[t.Host]; s.Job.DryRun {
 			host.Compared = covered.answered
-			host.Blind = len(covered.unchecked) > 0 && !covered.decided
 			for _, name := range covered.unchecked {
 				host.Unchecked = append(host.Unchecked, s.mask(name))
 			}
