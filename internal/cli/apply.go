@@ -41,7 +41,11 @@ Given playbooks, it plans, shows the summary, asks, and applies.
 Exit status: that of play, and 1 if the plan is refused.`,
 		Example: "  fixpoint plan -i inventory site.yml --out site.plan\n  fixpoint apply site.plan\n  fixpoint apply -i inventory site.yml --no-removals",
 		RunE: func(command *cobra.Command, args []string) error {
-			if content, err := os.ReadFile(a.config.Abs(args[0])); err == nil && plan.LooksSaved(content) {
+			switch content, err := os.ReadFile(a.config.Abs(args[0])); {
+			case err != nil: // a playbook may be found elsewhere
+			case plan.IsBlank(content):
+				return fmt.Errorf("%s is empty, so it is neither a saved plan nor a playbook: make a plan with plan --out", args[0])
+			case plan.LooksSaved(content):
 				return a.applyFile(command, args, content)
 			}
 			return a.applyPlaybooks(command.Context(), f, args)
@@ -96,7 +100,7 @@ func (a *app) applyFile(command *cobra.Command, args []string, content []byte) e
 	if len(args) > 1 {
 		return optionsError("apply takes one saved plan")
 	}
-	saved, err := plan.ParseSaved(content)
+	saved, err := plan.ParseSavedFile(content)
 	if err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}

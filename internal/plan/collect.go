@@ -19,8 +19,9 @@ type Collector struct {
 	Diffs       bool
 	DiffContext int
 
-	hosts   map[string]*Host
-	varying map[[2]string][]string // by task and thing, what differs on every run
+	hosts    map[string]*Host
+	varying  map[[2]string][]string // by task and thing, what differs on every run
+	unsteady map[[2]string]bool
 }
 
 func (c *Collector) host(name string) *Host {
@@ -106,8 +107,12 @@ func (c *Collector) diff(of change.Change) []string {
 // markVarying takes from a saved plan's steps what differs on every run.
 func (c *Collector) markVarying(steps []*hold.Step) {
 	c.varying = map[[2]string][]string{}
+	c.unsteady = map[[2]string]bool{}
 	for _, step := range steps {
 		for _, expected := range step.Changes {
+			if expected.Unsteady {
+				c.unsteady[[2]string{step.Task, expected.Label}] = true
+			}
 			if len(expected.Varies) > 0 {
 				c.varying[[2]string{step.Task, expected.Label}] = expected.Varies
 			}
@@ -122,6 +127,7 @@ func (c *Collector) Plan() *Plan {
 		host.Resources = host.pending.resources(c.diff)
 		for i, r := range host.Resources {
 			host.Resources[i].Varies = c.varying[[2]string{r.Tasks[len(r.Tasks)-1], r.Name}]
+			host.Resources[i].Unsteady = slices.ContainsFunc(r.Tasks, func(task string) bool { return c.unsteady[[2]string{task, r.Name}] })
 		}
 		plan.Totals.count(host)
 		if len(host.Tasks)+len(host.Resources) > 0 {

@@ -102,7 +102,7 @@ func groupsOf(resources []Resource) (groups []Group) {
 // isPlainFile reports whether a resource is a path that needs no line of its own.
 func (r Resource) isPlainFile() bool {
 	isFile := slices.Contains([]change.FileType{change.Regular, change.Directory, change.Symlink}, change.FileType(r.Kind))
-	return isFile && path.IsAbs(r.Name) && !r.Unvalidated && len(r.Varies) == 0
+	return isFile && path.IsAbs(r.Name) && !r.Unvalidated && !r.Unsteady && len(r.Varies) == 0
 }
 
 // foldNewTrees puts what a task makes in a new folder into that folder's line, unless another task

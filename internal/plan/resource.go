@@ -34,6 +34,8 @@ type Resource struct {
 	Unvalidated bool `json:"unvalidated,omitempty"`
 	// Varies names what a saved plan has found to differ on every run, and leaves open.
 	Varies []string `json:"varies,omitempty" redact:"keep"`
+	// Unsteady says that it kept changing while a saved plan was made.
+	Unsteady bool `json:"unsteady,omitempty"`
 }
 
 // Note is the resource's detail, with what a reviewer cannot count on.
@@ -47,6 +49,9 @@ func (r Resource) Note() string {
 	}
 	if len(r.Varies) > 0 {
 		parts = append(parts, "its "+strings.Join(r.Varies, " and ")+" differs on every run")
+	}
+	if r.Unsteady {
+		parts = append(parts, "it keeps changing, so a later edit to it will not be noticed")
 	}
 	return strings.TrimPrefix(strings.Join(parts, "; "), "; ")
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,7 +14,6 @@ import (
 
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/secret"
-	"fixpoint/internal/lib/clock"
 	"fixpoint/internal/run"
 	"fixpoint/internal/run/hold"
 	"fixpoint/internal/run/redact"
@@ -35,6 +35,8 @@ type Saved struct {
 	Made    time.Time `json:"made"`
 	Started time.Time `json:"started,omitzero"`
 	Applied time.Time `json:"applied,omitzero"`
+	// Checksum is of all the rest. Only a plan in a file has one.
+	Checksum string `json:"checksum,omitempty"`
 
 	Call    Call         `json:"call,omitzero"`
 	Inputs  Inputs       `json:"inputs"`
@@ -71,17 +73,13 @@ func Save(ctx context.Context, spec run.Spec, collector *Collector, shown event.
 		return nil, status, err
 	}
 	s.Steps = first.Steps()
-	if slices.ContainsFunc(s.Steps, func(step *hold.Step) bool { return len(step.Changes) > 0 || step.Given != nil }) {
-		if err := clock.Sleep(ctx, time.Second); err != nil { // so that any time in a file has moved on
-			return nil, 0, err
-		}
-		again, err := s.planAgain(spec, spec.Rehearse, play)
-		if err != nil {
-			return nil, 0, err
-		}
-		s.widen(hold.Index(again))
-	}
 	hide := func(text string) string { return spec.Secrets.Fetched().Mask(spec.Secrets.Values().Mask(text)) }
+	if slices.ContainsFunc(s.Steps, func(step *hold.Step) bool { return len(step.Changes) > 0 || step.Given != nil }) {
+		moved, err := s.findVarying(ctx, spec, play)
+		if err = cmp.Or(err, movedError(redact.Copy(moved, hide))); err != nil {
+			return nil, 0, err
+		}
+	}
 	collector.markVarying(redact.Copy(s.Steps, spec.Secrets.Values().Mask))
 	s.Steps = redact.Copy(s.Steps, hide)
 	s.Summary = redact.Copy(collector.Plan(), hide)
@@ -107,34 +105,6 @@ func (s *Saved) planAgain(spec run.Spec, rehearsed bool, play Runner) ([]*hold.S
 	return spec.Record.Steps(), err
 }
 
-// widen leaves open whatever has come out otherwise in a second plan.
-func (s *Saved) widen(again hold.Steps) {
-	for _, step := range s.Steps {
-		other := again[step.Key]
-		if other == nil || other.Leave == hold.Unknown {
-			step.Given = nil // what varies in it cannot be told
-			continue
-		}
-		step.Given.Widen(other.Given)
-		declared, observed := step.Split()
-		declaredAgain, observedAgain := other.Split()
-		if !slices.EqualFunc(declared, declaredAgain, func(a, b hold.Change) bool { return a.Kind == b.Kind }) {
-			step.Leave = cmp.Or(step.Leave, hold.Unknown)
-			step.Given = nil
-			declaredAgain = nil
-		}
-		for i := range declaredAgain {
-			declared[i].Varies = declared[i].Widen(declaredAgain[i].Expected)
-		}
-		foundAlike := map[[2]string]bool{}
-		for _, c := range observedAgain {
-			foundAlike[[2]string{c.Name, c.Before}] = true
-		}
-		observed = slices.DeleteFunc(observed, func(c hold.Change) bool { return !foundAlike[[2]string{c.Name, c.Before}] })
-		step.Changes = slices.Concat(declared, observed)
-	}
-}
-
 // HideExtraVars takes the values of the extra variables out of the plan's texts, since they may be secrets.
 func (s *Saved) HideExtraVars() {
 	var values secret.Set
@@ -149,20 +119,54 @@ func (s *Saved) Guard(progress hold.Progress, resumes bool) *hold.Guard {
 	return hold.NewGuard(s.ID, s.Steps, progress, resumes)
 }
 
-// Marshal returns the plan as it is stored.
+// Marshal returns the plan as a file holds it.
 func (s *Saved) Marshal() ([]byte, error) {
-	text, err := json.MarshalIndent(s, "", " ")
+	text, err := json.Marshal(s)
+	if err != nil {
+		return nil, err
+	}
+	summed := *s
+	if summed.Checksum, err = sumOfJSON(text); err != nil {
+		return nil, err
+	}
+	text, err = json.MarshalIndent(summed, "", " ")
 	return append(text, '\n'), err
 }
 
-// LooksSaved reports whether a file's content is meant for ParseSaved. No playbook begins so.
+// sumOfJSON goes by the text and not by a Saved, whose fields a later release may add to. Spacing does not count.
+func sumOfJSON(text []byte) (string, error) {
+	var parts map[string]json.RawMessage
+	if err := json.Unmarshal(text, &parts); err != nil {
+		return "", err
+	}
+	delete(parts, "checksum")
+	compact, err := json.Marshal(parts)
+	return fmt.Sprintf("%x", sha256.Sum256(compact)), err
+}
+
+// ParseSavedFile reads what Marshal has written, and refuses it if it has been altered since.
+func ParseSavedFile(content []byte) (*Saved, error) {
+	s, err := ParseSaved(content)
+	if err != nil {
+		return nil, err
+	}
+	if sum, err := sumOfJSON(trimStart(content)); err != nil || sum != s.Checksum {
+		return nil, errors.New("the saved plan is damaged or has been edited, since its checksum is wrong or missing: make a new plan")
+	}
+	return s, nil
+}
+
+// IsBlank reports whether a file has nothing in it, as after a copy that failed.
+func IsBlank(content []byte) bool { return len(trimStart(content)) == 0 }
+
+// LooksSaved reports whether a file's content is meant for ParseSavedFile. No playbook begins so.
 func LooksSaved(content []byte) bool { return bytes.HasPrefix(trimStart(content), []byte("{")) }
 
 func trimStart(content []byte) []byte {
 	return bytes.TrimSpace(bytes.TrimPrefix(content, []byte("\uFEFF")))
 }
 
-// ParseSaved reads what Marshal has written.
+// ParseSaved reads a plan's JSON, as a deploy stores it.
 func ParseSaved(content []byte) (*Saved, error) {
 	var head struct {
 		Format  string

@@ -63,7 +63,7 @@ func (f *Finding) details() string {
 	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }
 
-// junit has a case for each task. One that is accepted or not proved is skipped.
+// junit has a case for each task. One that is accepted, not proved or not judged is skipped.
 func (r *Report) junit() report.JUnitSuite {
 	suite := report.JUnitSuite{Name: "fixpoint verify"}
 	for _, row := range r.Tasks {
@@ -75,6 +75,8 @@ func (r *Report) junit() report.JUnitSuite {
 			c.Skipped = &report.JUnitProblem{Message: "accepted: " + r.Accepted[at].Summary()}
 		} else if at := slices.IndexFunc(r.Unwatched, func(n *Note) bool { return n.Where() == row.Where() }); at >= 0 {
 			c.Skipped = &report.JUnitProblem{Message: "not proved: " + r.Unwatched[at].Reason}
+		} else if at := slices.IndexFunc(r.Unjudged, func(n *Note) bool { return n.Where() == row.Where() }); at >= 0 {
+			c.Skipped = &report.JUnitProblem{Message: "not judged: " + r.Unjudged[at].Reason}
 		}
 		suite.Cases = append(suite.Cases, c)
 	}

@@ -43,6 +43,7 @@ type run struct {
 	outcomes []*outcome
 	index    map[hostTask]*outcome
 	touches  map[machineName][]touch // in order
+	endings  map[taskID]int
 	err      error
 	bookDir  string
 }
@@ -58,7 +59,8 @@ type outcome struct {
 	status   event.Status // the worst
 	items    []*item
 	touches  []touch
-	asides   []touch // changes that are not held against it
+	asides   []touch  // changes that are not held against it
+	ignored  []string // files that it altered, and that do not count
 	machine  string
 	command  bool // its module is declared to run a command line
 	local    bool // or to stay on the controller
@@ -81,7 +83,7 @@ type item struct {
 }
 
 func (h *history) newRun(number int) *run {
-	return &run{history: h, number: number, index: map[hostTask]*outcome{}, touches: map[machineName][]touch{}}
+	return &run{history: h, number: number, index: map[hostTask]*outcome{}, touches: map[machineName][]touch{}, endings: map[taskID]int{}}
 }
 
 func idOf(task *event.Task) taskID { return taskID{task.Use, task.Pos, task.Action} }
@@ -94,6 +96,7 @@ func severity(status event.Status) int {
 
 // Handle implements event.Sink.
 func (r *run) Handle(envelope event.Envelope) {
+	r.countEndings(envelope.Event)
 	if start, ok := envelope.Event.(event.PlaybookStart); ok {
 		r.bookDir = start.Path[:strings.LastIndexByte(start.Path, '/')+1]
 	}
@@ -150,6 +153,9 @@ func (r *run) Handle(envelope event.Envelope) {
 		case c.Kind == change.Effect:
 			it.effects = true
 		case c.Kind == change.File && change.Covered(c.Name, append([]string{"/var/log"}, r.history.Ignore...)):
+			if alters(c) {
+				o.ignored = append(o.ignored, c.Name)
+			}
 		case alters(c):
 			t := touch{c, o, result.Machine}
 			o.touches = append(o.touches, t)

@@ -39,6 +39,7 @@ func (h *history) finding(o *outcome, effect Effect) *Finding {
 		f.Silent = !o.saysChanged()
 	case NoSideEffect:
 		f.Priority = "low"
+		f.Evidence.Ignored = o.ignoredPaths()
 		for _, handler := range o.handlersThatAlter() {
 			f.Priority = "high"
 			f.Evidence.Handlers = append(f.Evidence.Handlers, h.place(handler))
@@ -62,7 +63,7 @@ func (h *history) finding(o *outcome, effect Effect) *Finding {
 }
 
 func (h *history) report() *Report {
-	r := &Report{Version: FormatVersion, Rehearsed: h.Rehearsed, Runs: len(h.runs), Findings: []*Finding{}, Accepted: []*Finding{}, Unwatched: Notes{}, Lost: []string{}}
+	r := &Report{Version: FormatVersion, Rehearsed: h.Rehearsed, Runs: len(h.runs), Findings: []*Finding{}, Accepted: []*Finding{}, Unwatched: Notes{}, Unjudged: Notes{}, Lost: []string{}}
 	found, rows := map[taskID]*Finding{}, map[taskID]*Row{}
 	for _, run := range h.runs {
 		for _, o := range run.outcomes {
@@ -83,10 +84,11 @@ func (h *history) report() *Report {
 	}
 	for _, o := range h.runs[0].outcomes {
 		// A failure under serial or any_errors_fatal keeps the run from later hosts.
-		if !repeated[o.host] && !slices.Contains(o.task.Tags, "molecule-idempotence-notest") && !o.task.Handler {
+		if !repeated[o.host] && !slices.Contains(o.task.Tags, onceTag) && !o.task.Handler {
 			r.Lost = including(r.Lost, o.host)
 		}
 	}
+	r.noteUnjudged(h)
 	slices.SortStableFunc(r.Findings, func(a, b *Finding) int {
 		return cmp.Or(a.Effect.rank()-b.Effect.rank(), strings.Compare(a.Priority, b.Priority), a.silentFirst()-b.silentFirst())
 	})
@@ -170,7 +172,7 @@ func (r *Report) Status(failOn []string) int {
 		slices.Contains(failOn, "check_mode") && !r.CheckMode.Sound(),
 		slices.Contains(failOn, "drift") && len(r.Drift) > 0:
 		return StatusFindings
-	case len(r.Lost) > 0, slices.Contains(failOn, "unwatched") && len(r.Unwatched) > 0:
+	case len(r.Lost) > 0, slices.Contains(failOn, "unwatched") && (len(r.Unwatched) > 0 || r.EndedEarly):
 		return StatusNotProved
 	}
 	return 0

@@ -74,6 +74,9 @@ func (o *outcome) remedy(f *Finding, conflicting *outcome) Remedy {
 			"or notify from the tasks that change something.", f.Evidence.Handlers[0].Task))
 	case f.Cause == Inherent:
 		return o.remedyForDesign(f)
+	case len(f.Evidence.Ignored) > 0:
+		return remedy("It works on " + f.Evidence.Ignored[0] + ", where changes are ignored, so it may be right to say changed. " +
+			"Make it settle there, or tag it " + AcceptTag + " if it is meant to act on every run.")
 	case o.command && (f.Effect != NoSideEffect || o.everAltered()):
 		return o.remedyForCommand(f)
 	case f.Effect == Error:
@@ -129,6 +132,9 @@ func (o *outcome) remedyForFalseReport() Remedy {
 		return remedy("It altered nothing that was watched. Let changed_when look at the answer.")
 	case o.everAltered():
 		return remedy("It did its work in the first run only, and goes on saying changed. Let changed_when tell the two apart.")
+	case o.isOpaque() && len(o.run.history.Ignore) > 0:
+		return remedy("What it did in the ignored paths was not watched, and elsewhere it altered nothing. "+
+			"Only if it never writes there either, say so.", "changed_when", false)
 	}
 	return remedy("It altered nothing in these runs. If it never does, say so; if it can, guard it with when.", "changed_when", false)
 }

@@ -17,6 +17,9 @@ type Report struct {
 	Accepted  []*Finding `json:"accepted"`
 	// Unwatched are the tasks whose effects could not all be seen, and so are not proved.
 	Unwatched Notes `json:"unwatched"`
+	// Unjudged are the tasks that ran only in the first run. EndedEarly says that a meta task kept a repeat run from some.
+	Unjudged   Notes `json:"unjudged"`
+	EndedEarly bool  `json:"ended_early,omitempty"`
 	// Lost are the hosts that a repeat run could not reach, or never came to.
 	Lost      []string   `json:"lost"`
 	CheckMode *CheckMode `json:"check_mode"`
@@ -86,6 +89,8 @@ type Evidence struct {
 	More      int          `json:"more_changes,omitempty"`
 	Error     string       `json:"error,omitempty"`
 	Unwatched string       `json:"unwatched,omitempty"`
+	// Ignored are the paths that do not count, and that the task altered or names.
+	Ignored []string `json:"ignored,omitempty"`
 	// Handlers are those that a task which alters nothing has set off. Changes are then theirs.
 	Handlers []Place `json:"handlers,omitempty"`
 }

@@ -32,7 +32,7 @@ func (r *Report) Headline() string {
 	verdict := fmt.Sprintf("Not idempotent: %s (%d high, %d low)", count(len(r.Findings), "finding"), high, len(r.Findings)-high)
 	if len(r.Findings) == 0 {
 		verdict = "Idempotent: no findings"
-		if len(r.Unwatched)+len(r.Lost) > 0 {
+		if len(r.Unwatched)+len(r.Lost) > 0 || r.EndedEarly {
 			verdict = "No findings, but not proved"
 		}
 	}
@@ -42,6 +42,9 @@ func (r *Report) Headline() string {
 	}
 	if len(r.Unwatched) > 0 {
 		verdict += "; " + count(len(r.Unwatched), "task") + " not wholly watched"
+	}
+	if len(r.Unjudged) > 0 {
+		verdict += "; " + count(len(r.Unjudged), "task") + " not judged, having run only in run 1"
 	}
 	if len(r.Lost) > 0 {
 		verdict += "; no whole repeat run on " + hostList(r.Lost)
@@ -57,6 +60,10 @@ func (f *Finding) Summary() string {
 		what = "reports ok and alters the host"
 	case f.Effect == Error:
 		what = "fails"
+	case len(f.Evidence.Handlers) > 0 && len(f.Evidence.Ignored) > 0:
+		what = fmt.Sprintf("sets off the handler %q", f.Evidence.Handlers[0].Task)
+	case len(f.Evidence.Ignored) > 0:
+		what = "reports changed and alters nothing outside the ignored paths"
 	case len(f.Evidence.Handlers) > 0:
 		what = fmt.Sprintf("alters nothing itself, but sets off the handler %q", f.Evidence.Handlers[0].Task)
 	case len(f.Evidence.Changes) == 0 && f.Evidence.Unwatched != "":
@@ -142,6 +149,10 @@ func (r *Report) Print(screen *report.Screen) {
 	if len(r.Unwatched) > 0 {
 		screen.Banner("NOT WATCHED")
 		p.notes("", r.Unwatched)
+	}
+	if len(r.Unjudged) > 0 {
+		screen.Banner("NOT JUDGED")
+		p.notes("", r.Unjudged)
 	}
 	if c := r.CheckMode; c != nil {
 		screen.Banner("CHECK MODE")

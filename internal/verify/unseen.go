@@ -100,3 +100,23 @@ func (o *outcome) whyNotProved() string {
 	}
 	return ""
 }
+
+// ignoredPaths returns the paths that do not count, and that the task altered on its host in any run.
+// The walk does not look there, so of a task that is only watched they are those that it names.
+func (o *outcome) ignoredPaths() (paths []string) {
+	h := o.run.history
+	for _, r := range h.runs {
+		if same := o.in(r); same != nil {
+			paths = append(paths, same.ignored...)
+		}
+	}
+	for _, it := range o.items {
+		for _, name := range change.PathsIn(allText(it.args)) {
+			if it.observation != nil && change.Covered(name, h.Ignore) {
+				paths = append(paths, name)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}

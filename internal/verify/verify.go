@@ -40,7 +40,7 @@ type Runner func(Pass, event.Sink) (int, error)
 // the status or the error.
 func Verify(options Options, play Runner) (*Report, int, error) {
 	h := &history{Options: options, noise: map[machineName]bool{}}
-	always, later := []string{"molecule-notest"}, []string{"molecule-notest", "molecule-idempotence-notest"}
+	always, later := []string{"molecule-notest"}, []string{"molecule-notest", onceTag}
 	var err error
 	if !options.NoCheckMode {
 		h.asFound = h.newRun(0)

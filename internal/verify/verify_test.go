@@ -101,3 +101,14 @@ func TestMentions(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandThatNamesAnIgnoredPathIsNotCalledHarmless(t *testing.T) {
+	report, _, _ := Verify(Options{Runs: 2, NoCheckMode: true, Ignore: []string{"/srv/state"}}, func(_ Pass, sink event.Sink) (int, error) {
+		args := value.NewDict("cmd", "date >>/srv/state/stamp")
+		sink.Handle(event.Envelope{Event: &event.Result{Task: &event.Task{}, Host: "h", Status: event.Changed, Command: true, Args: args, Observation: &event.Observation{}}})
+		return 0, nil
+	})
+	if advice := report.Findings[0].Remedy; advice.YAML != "" || !strings.Contains(advice.Text, "/srv/state/stamp") {
+		t.Errorf("got %+v", advice)
+	}
+}

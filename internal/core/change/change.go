@@ -49,6 +49,8 @@ type Change struct {
 	Refused bool
 	// Holds counts all that lay in a folder that is removed.
 	Holds int
+	// Listing stands for the names and types of all that.
+	Listing Listing
 	// Mentions, of a pending effect, are the paths and accounts that it names, and so may alter.
 	Mentions []string
 	// Unbounded marks a pending command, which may alter anything else as well. Installs marks

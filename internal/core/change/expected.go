@@ -18,6 +18,8 @@ type Expected struct {
 	// Alters names the facets that differ. Before is one digest of how they were found.
 	Alters []string `json:"alters,omitempty"`
 	Before string   `json:"before,omitempty"`
+	// Holds is the listing of a folder that is removed.
+	Holds string `json:"holds,omitempty"`
 	// Replaces is the host's own content that the change overwrites or removes, if it does.
 	Replaces string `json:"replaces,omitempty"`
 	// After has every facet, as the change leaves it.
@@ -52,6 +54,9 @@ func Expect(c Change, salt string) Expected {
 			e.Replaces = Digest(salt, f.Before)
 		}
 	}
+	if c.Holds > 0 {
+		e.Holds = Digest(salt, fmt.Sprint(c.Listing))
+	}
 	if c.Kind == Device {
 		found = c.Device.Commands
 	}
@@ -85,7 +90,9 @@ func (e Expected) Allows(actual Expected) bool {
 }
 
 // StartsAlike reports whether another change finds the thing as this one did.
-func (e Expected) StartsAlike(actual Expected) bool { return fits(e.Before, actual.Before) }
+func (e Expected) StartsAlike(actual Expected) bool {
+	return fits(e.Before, actual.Before) && (e.Holds == "" || fits(e.Holds, actual.Holds))
+}
 
 // Widen puts Any wherever the same change came out otherwise in another run. It returns the names of
 // those facets, with "name" for the thing's name.
@@ -96,6 +103,9 @@ func (e *Expected) Widen(again Expected) (varying []string) {
 	}
 	if e.Before != again.Before {
 		e.Before = Any
+	}
+	if e.Holds != again.Holds {
+		e.Holds = Any
 	}
 	if e.Replaces != again.Replaces {
 		e.Replaces = Any

@@ -54,7 +54,7 @@ func (s *System) SetAttributes(path string, attributes Attributes) (FileStep, er
 	if err != nil || sameAttributes(before, after) {
 		return step, err
 	}
-	if err := s.admitFile(path, before, after, 0); err != nil {
+	if err := s.admitFile(path, before, after, contents{}); err != nil {
 		return step, err
 	}
 	if s.Simulated() {
@@ -195,7 +195,7 @@ func (s *System) SetTimes(path string, accessed, modified time.Time) (FileStep, 
 	if after.Accessed.Equal(before.Accessed) && after.Modified.Equal(before.Modified) {
 		return step, nil
 	}
-	if err := s.admitFile(s.RealPath(path), before, after, 0); err != nil {
+	if err := s.admitFile(s.RealPath(path), before, after, contents{}); err != nil {
 		return step, err
 	}
 	if !s.Simulated() {

@@ -70,7 +70,7 @@ func (s *System) allows(c change.Change) bool {
 	return slices.ContainsFunc(candidates, func(e change.Expected) bool { return e.Allows(actual) })
 }
 
-func (s *System) admitFile(path string, before, after change.FileState, holds int) error {
+func (s *System) admitFile(path string, before, after change.FileState, holds contents) error {
 	if !s.Held() || s.held.backsUp {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (s *System) admitFile(path string, before, after change.FileState, holds in
 		before.SHA1, _ = s.SHA1(path)
 	}
 	c := s.fileChange(path, before, after)
-	c.Holds = holds
+	c.Holds, c.Listing = holds.count, holds.listing
 	if len(c.Differences()) == 0 && s.held.refused == nil { // times alone are no part of a plan
 		return nil
 	}
@@ -96,11 +96,18 @@ func (s *System) admitUser(before, wanted change.UserState) error {
 	return s.Admit(userChange(before, wanted))
 }
 
-// filesUnder counts all that lies in a folder.
-func (s *System) filesUnder(folder string) (count int) {
-	_ = s.Walk(strings.TrimRight(folder, "/"), func(string, change.FileState) error { // what cannot be read cannot be removed either
-		count++
+// contents is all that lies in a folder.
+type contents struct {
+	count   int
+	listing change.Listing
+}
+
+func (s *System) filesUnder(folder string) (all contents) {
+	folder = strings.TrimRight(folder, "/")
+	_ = s.Walk(folder, func(path string, state change.FileState) error { // what cannot be read cannot be removed either
+		all.count++
+		all.listing.Add(strings.TrimPrefix(path, folder), state.Type)
 		return nil
 	})
-	return count
+	return all
 }

@@ -84,7 +84,7 @@ func (s *System) mayCreate(op, path string) error {
 // commit takes path from before to after: by perform if live, and in either case on the record.
 func (s *System) commit(op, path string, before, after change.FileState, perform func() error) error {
 	s.noteRead(path)
-	holds := 0
+	var holds contents
 	if s.options.Record && before.IsDir() && !after.Exists() {
 		holds = s.filesUnder(path)
 	}
@@ -105,7 +105,7 @@ func (s *System) commit(op, path string, before, after change.FileState, perform
 		after.Size = made.Size
 	}
 	made := s.fileChange(path, before, after)
-	made.Holds = holds
+	made.Holds = holds.count
 	s.Record(made)
 	return nil
 }

@@ -172,7 +172,7 @@ func (s *System) write(path string, content Content, options WriteOptions) (writ
 		}
 	}
 	if options.Backup && s.Exists(path) && !s.CheckMode() {
-		if err := s.admitFile(path, before, after, 0); err != nil {
+		if err := s.admitFile(path, before, after, contents{}); err != nil {
 			return written, err
 		}
 		s.held.backsUp = true

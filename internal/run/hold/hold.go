@@ -43,6 +43,8 @@ type Change struct {
 	Label string `json:"label"`
 	// Varies names what differs on every run, such as the content, and is therefore not checked.
 	Varies []string `json:"varies,omitempty" redact:"keep"`
+	// Unsteady marks a thing that each plan found otherwise, so that how it is found is not checked.
+	Unsteady bool `json:"unsteady,omitempty"`
 	// Observed marks what a command did in a rehearsal. Only how it found the thing is checked.
 	Observed        bool `json:"observed,omitempty"`
 	change.Expected `redact:"keep"`

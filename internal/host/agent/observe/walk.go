@@ -236,13 +236,13 @@ func (w *walk) note(name string, before, after *entry) {
 	step := &change.Step[change.FileState]{Before: w.state(before, public), After: w.state(after, public)}
 	c := change.Change{Kind: change.File, Name: name, Observed: true, Public: public, File: step, Incidental: aside != "", Aside: aside}
 	if after.mode == 0 {
-		c.Holds = w.filesIn(name, before)
+		w.noteContents(&c, name, before)
 	}
 	w.changes = append(w.changes, c)
 }
 
-// filesIn counts all that lay in a folder.
-func (w *walk) filesIn(name string, folder *entry) (count int) {
+// noteContents adds to a removal all that lay in a folder.
+func (w *walk) noteContents(removal *change.Change, name string, folder *entry) {
 	var entries []entry
 	switch {
 	case folder.kind() != unix.S_IFDIR:
@@ -253,7 +253,9 @@ func (w *walk) filesIn(name string, folder *entry) (count int) {
 	}
 	for _, e := range entries {
 		e.pristine = e.pristine || folder.pristine
-		count += 1 + w.filesIn(path.Join(name, e.name), &e)
+		child := path.Join(name, e.name)
+		removal.Holds++
+		removal.Listing.Add(strings.TrimPrefix(child, removal.Name), e.fileType())
+		w.noteContents(removal, child, &e)
 	}
-	return count
 }
