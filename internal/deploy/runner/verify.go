@@ -46,6 +46,9 @@ func (s *session) convergeAndVerify(ctx context.Context, name string) error {
 	case len(answer.Lost) > 0:
 		return fmt.Errorf("%wthe second run did not reach %s", errPassing, strings.Join(answer.Lost, ", "))
 	}
+	for _, note := range answer.Unjudged {
+		s.watcher.warn(fmt.Sprintf("%s: verify has not judged %q: %s", note.Where(), note.Task, note.Reason))
+	}
 	for _, note := range answer.Unwatched {
 		s.watcher.warn(fmt.Sprintf("%s: verify could not see all that %q does: %s", note.Where(), note.Task, note.Reason))
 	}
