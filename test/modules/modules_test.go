@@ -140,6 +140,8 @@ func planPredictsTheRun(h host) {
 }
 
 func planAheadOfTheLists(h host) {
+	// A plan fetches the lists of the sources that are there, but not those of one that it would add.
+	h.run(wire.Plan, `copy {"dest": "/etc/apt/sources.list.d/widget.list", "content": "deb file:/srv/widgets ./"}`)
 	h.run(wire.Plan, `apt {"update_cache": true}`)
 	for _, task := range [][2]string{
 		{"apt-get update", `apt {"name": "widget"}`},
