@@ -70,15 +70,19 @@ func (h host) expect(want, task string) *value.Dict {
 	return result
 }
 
+func asRoot(t *testing.T, pool *remote.Pool, hosts *lab.Lab) *remote.Session {
+	return pool.Session(remote.Target{
+		Name: "host", Connection: "ssh", Host: hosts.Address(t, 1), User: "root", PrivateKeyFile: hosts.Key(), Timeout: 20 * time.Second,
+		HostKeyChecking: true, SSHCommonArgs: "-o UserKnownHostsFile=" + hosts.File("known_hosts"),
+	}, remote.Become{})
+}
+
 func TestAsRoot(t *testing.T) {
 	lab.Stock(t, "hello", "libnss-extrausers")
 	hosts := lab.Up(t, 1)
 	pool := remote.NewPool(remote.Options{Environ: os.Environ()})
 	defer pool.Close()
-	session := pool.Session(remote.Target{
-		Name: "host", Connection: "ssh", Host: hosts.Address(t, 1), User: "root", PrivateKeyFile: hosts.Key(), Timeout: 20 * time.Second,
-		HostKeyChecking: true, SSHCommonArgs: "-o UserKnownHostsFile=" + hosts.File("known_hosts"),
-	}, remote.Become{})
+	session := asRoot(t, pool, hosts)
 	hosts.Sh(t, 1, "apt-get update")
 	t.Run("plan", func(t *testing.T) { planPredictsTheRun(host{t, hosts, session}) })
 	t.Run("plan ahead of the lists", func(t *testing.T) { planAheadOfTheLists(host{t, hosts, session}) })
@@ -89,7 +93,7 @@ func TestAsRoot(t *testing.T) {
 }
 
 func planPredictsTheRun(h host) {
-	tasks := [][2]string{
+	h.planThenRun([][2]string{
 		{"changed", `group {"name": "crew", "system": true}`},
 		{"changed", `user {"name": "bob", "groups": "crew", "password": "$6$a$b"}`},
 		{"ok", `user {"name": "bob", "groups": "crew", "password": "$6$a$b"}`},
@@ -118,7 +122,11 @@ func planPredictsTheRun(h host) {
 		{"ok", `package {"name": "hello", "state": "latest"}`},
 		{"changed", `apt {"name": "hello", "state": "absent"}`},
 		{"ok", `apt {"name": "hello", "state": "absent"}`},
-	}
+	})
+}
+
+// planThenRun takes each task after the status that it must have.
+func (h host) planThenRun(tasks [][2]string) {
 	const snapshot = "find /etc /home /srv /usr/lib/systemd /var/lib/dpkg /var/cache/apt /var/spool -printf '%p %C@\n' | md5sum"
 	before := h.sh(snapshot)
 	var plan []*value.Dict

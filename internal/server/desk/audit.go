@@ -11,7 +11,7 @@ import (
 )
 
 // mostPassedOver bounds one search by a caller who may read few of the records.
-const mostPassedOver = 3000
+const mostPassedOver = 1500
 
 // A Record is one of the chain.
 type Record struct {
