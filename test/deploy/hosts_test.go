@@ -123,7 +123,7 @@ rollout: {waves: [{name: canary, select: canary=true, verify: true}, {name: rest
 	s.write("shop/site.yml", head+"    - {shell: echo port=80 >> /etc/shop.conf, changed_when: false}")
 	s.run("deploy "+s.descriptor("shop", "prod", "2", ""), 2, "not idempotent", "site.yml:4")
 	s.same("lines on the canary and the other host", hosts.Sh(t, 1, "wc -l </etc/shop.conf")+" "+hosts.Sh(t, 2, "wc -l </etc/shop.conf"), "3 1")
-	s.run("reconcile shop prod", 0)
+	s.run("reconcile shop prod", 2, hosts.Address(t, 1)+"  unknown", hosts.Address(t, 2)+"  in-sync")
 }
 
 // mostAtOnce takes pairs of start and end times.

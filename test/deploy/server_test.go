@@ -165,7 +165,7 @@ params: {secret_var.own: own}`)
 	}
 	ann.api("POST /deployments", descriptor+"imports: {x: {current: {application: other}}}", 403)
 	ann.api("POST /deployments", descriptor+"after: [later]\nimports: {x: {deployment: later}}", 403)
-	ann.api("POST /deployments", strings.Replace(descriptor, "application", "aplication", 1), 400, "descriptor:3:1")
+	ann.api("POST /deployments", strings.Replace(descriptor, "application", "app", 1), 400, "descriptor:3:1")
 	ann.api("POST /deployments", descriptor, 202)
 	if clash := s.as("outsider").api("POST /deployments", strings.Replace(descriptor, "shop", "other", 1), 422); strings.Contains(clash, "shop") {
 		t.Error(clash)
