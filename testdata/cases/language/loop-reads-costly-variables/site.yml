@@ -1,3 +1,4 @@
+# Values are kept between items only in loops of more than eight.
 - hosts: localhost
   gather_facts: false
   vars:
@@ -12,17 +13,17 @@
     of_result: "{{ many + [last.msg | default('first')] }}"
   tasks:
     - debug: {msg: "{{ with_item[-1] }} {{ through_another[0] }} {{ by_name[-1] }} {{ many | length }}"}
-      loop: [a, b, c]
+      loop: [a, b, c, d, e, f, g, h, i, j]
     - set_fact: {total: "{{ with_total[-1] + item }}"}
-      loop: [1, 2, 3, 4]
+      loop: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
     - debug: {msg: "{{ total }} {{ from_hostvars[-1] }}"}
     - debug: {msg: "{{ counted[-1] }}"}
-      loop: [a, b, c]
+      loop: [a, b, c, d, e, f, g, h, i, j]
     - set_fact: {orders: "{{ orders | default([]) + [by_chance | join(',')] }}"}
-      loop: [a, b, c]
+      loop: [a, b, c, d, e, f, g, h, i, j]
     - debug: {msg: "{{ orders | unique | length }}"}
     - debug: {msg: "{{ of_result[-1] }} {{ item }}"}
       register: last
-      loop: [a, b, c]
+      loop: [a, b, c, d, e, f, g, h, i, j]
     - debug: {msg: "{% set own = many %}{% set _ = own.append(item) %}{{ own | length }} {{ own[-1] }}"}
-      loop: [a, b, c]
+      loop: [a, b, c, d, e, f, g, h, i, j]
