@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"fixpoint/internal/deploy/governance"
 	"fixpoint/internal/deploy/rollout"
 	"fixpoint/internal/deploy/settings"
 	"fixpoint/internal/deploy/spec"
@@ -46,7 +47,8 @@ type submission struct {
 	promotes string
 	schedule string
 	retries  string
-	stages   []rollout.Stage // of a retry
+	policy   governance.Policy // as the settings are now
+	stages   []rollout.Stage   // of a retry
 	warnings map[*spec.Job][]string
 }
 
@@ -117,7 +119,7 @@ func (s *Service) check(ctx context.Context, sub *submission, m *strict.Mistakes
 	checkTimes(sub, m)
 	checked := Submitted{ID: sub.id, Jobs: sub.jobs, Warnings: []string{}}
 	for _, job := range sub.jobs {
-		why, failure := s.refusal(ctx, s.Store.Reader, job)
+		why, failure := sub.refusal(ctx, s.Store.Reader, job)
 		err = cmp.Or(err, failure)
 		checked.Warnings = append(checked.Warnings, sub.warnings[job]...)
 		if why != "" {
@@ -135,9 +137,11 @@ func (s *Service) submit(ctx context.Context, sub *submission, options Options, 
 		return Submitted{}, err
 	}
 	// A typo must not hide the freeze that it stands in.
-	if _, err := settings.Load(s.Settings.World); err != nil {
+	now, err := settings.Load(s.Settings.World)
+	if err != nil {
 		return Submitted{}, refuse("nothing is submitted until %s is mended: %v", settings.File, err)
 	}
+	sub.policy = now.Governance
 	if options.OnlyCheck {
 		return s.check(ctx, sub, m)
 	}
@@ -187,7 +191,7 @@ func (s *Service) add(ctx context.Context, sub *submission) (isNew bool, err err
 				continue
 			}
 			fresh = append(fresh, job)
-			why, err := s.refusal(ctx, t.Reader, job)
+			why, err := sub.refusal(ctx, t.Reader, job)
 			if why != "" {
 				refusals = append(refusals, &Refusal{Reason: job.ID + " is refused: " + why, Audited: true})
 				err = t.Audit(ctx, s.recordOf(sub, job), store.Act{Actor: s.Actor, Action: "submit", Outcome: "denied", Reason: why})
@@ -216,8 +220,8 @@ func (s *Service) add(ctx context.Context, sub *submission) (isNew bool, err err
 	return isNew, errors.Join(append(refusals, err)...)
 }
 
-func (s *Service) refusal(ctx context.Context, state store.Reader, job *spec.Job) (string, error) {
-	policy, err := state.WithFreezes(ctx, s.policy())
+func (sub *submission) refusal(ctx context.Context, state store.Reader, job *spec.Job) (string, error) {
+	policy, err := state.WithFreezes(ctx, sub.policy)
 	if job.DryRun || err != nil {
 		return "", err
 	}
@@ -264,7 +268,7 @@ func (s *Service) recordOf(sub *submission, job *spec.Job) *store.Deployment {
 func (s *Service) insert(ctx context.Context, t *store.Tx, sub *submission, job *spec.Job) error {
 	d, work, act := s.recordOf(sub, job), &store.Work{Job: job, Stages: sub.stages}, store.Act{Actor: s.Actor, Action: "submit", Outcome: "success"}
 	if job != nil {
-		work.Rule = s.policy().RuleFor(job.Application, job.Environment)
+		work.Rule = sub.policy.RuleFor(job.Application, job.Environment)
 		if job.FreezeOverride != "" {
 			act.Reason = "freeze override: " + job.FreezeOverride
 		}

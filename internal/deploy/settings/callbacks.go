@@ -2,12 +2,12 @@ package settings
 
 import (
 	"fmt"
-	"net"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
+	"fixpoint/internal/deploy/access"
 	"fixpoint/internal/lib/fnmatch"
 )
 
@@ -26,8 +26,7 @@ func (c Callbacks) Admit(address string) error {
 		return err
 	}
 	host := strings.ToLower(parsed.Hostname())
-	isLocal := host == "localhost" || net.ParseIP(host).IsLoopback()
-	if parsed.Scheme != "https" && !isLocal && !c.AllowHTTP {
+	if parsed.Scheme != "https" && !access.IsLoopback(host) && !c.AllowHTTP {
 		return fmt.Errorf("a callback to %s over http needs callbacks.allow_http in %s", host, File)
 	}
 	allows := func(glob string) bool { return fnmatch.Match(strings.ToLower(glob), host) }
