@@ -78,7 +78,8 @@ func (a *app) applyPlaybooks(ctx context.Context, f *applyFlags, books []string)
 	}
 	if !f.yes {
 		reply, _ := terminal{a.call.In, a.call.Out}.Ask(ctx, "\nApply this plan? [y/N] ", true) // no answer is a no
-		if reply = strings.ToLower(strings.TrimSpace(reply)); reply != "y" && reply != "yes" {
+		reply = strings.ToLower(strings.TrimSpace(reply))
+		if reply != "y" && reply != "yes" {
 			return errors.New("nothing was applied; --yes applies without asking")
 		}
 		if err := a.recheck(ctx, f, spec, saved, books); err != nil {

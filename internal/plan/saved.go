@@ -76,7 +76,8 @@ func Save(ctx context.Context, spec run.Spec, collector *Collector, shown event.
 	hide := func(text string) string { return spec.Secrets.Fetched().Mask(spec.Secrets.Values().Mask(text)) }
 	if slices.ContainsFunc(s.Steps, func(step *hold.Step) bool { return len(step.Changes) > 0 || step.Given != nil }) {
 		moved, err := s.findVarying(ctx, spec, play)
-		if err = cmp.Or(err, movedError(redact.Copy(moved, hide))); err != nil {
+		err = cmp.Or(err, movedError(redact.Copy(moved, hide)))
+		if err != nil {
 			return nil, 0, err
 		}
 	}
@@ -126,7 +127,8 @@ func (s *Saved) Marshal() ([]byte, error) {
 		return nil, err
 	}
 	summed := *s
-	if summed.Checksum, err = sumOfJSON(text); err != nil {
+	summed.Checksum, err = sumOfJSON(text)
+	if err != nil {
 		return nil, err
 	}
 	text, err = json.MarshalIndent(summed, "", " ")

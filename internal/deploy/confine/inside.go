@@ -37,7 +37,8 @@ func Main(args []string, input io.Reader, complaints io.Writer) int {
 		err = obey(input)
 	} else {
 		var l layout
-		if err = json.Unmarshal([]byte(args[2]), &l); err == nil {
+		err = json.Unmarshal([]byte(args[2]), &l)
+		if err == nil {
 			err = enter(l)
 		}
 	}

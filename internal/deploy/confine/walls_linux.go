@@ -76,7 +76,8 @@ func buildNetwork(ports []int) error {
 	defer unix.Close(socket)
 	set := func(name string, what uint, fill func(*unix.Ifreq) error) {
 		request, failure := unix.NewIfreq(name)
-		if err = errors.Join(err, failure); err == nil {
+		err = errors.Join(err, failure)
+		if err == nil {
 			err = errors.Join(fill(request), unix.IoctlIfreq(socket, what, request))
 		}
 	}

@@ -108,7 +108,8 @@ func getSteps(c call) (reply, error) {
 		return reply{}, err
 	}
 	steps := Steps{Deployment: Deployment{d, desk.StateOf(d)}, Idle: c.desk.WhyIdle(c.Context(), d)}
-	if steps.Steps, err = c.desk.Events(c.Context(), d, after); err == nil {
+	steps.Steps, err = c.desk.Events(c.Context(), d, after)
+	if err == nil {
 		steps.Readings, err = c.desk.Readings(c.Context(), d)
 	}
 	return ok(steps, err)

@@ -29,7 +29,8 @@ func (c *Client) Submit(ctx context.Context, path string, options deploy.Options
 		return deploy.Submitted{}, err
 	}
 	for name, a := range local {
-		if sent.Uploads[name], err = c.upload(ctx, a); err != nil {
+		sent.Uploads[name], err = c.upload(ctx, a)
+		if err != nil {
 			return deploy.Submitted{}, fmt.Errorf("%s: %w", name, err)
 		}
 	}

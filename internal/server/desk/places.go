@@ -68,7 +68,8 @@ func (d *Desk) Reconcile(ctx context.Context, place deploy.Place, check bool) (a
 // CheckDrift does now what the server does at intervals.
 func (d *Desk) CheckDrift(ctx context.Context, place deploy.Place) (drift *store.Drift, err error) {
 	err = d.asking(ctx, "drift", place, func() (err error) {
-		if drift, err = d.service.CheckDrift(ctx, place); drift != nil && drift.Untold {
+		drift, err = d.service.CheckDrift(ctx, place)
+		if drift != nil && drift.Untold {
 			return nil // the webhook is the server's concern, and is tried again
 		}
 		return err

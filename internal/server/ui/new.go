@@ -73,7 +73,8 @@ func (v visit) plan() (deploy.Submitted, error) {
 		if file, _, err := v.FormFile("file"); err == nil {
 			defer file.Close()
 			a.Source, a.Revision = spec.Uploaded, ""
-			if a.SHA256, err = v.desk.Upload(v.Context(), "", file); err != nil {
+			a.SHA256, err = v.desk.Upload(v.Context(), "", file)
+			if err != nil {
 				return deploy.Submitted{}, err
 			}
 		}

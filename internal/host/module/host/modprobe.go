@@ -59,7 +59,8 @@ func (m Modprobe) load(c *module.Call, result *value.Dict) error {
 	}
 	args := []string{"-r", m.Name}
 	if m.State == "present" {
-		if args, err = shlex.Split(m.Params); err != nil {
+		args, err = shlex.Split(m.Params)
+		if err != nil {
 			return err
 		}
 		args = slices.Insert(args, 0, m.Name)
@@ -79,7 +80,8 @@ func (m Modprobe) load(c *module.Call, result *value.Dict) error {
 		return err
 	}
 	// The name may be an alias, or stand for a command that loads nothing.
-	if found, err = m.found(c); found == m.State || m.State == "absent" {
+	found, err = m.found(c)
+	if found == m.State || m.State == "absent" {
 		c.Record(made)
 	} else if output, _ := c.Query(c.Tool("modprobe", slices.Insert(args, 0, "-n", "--first-time")...)); output.Code != 0 {
 		c.Warn("%s", output.Stderr)

@@ -143,7 +143,8 @@ func (t *dnfTask) foresee(verb string, operands []string) ([]rpm, error) {
 	if strings.Contains(output.Stdout, "Transaction Summary") {
 		err = nil
 	}
-	if err = t.explain(output, err); err == nil && strings.Contains(output.Stdout, "is already installed") && len(pending) > 0 {
+	err = t.explain(output, err)
+	if err == nil && strings.Contains(output.Stdout, "is already installed") && len(pending) > 0 {
 		for name, state := range pending { // dnf does not know what only a plan has removed, either
 			if state.Version == "" && slices.Contains(operands, name) {
 				return nil, system.ErrUnknown
