@@ -33,6 +33,7 @@ require (
 	golang.org/x/text v0.45.0
 	golang.org/x/time v0.12.0
 	modernc.org/sqlite v1.62.0
+	mvdan.cc/sh/v3 v3.13.1
 	pgregory.net/rapid v1.3.0
 )
 

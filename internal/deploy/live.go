@@ -37,8 +37,7 @@ func (s *Service) Live(ctx context.Context, filter Place) ([]Live, error) {
 	all := []Live{}
 	for i := 0; i < len(places) && err == nil; i++ {
 		place := places[i]
-		fits := func(wanted, name string) bool { return wanted == "" || wanted == name }
-		if !fits(filter.Application, place.Application) || !fits(filter.Environment, place.Environment) || !fits(filter.Artifact, place.Artifact) {
+		if !filter.Matches(place) {
 			continue
 		}
 		live := Live{Application: place.Application, Environment: place.Environment, Artifact: place.Artifact}

@@ -138,7 +138,7 @@ func (p *parcel) add(name, path string) error {
 	listed := listedFile{Name: name, Type: "dir", Format: 1}
 	if !info.IsDir() {
 		hash := sha256.New()
-		if err := copyFile(hash, path); err != nil {
+		if err := wholefile.CopyTo(hash, path); err != nil {
 			return err
 		}
 		listed = withSum(name, hash.Sum(nil))
@@ -150,16 +150,6 @@ func (p *parcel) add(name, path string) error {
 
 func withSum(name string, sum []byte) listedFile {
 	return listedFile{Name: name, Type: "file", SumType: new("sha256"), Sum: new(hex.EncodeToString(sum)), Format: 1}
-}
-
-func copyFile(to io.Writer, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = io.Copy(to, file)
-	return err
 }
 
 // write writes the gzipped archive.
@@ -180,7 +170,7 @@ func (p *parcel) write(to io.Writer) error {
 	for _, header := range p.headers {
 		err := archive.WriteHeader(header)
 		if err == nil && header.Typeflag == tar.TypeReg {
-			err = copyFile(archive, filepath.Join(p.root, header.Name))
+			err = wholefile.CopyTo(archive, filepath.Join(p.root, header.Name))
 		}
 		if err != nil {
 			return err

@@ -86,6 +86,12 @@ func (p person) signsIn(address, login string) {
 // looks checks that the page fits the window.
 func (p person) looks(name string) {
 	p.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		// A page's text is there before its style sheets are.
+		if loaded, _ := chromedp.Run(p.ctx, chromedp.Evaluate[bool](`document.readyState == "complete"`)); loaded {
+			break
+		}
+	}
 	if over, err := chromedp.Run(p.ctx, chromedp.Evaluate[int](`document.documentElement.scrollWidth - document.documentElement.clientWidth`)); err != nil || over > 0 {
 		p.Errorf("%s is %d pixels too wide: %v", name, over, err)
 	}

@@ -45,6 +45,17 @@ func TestVerdictOnAnIgnoredUnreachableHost(t *testing.T) {
 	s.reconciles("", 2, "[{in-sync} {unknown}]")
 }
 
+func TestVerdictOnAHostLostAfterItsFirstTask(t *testing.T) {
+	t.Parallel()
+	const lost = "    - ping:\n    - {ping: {}, ignore_unreachable: true, vars: {ansible_connection: ssh, ansible_host: 127.0.0.1, ansible_port: 1}}"
+	for tasks, status := range map[string]int{lost: 2, lost + "\n    - ping:": 0} {
+		s := newSite(t)
+		s.project("shop", tasks)
+		s.write("envconfig/shop/site/prod.yml", "targets: [host: w1]")
+		s.run("deploy "+s.descriptor("shop", "prod", "1", ""), status)
+	}
+}
+
 func TestVerdictOnARunWithoutRealTasks(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {

@@ -16,6 +16,7 @@ import (
 
 	"fixpoint/internal/deploy/secrets"
 	"fixpoint/internal/deploy/spec"
+	"fixpoint/internal/lib/wholefile"
 	"fixpoint/internal/load/config"
 )
 
@@ -77,7 +78,7 @@ func (c *Cache) Forget(sum string) { os.Remove(c.Path(sum)) }
 // Ensure fetches a pinned artifact, unless it is cached and whole.
 func (c *Cache) Ensure(ctx context.Context, a spec.Artifact) error {
 	hash := sha256.New()
-	if copyFile(hash, c.Path(a.SHA256)) == nil && hex.EncodeToString(hash.Sum(nil)) == a.SHA256 {
+	if wholefile.CopyTo(hash, c.Path(a.SHA256)) == nil && hex.EncodeToString(hash.Sum(nil)) == a.SHA256 {
 		return nil
 	}
 	return c.Fetch(ctx, &a)
@@ -171,15 +172,5 @@ func readLocal(path string, to io.Writer) error {
 	case info.Size() > MaxBytes:
 		return errTooLarge
 	}
-	return copyFile(to, path)
-}
-
-func copyFile(to io.Writer, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = io.Copy(to, file)
-	return err
+	return wholefile.CopyTo(to, path)
 }

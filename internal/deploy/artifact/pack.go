@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"fixpoint/internal/lib/wholefile"
 	"fixpoint/internal/load/config"
 )
 
@@ -210,7 +211,7 @@ func (f *Folder) Pack(to io.Writer) error {
 		if header.Typeflag != tar.TypeReg {
 			continue
 		}
-		if err := copyFile(out, filepath.Join(f.dir, e.name)); err != nil {
+		if err := wholefile.CopyTo(out, filepath.Join(f.dir, e.name)); err != nil {
 			return err
 		}
 	}

@@ -17,7 +17,7 @@ type coverage struct {
 
 type covered struct {
 	tasked    bool // a task that could deploy was for it, even if its condition was false
-	answered  bool // such a task has run on the host itself
+	answered  bool // such a task has run on the host itself, since it was last lost
 	lost      bool // a task found it unreachable
 	unchecked []string
 }
@@ -32,7 +32,10 @@ func (c *coverage) add(e *event.Result) {
 	host := c.hosts[e.Host]
 	isOwn := e.Machine == e.Host && !e.Local
 	unreachable := e.Status == event.Unreachable
-	host.lost = host.lost || unreachable && isOwn
+	if unreachable && isOwn {
+		host.lost = true
+		host.answered = false
+	}
 	switch {
 	case !c.couldDeploy(e):
 	case unreachable, e.Status == event.Skipped && e.Checked && !e.Local:

@@ -14,6 +14,12 @@ type Place struct {
 	Artifact    string `json:"artifact"`
 }
 
+// Matches takes p as a filter, whose empty fields match all.
+func (p Place) Matches(other Place) bool {
+	fits := func(wanted, name string) bool { return wanted == "" || wanted == name }
+	return fits(p.Application, other.Application) && fits(p.Environment, other.Environment) && fits(p.Artifact, other.Artifact)
+}
+
 // Place returns where a deployment goes.
 func (d *Deployment) Place() Place { return Place{d.Application, d.Environment, d.Artifact.Name} }
 

@@ -3,6 +3,7 @@ package wholefile
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -90,4 +91,15 @@ func WriteWithMode(path string, content []byte, mode fs.FileMode) error {
 		return err
 	}
 	return os.Rename(temporary.Name(), path)
+}
+
+// CopyTo writes all of a file's content to a writer.
+func CopyTo(to io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(to, file)
+	return err
 }

@@ -148,7 +148,7 @@ func (b *builder) entries(d *value.Dict) []value.Value {
 	texts, numbers := 0, 0
 	for key, v := range d.All() {
 		pairs = append(pairs, []value.Value{key, v})
-		if _, ok := value.Text(key); ok {
+		if _, ok := value.Text(opened(key)); ok {
 			texts++
 		} else if _, ok := magnitude(key); ok {
 			numbers++
@@ -158,10 +158,19 @@ func (b *builder) entries(d *value.Dict) []value.Value {
 		slices.SortStableFunc(pairs, func(p, q []value.Value) int {
 			x, _ := magnitude(p[0])
 			y, _ := magnitude(q[0])
-			return cmp.Or(cmp.Compare(x, y), strings.Compare(value.Str(p[0]), value.Str(q[0])))
+			return cmp.Or(cmp.Compare(x, y), strings.Compare(value.Str(opened(p[0])), value.Str(opened(q[0]))))
 		})
 	}
 	return slices.Concat(pairs...)
+}
+
+// opened is a key as it is sorted: a vault value goes by its text.
+func opened(key value.Value) value.Value {
+	if sealed, ok := key.(*value.Encrypted); ok {
+		text, _ := sealed.Open() // it has been opened to become a key
+		return text
+	}
+	return key
 }
 
 func magnitude(v value.Value) (float64, bool) {

@@ -67,10 +67,10 @@ func (c *Client) List(ctx context.Context, filter store.Filter) ([]*store.Deploy
 		more = page.NextCursor != ""
 	}
 	ongoing, err := get[api.Page](ctx, c, "/activity")
-	fits := func(wanted, name string) bool { return wanted == "" || wanted == name }
+	wanted := store.Place{Application: filter.Application, Environment: filter.Environment}
 	for _, d := range slices.Backward(ongoing.Deployments) {
 		isListed := slices.ContainsFunc(all, func(other *store.Deployment) bool { return other.ID == d.ID })
-		if !isListed && fits(filter.Application, d.Application) && fits(filter.Environment, d.Environment) {
+		if !isListed && wanted.Matches(store.Place{Application: d.Application, Environment: d.Environment}) {
 			all = append(all, d.Deployment)
 		}
 	}
