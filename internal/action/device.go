@@ -19,6 +19,8 @@ type Device interface {
 	// LogInAnew hangs up, and returns once the device has let it in again.
 	LogInAnew(ctx context.Context) error
 
+	// Admit returns an error unless commands that may alter the device may be sent now.
+	Admit(commands []string) error
 	// Record notes the commands that the task sends or would send, and how the device respells them.
 	Record(commands []string, spellings []conftree.Spelling)
 	// Plan keeps commands that a plan does not send for later tasks, which find them in Planned.

@@ -27,9 +27,6 @@ type hostedCallbacks struct {
 // chooseCallbacks lets Python callbacks run in this command, if Ansible is installed. dirs are the playbooks' folders.
 func (a *app) chooseCallbacks(dirs []string, stdout string, enabled []string) {
 	finder := python.NewFinder(a.config)
-	if finder.Installation() == nil {
-		return
-	}
 	for _, dir := range dirs {
 		finder.AddPlaybookDir(dir)
 	}
@@ -42,6 +39,9 @@ func (a *app) chooseCallbacks(dirs []string, stdout string, enabled []string) {
 		if a.callbacks.stdout != "" || !report.IsNative(name, false) && name != stdout || finder.OwnPlugin("callback", name) != "" {
 			a.callbacks.enabled = append(a.callbacks.enabled, name)
 		}
+	}
+	if a.callbacks.inUse() && finder.Installation() == nil {
+		a.callbacks = nil
 	}
 }
 
@@ -91,6 +91,9 @@ func (a *app) runPlaybooks(ctx context.Context, r *run.Run, names []string, book
 func (a *app) startCallbacks(ctx context.Context, p *project.Project, end func(error)) (*callbacks.Observer, error) {
 	unasked := p.Modules.Finder.UnaskedCallbacks()
 	hosted := a.callbacks
+	if len(unasked) > 0 && p.Modules.Finder.Installation() == nil {
+		hosted = nil
+	}
 	if hosted == nil && !a.adHoc {
 		for _, path := range unasked {
 			p.Warn("The callback plugin "+path+" needs Ansible and runs only in play, run and verify; the run goes on without it.", fault.Pos{})

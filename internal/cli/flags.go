@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -116,19 +115,13 @@ func (f *hostFlags) add(command *cobra.Command, cfg *config.Config) {
 	command.MarkFlagsMutuallyExclusive("ask-become-pass", "become-password-file")
 }
 
-// With more forks than this, a run waits for its hosts and holds all their replies at once, so memory
-// is worth more than the time that collecting it sooner takes.
-const manyForks = 100
-
 // hostInputs is projectInputs, with the passwords for hosts unless none will be contacted.
 func (a *app) hostInputs(ctx context.Context, f *hostFlags, contact bool) (inputs project.Inputs, err error) {
 	cfg := a.config
 	if cfg.Forks < 1 {
 		return inputs, &exit{statusUsage, errors.New("the number of processes (--forks) must be at least 1")}
 	}
-	if _, chosen := cfg.LookupEnv("GOGC"); cfg.Forks > manyForks && !chosen {
-		debug.SetGCPercent(50)
-	}
+	paceCollector(cfg)
 	a.addModulePaths(f.modulePaths)
 	if contact {
 		cfg.Connection.Password, err = a.password(ctx, f.askPassword, "SSH password: ", f.passwordFile)

@@ -22,11 +22,13 @@ type Collector struct {
 	hosts    map[string]*Host
 	varying  map[[2]string][]string // by task and thing, what differs on every run
 	unsteady map[[2]string]bool
+	uses     map[hold.Key][]int // where a host's tasks are among its Tasks, whatever their items
 }
 
 func (c *Collector) host(name string) *Host {
 	if c.hosts == nil {
 		c.hosts = map[string]*Host{}
+		c.uses = map[hold.Key][]int{}
 	}
 	if c.hosts[name] == nil {
 		c.hosts[name] = &Host{Name: name, Tasks: []Task{}}
@@ -60,6 +62,8 @@ func (c *Collector) Handle(envelope event.Envelope) {
 	}
 	c.noteChanges(result, &task)
 	host := c.host(result.Host)
+	use := hold.Key{Host: result.Host, Use: result.Task.Use}
+	c.uses[use] = append(c.uses[use], len(host.Tasks))
 	host.Tasks = append(host.Tasks, task)
 }
 
@@ -76,8 +80,9 @@ func (c *Collector) noteChanges(result *event.Result, task *Task) {
 		task.Altered = done.resources(c.diff)
 		return
 	}
+	ranAndFailed := c.Applied && task.Handled && result.Data.Is("changed")
 	record(&c.host(result.Machine).pending, result, func(c change.Change) bool {
-		isProbe := c.Kind == change.Effect && result.Status != event.Changed
+		isProbe := c.Kind == change.Effect && result.Status != event.Changed && !ranAndFailed
 		isPretended := result.Pretended && !c.Observed
 		return !c.Incidental && !c.Refused && !isProbe && !isPretended
 	})
@@ -109,13 +114,27 @@ func (c *Collector) markVarying(steps []*hold.Step) {
 	c.varying = map[[2]string][]string{}
 	c.unsteady = map[[2]string]bool{}
 	for _, step := range steps {
-		for _, expected := range step.Changes {
+		if step.Loosened {
+			c.markLoosened(step)
+		}
+		for _, expected := range slices.Concat(step.Changes, step.Wrote) {
 			if expected.Unsteady {
 				c.unsteady[[2]string{step.Task, expected.Label}] = true
 			}
 			if len(expected.Varies) > 0 {
 				c.varying[[2]string{step.Task, expected.Label}] = expected.Varies
 			}
+		}
+	}
+}
+
+// markLoosened makes a task unknown, since apply cannot hold it to what the plan shows.
+func (c *Collector) markLoosened(step *hold.Step) {
+	for _, at := range c.uses[hold.Key{Host: step.Host, Use: step.Use}] {
+		if task := &c.hosts[step.Host].Tasks[at]; !task.Ran && (task.Status == event.OK || task.Status == event.Changed) {
+			task.Status = event.Unknown
+			task.Assumed = false
+			task.Message = "a second plan did not find it the same, so apply cannot hold it to this one"
 		}
 	}
 }

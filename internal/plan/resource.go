@@ -32,6 +32,8 @@ type Resource struct {
 	// Holds counts what lies in a folder that is removed.
 	Holds       int  `json:"holds,omitempty"`
 	Unvalidated bool `json:"unvalidated,omitempty"`
+	// UnknownContent says that the file is written, and not with what.
+	UnknownContent bool `json:"unknown_content,omitempty"`
 	// Varies names what a saved plan has found to differ on every run, and leaves open.
 	Varies []string `json:"varies,omitempty" redact:"keep"`
 	// Unsteady says that it kept changing while a saved plan was made.
@@ -43,6 +45,9 @@ func (r Resource) Note() string {
 	parts := []string{r.Detail}
 	if r.Holds > 0 {
 		parts = append(parts, "with "+count(r.Holds, "file"))
+	}
+	if r.UnknownContent {
+		parts = append(parts, "what it will hold is unknown")
 	}
 	if r.Unvalidated {
 		parts = append(parts, "not validated")
@@ -125,6 +130,7 @@ func (s *step) resource() Resource {
 	switch c.Kind {
 	case change.File:
 		describeFile(&r, *c.File)
+		r.UnknownContent = c.Unwritten
 		if r.Action == Remove {
 			r.Holds = c.Holds
 		}

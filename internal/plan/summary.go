@@ -45,7 +45,7 @@ func (t Task) Label() string {
 // Note says why a task stands in the summary.
 func (t Task) Note() string {
 	switch {
-	case t.Status == event.Unknown:
+	case t.Status == event.Unknown && t.Message == "":
 		return fmt.Sprintf("depends on %q", t.DependsOn)
 	case t.Status == event.HeldBack:
 		return "held back: " + t.Message

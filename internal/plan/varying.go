@@ -40,8 +40,8 @@ func (s *Saved) findVarying(ctx context.Context, spec run.Spec, play Runner) (ed
 		for _, m := range moves {
 			if !movesAgain[m.spot] {
 				edits = append(edits, fmt.Sprintf("%s: %s changed while the plan was being made (%s)", m.Host, m.what, m.step.Task))
-			} else if m.index != wholeStep {
-				m.step.Changes[m.index].Unsteady = true
+			} else if m.change != nil {
+				m.change.Unsteady = true
 			}
 		}
 	}
@@ -49,19 +49,18 @@ func (s *Saved) findVarying(ctx context.Context, spec run.Spec, play Runner) (ed
 	return edits, nil
 }
 
-// A spot is one of a step's changes, or the wholeStep.
+// A spot is the thing of one of a step's changes, or with no name the whole step.
 type spot struct {
 	hold.Key
-	index int
+	name string
 }
-
-const wholeStep = -1
 
 // A move is something that two plans have found otherwise.
 type move struct {
 	spot
-	step *hold.Step
-	what string
+	step   *hold.Step
+	change *hold.Change // nil for the whole step
+	what   string
 }
 
 func sameKind(a, b hold.Change) bool { return a.Kind == b.Kind }
@@ -80,20 +79,22 @@ func unexplained(steps []*hold.Step, again hold.Steps) (moves []move) {
 		declaredAgain, _ := other.Split()
 		if !slices.EqualFunc(declared, declaredAgain, sameKind) {
 			if step.Leave == "" && other.Leave == "" && !acted[step.Host] {
-				moves = append(moves, move{spot{step.Key, wholeStep}, step, "what the task has to do"})
+				moves = append(moves, move{spot{Key: step.Key}, step, nil, "what the task has to do"})
 			}
 			continue
 		}
-		for i, c := range step.Changes {
-			if c.Observed {
-				continue
+		seenAgain := observedByName(other)
+		for i, c := range slices.Concat(step.Changes, step.Wrote) {
+			now := seenAgain[c.Name]
+			if !c.Observed {
+				now = declaredAgain[0]
+				declaredAgain = declaredAgain[1:]
 			}
-			now := declaredAgain[0]
-			declaredAgain = declaredAgain[1:]
 			explains := func(earlier hold.Change) bool { return sameKind(earlier, c) && change.Within(earlier.Label, c.Label) }
 			isSameThing := c.Name == now.Name && c.Kind != change.Device // a device's "before" is what is sent to it
-			if isSameThing && !c.StartsAlike(now.Expected) && !slices.ContainsFunc(varying[step.Host], explains) {
-				moves = append(moves, move{spot{step.Key, i}, step, describe(c)})
+			isReliedOn := i < len(step.Changes)
+			if isSameThing && isReliedOn && !c.StartsAlike(now.Expected) && !slices.ContainsFunc(varying[step.Host], explains) {
+				moves = append(moves, move{spot{step.Key, c.Name}, step, &step.Changes[i], describe(c)})
 			}
 			if c.Name != now.Name || !maps.Equal(c.After, now.After) {
 				varying[step.Host] = append(varying[step.Host], c)
@@ -108,13 +109,15 @@ func (s *Saved) widen(again hold.Steps) {
 	for _, step := range s.Steps {
 		other := again[step.Key]
 		if other == nil || other.Leave == hold.Unknown {
+			step.Loosened = step.Given != nil
 			step.Given = nil // what varies in it cannot be told
 			continue
 		}
 		step.Given.Widen(other.Given)
 		declared, observed := step.Split()
-		declaredAgain, observedAgain := other.Split()
+		declaredAgain, _ := other.Split()
 		if !slices.EqualFunc(declared, declaredAgain, sameKind) {
+			step.Loosened = step.Leave == ""
 			step.Leave = cmp.Or(step.Leave, hold.Unknown)
 			step.Given = nil
 			declaredAgain = nil
@@ -122,11 +125,34 @@ func (s *Saved) widen(again hold.Steps) {
 		for i := range declaredAgain {
 			declared[i].Varies = declared[i].Widen(declaredAgain[i].Expected)
 		}
-		foundAlike := map[[3]string]bool{}
-		for _, c := range observedAgain {
-			foundAlike[[3]string{c.Name, c.Before, c.Holds}] = true
-		}
-		observed = slices.DeleteFunc(observed, func(c hold.Change) bool { return !foundAlike[[3]string{c.Name, c.Before, c.Holds}] })
-		step.Changes = slices.Concat(declared, observed)
+		seenAgain := observedByName(other)
+		reliedOn, unmet := widenObserved(observed, seenAgain)
+		wrote, unmetToo := widenObserved(step.Wrote, seenAgain)
+		step.Changes = slices.Concat(declared, reliedOn)
+		step.Wrote = slices.Concat(wrote, unmet, unmetToo)
 	}
+}
+
+func observedByName(step *hold.Step) map[string]hold.Change {
+	_, observed := step.Split()
+	byName := map[string]hold.Change{}
+	for _, c := range slices.Concat(observed, step.Wrote) {
+		byName[c.Name] = c
+	}
+	return byName
+}
+
+// widenObserved marks what a command has written otherwise in a second rehearsal. It sets apart
+// the files that this has not touched at all.
+func widenObserved(observed []hold.Change, again map[string]hold.Change) (met, unmet []hold.Change) {
+	for _, c := range observed {
+		if now, found := again[c.Name]; found {
+			c.Varies = c.Widen(now.Expected)
+			met = append(met, c)
+		} else {
+			c.Varies = []string{"presence"}
+			unmet = append(unmet, c)
+		}
+	}
+	return met, unmet
 }

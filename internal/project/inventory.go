@@ -21,7 +21,8 @@ func (p *Project) loadInventory(ctx context.Context, inputs Inputs) (err error) 
 		},
 		Plugin: p.Plugins.Inventory, FlushCache: inputs.FlushCache,
 		PluginVars: func(ctx context.Context, call inventory.VarsCall) (*value.Dict, error) {
-			return p.Plugins.Vars(ctx, plugins.AfterInventory, call)
+			below, above, err := p.Plugins.Vars(ctx, plugins.AfterInventory, call)
+			return p.Vars.Combine(below, above), err
 		},
 		Evaluate: func(expression value.Value, known *value.Dict) (value.Value, error) {
 			templates := p.Templates.Bind(ctx, known, template.Site{BaseDir: p.Vars.Dir(), SearchPath: []string{p.Vars.Dir()}})
@@ -38,24 +39,37 @@ func (p *Project) loadInventory(ctx context.Context, inputs Inputs) (err error) 
 	return p.Inventory.Limit(inputs.Limit)
 }
 
+// withFiles lays over base what the files and the vars plugins of one folder have.
+func (p *Project) withFiles(ctx context.Context, base *value.Dict, call inventory.VarsCall) (*value.Dict, error) {
+	below, above, err := p.Plugins.Vars(ctx, plugins.ForTask, call)
+	if err != nil {
+		return nil, err
+	}
+	base = p.Vars.Combine(base, below)
+	for _, name := range call.Names {
+		written, err := p.Vars.WrittenIn(call.Dir, name, call.IsHost)
+		if err != nil {
+			return nil, err
+		}
+		base = p.Vars.Combine(base, written)
+	}
+	return p.Vars.Combine(base, above), nil
+}
+
 // beyondInventory returns a host's cached facts and, if asked, its group_vars and host_vars.
 func (p *Project) beyondInventory(ctx context.Context, host inventory.VarsCall, groups, dirs []string, files bool) (all *value.Dict, err error) {
-	for i, name := range append(groups, host.Name) {
+	ofGroups := inventory.VarsCall{Names: groups, Listing: host.Listing, Generation: host.Generation}
+	for _, call := range []inventory.VarsCall{ofGroups, host} {
 		for j := 0; j < len(dirs) && files; j++ {
-			call := inventory.VarsCall{Dir: dirs[j], Name: name, IsHost: i == len(groups), Listing: host.Listing, Generation: host.Generation}
-			written, err := p.Vars.WrittenIn(call.Dir, name, call.IsHost)
+			call.Dir = dirs[j]
+			all, err = p.withFiles(ctx, all, call)
 			if err != nil {
 				return nil, err
 			}
-			more, err := p.Plugins.Vars(ctx, plugins.ForTask, call)
-			if err != nil {
-				return nil, err
-			}
-			all = p.Vars.Combine(p.Vars.Combine(all, written), more)
 		}
 	}
 	if p.Vars.Cache != nil {
-		facts := p.Vars.Cache.Read(host.Name)
+		facts := p.Vars.Cache.Read(host.Names[0])
 		all = p.Vars.Combine(p.Vars.Combine(all, facts), value.NewDict("ansible_facts", vars.Namespace(facts)))
 	}
 	return all, nil

@@ -26,6 +26,14 @@ type TaskOpening struct {
 	Use  string
 }
 
+// A HiddenMeta is a meta task that Ansible adds, and that so many hosts have reached.
+type HiddenMeta struct {
+	Task  *playbook.Task
+	Use   string
+	Tags  []string
+	Hosts int
+}
+
 // Notified says that a handler is to run for a host.
 type Notified struct {
 	Handler   *playbook.Task

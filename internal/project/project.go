@@ -97,9 +97,10 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		Warn:       func(text string) { p.Warn(text, fault.Pos{}) },
 		Deprecated: func(text string) { p.Deprecated(text, "", fault.Pos{}) },
 	})
-	p.Vars.Plugins = func(dir, name string, isHost bool) (*value.Dict, error) {
-		call := inventory.VarsCall{Dir: dir, Name: name, IsHost: isHost, Listing: p.Inventory.Listing, Generation: p.Inventory.Generation()}
-		return p.Plugins.Vars(ctx, plugins.ForTask, call)
+	p.Vars.Plugins = func(dir string, names []string, isHost bool) (vars.PluginVars, error) {
+		call := inventory.VarsCall{Dir: dir, Names: names, IsHost: isHost, Listing: p.Inventory.Listing, Generation: p.Inventory.Generation()}
+		below, above, err := p.Plugins.Vars(ctx, plugins.ForTask, call)
+		return vars.PluginVars{Below: below, Above: above}, err
 	}
 	p.Vars.HasPlugins = p.Plugins.HasVars
 	for _, dir := range o.PlaybookDirs {

@@ -14,7 +14,7 @@ import (
 
 // PlayVars returns the variables of a play that is about to run, with the given roles.
 func (p *Project) PlayVars(ctx context.Context, play *playbook.Play, roles []*playbook.Role) *vars.Play {
-	playVars := &vars.Play{Vars: play.PlayVars, VarsFiles: play.VarsFiles, Dir: play.Dir, Warn: p.Warn}
+	playVars := &vars.Play{Written: play, Vars: play.PlayVars, VarsFiles: play.VarsFiles, Dir: play.Dir, Warn: p.Warn}
 	playVars.Render = func(name value.Value, scope *vars.Scope) (value.Value, bool, error) {
 		if _, plain := name.(string); plain {
 			return name, true, nil

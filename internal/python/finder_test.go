@@ -45,6 +45,8 @@ plugin_routing:
 		case module == nil:
 		case module.Native():
 			got = module.FQCN + " native"
+		case module.ActionName() != "":
+			got = "action plugin " + module.ActionName()
 		case module.Check() != nil:
 			got = module.Check().Error()
 		default:

@@ -99,6 +99,25 @@ func TestEachTaskIsAProcessOfItsOwn(t *testing.T) {
 	tasks.Wait()
 }
 
+func TestOnlyTheStandardLibraryIsImportedAhead(t *testing.T) {
+	const counter = `#!/usr/bin/python
+import os, sys
+ahead = [name for name in ("fractions", "third", "ansible.module_utils.own") if name in sys.modules]
+from ansible.module_utils.basic import AnsibleModule
+sys.path.append(os.environ["HERE"])
+import fractions, third, ansible.module_utils.own
+seen, fractions.seen = hasattr(fractions, "seen"), True
+AnsibleModule({}).exit_json(ahead=ahead, seen=seen)
+`
+	p := newProject(t, map[string]string{"library/counter.py": counter, "library/doer.py": doer, "module_utils/own.py": "", "third.py": ""})
+	for _, ahead := range []string{`[]`, `["fractions"]`, `["fractions"]`} {
+		request := p.request("counter", `{}`)
+		request.Env = map[string]string{"HERE": p.dir}
+		p.expect(request, `{"seen": false, "ahead": `+ahead+`}`)
+		p.do(`r = "fractions" in sys.modules`, `{"r": false}`)
+	}
+}
+
 func TestImportsAreFoundAndSentOnce(t *testing.T) {
 	p := newProject(t, map[string]string{
 		"library/doer.py":                           doer,

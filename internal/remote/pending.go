@@ -32,7 +32,10 @@ type Pending struct {
 }
 
 // mayBeRefused is false in a plan, whose pending changes are held by the agent that Connect named.
-func (p *Pending) mayBeRefused() bool { return p.request.Mode != wire.Plan && p.refusals < maxRefusals }
+// Any agent can write a line to the log.
+func (p *Pending) mayBeRefused() bool {
+	return p.request.Mode != wire.Plan && !p.request.LogOnly && p.refusals < maxRefusals
+}
 
 // sendTo passes the request to an agent, whose lease it takes over. The caller holds the session's mu.
 func (p *Pending) sendTo(a *agent) error {

@@ -58,6 +58,7 @@ type Engine struct {
 	passwordLock sync.Mutex
 	unsaved      map[string]storedPassword // by path
 	patterns     pyre.Cache
+	vaulted      vaulted
 }
 
 // New returns an engine for one run.

@@ -40,10 +40,12 @@ func (o FileOptions) over(s syntax.Options) syntax.Options {
 	return s
 }
 
-// RenderFile renders the template file at path.
+// RenderFile renders the template file at path. With an error, the text is what had been output until then.
 func (r *Renderer) RenderFile(path string, o FileOptions) (text string, err error) {
 	err = r.top(fault.Pos{File: path}, func() {
-		result := jinja.Need(r.renderFile(path, o))
+		result, err := r.outputOf(path, o)
+		text, _ = result.(string)
+		result = jinja.Need(jinja.Must(result, err))
 		if isOmit(result) {
 			jinja.Fail("A template was resolved to an Omit scalar.")
 		}
@@ -54,6 +56,10 @@ func (r *Renderer) RenderFile(path string, o FileOptions) (text string, err erro
 }
 
 func (r *Renderer) renderFile(path string, o FileOptions) value.Value {
+	return jinja.Must(r.outputOf(path, o))
+}
+
+func (r *Renderer) outputOf(path string, o FileOptions) (value.Value, error) {
 	options := o.over(r.engine.defaults)
 	jinja.Throw(checkOptions(&options))
 	data := jinja.Must(r.engine.options.ReadFile(path))
@@ -67,7 +73,10 @@ func (r *Renderer) renderFile(path string, o FileOptions) value.Value {
 	r.file, r.condition, r.active = view, false, append(r.active, activation{})
 	result, err := jinja.Render((*host)(inner), &r.budget, p.source(fault.Pos{File: path}, true))
 	r.file, r.condition, r.active = file, condition, r.active[:len(r.active)-1]
-	return p.restoreNewlines(jinja.Must(result, err))
+	if err != nil {
+		return result, err
+	}
+	return p.restoreNewlines(result), nil
 }
 
 // readIncluded refuses what is not UTF-8. Ansible does so only where one template names another.

@@ -30,7 +30,7 @@ func toYAML(c *jinja.Call, indent int, flow value.Value) value.Value {
 	} else if jinja.Truth(flow) {
 		style.Flow = yamlout.FlowAll
 	}
-	text := jinja.Must(style.Encode(aliasing{c.Run.Budget, map[value.Value]value.Value{}}.plain(c.In, 0)))
+	text := jinja.Must(style.Encode(aliasing{c.Run.Budget, &renderer(c).engine.vaulted, map[value.Value]value.Value{}}.plain(c.In, 0)))
 	switch encoding := c.Text("encoding", ""); encoding {
 	case "":
 		return text
@@ -43,11 +43,15 @@ func toYAML(c *jinja.Call, indent int, flow value.Value) value.Value {
 // aliasing makes data in which a container is shared only where Ansible writes an alias: where
 // the template uses one variable, or one member of it, twice.
 type aliasing struct {
-	budget *jinja.Budget
-	seen   map[value.Value]value.Value
+	budget  *jinja.Budget
+	vaulted *vaulted
+	seen    map[value.Value]value.Value
 }
 
 func (a aliasing) plain(v value.Value, depth int) (data value.Value) {
+	if sealed := a.vaulted.sealed(v); sealed != nil {
+		return sealed
+	}
 	if !isA[*jinja.Dict](v) && (!jinja.IsList(v) || isA[jinja.Range](v)) {
 		return jinja.Plain(v)
 	}
@@ -63,6 +67,9 @@ func (a aliasing) plain(v value.Value, depth int) (data value.Value) {
 	if isDict {
 		dict := value.NewDict()
 		for key, member := range d.All() {
+			if sealed := a.vaulted.sealed(key); sealed != nil {
+				key = sealed
+			}
 			dict.Set(key, a.plain(member, depth+1))
 		}
 		return dict

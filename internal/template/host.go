@@ -61,7 +61,7 @@ func (h *host) open(sealed *value.Encrypted) (string, error) {
 		h.decrypted = map[string]*value.Encrypted{}
 	}
 	h.decrypted[text] = sealed
-	return text, nil
+	return h.engine.vaulted.keep(sealed, text), nil
 }
 
 func (h *host) Variable(name string) (value.Value, bool) {

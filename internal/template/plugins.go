@@ -68,6 +68,9 @@ func wrapPlugin(kind Kind, name string, plugin Plugin) *jinja.Func {
 		}
 		result := jinja.Must(plugin(r.budget.Context, PluginCall{Args: args, Keywords: c.Keywords(), Variables: r.Variables(), Site: r.site}))
 		r.derive(c, result) // whatever its shape, since the plugin's own calls are not seen
+		if kind == TestPlugin && !jinja.IsMarker(result) {
+			return jinja.Truth(jinja.Adopt(result, nil))
+		}
 		return result
 	})
 }

@@ -129,7 +129,7 @@ func TestOnlyTemplatesAreRendered(t *testing.T) {
 	opened := 0
 	vars := load(t, "name: mine\nhostvars: {}")
 	vars.Set("reply", "{{ name }}")
-	vars.Set("secret", &value.Encrypted{Open: func() (string, error) { opened++; return "{{ name }}", nil }})
+	vars.Set("secret", &value.Encrypted{Ciphertext: "sealed", Open: func() (string, error) { opened++; return "{{ name }}", nil }})
 	vars.Dict("hostvars").Set("db", value.Scope{Mapping: load(t, "name: theirs\nfqdn: '{{ name }}.org'\nbad: '{{ nope }}'")})
 	r := New(Options{}).Bind(t.Context(), vars, Site{})
 	expect(t, r, map[string]string{

@@ -8,8 +8,14 @@ import (
 	"fixpoint/internal/template/jinja"
 )
 
-// Derived lets the run's secrets follow a value through a filter, a method, a lookup or a slice.
-func (h *host) Derived(c *jinja.Call, result value.Value) {
+// Derived is called for a filter, a method, a lookup or a slice.
+func (h *host) Derived(c *jinja.Call, result value.Value) value.Value {
+	h.followSecrets(c, result)
+	return h.engine.vaulted.afterCall(c, result)
+}
+
+// followSecrets lets the run's secrets follow a value through a call.
+func (h *host) followSecrets(c *jinja.Call, result value.Value) {
 	if h.engine.options.Secrets == nil {
 		return
 	}
@@ -28,10 +34,11 @@ func (h *host) Derived(c *jinja.Call, result value.Value) {
 }
 
 // Operated is Derived for an operator.
-func (h *host) Operated(left, right, result value.Value) {
+func (h *host) Operated(left, right, result value.Value) value.Value {
 	if h.engine.options.Secrets != nil && !jinja.IsContainer(result) {
-		h.Derived(&jinja.Call{In: left, Args: []value.Value{right}}, result)
+		h.followSecrets(&jinja.Call{In: left, Args: []value.Value{right}}, result)
 	}
+	return h.engine.vaulted.forget(result)
 }
 
 // rendered makes a secret of what a template from a vault comes to.

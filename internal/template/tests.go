@@ -49,8 +49,7 @@ var tests = sync.OnceValue(func() jinja.Funcs {
 	})
 	ts.Def("urn", "", func(c *jinja.Call) value.Value { return splitURL(jinja.AsText(c.In)).Field("scheme") == "urn" })
 	ts.Def("vault_encrypted", "", func(c *jinja.Call) value.Value {
-		text, ok := jinja.Text(c.In)
-		return ok && renderer(c).decrypted[text] != nil
+		return renderer(c).engine.vaulted.sealed(c.In) != nil
 	})
 	ts.Def("vaulted_file", "@", func(c *jinja.Call) value.Value {
 		return vault.IsVault(jinja.Must(os.ReadFile(world(c).engine.absolute(jinja.AsText(c.In)))))

@@ -6,14 +6,13 @@ import (
 	"strings"
 
 	"fixpoint/internal/core/event"
-	"fixpoint/internal/core/value"
+	"fixpoint/internal/host/module"
 )
 
 // drift returns the tasks that are stable now, and depend on time or on the outside world.
 func (h *history) drift(unstable map[taskID]*Finding) Notes {
 	notes, judged := Notes{}, map[hostTask]bool{}
 	clock := regexp.MustCompile(`\{[{%][^}]*(\bnow\(|date_time\b|\bstrftime\b|['"]date[ '"]|template_run_date)`)
-	commit := regexp.MustCompile(`^([0-9a-f]{7,64}|v?\d+\.\d[\w.+-]*)$`) // or a release's tag
 	sources := map[string]string{}
 	for _, r := range h.runs {
 		for _, o := range r.outcomes {
@@ -22,41 +21,32 @@ func (h *history) drift(unstable map[taskID]*Finding) Notes {
 				continue
 			}
 			judged[key] = true
+			declared, native := o.declaration()
 			for _, it := range o.items {
 				args := it.args
+				if it.status == event.Skipped || args == nil {
+					continue
+				}
+				follows := module.Steady
+				if native && declared.Drifts != nil {
+					follows = declared.Drifts(args)
+				}
 				switch {
-				case it.status == event.Skipped || args == nil:
-				case args.Text("state") == "latest", o.is("apt") && upgrades(args):
+				case follows == module.Newest, args.Text("state") == "latest": // any module means the same by that
 					notes.add(h, o, "it installs whatever is newest", remedy("Use state: present, with a version where it matters."))
-				case o.is("git") && !commit.MatchString(args.Text("version")) && args.Get("update") != false:
+				case follows == module.Branch:
 					notes.add(h, o, "it follows a branch", remedy("Set version to a commit or a release's tag."))
-				case o.downloadsUnchecked(args):
+				case follows == module.UncheckedURL:
 					notes.add(h, o, "it takes whatever a URL serves", remedy("Download with get_url and a checksum."))
 				case o.local && !it.setsVariables:
 				case clock.MatchString(allText(o.task.Args)),
-					o.is("template") && clock.MatchString(h.templateSource(o, args.Text("src"), sources)):
+					native && declared.Renders && clock.MatchString(h.templateSource(o, args.Text("src"), sources)):
 					notes.add(h, o, "it uses the date or the time", remedy("Leave the date out of what is written to the host."))
 				}
 			}
 		}
 	}
 	return notes
-}
-
-func upgrades(args *value.Dict) bool {
-	upgrade := args.Get("upgrade")
-	on, isFlag := value.Bool(upgrade)
-	return upgrade != nil && (on || !isFlag)
-}
-
-func (o *outcome) downloadsUnchecked(args *value.Dict) bool {
-	switch {
-	case o.is("get_url"):
-		return args.Text("checksum") == ""
-	case o.is("unarchive"):
-		return strings.Contains(args.Text("src"), "://")
-	}
-	return o.is("apt") && strings.Contains(args.Text("deb"), "://")
 }
 
 // templateSource returns the text of a task's template, from the usual places.

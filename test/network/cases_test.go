@@ -124,7 +124,7 @@ func checkParsed(t *testing.T, name, text string) {
 	var got string
 	for _, r := range ios.Resources() {
 		if strings.HasPrefix(name, r.Name+"-") {
-			facts, _ := r.Model.Parse(text)
+			facts, _ := r.Model().Parse(text)
 			got = value.Repr(facts)
 		}
 	}

@@ -95,3 +95,11 @@ func TestFilesTravelToADevice(t *testing.T) {
 func withoutFacts(lines ...string) string {
 	return strings.Replace(tasks(lines...), "  tasks:", "  gather_facts: false\n  tasks:", 1)
 }
+
+func TestANativeModuleStartsNoPythonForEnable(t *testing.T) {
+	needCollections(t)
+	t.Setenv("PYTHONHOME", t.TempDir()) // with which it cannot start
+	devices, inventory := switches(t, 1)
+	expect(t, 0, "changed=1")(run(t, inventory+"ansible_become=true\nansible_become_method=enable\n", withoutFacts("ios_config: {lines: [ip cef]}"), "play"))
+	expect(t, 0, "ip cef")(devices[0].config(), 0)
+}

@@ -31,6 +31,17 @@ func TestPlanPlayAndVerify(t *testing.T) {
 	expect(t, 3, " side_effect, usage, playbook")(run(t, inventory, tasks("ios_hostname: {config: {hostname: a}}", "ios_config: {lines: [hostname b]}"), "verify", "--yes"))
 }
 
+func TestApplyHoldsADeviceToThePlanWhileItRuns(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	devices, inventory := switches(t, 1)
+	// The name is another once the first task has really run, which no plan sees.
+	mark := t.TempDir() + "/mark"
+	play := tasks("{command: touch "+mark+", delegate_to: localhost}", "ios_vlans: {config: [{vlan_id: 10, name: STAFF}]}",
+		"ios_config: {lines: [ip cef]}", `ios_config: {lines: ["hostname {{ 'late' if '`+mark+`' is exists else 'early' }}"]}`)
+	expect(t, 2, "other commands to the device than the plan has")(run(t, inventory, play, "apply", "--yes"))
+	expect(t, 0, "name STAFF", "ip cef", "NOT hostname late")(devices[0].config(), 0)
+}
+
 func TestBadInput(t *testing.T) {
 	withoutCollections(t)
 	for name, c := range map[string]struct{ task, message, config string }{

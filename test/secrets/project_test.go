@@ -46,7 +46,7 @@ const opening = `
 
 // Each of these makes other text of a secret, which stands in place of the %s.
 var filters = []string{
-	"%s", "%s | quote", "%s | to_json", "{'key': %s} | to_nice_json", "{'key': %s} | to_yaml", "%s | urlencode",
+	"%s", "%s | quote", "%s | to_json", "{'key': %s} | to_nice_json", "{'key': (%s) ~ ''} | to_yaml", "%s | urlencode",
 	"%s | b64encode", "('user:' ~ %s) | b64encode", "%s | b64encode | b64encode", "%s | upper", "%s | hash('sha256')",
 	"%s | password_hash('md5', 'pepper')", "%s | regex_escape", "%s | e", "%s | replace('a', '4') | replace('1', 'l')",
 	"[%s] | map('upper') | map('b64encode') | join", "%s[1:]", "%s.swapcase()", "%s | list | reverse | join",

@@ -54,6 +54,9 @@ func (c CLICommand) Run(ctx context.Context, call *action.Call) (action.Outcome,
 	if err != nil {
 		return action.Outcome{}, err
 	}
+	if err := call.Device.Admit(mayAlter(command)); err != nil {
+		return action.Outcome{}, err
+	}
 	if call.Mode != wire.Live && !strings.HasPrefix(c.Command, "show") {
 		if call.Mode == wire.Check {
 			return action.Outcome{}, fmt.Errorf("only show commands are supported in check mode, not %q", device.Mask(c.Command))
@@ -126,6 +129,9 @@ func (c IOSCommand) Run(ctx context.Context, call *action.Call) (action.Outcome,
 		default:
 			withheld = append(withheld, command.Text)
 		}
+	}
+	if err := call.Device.Admit(mayAlter(commands...)); err != nil {
+		return action.Outcome{}, err
 	}
 	if len(withheld) > 0 {
 		call.Device.Record(withheld, nil)
@@ -202,4 +208,14 @@ func holds(condition string, replies []string) (bool, error) {
 		return false, fmt.Errorf("wait_for %q has an unknown operator, or compares what is not a number", condition)
 	}
 	return slices.Contains(orders, cmp.Compare(x, y)) != negated, nil
+}
+
+// mayAlter returns the commands that do more than show.
+func mayAlter(commands ...device.Command) (lines []string) {
+	for _, command := range commands {
+		if !strings.HasPrefix(command.Text, "show") {
+			lines = append(lines, command.Text)
+		}
+	}
+	return lines
 }

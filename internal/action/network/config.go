@@ -208,6 +208,9 @@ func (e *edit) change(ctx context.Context, text, running string) (string, error)
 		showCommands(e.call, e.result, recorded)
 		return running, nil
 	}
+	if err := e.call.Device.Admit(recorded); err != nil {
+		return "", err
+	}
 	commands := plain(lines)
 	for i := range commands {
 		commands[i].Questions = questions[commands[i].Text]
@@ -238,8 +241,12 @@ func (e *edit) save(ctx context.Context) error {
 	if !due {
 		return nil
 	}
+	save := []string{e.shell.Platform.Save.Text}
+	if err := e.call.Device.Admit(save); err != nil {
+		return err
+	}
 	e.result.Set("changed", true)
-	e.call.Device.Record([]string{e.shell.Platform.Save.Text}, nil)
+	e.call.Device.Record(save, nil)
 	if e.call.Mode == wire.Check {
 		warn(e.result, "the configuration is not saved in check mode")
 	}

@@ -75,7 +75,7 @@ func (m resourceModule) commands(state string, config value.Value, running strin
 	if err := checkTexts(config); err != nil {
 		return nil, nil, err
 	}
-	commands, err := m.Model.Commands(state, config, running)
+	commands, err := m.Model().Commands(state, config, running)
 	for _, command := range commands {
 		all = append(all, command.Text)
 		if command.Beyond {
@@ -103,7 +103,7 @@ func checkTexts(v value.Value) (err error) {
 
 // wholeFacts gives way unless every line of the resource was read.
 func wholeFacts(r *resource.Resource, text string) (value.Value, error) {
-	facts, unread := r.Model.Parse(text)
+	facts, unread := r.Model().Parse(text)
 	if len(unread) > 0 {
 		return nil, resource.UnreadError(unread[0])
 	}
@@ -148,7 +148,7 @@ func gatherResource(ctx context.Context, call *action.Call, r *resource.Resource
 // reported is the facts for before and after. Commands that do not touch an unread line are sure without
 // it, but the facts are whole only if the collection reads them.
 func (m resourceModule) reported(ctx context.Context, call *action.Call, shown reading, result *value.Dict) value.Value {
-	facts, unread := m.Model.Parse(shown.String())
+	facts, unread := m.Model().Parse(shown.String())
 	if len(unread) == 0 {
 		return facts
 	}
@@ -187,6 +187,9 @@ func (m resourceModule) change(ctx context.Context, call *action.Call, state str
 	result.Update(value.NewDict("before", m.reported(ctx, call, before, result), "commands", value.ListOf(commands), "changed", len(commands) > 0))
 	if len(commands) == 0 {
 		return nil
+	}
+	if err := call.Device.Admit(commands); err != nil {
+		return err
 	}
 	call.Device.Record(commands, nil)
 	if call.Mode != wire.Live {

@@ -10,6 +10,7 @@ import (
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 	"fixpoint/internal/lib/charset"
 	"fixpoint/internal/template"
 )
@@ -61,7 +62,10 @@ func Template(_ context.Context, call *action.Call) (action.Outcome, error) {
 		args.Set("mode", permissions(info))
 	}
 	rendered, err := call.Project.RenderFile(path, options)
-	if err != nil {
+	var awaits string
+	if unknown, ok := errors.AsType[*template.UnknownError](err); ok && call.Mode == wire.Plan {
+		awaits = unknown.Task
+	} else if err != nil {
 		return action.Outcome{}, err
 	}
 	data, err := encoding.Encode(rendered, charset.Strict)
@@ -70,5 +74,7 @@ func Template(_ context.Context, call *action.Call) (action.Outcome, error) {
 	}
 	args.Delete("remote_src")
 	args.Set("src", path)
-	return copyRequest(args, inMemory(filepath.Base(path), []byte(data))), nil
+	file := inMemory(filepath.Base(path), []byte(data))
+	file.Awaits = awaits
+	return copyRequest(args, file), nil
 }

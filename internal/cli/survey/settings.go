@@ -67,6 +67,24 @@ func (s *surveyor) become(v value.Value, pos fault.Pos) {
 	})
 }
 
+// access surveys the connection and the become method among some variables.
+func (s *surveyor) access(vars *value.Dict) {
+	s.connection(vars.Get("ansible_connection"), vars.Origin("ansible_connection").Value)
+	s.become(vars.Get("ansible_become_method"), vars.Origin("ansible_become_method").Value)
+}
+
+// inventory surveys the plugins of the inventory's sources.
+func (s *surveyor) inventory() {
+	for _, use := range s.project.Inventory.Plugins() {
+		s.judge("inventory "+use.Name, fault.Pos{File: use.Path}, func() (bool, error) {
+			if strings.TrimPrefix(use.Name, "ansible.builtin.") == "constructed" {
+				return true, nil
+			}
+			return s.plugin("inventory", use.Name)
+		})
+	}
+}
+
 // hosts surveys how a play's hosts are reached, and their variables. One whose hosts need a variable is passed over.
 func (s *surveyor) hosts(play *playbook.Play) {
 	settings, err := engine.ReadSettings(s.ctx, s.project, play)

@@ -46,6 +46,7 @@ func Of(ctx context.Context, p *project.Project, book *playbook.Playbook) *Surve
 		s.surveyPlay(play)
 	}
 	s.settings()
+	s.inventory()
 	templates := p.Templates.Bind(ctx, nil, template.Site{})
 	for _, use := range s.uses {
 		s.judge(string(use.Kind)+" "+use.Name, use.Pos, func() (bool, error) { return templates.IsNative(use.Kind, use.Name) })
@@ -153,10 +154,23 @@ func (s *surveyor) keywords(task *playbook.Task) {
 	if setting := task.Keyword(playbook.BecomeMethod); setting != nil {
 		s.become(setting.Value, setting.Pos)
 	}
-	s.layers(task.Vars)
+	if task.Is("set_fact") || task.Is("add_host") {
+		s.access(task.Args)
+	}
+	s.taskLayers(task.Vars)
+	s.taskLayers(task.Params)
 	if role := task.Role; role != nil && s.isNew("role "+role.Key) {
-		s.layers(role.Defaults)
-		s.layers(role.Vars)
+		s.taskLayers(role.Defaults)
+		s.taskLayers(role.Vars)
+		s.taskLayers(role.Params)
+	}
+}
+
+// taskLayers is layers for variables that hosts does not see.
+func (s *surveyor) taskLayers(layer *playbook.Layer) {
+	s.layers(layer)
+	for ; layer != nil; layer = layer.Under {
+		s.access(layer.Vars)
 	}
 }
 

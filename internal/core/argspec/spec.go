@@ -97,6 +97,11 @@ func (s Spec) Names() []string {
 func (s Spec) Invocation(args *value.Dict) *value.Dict {
 	seen := args.Copy()
 	valid, _ := s.Validate(args)
+	for _, option := range s.Options { // as in Ansible, those with a value come first
+		if v := valid.Get(option.Name); v != nil {
+			seen.Set(option.Name, v)
+		}
+	}
 	for _, option := range s.Options {
 		seen.Set(option.Name, valid.Get(option.Name))
 	}

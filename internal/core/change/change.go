@@ -45,11 +45,13 @@ type Change struct {
 	Identity string
 	// Unvalidated marks content whose validate command has not been run.
 	Unvalidated bool
+	// Unwritten marks content that a plan does not know.
+	Unwritten bool
 	// Refused marks what was not made, since a saved plan does not have it.
 	Refused bool
 	// Holds counts all that lay in a folder that is removed.
 	Holds int
-	// Listing stands for the names and types of all that.
+	// Listing stands for all that.
 	Listing Listing
 	// Mentions, of a pending effect, are the paths and accounts that it names, and so may alter.
 	Mentions []string
@@ -153,6 +155,11 @@ func (f FileState) Exists() bool { return f.Type != Absent }
 
 // IsPending reports whether only a plan has made it.
 func (f FileState) IsPending() bool { return f.ID.Device == PendingDevice }
+
+// IsUnwritten reports whether a plan has made it without knowing its content, or even its size.
+func (f FileState) IsUnwritten() bool {
+	return f.IsPending() && f.IsRegular() && f.Size == 0 && f.SHA1 == "" && !f.HasContent
+}
 
 // IsDir reports whether it is a folder.
 func (f FileState) IsDir() bool { return f.Type == Directory }

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
@@ -18,8 +19,11 @@ type Expected struct {
 	// Alters names the facets that differ. Before is one digest of how they were found.
 	Alters []string `json:"alters,omitempty"`
 	Before string   `json:"before,omitempty"`
-	// Holds is the listing of a folder that is removed.
-	Holds string `json:"holds,omitempty"`
+	// Holds and HoldsContent are the listing of a folder that is removed.
+	Holds        string `json:"holds,omitempty"`
+	HoldsContent string `json:"holds_content,omitempty"`
+	// Sends has each command for a device.
+	Sends []string `json:"sends,omitempty"`
 	// Replaces is the host's own content that the change overwrites or removes, if it does.
 	Replaces string `json:"replaces,omitempty"`
 	// After has every facet, as the change leaves it.
@@ -55,10 +59,14 @@ func Expect(c Change, salt string) Expected {
 		}
 	}
 	if c.Holds > 0 {
-		e.Holds = Digest(salt, fmt.Sprint(c.Listing))
+		e.Holds = Digest(salt, fmt.Sprint(c.Listing.Names))
+		e.HoldsContent = Digest(salt, fmt.Sprint(c.Listing.Content))
 	}
 	if c.Kind == Device {
 		found = c.Device.Commands
+		for _, command := range c.Device.Commands {
+			e.Sends = append(e.Sends, Digest(salt, command))
+		}
 	}
 	e.Before = Digest(salt, found...)
 	return e
@@ -91,7 +99,22 @@ func (e Expected) Allows(actual Expected) bool {
 
 // StartsAlike reports whether another change finds the thing as this one did.
 func (e Expected) StartsAlike(actual Expected) bool {
-	return fits(e.Before, actual.Before) && (e.Holds == "" || fits(e.Holds, actual.Holds))
+	holdsAlike := fits(cmp.Or(e.Holds, Any), actual.Holds) && fits(cmp.Or(e.HoldsContent, Any), actual.HoldsContent)
+	return holdsAlike && fits(e.Before, actual.Before)
+}
+
+// AllowsSending reports whether commands are among those for a device, in their order.
+func (e Expected) AllowsSending(commands []string, salt string) bool {
+	left := e.Sends
+	for _, command := range commands {
+		digest := Digest(salt, command)
+		at := slices.IndexFunc(left, func(planned string) bool { return fits(planned, digest) })
+		if at < 0 {
+			return false
+		}
+		left = left[at+1:]
+	}
+	return true
 }
 
 // Widen puts Any wherever the same change came out otherwise in another run. It returns the names of
@@ -106,6 +129,15 @@ func (e *Expected) Widen(again Expected) (varying []string) {
 	}
 	if e.Holds != again.Holds {
 		e.Holds = Any
+	}
+	if e.HoldsContent != again.HoldsContent {
+		e.HoldsContent = Any
+	}
+	for i, digest := range e.Sends {
+		if !slices.Contains(again.Sends, digest) {
+			e.Sends[i] = Any
+			varying = []string{ContentFacet}
+		}
 	}
 	if e.Replaces != again.Replaces {
 		e.Replaces = Any

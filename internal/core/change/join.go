@@ -7,6 +7,7 @@ func (c Change) Then(later Change) Change {
 	joined := c
 	joined.Withheld = c.Withheld || later.Withheld
 	joined.Unvalidated = c.Unvalidated || later.Unvalidated
+	joined.Unwritten = later.Unwritten || c.Unwritten && !later.Alters(ContentFacet)
 	joined.Holds = max(c.Holds, later.Holds)
 	switch c.Kind {
 	case File:

@@ -37,6 +37,9 @@ type Request struct {
 	// After holds the request back until the one sent before it in its session has ended, so a
 	// window of loop items can travel together and still run in order.
 	After bool
+	// Window, unless 0, names the window of a module that may return facts, which the later items would have to see.
+	// A reply with facts ends it, and its remaining requests are not run.
+	Window uint64
 	// Early, unless 0, sends the request ahead of its turn, as one of the series with this number. It changes
 	// nothing and is not logged. Its reply counts only if it is Quiet, and the first that is not ends the series.
 	Early uint64
@@ -75,6 +78,14 @@ type Request struct {
 	Download io.Writer
 }
 
+// Awaits returns the task that makes part of the request's content unknown, or "".
+func (r Request) Awaits() string {
+	if len(r.Files) == 0 {
+		return ""
+	}
+	return r.Files[0].Awaits
+}
+
 // A Hold has the agent note each change for a saved plan, or check it against one, before making it.
 type Hold struct {
 	Noting  bool // the changes are returned in Reply.Intents
@@ -102,6 +113,8 @@ type File struct {
 	SHA1    string // in hex, as Ansible's checksum is
 	Content []byte // used when Open is nil
 	Lazy    bool   // sent only if the module opens it, however small
+	// Awaits, in a plan, says that this is only how the file begins, and names the task that makes the rest unknown.
+	Awaits string
 
 	// Open stays on the controller.
 	Open func() (io.ReadCloser, error)
@@ -168,6 +181,9 @@ type Reply struct {
 
 	// Quiet says that a native module has succeeded by only reading its host, just as it would have in any mode.
 	Quiet bool
+
+	// EndsWindow says that the request's Window has ended, with this request or before it.
+	EndsWindow bool
 
 	// Passwords changes when the host's passwords may have.
 	Passwords uint64

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"fixpoint/internal/core/value"
 )
@@ -29,6 +30,8 @@ type server struct {
 	sender     *sender
 	controller *presence
 	running    sync.WaitGroup
+	arrivals   atomic.Uint64
+	ended      sync.Map // windows
 
 	mu         sync.Mutex
 	tasks      map[uint32]*task
@@ -41,6 +44,10 @@ type task struct {
 	cancel  context.CancelFunc
 	done    chan struct{}
 	vacated chan struct{}
+	arrival uint64 // its number among the connection's requests
+	// vouched is the last arrival that need not ask whether the agent is outdated, if it follows this task.
+	// Whatever such a request may count on had happened when this one asked, and since then the host was only read.
+	vouched uint64
 }
 
 // Serve answers requests until the connection or ctx ends. It then cancels those that still run,
@@ -114,7 +121,7 @@ func (s *server) start(ctx context.Context, f frame) error {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	t := &task{cancel: cancel, done: make(chan struct{}), vacated: make(chan struct{}, 1)}
+	t := &task{cancel: cancel, done: make(chan struct{}), vacated: make(chan struct{}, 1), arrival: s.arrivals.Add(1)}
 	if message.Crowded {
 		ctx = s.withVacate(ctx, f.id, t)
 	}
@@ -123,8 +130,9 @@ func (s *server) start(ctx context.Context, f frame) error {
 	s.running.Go(func() {
 		if previous != nil {
 			s.controller.await(ctx, previous.done)
+			t.vouched = previous.vouched
 		}
-		kind, body := s.answer(ctx, f.id, &message)
+		kind, body := s.answer(ctx, f.id, t, &message)
 		cancel()
 		s.mu.Lock()
 		_ = s.sender.post(kind, f.id, body) // nobody is left to tell
@@ -136,13 +144,23 @@ func (s *server) start(ctx context.Context, f frame) error {
 }
 
 // answer runs a request, and returns the frame that ends it.
-func (s *server) answer(ctx context.Context, id uint32, message *envelope) (kind byte, body []byte) {
+func (s *server) answer(ctx context.Context, id uint32, t *task, message *envelope) (kind byte, body []byte) {
 	reply := Failure(errors.New("the task was cancelled"))
-	if ctx.Err() == nil {
-		if message.UnlessOutdated && s.outdated() {
+	window := message.Request.Window
+	if _, ended := s.ended.Load(window); ended { // even if outdated, since another agent would not know
+		reply = &Reply{Result: value.NewDict(), EndsWindow: true}
+	} else if ctx.Err() == nil {
+		if message.UnlessOutdated && s.refuses(t) {
 			return kindOutdated, nil
 		}
 		reply = s.handle(ctx, s.connect(ctx, id, message))
+		if window != 0 && reply.Result.Has("ansible_facts") {
+			s.ended.Store(window, true)
+			reply.EndsWindow = true
+		}
+	}
+	if !reply.Quiet {
+		t.vouched = 0
 	}
 	body, err := Marshal(reply)
 	if err != nil {
@@ -151,6 +169,18 @@ func (s *server) answer(ctx context.Context, id uint32, message *envelope) (kind
 		body, _ = Marshal(failure)
 	}
 	return kindReply, body
+}
+
+func (s *server) refuses(t *task) bool {
+	if t.arrival <= t.vouched {
+		return false
+	}
+	arrived := s.arrivals.Load()
+	if s.outdated() {
+		return true
+	}
+	t.vouched = arrived
+	return false
 }
 
 // connect gives a request the parts that stayed on the controller.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"regexp"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"fixpoint/internal/core/argspec"
 	"fixpoint/internal/core/secret"
@@ -33,7 +36,7 @@ type syslog struct {
 
 func (s *syslog) invoked(request *wire.Request) {
 	declaration, native := catalog.Find(request.Module)
-	if request.Log == nil || !native {
+	if request.Log == nil || !native || !s.present() {
 		return
 	}
 	log, args := request.Log, request.Args
@@ -89,20 +92,24 @@ func invocation(spec argspec.Spec, args *value.Dict) string {
 	return secret.HideArguments(value.NewDict("line", "Invoked with"+line.String()), secrets).Text("line")
 }
 
-// write connects anew if it must, as after a task has restarted the logger. Like syslog(3), it does
-// nothing on a host without one.
+func (s *syslog) path() string { return cmp.Or(s.socket, syslogSocket) }
+
+// present is false on a host without a logger, where syslog(3) does nothing either.
+func (s *syslog) present() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.conn != nil || unix.Access(s.path(), unix.F_OK) == nil
+}
+
+// write connects anew if it must, as after a task has restarted the logger.
 func (s *syslog) write(message string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.conn != nil && s.send(message) {
 		return
 	}
-	socket := s.socket
-	if socket == "" {
-		socket = syslogSocket
-	}
 	for _, kind := range []string{"unixgram", "unix"} {
-		if conn, err := net.DialTimeout(kind, socket, logLimit); err == nil {
+		if conn, err := net.DialTimeout(kind, s.path(), logLimit); err == nil {
 			s.conn = conn
 			s.send(message)
 			return

@@ -37,6 +37,10 @@ type Declaration struct {
 	NoCheck bool // it is skipped under --check, as Ansible's is
 	// Repeats lists the calls that act on every run by design: values of the option state, or "*" for all.
 	Repeats []string
+	// Drifts, if set, says what in the outside world a call follows.
+	Drifts func(args *value.Dict) Drift
+	// Renders says that its src is a template.
+	Renders bool
 	New     func() Module
 	Spec    func() argspec.Spec
 }
@@ -99,6 +103,18 @@ func (d Declaration) WithHiddenEffects() Declaration {
 // WithRepeats sets Repeats.
 func (d Declaration) WithRepeats(states ...string) Declaration {
 	d.Repeats = states
+	return d
+}
+
+// Drifting sets Drifts.
+func (d Declaration) Drifting(drifts func(*value.Dict) Drift) Declaration {
+	d.Drifts = drifts
+	return d
+}
+
+// Rendering sets Renders.
+func (d Declaration) Rendering() Declaration {
+	d.Renders = true
 	return d
 }
 

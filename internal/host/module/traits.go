@@ -1,6 +1,11 @@
 package module
 
-import "fixpoint/internal/core/value"
+import (
+	"strings"
+
+	"fixpoint/internal/core/secret"
+	"fixpoint/internal/core/value"
+)
 
 // Traits say what a module does, to the parts of a run that must know it beforehand.
 type Traits struct {
@@ -43,4 +48,27 @@ func (t Traits) Reach(args *value.Dict) Reach {
 		return Nothing
 	}
 	return t.Beyond(args)
+}
+
+// A Drift is something outside a host because of which the same call may do something else later.
+type Drift int
+
+// What a call may follow.
+const (
+	Steady       Drift = iota
+	Newest             // whatever package is
+	Branch             // of a repository
+	UncheckedURL       // whatever it serves
+)
+
+// DriftsWithURL is the Drifts of a module that takes what a URL in one of these options serves.
+func DriftsWithURL(options ...string) func(*value.Dict) Drift {
+	return func(args *value.Dict) Drift {
+		for _, option := range options {
+			if strings.Contains(strings.Join(secret.Texts(args.Get(option)), " "), "://") {
+				return UncheckedURL
+			}
+		}
+		return Steady
+	}
 }

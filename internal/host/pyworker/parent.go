@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -27,6 +28,10 @@ type parent struct {
 	ended   chan struct{}
 	watched []string
 	stamp   string
+
+	imports map[string][]string // by tree, of the modules that have run
+	modules []*parent           // the modules' own parents, the last used last
+	tree    string              // in one of those
 }
 
 // Task is the message that makes Program run a request's module. An empty tree is Program's own.
@@ -35,9 +40,8 @@ func Task(request *wire.Request, tree string) ([]byte, error) {
 	for name, text := range request.Env {
 		env.Set(name, text)
 	}
-	name := strings.ReplaceAll(strings.TrimSuffix(request.Script.Main, ".py"), "/", ".")
 	style := value.JSONStyle{ASCII: true}
-	header, headerErr := style.Encode(value.NewDict("name", name, "tree", tree, "env", env, "open_files", request.OpenFiles))
+	header, headerErr := style.Encode(value.NewDict("name", dottedName(request.Script), "tree", tree, "env", env, "open_files", request.OpenFiles))
 	args, err := style.Encode(value.NewDict("ANSIBLE_MODULE_ARGS", arguments(request)))
 	return []byte(header + "\n" + args), errors.Join(headerErr, err)
 }
@@ -102,7 +106,7 @@ func startParent(ctx context.Context, interpreter []string, env map[string]strin
 		control.Close()
 		return nil, err
 	}
-	p := &parent{control: control, ended: make(chan struct{})}
+	p := &parent{control: control, ended: make(chan struct{}), imports: map[string][]string{}}
 	go func() {
 		_ = command.Wait() // what it said tells more
 		close(p.ended)
@@ -125,49 +129,65 @@ func startParent(ctx context.Context, interpreter []string, env map[string]strin
 
 func shown(interpreter []string) string { return strings.Join(interpreter, " ") }
 
-func (p *parent) usable() bool {
+func (p *parent) hasEnded() bool {
 	select {
 	case <-p.ended:
-		return false
+		return true
 	default:
-		return stamp(p.watched) == p.stamp
+		return false
 	}
 }
 
-const maxParents = 4
+func (p *parent) usable() bool { return !p.hasEnded() && stamp(p.watched) == p.stamp }
 
-// pass hands a task's descriptors to a warm interpreter, which it starts if need be.
-func (r *Runner) pass(ctx context.Context, request *wire.Request, interpreter []string, tree string, files ...*os.File) error {
-	env := startupEnv(request.Env)
-	key := fmt.Sprintf("%q %q %s", interpreter, env, request.Script.Shared)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if p := r.parents[key]; p == nil || !p.usable() {
-		for other, old := range r.parents {
-			if other == key || len(r.parents) >= maxParents {
-				old.control.Close() // it first sees its tasks out
-				delete(r.parents, other)
-			}
-		}
-		p, err := startParent(ctx, interpreter, env, tree)
-		if err != nil {
-			return err
-		}
-		if r.parents == nil {
-			r.parents = map[string]*parent{}
-		}
-		r.parents[key] = p
+// close lets the parent go, once it has seen its tasks out.
+func (p *parent) close() {
+	for _, own := range p.modules {
+		own.close()
 	}
+	p.control.Close()
+}
+
+func (p *parent) send(files ...*os.File) error {
 	var descriptors []int
 	for _, file := range files {
 		descriptors = append(descriptors, int(file.Fd()))
 	}
-	_, _, err := r.parents[key].control.WriteMsgUnix([]byte{0}, syscall.UnixRights(descriptors...), nil)
+	_, _, err := p.control.WriteMsgUnix([]byte{0}, syscall.UnixRights(descriptors...), nil)
 	return err
 }
 
+const maxParents = 4
+
+// pass hands a task's descriptors to a warm interpreter, which it starts if need be. It returns the shared parent.
+func (r *Runner) pass(ctx context.Context, request *wire.Request, interpreter []string, tree string, files ...*os.File) (*parent, error) {
+	env := startupEnv(request.Env)
+	key := fmt.Sprintf("%q %q %s", interpreter, env, request.Script.Shared)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	shared := r.parents[key]
+	if shared == nil || !shared.usable() {
+		for other, old := range r.parents {
+			if other == key || len(r.parents) >= maxParents {
+				old.close()
+				delete(r.parents, other)
+			}
+		}
+		var err error
+		shared, err = startParent(ctx, interpreter, env, tree)
+		if err != nil {
+			return nil, err
+		}
+		if r.parents == nil {
+			r.parents = map[string]*parent{}
+		}
+		r.parents[key] = shared
+	}
+	return shared, shared.forModule(ctx, request.Script, tree).send(files...)
+}
+
 // fork runs a module in a fork of a warm interpreter. On the task's channel the child writes its
-// pid and reads the task; then it or the parent writes its exit status.
+// pid and reads the task; then it or the parent writes its exit status. A child of the shared parent adds its imports.
 func (r *Runner) fork(ctx context.Context, request *wire.Request, interpreter []string, tree string) (Outcome, error) {
 	task, err := Task(request, tree)
 	if err != nil {
@@ -180,14 +200,23 @@ func (r *Runner) fork(ctx context.Context, request *wire.Request, interpreter []
 	defer channel.Close()
 	defer theirs.Close()
 	answers := bufio.NewReader(channel)
-	number := func() (n int, err error) {
-		if _, err := fmt.Fscanln(answers, &n); err != nil {
+	var shared *parent
+	number := func() (int, error) {
+		line, err := answers.ReadString('\n')
+		if err != nil {
 			return 0, fmt.Errorf("%s ended while it ran the module: %w", shown(interpreter), err)
 		}
-		return n, nil
+		digits, imports, reported := strings.Cut(line, " ")
+		if reported {
+			r.mu.Lock()
+			shared.imports[tree] = strings.Fields(imports)
+			r.mu.Unlock()
+		}
+		return strconv.Atoi(strings.TrimSpace(digits))
 	}
-	return capture(ctx, func(stdout, stderr *os.File) (*child, error) {
-		if err := r.pass(ctx, request, interpreter, tree, theirs, stdout, stderr); err != nil {
+	return capture(ctx, func(stdout, stderr *os.File) (_ *child, err error) {
+		shared, err = r.pass(ctx, request, interpreter, tree, theirs, stdout, stderr)
+		if err != nil {
 			return nil, err
 		}
 		theirs.Close()
@@ -205,7 +234,7 @@ func (r *Runner) Close() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, p := range r.parents {
-		p.control.Close()
+		p.close()
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), daemonGrace)
 	defer cancel()

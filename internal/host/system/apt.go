@@ -105,7 +105,7 @@ func (s *System) simulateApt(transaction AptTransaction, before map[string]Deb) 
 		}
 	}
 	if !s.CheckMode() && len(added) > 0 {
-		s.foreseeContents(added, transaction)
+		s.foreseeContents(added, transaction, output.Stdout)
 	}
 	return output, nil
 }

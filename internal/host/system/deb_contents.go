@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"cmp"
 	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -13,35 +12,108 @@ import (
 	"time"
 
 	"fixpoint/internal/core/change"
+	"fixpoint/internal/lib/shtrace"
 )
 
 // A plan looks into the archives of the packages that it would install, so that later tasks find
-// their folders, settings, programs, accounts and units. All this is recorded as incidental: the
-// summary shows the package. What a package's scripts do beyond that stays unknown.
+// their folders, settings, programs, accounts and units, and what their scripts are sure to make. All
+// this is recorded as incidental: the summary shows the package. What else the scripts name stays unknown.
 
 const (
 	maxArchives    = 64 << 20 // fetched for one task, smallest first
 	maxBroughtText = 256 << 10
 )
 
-// foreseeContents records what new packages bring. Those that cannot be fetched or read bring nothing known.
-func (s *System) foreseeContents(versions map[string]string, transaction AptTransaction) {
+// An installation is the new packages of one transaction.
+type installation struct {
+	sys      *System
+	policy   *int
+	packages []*newPackage
+	unread   bool     // an archive could not be fetched or read
+	folders  []string // that it makes
+	// doubted has the paths, accounts and units that a package may leave otherwise than is recorded.
+	doubted  map[string]*newPackage
+	unseenIn *newPackage // the last that runsUnseen
+
+	// These say what the scripts do to units. One is handled if they may do more than enable and start it.
+	enabled          map[string]shtrace.Truth
+	started, handled map[string]bool
+}
+
+type newPackage struct {
+	name, archive     string
+	preinst, postinst string
+	units             []broughtUnit
+	services          []string // that have init scripts
+	runsUnseen        bool     // its scripts run a program or a function that the host does not have yet
+	setsUmask         bool
+}
+
+// foreseeContents records what new packages bring, in dpkg's order, which apt's simulation has told.
+func (s *System) foreseeContents(versions map[string]string, transaction AptTransaction, simulation string) {
 	archives := s.fetchArchives(versions)
 	for _, arg := range transaction.Args {
 		if filepath.IsAbs(arg) && strings.HasSuffix(arg, ".deb") {
 			archives = append(archives, arg)
 		}
 	}
-	for _, archive := range archives {
-		var scripts packageScripts
-		if s.readArchive(archive, "--ctrl-tarfile", scripts.read) != nil {
-			continue
-		}
-		_ = s.readArchive(archive, "--fsys-tarfile", func(header *tar.Header, content io.Reader) error {
-			return s.bring(header, content, &scripts)
-		})
-		s.foreseeScripts(&scripts, transaction.PolicyRC)
+	in := &installation{
+		sys: s, policy: transaction.PolicyRC, doubted: map[string]*newPackage{},
+		enabled: map[string]shtrace.Truth{}, started: map[string]bool{}, handled: map[string]bool{},
 	}
+	for _, archive := range archives {
+		if pkg := (&newPackage{archive: archive}); s.readArchive(archive, "--ctrl-tarfile", pkg.readControl) == nil {
+			in.packages = append(in.packages, pkg)
+		}
+	}
+	in.unread = len(in.packages) < len(versions)
+	turn := func(pkg *newPackage) int { return strings.Index(simulation, "\nConf "+pkg.name+" ") }
+	slices.SortStableFunc(in.packages, func(a, b *newPackage) int { return cmp.Compare(turn(a), turn(b)) })
+	in.install()
+}
+
+func (in *installation) install() {
+	for _, pkg := range in.packages {
+		script := maintainerScript{in, pkg}
+		script.follow(pkg.preinst, "install")
+		if in.sys.readArchive(pkg.archive, "--fsys-tarfile", script.unpack) != nil {
+			in.unread = true
+		}
+	}
+	for _, pkg := range in.packages {
+		maintainerScript{in, pkg}.follow(pkg.postinst, "configure", "")
+	}
+	for _, pkg := range in.packages {
+		for _, name := range pkg.services {
+			in.doubted[unitMention(name)] = pkg
+		}
+	}
+	for _, pkg := range in.packages {
+		for _, unit := range pkg.units {
+			maintainerScript{in, pkg}.recordUnit(unit)
+		}
+	}
+	in.recordDoubts()
+}
+
+func (in *installation) record(c change.Change) {
+	c.Incidental = true
+	in.sys.Record(c)
+}
+
+func (p *newPackage) readControl(header *tar.Header, content io.Reader) error {
+	data, err := io.ReadAll(io.LimitReader(content, maxBroughtText))
+	switch path.Base(header.Name) {
+	case "control":
+		for fields := range Paragraphs(string(data)) {
+			p.name = fields["Package"]
+		}
+	case "preinst":
+		p.preinst = string(data)
+	case "postinst":
+		p.postinst = string(data)
+	}
+	return err
 }
 
 func (s *System) fetchArchives(versions map[string]string) (paths []string) {
@@ -105,14 +177,18 @@ func (s *System) readArchive(archive, part string, visit func(*tar.Header, io.Re
 	}
 }
 
-// bring records a member of an archive, if it is of a sort that tasks look at.
-func (s *System) bring(header *tar.Header, content io.Reader, scripts *packageScripts) error {
-	name := path.Clean("/" + header.Name)
+// inLibrary reports whether a path lies among the many files of a package that tasks seldom look at.
+func inLibrary(name string) bool {
+	return strings.HasPrefix(name, "/usr/") && strings.Count(name, "/") > 3
+}
+
+// unpack records a member of an archive, if it is of a sort that tasks look at.
+func (m maintainerScript) unpack(header *tar.Header, content io.Reader) error {
+	s, name := m.sys, path.Clean("/"+header.Name)
 	isUnit := strings.HasSuffix(path.Dir(name), "/systemd/system")
 	isAccounts := path.Base(path.Dir(name)) == "sysusers.d"
-	isText := strings.HasPrefix(name, "/etc/") || isUnit || isAccounts
-	inLibrary := strings.HasPrefix(name, "/usr/") && strings.Count(name, "/") > 3
-	if inLibrary && !isText || s.Exists(name) || !s.IsDir(path.Dir(name)) {
+	isText := strings.HasPrefix(name, "/etc/") || isUnit || isAccounts || path.Base(path.Dir(name)) == "tmpfiles.d"
+	if inLibrary(name) && !isText || s.Exists(name) || !s.IsDir(path.Dir(name)) {
 		return nil
 	}
 	var state change.FileState
@@ -137,35 +213,20 @@ func (s *System) bring(header *tar.Header, content io.Reader, scripts *packageSc
 		}
 		state.Content, state.HasContent, state.SHA1 = text, true, checksum(text)
 	}
-	if isUnit && state.IsRegular() {
-		scripts.units = append(scripts.units, broughtUnit{name, state})
-		return nil
+	m.record(s.fileChange(name, change.FileState{}, state))
+	switch {
+	case state.IsDir():
+		m.folders = append(m.folders, s.realName(name))
+	case isUnit && state.IsRegular():
+		unit := broughtUnit{path.Base(name), name, string(state.Content)}
+		m.pkg.units = append(m.pkg.units, unit)
+		m.doubtFolders(unit)
+	case isUnit:
+		m.doubted[unitMention(path.Base(name))] = m.pkg
+	case isAccounts:
+		m.sysusers(string(state.Content))
+	case path.Dir(name) == "/etc/init.d":
+		m.pkg.services = append(m.pkg.services, path.Base(name))
 	}
-	if path.Dir(name) == "/etc/init.d" {
-		scripts.services = append(scripts.services, path.Base(name))
-	}
-	if isAccounts {
-		scripts.readAccounts(string(state.Content))
-	}
-	s.recordBrought(name, state)
 	return nil
-}
-
-func (s *System) recordBrought(path string, state change.FileState) {
-	c := s.fileChange(path, change.FileState{}, state)
-	c.Incidental = true
-	s.Record(c)
-}
-
-// mayStart reports whether the host lets packages start a service.
-func (s *System) mayStart(unit string, policy *int) bool {
-	const program = "/usr/sbin/policy-rc.d"
-	if policy != nil {
-		return *policy != 101
-	}
-	if _, err := os.Stat(program); err != nil {
-		return !s.Exists(program) // one that is still to be written is there to forbid
-	}
-	answer, _ := s.Query(Command{Args: []string{program, unit, "start"}})
-	return answer.Code != 101
 }

@@ -56,12 +56,48 @@ func (s *System) MentionedBy(name string, inFolders bool) string {
 	if s.pending == nil || len(s.pending.mentioned) == 0 || name == "" {
 		return ""
 	}
-	for name = filepath.Clean(name); ; name = filepath.Dir(name) {
+	name = filepath.Clean(name)
+	cause := s.mentionOf(name, inFolders)
+	if cause == "" && filepath.IsAbs(name) {
+		cause = s.mentionOf(s.realName(name), inFolders)
+	}
+	return cause
+}
+
+func (s *System) mentionOf(name string, inFolders bool) string {
+	for ; ; name = filepath.Dir(name) {
 		cause := s.pending.mentioned[name]
 		if cause != "" || !inFolders || strings.Count(name, "/") <= 2 {
 			return cause
 		}
 	}
+}
+
+// realName returns a path without the links among its folders.
+func (s *System) realName(name string) string {
+	resolved, _ := s.resolve(filepath.Clean(name), false)
+	return cmp.Or(resolved, name)
+}
+
+// fillingOf stands in mentioned for what is still to come into a package's empty folder.
+func fillingOf(folder string) string { return "filling of " + folder }
+
+// FilledBy returns a package whose own programs may put something at a path, which lies in a folder that it brings empty.
+func (s *System) FilledBy(name string) string {
+	if s.pending == nil || len(s.pending.mentioned) == 0 {
+		return ""
+	}
+	for name = s.realName(name); name != filepath.Dir(name); name = filepath.Dir(name) {
+		if cause := s.pending.mentioned[fillingOf(filepath.Dir(name))]; cause != "" {
+			return cause
+		}
+	}
+	return ""
+}
+
+// MadeByTask reports whether a path is one that a task of the plan makes itself.
+func (s *System) MadeByTask(name string) bool {
+	return s.pending != nil && s.pending.made[s.realName(name)]
 }
 
 // ReadStale returns undeclared work that names a file which this request has read or made, or a folder that it has listed.
@@ -82,7 +118,7 @@ func (s *System) noteListing(folder string) {
 	if s.pending == nil || len(s.pending.mentioned) == 0 {
 		return
 	}
-	if cause := cmp.Or(s.MentionedBy(entriesOf(folder), false), s.MentionedBy(folder, true)); cause != "" {
+	if cause := cmp.Or(s.MentionedBy(entriesOf(folder), false), s.MentionedBy(folder, true), s.FilledBy(folder+"/*")); cause != "" {
 		s.stale.Store(&cause)
 	}
 }

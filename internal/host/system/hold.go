@@ -1,7 +1,10 @@
 package system
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -102,12 +105,36 @@ type contents struct {
 	listing change.Listing
 }
 
+// maxListedContent is how much of a folder's content a saved plan reads. Files beyond it go by their size and time.
+const maxListedContent = 64 << 20
+
 func (s *System) filesUnder(folder string) (all contents) {
+	var budget int64
+	if s.Held() && s.options.Hold.Noting {
+		budget = maxListedContent
+	}
 	folder = strings.TrimRight(folder, "/")
 	_ = s.Walk(folder, func(path string, state change.FileState) error { // what cannot be read cannot be removed either
 		all.count++
-		all.listing.Add(strings.TrimPrefix(path, folder), state.Type)
+		version := state.Target + state.SHA1
+		if version == "" && state.IsRegular() && state.ContentAt != "" {
+			version = fmt.Sprint(state.Size, state.Modified.UnixNano())
+			if state.Size < budget {
+				budget -= state.Size
+				version = cmp.Or(realChecksum(state.ContentAt), version)
+			}
+		}
+		all.listing.Add(strings.TrimPrefix(path, folder), state.Type, version)
 		return nil
 	})
 	return all
+}
+
+// realChecksum returns "" for a file that cannot be read.
+func realChecksum(path string) string {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return ""
+	}
+	return checksum(content)
 }

@@ -26,6 +26,7 @@ type Overlay struct {
 
 	// mentioned has the paths and accounts that undeclared work may alter, with that work's Name.
 	mentioned map[string]string
+	made      map[string]bool // the paths that tasks make, unlike those that packages bring
 	latest
 	lists aptLists
 
@@ -51,7 +52,7 @@ func NewOverlay() *Overlay {
 		names: map[string]change.FileID{}, inodes: map[change.FileID]change.FileState{}, children: map[string]map[string]bool{},
 		users: map[string]change.UserState{}, groups: map[string]change.GroupState{}, crontabs: map[string]string{},
 		packages: map[string]change.PackageState{}, units: map[unitKey]change.UnitState{}, settings: map[string]string{},
-		mentioned: map[string]string{},
+		mentioned: map[string]string{}, made: map[string]bool{},
 	}
 }
 
@@ -100,6 +101,9 @@ func (o *Overlay) Apply(c change.Change) {
 	switch c.Kind {
 	case change.File:
 		o.applyFile(c.Name, c.File.Before, c.File.After)
+		if !c.Incidental && !c.File.Before.Exists() {
+			put(o, o.made, c.Name, true)
+		}
 		o.aptAltered = o.aptAltered || !c.Incidental && configuresApt(c.Name)
 	case change.User:
 		put(o, o.users, c.Name, c.User.After)

@@ -221,6 +221,13 @@ func (s *System) SHA1(path string) (string, error) {
 
 // ReadDir returns the sorted names in a folder.
 func (s *System) ReadDir(path string) ([]string, error) {
+	names, err := s.ReadDirUnsorted(path)
+	slices.Sort(names)
+	return names, err
+}
+
+// ReadDirUnsorted returns the names in the folder's own order, as Python's os.listdir does. Pending ones come last.
+func (s *System) ReadDirUnsorted(path string) ([]string, error) {
 	s.noteListing(path)
 	if !s.pending.hasFiles() {
 		return realNames(path)
@@ -246,12 +253,13 @@ func (s *System) ReadDir(path string) ([]string, error) {
 		_, replaced := s.pending.names[filepath.Join(path, name)]
 		return replaced
 	})
+	existing := len(names)
 	for name := range s.pending.children[path] {
 		if s.pending.names[name] != (change.FileID{}) {
 			names = append(names, filepath.Base(name))
 		}
 	}
-	slices.Sort(names)
+	slices.Sort(names[existing:])
 	return names, nil
 }
 
@@ -261,9 +269,7 @@ func realNames(path string) ([]string, error) {
 		return nil, err
 	}
 	defer folder.Close()
-	names, err := folder.Readdirnames(-1)
-	slices.Sort(names)
-	return names, err
+	return folder.Readdirnames(-1)
 }
 
 // Walk visits everything under a folder, parents first, without following links. visit may

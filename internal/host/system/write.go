@@ -37,6 +37,11 @@ func Bytes(data []byte) Content {
 	return Content{Size: int64(len(data)), SHA1: checksum(data), Open: open, inMemory: true}
 }
 
+// UnknownContent is what a plan writes where it cannot know what the run will.
+func UnknownContent() Content {
+	return Content{Open: func() (io.ReadCloser, error) { return nil, ErrUnknown }}
+}
+
 func checksum(data []byte) string {
 	sum := sha1.Sum(data)
 	return hex.EncodeToString(sum[:])
@@ -194,6 +199,9 @@ func (s *System) write(path string, content Content, options WriteOptions) (writ
 	written.Replaced = err == nil
 	if err == nil && options.Validate != "" && s.Simulated() {
 		s.changes[len(s.changes)-1].Unvalidated = true
+	}
+	if err == nil && content.SHA1 == "" && s.Simulated() {
+		s.changes[len(s.changes)-1].Unwritten = true
 	}
 	written.Attributes = FileStep{Before: plain, After: after}
 	if err == nil && flags.Flags != nil {

@@ -53,7 +53,8 @@ type Inventory struct {
 
 	reading string   // the source being read
 	read    []string // the sources before it
-	afresh  bool     // see PluginCall
+	plugins []PluginUse
+	afresh  bool // see PluginCall
 }
 
 func (inv *Inventory) reset() {
@@ -63,6 +64,7 @@ func (inv *Inventory) reset() {
 	inv.groupOrder = nil
 	inv.localhost = nil
 	inv.read = nil
+	inv.plugins = nil
 	all := inv.group("all")
 	_ = inv.adopt(all, inv.group("ungrouped")) // two new groups make no loop
 }

@@ -21,10 +21,11 @@ type PluginCall struct {
 	Afresh bool
 }
 
-// A VarsCall asks vars plugins about a host or a group, given an inventory's or a playbook's folder.
+// A VarsCall asks vars plugins about a host or some groups, given an inventory's or a playbook's folder.
 type VarsCall struct {
-	Dir, Name string
-	IsHost    bool
+	Dir    string
+	Names  []string
+	IsHost bool
 	// Listing is for a plugin that reads more than the name. It stays the same within a Generation.
 	Listing    func() *value.Dict
 	Generation int
@@ -34,6 +35,7 @@ func (inv *Inventory) readPlugin(ctx context.Context, plugin string, settings *v
 	if err := inv.need(plugin, "auto"); err != nil {
 		return err
 	}
+	inv.plugins = append(inv.plugins, PluginUse{plugin, path})
 	if strings.TrimPrefix(plugin, "ansible.builtin.") == "constructed" {
 		return fault.Locate(fault.Pos{File: path}, inv.construct(settings))
 	}
@@ -62,9 +64,23 @@ func (inv *Inventory) runPlugin(ctx context.Context, plugin, path string) error 
 // which may have formats of their own. It reports whether one has read it.
 func (inv *Inventory) readByPlugins(ctx context.Context, path string) bool {
 	native := []string{"auto", "host_list", "advanced_host_list", "script", "yaml", "ini", "toml", "constructed"}
-	return slices.ContainsFunc(inv.options.Settings.Plugins, func(plugin string) bool {
-		return !slices.Contains(native, strings.TrimPrefix(plugin, "ansible.builtin.")) && inv.runPlugin(ctx, plugin, path) == nil
-	})
+	for _, plugin := range inv.options.Settings.Plugins {
+		if !slices.Contains(native, strings.TrimPrefix(plugin, "ansible.builtin.")) && inv.runPlugin(ctx, plugin, path) == nil {
+			inv.plugins = append(inv.plugins, PluginUse{plugin, path})
+			return true
+		}
+	}
+	return false
+}
+
+// A PluginUse is a source that names a plugin, or that one has read.
+type PluginUse struct{ Name, Path string }
+
+// Plugins lists the plugins of the sources, whether or not they could run.
+func (inv *Inventory) Plugins() []PluginUse {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	return slices.Clone(inv.plugins)
 }
 
 // Listing returns the hosts and groups in the form of a script's --list.
@@ -112,7 +128,7 @@ func (inv *Inventory) SetVars(hosts, groups *value.Dict) error {
 
 // varsCall is for use while the sources are read, with the lock held.
 func (inv *Inventory) varsCall(dir, name string, isHost bool) VarsCall {
-	return VarsCall{Dir: dir, Name: name, IsHost: isHost, Listing: inv.listing, Generation: inv.generation}
+	return VarsCall{Dir: dir, Names: []string{name}, IsHost: isHost, Listing: inv.listing, Generation: inv.generation}
 }
 
 // addPluginVars gives each group and host what the vars plugins of the inventory's stage have for it.

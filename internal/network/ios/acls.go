@@ -12,9 +12,7 @@ import (
 	"fixpoint/internal/network/resource"
 )
 
-func acls() *resource.Resource {
-	return &resource.Resource{Name: "acls", Summary: "Manage access lists.", Show: "show running-config | section access-list", Model: newAccessLists()}
-}
+func acls() resource.Model { return newAccessLists() }
 
 // accessLists is the model of access lists, whose entries change by their sequence numbers.
 type accessLists struct{ standard, extended resource.Pattern }

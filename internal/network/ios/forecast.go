@@ -119,8 +119,8 @@ func (f forecast) replacedBy(header, line string) func(old string) bool {
 		return isPrimaryAddress
 	}
 	for _, r := range f.resources {
-		if slot := r.Model.Slot(header, line); slot != "" {
-			return func(old string) bool { return r.Model.Slot(header, old) == slot }
+		if slot := r.Model().Slot(header, line); slot != "" {
+			return func(old string) bool { return r.Model().Slot(header, old) == slot }
 		}
 	}
 	return func(old string) bool { return f.drops && conftree.MayReplace(line, old) }
@@ -196,7 +196,7 @@ func editVLANList(port *conftree.Node, line string) bool {
 // ForecastVLANs returns a table of show vlan as batches would leave it.
 func ForecastVLANs(table string, batches []Batch) string {
 	for _, batch := range batches {
-		edits := forecast{root: &conftree.Node{}, resources: []*resource.Resource{vlans()}}
+		edits := forecast{root: &conftree.Node{}, resources: []*resource.Resource{{Model: sync.OnceValue(vlans)}}}
 		edits.applyAll(batch.Commands)
 		table += "\nVLAN Planned\n" + edits.root.String()
 	}

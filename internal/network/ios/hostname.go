@@ -7,10 +7,7 @@ import (
 	"fixpoint/internal/network/resource"
 )
 
-func hostname() *resource.Resource {
-	return &resource.Resource{Name: "hostname", Summary: "Manage the host name.", Show: "show running-config | section ^hostname",
-		Model: oneLine{resource.Compile("hostname <hostname>")}}
-}
+func hostname() resource.Model { return oneLine{resource.Compile("hostname <hostname>")} }
 
 // oneLine is the model of a setting at the top level.
 type oneLine struct{ line resource.Pattern }

@@ -20,7 +20,7 @@ func toggle(line, path string) []resource.Setting {
 	return []resource.Setting{{Line: resource.Compile(line + "{" + path + "} | no " + line + "{" + path + "=false}"), Default: line, Sticky: true}}
 }
 
-func interfaces() *resource.Resource {
+func interfaces() resource.Model {
 	model := interfaceBlocks(
 		resource.Lines(
 			"description <description:text>", "speed <speed:text>", "mtu <mtu:int>", "duplex <duplex:full|half|auto>",
@@ -41,10 +41,10 @@ func interfaces() *resource.Resource {
 	model.Sorted = true
 	model.Reset = value.NewDict("enabled", false)
 	model.Complete = func(block *value.Dict) { block.Set("enabled", true) }
-	return &resource.Resource{Name: "interfaces", Summary: "Manage the description, speed and state of interfaces.", Show: showInterfaces, Purges: true, Model: model}
+	return model
 }
 
-func l2Interfaces() *resource.Resource {
+func l2Interfaces() resource.Model {
 	bare := func(command, values string) []resource.Setting {
 		return []resource.Setting{{Line: resource.Compile(command + " (" + values + ")"), Undo: resource.Compile("no " + command)}}
 	}
@@ -63,7 +63,7 @@ func l2Interfaces() *resource.Resource {
 	model.Scope = `switchport (mode|private-vlan|app-interface|vepa|host)\b|xconnect |encapsulation \S+ \d+$` +
 		`|spanning-tree (cost|guard|link-type|mst|port-priority|vlan|portfast trunk)\b`
 	model.Arrange = arrangeTrunk
-	return &resource.Resource{Name: "l2_interfaces", Summary: "Manage access ports and trunks.", Show: showInterfaces, Model: model}
+	return model
 }
 
 // arrangeTrunk has a port leave its trunk before it loses the encapsulation that a trunk needs.
@@ -94,7 +94,7 @@ func sendAfter(commands []resource.Command, moved, anchor string) {
 	slices.SortStableFunc(commands[:end], func(a, b resource.Command) int { return rank(a) - rank(b) })
 }
 
-func l3Interfaces() *resource.Resource {
+func l3Interfaces() resource.Model {
 	each := func(line, path string, keys ...string) []resource.Setting {
 		return []resource.Setting{{Line: resource.Compile(line), Each: []resource.List{{Path: path, Keys: keys}}}}
 	}
@@ -131,5 +131,5 @@ func l3Interfaces() *resource.Resource {
 		}
 		block.Set("ipv4", value.ListOf(addresses))
 	}
-	return &resource.Resource{Name: "l3_interfaces", Summary: "Manage the addresses of interfaces.", Show: showInterfaces, Model: model}
+	return model
 }

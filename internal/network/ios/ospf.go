@@ -10,7 +10,7 @@ import (
 	"fixpoint/internal/network/resource"
 )
 
-func ospfv2() *resource.Resource {
+func ospfv2() resource.Model {
 	areas := resource.List{Path: "areas", Keys: []string{"area_id"}}
 	inArea := func(line string, inner ...resource.List) resource.Setting {
 		return resource.Setting{Line: resource.Compile(line), Each: append([]resource.List{areas}, inner...)}
@@ -49,15 +49,12 @@ func ospfv2() *resource.Resource {
 			Each: []resource.List{{Path: "network", Keys: []string{"address", "wildcard_bits"}}}},
 		resource.Setting{Custom: passiveInterfaces{}},
 	)
-	return &resource.Resource{
-		Name: "ospfv2", Summary: "Manage OSPF processes.", Show: "show running-config | section ^router ospf",
-		Model: &resource.Blocks{
-			Header: resource.Compile("router ospf <process_id:int> [vrf <vrf>]"), Key: "process_id", Under: "processes",
-			Settings: settings, DeletedGoes: true, UnlistedGoes: true,
-			Scope: `area \S+ (authentication|capability|default-cost|filter-list|nssa|range|sham-link|stub)|adjacency |address-family |compatible |default-` +
-				`|discard-route|distance |distribute-list |domain-|event-log|ignore|interface-id |limit |local-rib-criteria|max-|mpls |neighbor |network ` +
-				`|nsf \S+ helper|queue-depth |summary-address |timers |traffic-share |ttl-security `,
-		},
+	return &resource.Blocks{
+		Header: resource.Compile("router ospf <process_id:int> [vrf <vrf>]"), Key: "process_id", Under: "processes",
+		Settings: settings, DeletedGoes: true, UnlistedGoes: true,
+		Scope: `area \S+ (authentication|capability|default-cost|filter-list|nssa|range|sham-link|stub)|adjacency |address-family |compatible |default-` +
+			`|discard-route|distance |distribute-list |domain-|event-log|ignore|interface-id |limit |local-rib-criteria|max-|mpls |neighbor |network ` +
+			`|nsf \S+ helper|queue-depth |summary-address |timers |traffic-share |ttl-security `,
 	}
 }
 

@@ -11,14 +11,13 @@ import (
 	"fixpoint/internal/network/resource"
 )
 
-func staticRoutes() *resource.Resource {
+func staticRoutes() resource.Model {
 	const head = `(ip route{^afi=ipv4} [vrf <^vrf>] [topology <^topology>] <^dest:masked> | ipv6 route{^afi=ipv6} [vrf <^vrf>] <^dest:prefix>)
 		(<interface:interface> [<forward_router_address:ip> | dhcp{dhcp}] | <forward_router_address:ip> | dhcp{dhcp}) [global{global}] [<distance_metric:int>]`
-	return &resource.Resource{Name: "static_routes", Summary: "Manage static routes.", Show: "show running-config | include ^ip route .+ |^ipv6 route .+",
-		Model: routes{
-			line:     resource.Compile(head + `[tag <tag:int>] [permanent{permanent}] [name <name:quoted>] [track <track:int>] [multicast{multicast}] [unicast{unicast}]`),
-			ipv6Line: resource.Compile(head + `[multicast{multicast}] [unicast{unicast}] [tag <tag:int>] [permanent{permanent}] [track <track:int>] [name <name:quoted>]`),
-		}}
+	return routes{
+		line:     resource.Compile(head + `[tag <tag:int>] [permanent{permanent}] [name <name:quoted>] [track <track:int>] [multicast{multicast}] [unicast{unicast}]`),
+		ipv6Line: resource.Compile(head + `[multicast{multicast}] [unicast{unicast}] [tag <tag:int>] [permanent{permanent}] [track <track:int>] [name <name:quoted>]`),
+	}
 }
 
 // routes is the model of static routes: one line for each next hop. IPv6 has the same options in another order.

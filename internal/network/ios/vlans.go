@@ -123,8 +123,8 @@ func vlanSettings() []resource.Setting {
 	}
 }
 
-func vlans() *resource.Resource {
-	return &resource.Resource{Name: "vlans", Summary: "Manage VLANs.", Show: showVLANMembers, Table: "show vlan", Purges: true, Model: &resource.Blocks{
+func vlans() resource.Model {
+	return &resource.Blocks{
 		Header: resource.Compile("vlan <vlan_id:int>"), Key: "vlan_id", UnlistedGoes: true, Read: readVLANs,
 		Settings: vlanSettings(),
 		Normalize: func(vlan *value.Dict) {
@@ -135,5 +135,5 @@ func vlans() *resource.Resource {
 		Permanent: func(vlan *value.Dict) bool {
 			return slices.Contains([]value.Value{1, 1002, 1003, 1004, 1005}, vlan.Get("vlan_id"))
 		},
-	}}
+	}
 }

@@ -28,7 +28,8 @@ type Resource struct {
 	// device that has no such state refuses it.
 	Table  string
 	Purges bool // it has the state purged
-	Model  Model
+	// Model is built on first use, since every run lists the resources and few touch a device.
+	Model func() Model
 }
 
 // A Model turns text into facts, and the difference between two sets of facts into commands.
@@ -70,7 +71,7 @@ func (r *Resource) Spec() argspec.Spec {
 		{Name: "state", Type: argspec.Str, Default: Merged, Choices: states, Doc: "What to do with config."},
 		{Name: "running_config", Type: argspec.Str, Doc: "For parsed: the output of " + cmp.Or(r.Table, r.Show) + "."},
 	}}
-	r.Model.Declare(&spec)
+	r.Model().Declare(&spec)
 	config := Option(&spec, "config")
 	config.Doc = "The wanted configuration: " + strings.Join(config.Nested.Names(), ", ") + "."
 	spec.MutuallyExclusive = [][]string{{"config", "running_config"}}

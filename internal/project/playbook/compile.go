@@ -77,6 +77,16 @@ func (c *compiler) implicitTask(name, action string, args *value.Dict, pos fault
 	return task, nil
 }
 
+// HiddenMeta returns a meta task that Ansible would add to the play, or to the end of a role. It is only for showing.
+func (p *Play) HiddenMeta(name string, role *Role) *Task {
+	scope := p.Scope
+	if name != "noop" {
+		scope = scope.taggedAlways()
+	}
+	scope.Role = role
+	return &Task{Scope: scope, Action: "meta", Args: value.NewDict(RawParams, name), Implicit: true}
+}
+
 func (s Scope) taggedAlways() Scope {
 	s.keywords[Tags] = &Setting{Value: "always", Outer: s.keywords[Tags]}
 	return s
@@ -232,7 +242,7 @@ func (c *compiler) importTasks(task *Task) (Step, error) {
 	}
 	path := c.FindTasks(c.play, task, name)
 	steps, err := c.taskFile(path, task.Pos, task.imported().beside(path))
-	return &Block{Body: steps}, err
+	return &Block{Body: steps, Imported: true}, err
 }
 
 // FindTasks returns the path of the file that an import or include names. It looks beside each

@@ -73,7 +73,7 @@ func (c *compiler) importRole(task *Task) (Step, error) {
 		}
 	}
 	steps, err := c.roleForTask(task, args, nil, task.imported(), !c.Config.PrivateRoleVars)
-	return &Block{Body: steps}, err
+	return &Block{Body: steps, Imported: true}, err
 }
 
 func (c *compiler) roleForTask(task *Task, args, loopVars *value.Dict, scope Scope, public bool) ([]Step, error) {

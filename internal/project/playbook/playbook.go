@@ -61,6 +61,8 @@ func (*Block) isStep() {}
 type Block struct {
 	Body, Rescue, Always []Step
 	Role                 *Role
+	Scope                *Scope    // of the role
+	Imported             bool      // its Body is a file or a role that an import stands for
 	Repeated             *Repeated // in place of all else
 }
 
@@ -76,6 +78,7 @@ type Task struct {
 	Args           *value.Dict
 	// ArgSources are templates for more arguments, weakest first; Args beats them all.
 	ArgSources []value.Value
+	OwnVars    *value.Dict
 	Loop       *Loop
 	Listen     []value.Value
 	Implicit   bool // made by the loader

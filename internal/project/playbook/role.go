@@ -311,7 +311,7 @@ func (c *compiler) compileRole(role *Role, outer Scope, ofTask *Scope) ([]Step, 
 	if err := c.roleHandlers(role, scope); err != nil {
 		return nil, err
 	}
-	own := &Block{Role: role}
+	own := &Block{Role: role, Scope: &scope}
 	own.Body, err = c.roleValidation(role, scope)
 	if err != nil {
 		return nil, err

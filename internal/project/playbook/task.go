@@ -28,6 +28,7 @@ func (c *compiler) task(entry *value.Dict, pos fault.Pos, outer Scope) (*Task, e
 	if err != nil {
 		return nil, err
 	}
+	task.OwnVars = vars
 	task.Vars = task.Vars.With("task vars", vars)
 	task.Loop, err = loopOf(entry)
 	if err != nil {

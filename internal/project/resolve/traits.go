@@ -23,10 +23,13 @@ func (m *Module) Agentless() bool { return m.Action != nil && m.Action.Agentless
 
 // MayBatch reports whether a call may be prepared and sent while earlier ones are on their way.
 func (m *Module) MayBatch() bool {
-	if m.Kind != Native || m.Facts {
+	switch {
+	case m.Facts:
 		return false
+	case m.Kind == Python:
+		return m.Plugin == ""
 	}
-	return m.Action == nil || m.Action.Batch
+	return m.Kind == Native && (m.Action == nil || m.Action.Batch)
 }
 
 // Spec returns the module's options, where they are declared here.

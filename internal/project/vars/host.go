@@ -32,7 +32,7 @@ type Host struct {
 
 func (h *Host) inventoryVars() (*inventoryVars, error) {
 	known := h.inventory.Load()
-	if known != nil && known.dir == h.store.dir.Load() && known.generation == h.store.Inventory.Generation() {
+	if known != nil && known.dir == h.store.dir.Load() && known.generation == h.store.Inventory.Generation() && known.epoch == h.store.epoch.Load() {
 		return known, nil
 	}
 	known, err := h.store.readInventory(h.Name, h.store.PlayDirs())

@@ -16,6 +16,7 @@ import (
 
 // A Play holds the variables of a play as it runs.
 type Play struct {
+	Written   *playbook.Play
 	Vars      *value.Dict // with the answers to its prompts
 	VarsFiles []value.Value
 	Dir       string

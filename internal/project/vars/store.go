@@ -29,8 +29,8 @@ type Store struct {
 	NoPlaybook bool
 	// Python finds the value of ansible_playbook_python.
 	Python func() string
-	// Plugins, if set, returns what vars plugins have for a host or group in a folder.
-	Plugins func(dir, name string, isHost bool) (*value.Dict, error)
+	// Plugins, if set, returns what vars plugins have for a host, or for groups, in a folder.
+	Plugins func(dir string, names []string, isHost bool) (PluginVars, error)
 	// HasPlugins reports quickly whether there is any.
 	HasPlugins func() bool
 	// MissingVars, if set, is asked once for what other runs have given a host, when hostvars is first read for it.
@@ -44,6 +44,9 @@ type Store struct {
 	hosts sync.Map // name to *Host
 	files sync.Map // folder and name to *value.Dict
 	dirs  sync.Map // folder to whether it exists
+
+	epoch   atomic.Uint64
+	answers sync.Map // pluginQuestion to pluginAnswer
 
 	sourceDirs     sync.Once
 	inventoryRoots []string
@@ -76,6 +79,7 @@ func (s *Store) PlayDirs() []string {
 func (s *Store) Forget() {
 	s.files.Clear()
 	s.dirs.Clear()
+	s.answers.Clear()
 }
 
 // Host returns the variables of a host. One that is not in the inventory gets those of all.
@@ -92,15 +96,16 @@ func (s *Store) Host(name string) *Host {
 
 // FilesOf returns the variables in group_vars/name or host_vars/name under dir.
 func (s *Store) FilesOf(dir, name string, isHost bool) (*value.Dict, error) {
-	return s.filesOf(dir, name, isHost, s.HasPlugins != nil && s.HasPlugins())
+	written, err := s.WrittenIn(dir, name, isHost)
+	if err != nil {
+		return nil, err
+	}
+	added, err := s.askPlugins(dir, []string{name}, isHost)
+	return s.Combine(s.Combine(added.Below, written), added.Above), err
 }
 
 // WrittenIn is FilesOf without what vars plugins add.
 func (s *Store) WrittenIn(dir, name string, isHost bool) (*value.Dict, error) {
-	return s.filesOf(dir, name, isHost, false)
-}
-
-func (s *Store) filesOf(dir, name string, isHost, withPlugins bool) (*value.Dict, error) {
 	folder := filepath.Join(dir, "group_vars")
 	if isHost {
 		folder = filepath.Join(dir, "host_vars")
@@ -113,32 +118,21 @@ func (s *Store) filesOf(dir, name string, isHost, withPlugins bool) (*value.Dict
 		})
 		s.dirs.Store(folder, exists)
 	}
-	if exists == false && !withPlugins || strings.HasPrefix(name, "/") {
+	if exists == false || strings.HasPrefix(name, "/") {
 		return nil, nil
 	}
-	key := struct {
-		folder, name string
-		withPlugins  bool
-	}{folder, name, withPlugins}
+	key := [2]string{folder, name}
 	if vars, ok := s.files.Load(key); ok {
 		return vars.(*value.Dict), nil
 	}
-	vars, err := s.readFiles(folder, name, exists == true)
-	if err == nil && withPlugins {
-		var more *value.Dict
-		more, err = s.Plugins(dir, name, isHost)
-		vars = s.Combine(vars, more)
-	}
+	vars, err := s.readFiles(folder, name)
 	if err == nil {
 		s.files.Store(key, vars)
 	}
 	return vars, err
 }
 
-func (s *Store) readFiles(folder, name string, exists bool) (all *value.Dict, err error) {
-	if !exists {
-		return nil, nil
-	}
+func (s *Store) readFiles(folder, name string) (all *value.Dict, err error) {
 	paths, err := source.VarsFiles(folder, name, s.Config.YAMLExtensions)
 	for _, path := range paths {
 		vars, err := s.Files.LoadVars(path)
@@ -170,6 +164,7 @@ func (s *Store) merges() bool { return s.Config.HashBehaviour == "merge" }
 // inventoryVars is all that the inventory and the files beside it say about one host.
 type inventoryVars struct {
 	generation int
+	epoch      uint64
 	dir        *string
 	layers     *playbook.Layer
 	groupNames *value.List
@@ -177,49 +172,59 @@ type inventoryVars struct {
 
 func (s *Store) readInventory(name string, playDirs []string) (*inventoryVars, error) {
 	s.sourceDirs.Do(func() { s.inventoryRoots = s.Inventory.Dirs() })
-	found := &inventoryVars{generation: s.Inventory.Generation(), dir: s.dir.Load()}
+	found := &inventoryVars{generation: s.Inventory.Generation(), epoch: s.epoch.Load(), dir: s.dir.Load()}
 	host := s.Inventory.Host(name)
 	if host == nil {
 		host = &inventory.Host{Name: name}
 	}
 	own, groups := s.Inventory.Ancestry(host)
 	var err error
-	addFiles := func(dirs []string, name, label string, isHost bool) {
-		for _, dir := range dirs {
-			if vars, failure := s.FilesOf(dir, name, isHost); failure != nil {
-				err = failure
-			} else if vars.Len() > 0 {
-				found.layers = found.layers.With(label+name, vars)
-			}
+	add := func(label string, vars *value.Dict, failure error) {
+		if failure != nil {
+			err = failure
+		} else if vars.Len() > 0 {
+			found.layers = found.layers.With(label, vars)
 		}
+	}
+	addFiles := func(dirs, names []string, label string, isHost bool) {
+		for _, dir := range dirs {
+			added, failure := s.askPlugins(dir, names, isHost)
+			add("vars plugin", added.Below, failure)
+			for _, name := range names {
+				if written, failure := s.WrittenIn(dir, name, isHost); written != nil || failure != nil {
+					add(label+name, written, failure)
+				}
+			}
+			add("vars plugin", added.Above, nil)
+		}
+	}
+	names := make([]string, len(groups))
+	for i, group := range groups {
+		names[i] = group.Name
 	}
 	for _, level := range s.Config.Precedence {
 		which, from, _ := strings.Cut(level, "_")
-		chosen := groups[1:]
+		chosen, chosenNames := groups[1:], names[1:]
 		if which == "all" {
-			chosen = groups[:1]
+			chosen, chosenNames = groups[:1], names[:1]
 		}
-		for _, group := range chosen {
-			switch from {
-			case "inventory":
+		switch from {
+		case "inventory":
+			for _, group := range chosen {
 				found.layers = found.layers.With("inventory group "+group.Name, group.Vars)
-			case "plugins_inventory":
-				addFiles(s.inventoryRoots, group.Name, "inventory group_vars/", false)
-			case "plugins_play":
-				addFiles(playDirs, group.Name, "playbook group_vars/", false)
 			}
+		case "plugins_inventory":
+			addFiles(s.inventoryRoots, chosenNames, "inventory group_vars/", false)
+		case "plugins_play":
+			addFiles(playDirs, chosenNames, "playbook group_vars/", false)
 		}
 	}
 	found.layers = found.layers.With("inventory host", own)
-	addFiles(s.inventoryRoots, name, "inventory host_vars/", true)
-	addFiles(playDirs, name, "playbook host_vars/", true)
+	addFiles(s.inventoryRoots, []string{name}, "inventory host_vars/", true)
+	addFiles(playDirs, []string{name}, "playbook host_vars/", true)
 
-	names := make([]string, 0, len(groups)-1)
-	for _, group := range groups[1:] {
-		names = append(names, group.Name)
-	}
-	slices.Sort(names)
-	found.groupNames = value.ListOf(names)
+	slices.Sort(names[1:])
+	found.groupNames = value.ListOf(names[1:])
 	return found, err
 }
 

@@ -2,6 +2,7 @@
 
 `serve` imports AnsibleModule once and forks for each task; `once` runs the task in a file.
 A task is a line of JSON (name, tree, env, open_files), then the module's arguments as JSON.
+A module that is run again gets a parent of its own, which has imported what it needs of the standard library.
 """
 
 import array
@@ -9,20 +10,26 @@ import atexit
 import contextlib
 import gc
 import importlib
+import importlib.util
 import io
 import json
+import locale
 import os
 import resource
 import runpy
-import signal
 import site
 import socket
 import sys
 import traceback
-from typing import Any, Dict, List, Tuple
+from typing import Any, Dict, List, Optional, Tuple
+
+# The wrappers in signal make enums, and so copy some fifty pages for each task.
+signal: Any = importlib.import_module("_signal")
 
 CONTROL = 3  # the socket on which the agent passes each task's channel, stdout and stderr
 OWN_TREE = os.path.dirname(os.path.abspath(__file__))
+# Importing one of these takes note of the process or its terminal, so only the task may do it.
+NOT_AHEAD = {"multiprocessing", "readline"}
 
 
 def use_tree(tree: str) -> None:
@@ -46,7 +53,7 @@ def run(message: bytes) -> int:
     if task["open_files"]:
         limit_open_files(task["open_files"])
     tree = task["tree"] or OWN_TREE
-    if tree != OWN_TREE:
+    if tree != sys.path[0]:
         use_tree(tree)
     del sys.argv[1:]
     try:
@@ -79,7 +86,20 @@ def shut_down() -> None:
             stream.flush()
 
 
-def become_task(channel: int, stdout: int, stderr: int) -> None:
+def standard_imports(earlier: List[str]) -> List[str]:
+    """Return the modules of the standard library that have been imported, other than the earlier ones."""
+    library = os.path.dirname(os.__file__) + os.sep
+    names = []
+    for name in sys.modules.keys() - earlier:
+        spec = sys.modules[name].__spec__ if type(sys.modules[name]) is type(sys) else None
+        origin = spec.origin or "" if spec and spec.name == name else ""
+        if origin in ("built-in", "frozen") or origin.startswith(library) and "-packages" not in origin[len(library) :]:
+            names.append(name)
+    return sorted(names) if NOT_AHEAD.isdisjoint(names) else []
+
+
+def become_task(channel: int, stdout: int, stderr: int, imported: Optional[List[str]]) -> None:
+    """Run a task. If the modules that are imported already are given, report the others."""
     status, pid, identity = 1, os.getpid(), os.fstat(channel)
     try:
         os.setsid()
@@ -104,7 +124,8 @@ def become_task(channel: int, stdout: int, stderr: int) -> None:
             # The module may have forked, or closed the channel.
             if os.getpid() == pid and os.path.samestat(os.fstat(channel), identity):
                 os.closerange(1, 3)
-                os.write(channel, b"%d\n" % (status & 0xFF))
+                report = "" if imported is None else " " + " ".join(standard_imports(imported))
+                os.write(channel, f"{status & 0xFF}{report}\n".encode())
         os._exit(status & 0xFF)
 
 
@@ -125,24 +146,47 @@ def rehearse() -> None:
 def warm_up() -> None:
     """Import what every task needs. A failure shows, in full, when a task tries again."""
     gc.disable()
+    use_tree(OWN_TREE)
+    with contextlib.suppress(locale.Error):  # each task sets the locale, whose files the C library reads only once
+        initial = locale.setlocale(locale.LC_ALL)
+        locale.setlocale(locale.LC_ALL, "")
+        locale.setlocale(locale.LC_ALL, initial)
     with contextlib.suppress(BaseException), contextlib.redirect_stdout(io.StringIO()):
         importlib.import_module("pkgutil")
         importlib.import_module("ansible.module_utils.basic")
     rehearse()
+    freeze()
+
+
+def become_module_parent(control: socket.socket) -> None:
+    """Import ahead for one module, and serve its tasks. None of its own code runs, nor its module_utils."""
+    gc.disable()
+    with control.makefile("rb") as source:
+        order = json.loads(source.readline().decode())
+    use_tree(order["tree"])
+    for name in order["imports"]:
+        importlib.import_module(name)
+    importlib.util.find_spec(order["name"])  # the packages above a module are empty
+    freeze()
+    control.sendall(b"ready\n")
+    serve(control, imported=None)
+
+
+def freeze() -> None:
     if hasattr(gc, "freeze"):
         gc.freeze()  # keeps the collector from touching, and so copying, the parent's pages
     gc.enable()
 
 
 def receive(link: socket.socket) -> List[int]:
-    """Return a task's channel, stdout and stderr, or nothing when the link has closed."""
+    """Return a task's channel, stdout and stderr, or a module parent's socket, or nothing when the link has closed."""
     descriptors = array.array("i")
     for _, _, data in link.recvmsg(1, socket.CMSG_LEN(3 * descriptors.itemsize))[1]:
         descriptors.frombytes(data)
     return list(descriptors)
 
 
-def fork_spare(inherited: List[int]) -> Tuple[int, socket.socket]:
+def fork_spare(inherited: List[int], imported: Optional[List[str]]) -> Tuple[int, socket.socket]:
     """Fork the next task's process ahead of time, and return its pid and the link to it."""
     ours, theirs = socket.socketpair()
     pid = os.fork()
@@ -158,14 +202,27 @@ def fork_spare(inherited: List[int]) -> Tuple[int, socket.socket]:
         rehearse()  # most of a short task's time goes in copying the pages that this touches
         descriptors = receive(theirs)
         theirs.close()
-        if descriptors:
-            become_task(*descriptors)
+        if len(descriptors) == 1:
+            become_module_parent(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, fileno=descriptors[0]))
+        elif descriptors:
+            channel, stdout, stderr = descriptors
+            become_task(channel, stdout, stderr, imported)
     finally:
         os._exit(0)
 
 
-def serve() -> None:
+def become_shared_parent() -> None:
     warm_up()
+    # The agent starts a new interpreter when one of these changes, as when pip installs a package.
+    watched = [sys.executable, *sys.path[1:], "/etc/ld.so.cache", "/etc/ssl/openssl.cnf", "/etc/crypto-policies/back-ends"]
+    with contextlib.suppress(AttributeError):
+        watched += [site.getusersitepackages(), *site.getsitepackages()]
+    control = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, fileno=CONTROL)
+    control.sendall(os.fsencode("\0".join(watched)) + b"\n")
+    serve(control, imported=list(sys.modules))
+
+
+def serve(control: socket.socket, imported: Optional[List[str]]) -> None:
     channels: Dict[int, int] = {}
 
     def reap(*_: object, options: int = os.WNOHANG) -> None:
@@ -177,16 +234,10 @@ def serve() -> None:
                         os.write(channels[pid], b"%d\n" % code)
                     os.close(channels.pop(pid))
 
-    # The agent starts a new interpreter when one of these changes, as when pip installs a package.
-    watched = [sys.executable, *sys.path[1:]]
-    with contextlib.suppress(AttributeError):
-        watched += [site.getusersitepackages(), *site.getsitepackages()]
-    control = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, fileno=CONTROL)
-    control.sendall(os.fsencode("\0".join(watched)) + b"\n")
     signal.signal(signal.SIGCHLD, reap)
     while True:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
-        pid, spare = fork_spare([CONTROL, *channels.values()])
+        pid, spare = fork_spare([control.fileno(), *channels.values()], imported)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
         descriptors = receive(control)
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
@@ -203,7 +254,7 @@ def serve() -> None:
 
 if __name__ == "__main__":
     if sys.argv[1] == "serve":
-        serve()
+        become_shared_parent()
     with open(sys.argv[2], "rb") as source:
         content = source.read()
     sys.exit(run(content))

@@ -47,10 +47,12 @@ func (h *Helper) search(q query) (template.Plugin, error) {
 			}
 		}
 	}
+	if q.local {
+		return nil, nil
+	}
 	dir, inCollection := h.Finder.CollectionDir(collection)
 	folder := filepath.Join(dir, "plugins", string(q.kind))
 	switch installed := h.Finder.Installation() != nil; {
-	case q.local:
 	case installed && inCollection, installed && slices.Contains([]string{"", "ansible.builtin"}, collection):
 		return h.load(q, nil, "")
 	case collection == "" || !inCollection:

@@ -57,23 +57,23 @@ const (
 	ForTask        Stage = "task"
 )
 
-// Vars returns what the vars plugins of a stage have for a host or a group.
-func (h *Helper) Vars(ctx context.Context, stage Stage, call inventory.VarsCall) (*value.Dict, error) {
+// Vars returns what the vars plugins of a stage have for a host or some groups: those that come before host_group_vars, and those after.
+func (h *Helper) Vars(ctx context.Context, stage Stage, call inventory.VarsCall) (before, after *value.Dict, err error) {
 	if !h.HasVars() {
-		return nil, nil
+		return nil, nil, nil
 	}
 	own, enabled := h.VarsPlugins()
 	if err := h.needAnsible("vars", slices.Concat(own, enabled)[0]); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	p, err := h.running(shared)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	c := p.converse()
 	c.more = func(context.Context, *value.Dict) (value.Value, error) { return call.Listing(), nil }
-	answer, err := c.call(ctx, value.NewDict("do", "inventory.variables", "stage", string(stage), "name", call.Name, "is_host", call.IsHost,
-		"generation", call.Generation, "base_dir", call.Dir, "own", value.ListOf(own), "enabled", value.ListOf(enabled)))
+	answer, err := c.call(ctx, value.NewDict("do", "inventory.variables", "stage", string(stage), "names", value.ListOf(call.Names), "is_host", call.IsHost,
+		"generation", call.Generation, "base_dir", call.Dir, "own", value.ListOf(own), "enabled", value.ListOf(h.Config.VarsPlugins)))
 	found, _ := answer.(*value.Dict)
-	return found, err
+	return found.Dict("before"), found.Dict("after"), err
 }

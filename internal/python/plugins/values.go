@@ -37,6 +37,9 @@ func (c *conversation) encodeAt(v value.Value, depth int) value.Value {
 		jinja.Fail("%w: data holds itself, or is nested more than %d deep", jinja.ErrLimit, value.MaxDepth)
 	}
 	member := func(v value.Value) value.Value { return c.encodeAt(v, depth+1) }
+	if o, ok := jinja.Unwrapped(v).(*object); ok && o.process == c.process { // elsewhere a named tuple is a plain one
+		v = o
+	}
 	switch v := v.(type) {
 	case nil, string, bool, int, float64, *big.Int:
 		return v
@@ -150,6 +153,8 @@ func (c *conversation) decode(v value.Value) value.Value {
 		return &jinja.Undefined{Reason: text}
 	case "handle":
 		return c.held(number)
+	case "named_tuple":
+		return jinja.ForeignTuple(mapped(dict.Dict("is").List("items").Items(), c.decode), newObject(c.process, dict.Dict("is")))
 	case "object":
 		return newObject(c.process, dict.Dict("is"))
 	case "timedelta":

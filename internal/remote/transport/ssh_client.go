@@ -163,14 +163,20 @@ func (c *SSHClient) Start(ctx context.Context, command string, terminal bool) (*
 	}
 }
 
-// RoundTrip is how long the host last took to open a session.
-func (c *SSHClient) RoundTrip() time.Duration { return time.Duration(c.roundTrip.Load()) }
+// RoundTrip is the kernel's measure, which a busy host or controller does not swell. Where the socket may end
+// short of the host, as a tunnel's does, it is how long the host last took to accept a command.
+func (c *SSHClient) RoundTrip() time.Duration {
+	accepting := time.Duration(c.roundTrip.Load())
+	peer, isTCP := c.conn.RemoteAddr().(*net.TCPAddr)
+	if c.conn.socket == nil || !isTCP || peer.IP.IsLoopback() {
+		return accepting
+	}
+	return cmp.Or(leastRoundTrip(c.conn.socket), accepting)
+}
 
 // start uses a bare channel because ssh.Session spends a round trip on each variable and setting.
 func (c *SSHClient) start(command string, terminal bool) (*Process, error) {
-	began := time.Now()
 	channel, requests, err := c.OpenChannel("session", nil)
-	c.roundTrip.Store(int64(time.Since(began)))
 	if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok {
 		return nil, unreachable("the host refused a session: %w", refusal)
 	} else if err != nil {
@@ -198,12 +204,14 @@ func (c *SSHClient) start(command string, terminal bool) (*Process, error) {
 			Modes                        string
 		}{Term: "dumb", Modes: "\x00"}))
 	}
+	began := time.Now()
 	if ok, err := channel.SendRequest("exec", true, ssh.Marshal(struct{ Command string }{command})); err != nil {
 		return nil, c.lost()
 	} else if !ok {
 		channel.Close()
 		return nil, unreachable("the host refused to run a command")
 	}
+	c.roundTrip.Store(int64(time.Since(began)))
 	return &Process{
 		Stdin: channelInput{channel}, Stdout: channel, Stderr: channel.Stderr(),
 		Wait: func() (int, error) {

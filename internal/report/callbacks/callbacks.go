@@ -79,6 +79,11 @@ func (o *Observer) Observe(e any) (wait func()) {
 		o.plain("v2_playbook_on_vars_prompt", e.Name, e.Private, orNone(e.Prompt), orNone(e.Encrypt), e.Confirm,
 			orNone(e.SaltSize), orNone(e.Salt), e.Default, orNone(e.Unsafe))
 		return o.wait
+	case project.HiddenMeta:
+		task := project.DescribeTask(e.Task, e.Use)
+		task.Set("module", "ansible.builtin.meta")
+		task.Dict("keywords").Set("tags", value.ListOf(e.Tags))
+		o.plugins.Send("hidden_meta", value.NewDict("task", task, "hosts", e.Hosts))
 	case project.Notified:
 		o.plugins.Send("notify", value.NewDict("handler", project.DescribeTask(e.Handler, e.Use), "host", e.Host))
 	case event.PlaybookStart:

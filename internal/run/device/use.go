@@ -69,7 +69,7 @@ func (u *use) Shell(ctx context.Context) (*cli.Shell, error) {
 func (u *use) prepareShell(ctx context.Context) (*cli.Shell, error) {
 	host := u.step.Access
 	options, err := u.devices.options(u.step)
-	become, enable := host.BecomeSettings()
+	password, enable := host.BecomePassword()
 	l := u.lock()
 	if err := cmp.Or(host.Err(), err); err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (u *use) prepareShell(ctx context.Context) (*cli.Shell, error) {
 			return nil, err
 		}
 	}
-	return l.shell, l.raise(ctx, enable, become.Password)
+	return l.shell, l.raise(ctx, enable, password)
 }
 
 // LogInAnew implements action.Device.
@@ -118,6 +118,18 @@ func (u *use) snapshot(ctx context.Context) string {
 		seen.Missed = unreadable
 	}
 	return conftree.Parse(text).String()
+}
+
+// Admit implements action.Device.
+func (u *use) Admit(commands []string) error {
+	if u.step.MaySend == nil || u.step.Mode != wire.Live || len(commands) == 0 {
+		return nil
+	}
+	masked := make([]string, len(commands))
+	for i, command := range commands {
+		masked[i] = cli.Mask(command)
+	}
+	return u.step.MaySend(masked)
 }
 
 // Record implements action.Device.

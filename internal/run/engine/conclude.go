@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -30,17 +29,7 @@ func (r *round) conclude(done finished) {
 	case event.Skipped:
 		totals.Skipped++
 	case event.Unreachable, event.Failed:
-		if report.Status == event.Failed {
-			m.ranTaskOf(r.task.Role)
-		}
-		if report.Ignored {
-			totals.OK++
-			totals.Ignored++
-			totals.Changed += count(changed)
-			r.ignoredUnreachable = r.ignoredUnreachable || report.Status == event.Unreachable
-		} else {
-			r.recordFailure(m, outcome)
-		}
+		r.concludeFailure(m, outcome)
 	case event.Unknown, event.HeldBack:
 		totals.Unknown++
 		r.keep(m, outcome)
@@ -66,6 +55,27 @@ func (r *round) conclude(done finished) {
 	}
 }
 
+func (r *round) concludeFailure(m *member, outcome *task.Outcome) {
+	report := outcome.Event
+	if report.Ignored {
+		m.totals.OK++
+		m.totals.Ignored++
+		m.totals.Changed += count(report.Data.Is("changed"))
+	}
+	switch {
+	case report.Status == event.Unreachable && report.Ignored:
+		r.ignoredUnreachable = true
+	case report.Status == event.Unreachable:
+		r.recordUnreachable(m)
+	case report.Ignored:
+		m.ranTaskOf(r.task.Role)
+		r.ignoredHosts = append(r.ignoredHosts, m)
+	default:
+		m.ranTaskOf(r.task.Role)
+		r.recordFailure(m, outcome)
+	}
+}
+
 func count(yes bool) int {
 	if yes {
 		return 1
@@ -80,50 +90,17 @@ func (r *round) recipients(m *member) []*vars.Host {
 	}
 	var hosts []*vars.Host
 	for _, other := range r.members {
-		if !other.unreachable {
+		if other.takesPart() {
 			hosts = append(hosts, other.vars)
 		}
 	}
 	return hosts
 }
 
-func (r *round) recordFailure(m *member, outcome *task.Outcome) {
-	r.failedHosts = append(r.failedHosts, m)
-	switch {
-	case outcome.Event.Status == event.Unreachable:
-		m.unreachable = true
-		m.stoppedAt = r.outermost
-		m.totals.Unreachable++
-		r.lose(m)
-	case r.rescueDepth > 0:
-		m.failing = true
-		outcome.Event.Rescued = true
-		m.totals.Rescued++
-		m.vars.Set("ansible_failed_task", r.describeTask(outcome.Items[0]))
-		m.vars.Set("ansible_failed_result", outcome.Result)
-	default:
-		// Ansible does not count a failure that an always section or a forced handler follows.
-		m.failing = true
-		handlersFollow := r.settings.forceHandlers && len(m.notifications) > 0
-		m.counted = r.alwaysDepth == 0 && !handlersFollow
-		if m.counted && r.outermost != r.task && !r.flushing {
-			m.failedIn = r.outermost
-		}
-		if r.flushing && r.outerRescue { // Ansible's recap has it so, though that rescue is over
-			m.totals.Rescued++
-		} else {
-			m.totals.Failed++
-		}
-		r.lose(m)
-	}
-}
-
 // keep records the facts, figures and notifications of a job that succeeded.
 func (r *round) keep(m *member, outcome *task.Outcome) {
 	for _, item := range outcome.Items {
-		if r.rescueDepth > 0 {
-			m.mayFail = cmp.Or(m.mayFail, item.MayFail)
-		}
+		m.doubt(item.MayFail)
 		if facts := item.Result.Dict("ansible_facts"); facts != nil {
 			hosts := []*vars.Host{item.FactsFor}
 			if item.FactsFor == nil {

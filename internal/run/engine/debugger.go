@@ -39,7 +39,7 @@ func (r *round) debug(done finished) finished {
 			r.project.Emit(e)
 		}
 		report := *done.outcome.Event
-		report.Rescued = report.Status == event.Failed && !report.Ignored && r.rescueDepth > 0
+		report.Rescued = report.Status == event.Failed && !report.Ignored && r.hosts[done.index].position.at.in.rescuer() != nil
 		r.project.Emit(&report)
 		done.held = nil
 		done.reported = true

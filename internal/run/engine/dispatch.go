@@ -24,15 +24,25 @@ func (r *round) alone() {
 	if r.settings.strategy == "free" {
 		limits = append(limits, r.slots)
 	}
-	var done finished
-	r.unlocked(func() {
-		for _, limit := range limits {
-			limit <- struct{}{}
-			defer func() { <-limit }()
+	for _, limit := range limits {
+		select {
+		case limit <- struct{}{}:
+		default:
+			r.unlocked(func() { limit <- struct{}{} })
 		}
-		done = r.execute(0, false)
-	})
+		defer func() { <-limit }()
+	}
+	if r.stopped() || r.hasLeft(r.hosts[0]) {
+		return
+	}
+	var done finished
+	r.unlocked(func() { done = r.execute(0, false) })
 	r.conclude(done)
+}
+
+// hasLeft reports whether another host has failed, ended or removed this one since the round began.
+func (r *round) hasLeft(m *member) bool {
+	return m.absent || m.position.finished || m.position.here().errand != r.stop.errand
 }
 
 // A finished job waits to be concluded.
@@ -74,7 +84,9 @@ func (r *round) inLockstep() {
 	}
 	if workers == 1 {
 		for i := 0; i < len(r.hosts) && !r.stopped(); i++ {
-			r.conclude(r.execute(i, false))
+			done := r.execute(i, false)
+			r.refreshLists() // Ansible readies each host while the one before it runs, so it knows of the losses before that
+			r.conclude(done)
 		}
 		return
 	}

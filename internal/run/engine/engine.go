@@ -1,19 +1,23 @@
 // Package engine decides who runs what next: plays, batches, strategies, blocks, handlers and
 // includes. It says what happens through events, and knows nothing of who reads them.
 //
-// A play's hosts are split into batches by serial. A batch walks the play's tree with a set of
-// hosts, and at each task holds a round: it runs the task for the hosts of the set that are still
-// active, as many at once as forks allows, and takes each outcome into that host's state.
+// A play's hosts are split into batches by serial. A batch lays the play's tree out as a route: a chain
+// of stops, with marks where the parts of each block begin and end. Each host has a position on it, from
+// which its next errand follows. An include adds a detour, and the handlers are a short route of their own.
 //
-// No host has a position of its own. A host that fails is only marked as failing, and so drops out
-// of the rounds that follow. When a block's body ends, its rescue is walked with the hosts that are
-// failing, which are unmarked first; its always is walked with all of them, and those that were
-// failing are marked again afterwards. An include loads its file after its round, and walks it with
-// the hosts that asked for it. So blocks, roles and includes are all plain recursion.
+// The rules are those that can be observed of Ansible:
 //
-// The linear strategy walks once, with all the batch's hosts. free and host_pinned walk once for
-// each host, in a goroutine of its own. The walkers share one lock, which is released only while a
-// task runs.
+//   - A host stands at the last stop where it did something, also while it waits for others. A failure
+//     that is put on it, by any_errors_fatal, run_once or max_fail_percentage, counts as one there.
+//   - A failure takes a host to the next part of its innermost block: rescue, always or end. If it still
+//     has the failure when it leaves that block, it fails in the same way in the next block out.
+//   - clear_host_errors takes failures away, and leaves each host where it is.
+//   - Under the linear strategy a turn goes through all stops as they are written, and starts over while
+//     any host has an errand. At each, a round runs the task for the hosts that wait for it, as many at once
+//     as forks allows. What is included, and the handlers of a flush, have the very next turns.
+//
+// Under free and host_pinned each host has a goroutine and rounds of its own. They share one lock, which is
+// released only while a task runs.
 //
 // A notification is queued on its host, and matched to handlers when they are flushed: after each
 // section of the play, or at meta: flush_handlers.
@@ -49,15 +53,17 @@ type Options struct {
 
 // A Run is a series of playbooks that share hosts, facts and totals.
 type Run struct {
-	options   Options
-	project   *project.Project
-	tasks     *task.Runner
-	playbooks int // how many have been begun
-	started   time.Time
-	status    int
-	hosts     map[string]*host
-	down      map[string]*host // failed or unreachable when their last batch ended
-	custom    *value.Dict      // from set_stats
+	options    Options
+	project    *project.Project
+	tasks      *task.Runner
+	playbooks  int // how many have been begun
+	started    time.Time
+	status     int
+	hosts      map[string]*host
+	down       map[string]*host // failed or unreachable when their last batch ended
+	writtenOff map[string]*host // unreachable after a batch: as in Ansible, clear_host_errors brings them back for one play only
+	cutShort   map[string]bool  // failed in a play that was ended early, which Ansible's status can overlook
+	custom     *value.Dict      // from set_stats
 }
 
 // A host is what the run remembers of one from play to play.
@@ -69,15 +75,23 @@ type host struct {
 	warmed      bool
 }
 
+// losses counts a host that is both failed and unreachable twice. So does Ansible, whose playbook then goes on.
+func (h *host) losses() int { return count(h.failed) + count(h.unreachable) }
+
 // New returns a run that has not contacted any host.
 func New(p *project.Project, tasks *task.Runner, options Options) *Run {
-	return &Run{options: options, project: p, tasks: tasks, started: time.Now(), hosts: map[string]*host{}, down: map[string]*host{}}
+	return &Run{
+		options: options, project: p, tasks: tasks, started: time.Now(),
+		hosts: map[string]*host{}, down: map[string]*host{}, writtenOff: map[string]*host{}, cutShort: map[string]bool{},
+	}
 }
 
 // ForgetHosts drops what the run remembers of failures and totals.
 func (r *Run) ForgetHosts() {
 	clear(r.hosts)
 	clear(r.down)
+	clear(r.writtenOff)
+	clear(r.cutShort)
 	r.status = StatusOK
 }
 

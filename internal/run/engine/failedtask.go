@@ -15,7 +15,7 @@ func (r *round) describeTask(item task.ItemResult) *value.Dict {
 		"changed_when", none(), "check_mode", r.info.CheckMode, "connection", cfg.Connection.Type, "delay", 5.0, "diff", false,
 		"environment", value.NewList(value.NewDict()), "failed_when", none(), "module_defaults", none(), "no_log", cfg.NoLog,
 		"poll", cfg.PollInterval, "throttle", 0, "timeout", cfg.TaskTimeout, "until", none(), "when", none(),
-		"collections", value.ListOf(r.task.Collections), "loop", nil, "loop_with", nil, "vars", value.NewDict())
+		"collections", value.ListOf(r.task.Collections), "loop", nil, "loop_with", nil, "vars", r.task.OwnVars.Copy())
 	for k := playbook.AnyErrorsFatal; k <= playbook.Until; k++ {
 		setting := r.task.Keyword(k)
 		switch {
@@ -28,7 +28,10 @@ func (r *round) describeTask(item task.ItemResult) *value.Dict {
 		}
 	}
 	described.Update(value.NewDict("tags", value.ListOf(r.info.Tags), "async_val", described.Get("async")))
+	control := value.NewDict("loop_var", "item", "index_var", nil, "label", nil, "pause", 0.0, "extended", nil, "extended_allitems", true, "break_when", none())
+	described.Set("loop_control", control)
 	if loop := r.task.Loop; loop != nil {
+		control.Update(loop.Control)
 		described.Update(value.NewDict("loop", loop.Items, "loop_with", nonZero(loop.Lookup)))
 	}
 	return described

@@ -15,41 +15,56 @@ type notification struct{ name, dependsOn string }
 
 // notify queues a notification. It is matched to handlers only when they are flushed, since an
 // include may yet bring a better match; but it must have one now.
-func (w *walk) notify(m *member, n notification, pos fault.Pos) {
+func (b *batch) notify(m *member, n notification, pos fault.Pos) {
 	name := n.name
-	handlers := w.answering(name)
+	handlers := b.answering(name)
 	switch {
 	case len(handlers) == 0:
 		msg := fmt.Sprintf("The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", name)
-		if !w.project.Config.ErrorOnMissingHandler {
-			w.project.Warn(msg, fault.Pos{})
+		if !b.project.Config.ErrorOnMissingHandler {
+			b.project.Warn(msg, fault.Pos{})
 			return
 		}
 		var known []string
-		for _, name := range w.handlerNames {
+		for _, name := range b.handlerNames {
 			known = append(known, name)
 		}
-		w.abort(fault.At(pos, "%s", msg).WithHint(fault.DidYouMean(name, known)))
-	case w.flushing:
-		w.mark(m, handlers, n.dependsOn)
+		b.abort(fault.At(pos, "%s", msg).WithHint(fault.DidYouMean(name, known)))
+	case m.position.handling != nil:
+		b.mark(m, handlers, n.dependsOn)
 	case !slices.Contains(m.notifications, n):
 		m.notifications = append(m.notifications, n)
 	}
 }
 
-func (w *walk) mark(m *member, handlers []*playbook.Task, dependsOn string) {
+func (b *batch) mark(m *member, handlers []*playbook.Task, dependsOn string) {
 	if m.notified == nil {
 		m.notified = map[*playbook.Task]string{}
 	}
 	for _, handler := range handlers {
 		_, marked := m.notified[handler]
 		if !marked {
-			w.project.Tell(project.Notified{Handler: handler, Use: w.handlerUse(handler).String(), Host: m.name})
+			b.due++
+			b.project.Tell(project.Notified{Handler: handler, Use: b.handlerUse(handler).String(), Host: m.name})
 		}
 		if !marked || dependsOn == "" {
 			m.notified[handler] = dependsOn
 		}
 	}
+}
+
+func (b *batch) unmark(m *member, handler *playbook.Task) {
+	if _, marked := m.notified[handler]; marked {
+		delete(m.notified, handler)
+		b.due--
+	}
+}
+
+func (b *batch) unmarkAll(handler *playbook.Task) {
+	for _, m := range b.members {
+		b.unmark(m, handler)
+	}
+	b.othersMoved = true
 }
 
 // answering returns the one handler of that name and, of those that listen for it, one of each name.
@@ -108,36 +123,28 @@ func (b *batch) handlerName(handler *playbook.Task) string {
 	return name
 }
 
-// flush runs the notified handlers in the order that they are written.
-func (w *walk) flush(hosts []*member) {
-	hosts = only(hosts, func(m *member) bool { return m.active() && len(m.notifications)+len(m.notified) > 0 })
+// flush sends hosts along the handlers. As in Ansible, one that failed in its last flush only goes on from there.
+func (b *batch) flush(hosts []*member) {
 	if len(hosts) == 0 {
 		return
 	}
+	if b.handlerStops == nil {
+		l := b.layOutHandlers()
+		l.link(nil)
+		b.handlerStops = l.stops
+	}
+	if b.turn != nil {
+		b.layOutHandlers().link(b.turn)
+	}
 	for _, m := range hosts {
 		for _, n := range m.notifications {
-			w.mark(m, w.answering(n.name), n.dependsOn)
+			b.mark(m, b.answering(n.name), n.dependsOn)
 		}
 		m.notifications = nil
-	}
-	w.flushing = true
-	defer func() { w.flushing = false }()
-	for _, handler := range slices.Concat(w.handlers...) {
-		notified := only(hosts, func(m *member) bool {
-			_, marked := m.notified[handler]
-			return marked && m.active()
-		})
-		if len(notified) == 0 || w.stopped() {
-			continue
-		}
-		w.task(handler, w.handlerUse(handler), notified)
-		for _, m := range notified {
-			delete(m.notified, handler)
-		}
-		w.forgetAnswered(handler, notified)
+		m.position.handling = b.handlerStops[min(m.position.passed, len(b.handlerStops)-1)]
 	}
 }
 
-func (w *walk) handlerUse(handler *playbook.Task) use {
-	return w.use.within(w.relative(handler.Pos.File), handler.Pos.Line, handler.Pos.Column)
+func (b *batch) handlerUse(handler *playbook.Task) use {
+	return b.use.within(b.relative(handler.Pos.File), handler.Pos.Line, handler.Pos.Column)
 }

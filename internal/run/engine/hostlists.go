@@ -21,12 +21,20 @@ func (b *batch) addHost(name string) {
 	b.stale = true
 }
 
-// rematch makes the play's lists follow the inventory. Its batches stay as they are.
+// rematch makes the play's lists follow the inventory. A batch gains no hosts, but those that no longer match stay where they are.
 func (b *batch) rematch() (err error) {
 	if generation := b.project.Inventory.Generation(); generation != b.settings.matchedAt {
 		b.settings.Hosts, err = b.project.Inventory.Match(b.settings.Patterns...)
 		b.settings.matchedAt = generation
+		b.settings.rematched = make(map[string]bool, len(b.settings.Hosts))
+		for _, host := range b.settings.Hosts {
+			b.settings.rematched[host.Name] = true
+		}
 	}
+	for _, m := range b.members {
+		m.absent = b.settings.rematched != nil && !b.settings.rematched[m.name]
+	}
+	b.othersMoved = true
 	b.added = nil
 	b.stale = true
 	return err
@@ -37,25 +45,26 @@ func (b *batch) rematch() (err error) {
 func (b *batch) refreshLists() {
 	if b.stale {
 		matched, added, departed := b.settings.Hosts, b.added, b.departed
+		rematched := b.settings.rematched
 		b.vars.SetMagic(sync.OnceValue(func() *value.Dict {
-			return b.hostLists(append(inventory.Names(matched), added...), departed)
+			return b.hostLists(append(inventory.Names(matched), added...), departed, rematched)
 		}))
 		b.stale = false
 	}
 }
 
 // hostLists is called without the batch's lock, so it reads nothing that a batch changes.
-func (b *batch) hostLists(names, departed []string) *value.Dict {
+func (b *batch) hostLists(names, departed []string, rematched map[string]bool) *value.Dict {
 	gone := make(map[string]bool, len(b.members))
 	for _, m := range b.members {
-		gone[m.name] = m.wasOut
+		gone[m.name] = m.wasOut > 0
 	}
 	for _, name := range departed {
 		gone[name] = true
 	}
 	inBatch, all, alive := value.NewList(), value.NewList(), value.NewList()
 	for _, m := range b.members {
-		if !gone[m.name] {
+		if !gone[m.name] && (rematched == nil || rematched[m.name]) {
 			inBatch.Append(m.name)
 		}
 	}

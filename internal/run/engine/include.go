@@ -23,7 +23,6 @@ type include struct {
 	item  task.ItemResult
 	index int // of the item in its loop
 	hosts []*member
-	steps []playbook.Step
 }
 
 // add notes what a job includes, and reports whether the task is an include at all.
@@ -56,31 +55,50 @@ func (all *includes) add(r *round, m *member, outcome *task.Outcome) bool {
 	return true
 }
 
+// load reads what the round has included, and sends each host through its share of that.
 func (all *includes) load(r *round) {
+	if len(all.ordered) == 0 {
+		return
+	}
+	l := &layout{batch: r.batch}
+	detours, unloadable := map[*member][]*stop{}, map[*member]bool{}
 	for _, in := range all.ordered {
 		loaded, err := r.loadInclude(in)
 		if _, malformed := errors.AsType[*source.SyntaxError](err); malformed {
 			r.abort(err)
 			return
 		} else if err != nil {
-			r.failInclude(in, err)
+			r.failInclude(in, err, unloadable)
 			continue
 		}
-		in.steps = loaded.Steps
 		r.vars.SetRoles(loaded.Roles)
 		if len(loaded.Handlers) > 0 {
 			r.handlers = append(r.handlers, loaded.Handlers...)
-			r.answers = nil
+			r.answers, r.handlerStops = nil, nil
 		}
+		first := l.detour(r.stop, loaded.Steps, r.place().within(r.relative(in.name), in.index))
 		included := event.Included{Task: r.info, Name: in.name, Label: in.item.Label, Looped: in.item.LoopVars != nil}
 		if in.item.NoLog {
 			included.Label = event.CensoredLabel
 		}
 		for _, m := range in.hosts {
 			m.totals.OK++
+			detours[m] = append(detours[m], first)
 			included.Hosts = append(included.Hosts, m.name)
 		}
 		r.project.Emit(included)
+	}
+	l.link(r.turn)
+	for m, entrances := range detours {
+		if !r.hasLeft(m) {
+			m.position.divert(entrances...)
+		}
+	}
+	for _, m := range only(r.hosts, func(m *member) bool { return unloadable[m] }) {
+		m.failed = true
+		m.fail()
+		r.lose(m)
+		r.failedHosts = append(r.failedHosts, m)
 	}
 }
 
@@ -95,20 +113,11 @@ func (r *round) loadInclude(in *include) (*playbook.Inclusion, error) {
 
 // failInclude fails the hosts of an include that cannot be loaded. As in Ansible, ignore_errors
 // does not apply, and a rescue does not take them beyond this play.
-func (r *round) failInclude(in *include, err error) {
+func (r *round) failInclude(in *include, err error, unloadable map[*member]bool) {
 	for _, m := range in.hosts {
-		m.failing, m.failsAfterBatch = true, true
+		unloadable[m] = true
 		m.totals.Failed++
-		r.lose(m)
-		r.failedHosts = append(r.failedHosts, m)
 		data := value.NewDict("changed", false, "failed", true, "reason", err.Error())
 		r.project.Emit(&event.Result{Task: r.info, Host: m.name, Machine: m.name, Status: event.Failed, Data: data, Err: err})
-	}
-}
-
-func (all *includes) run(r *round) {
-	for _, in := range all.ordered {
-		r.steps(in.steps, r.place.within(r.relative(in.name), in.index), in.hosts)
-		leaveBlock(in.hosts)
 	}
 }

@@ -180,14 +180,14 @@ func asChanged(registered value.Value, items []int) value.Value {
 }
 
 // notificationsOf returns those of an entry's notifications that the play can answer now.
-func (w *walk) notificationsOf(p *Pending) (names []string) {
+func (b *batch) notificationsOf(p *Pending) (names []string) {
 	if len(p.Notified) == 0 {
 		return nil
 	}
-	if w.answers == nil {
-		w.indexHandlers()
+	if b.answers == nil {
+		b.indexHandlers()
 	}
-	for name := range w.answers {
+	for name := range b.answers {
 		if slices.Contains(p.Notified, digest(name)) {
 			names = append(names, name)
 		}
@@ -195,37 +195,44 @@ func (w *walk) notificationsOf(p *Pending) (names []string) {
 	return names
 }
 
-func (w *walk) renotify(m *member, earlier *Pending) {
-	for _, name := range w.notificationsOf(earlier) {
-		earlier.Play = w.use.String()
-		w.notify(m, notification{name: name}, w.play.Pos)
+func (b *batch) renotify(m *member, earlier *Pending) {
+	for _, name := range b.notificationsOf(earlier) {
+		earlier.Play = b.use.String()
+		b.notify(m, notification{name: name}, b.play.Pos)
 	}
 }
 
 // recallRest notifies what earlier runs left in this play, at tasks that this run has not come to.
-func (w *walk) recallRest(hosts []*member) {
-	w.editEntries(only(hosts, (*member).active), func(m *member, p *Pending) {
-		if p.Earlier && (p.Play == "" || p.Play == w.use.String()) {
-			w.renotify(m, p)
+func (b *batch) recallRest(hosts []*member) {
+	b.editEntries(hosts, func(m *member, p *Pending) {
+		if p.Earlier && (p.Play == "" || p.Play == b.use.String()) {
+			b.renotify(m, p)
 		}
 	})
 }
 
 // forgetAnswered strikes out the notifications whose last handler has just run.
-func (w *walk) forgetAnswered(handler *playbook.Task, hosts []*member) {
-	if w.stopped() {
+func (b *batch) forgetAnswered(handler *playbook.Task, hosts []*member) {
+	if b.options.Memory == nil || b.stopped() {
 		return
 	}
-	w.editEntries(only(hosts, (*member).active), func(m *member, p *Pending) {
-		if p.Play != w.use.String() {
+	isThrough := func(m *member) bool {
+		if m.position.handling == nil || m.unreachable {
+			return false
+		}
+		next := b.next(m, m.position).handling
+		return next == nil || next.kind == handlerStop // and not a task that this handler has included
+	}
+	b.editEntries(only(hosts, isThrough), func(m *member, p *Pending) {
+		if p.Play != b.use.String() {
 			return
 		}
 		isDue := func(other *playbook.Task) bool {
 			_, marked := m.notified[other]
 			return marked
 		}
-		for _, name := range w.notificationsOf(p) {
-			if handlers := w.answering(name); slices.Contains(handlers, handler) && !slices.ContainsFunc(handlers, isDue) {
+		for _, name := range b.notificationsOf(p) {
+			if handlers := b.answering(name); slices.Contains(handlers, handler) && !slices.ContainsFunc(handlers, isDue) {
 				p.Notified = slices.DeleteFunc(p.Notified, func(sum string) bool { return sum == digest(name) })
 			}
 		}
@@ -234,7 +241,7 @@ func (w *walk) forgetAnswered(handler *playbook.Task, hosts []*member) {
 
 // forgetDropped strikes out the notifications that the play has dropped on purpose, as end_host does.
 func (b *batch) forgetDropped() {
-	succeeded := only(b.members, func(m *member) bool { return !m.failed && !m.unreachable && !b.overLimit })
+	succeeded := only(b.members, func(m *member) bool { return !m.failed && !m.unreachable && !m.doomed && !b.overLimit })
 	b.editEntries(succeeded, func(_ *member, p *Pending) {
 		if !p.Earlier && p.Play == b.use.String() {
 			p.Notified = nil

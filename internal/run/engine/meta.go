@@ -46,6 +46,8 @@ func (r *round) meta() {
 			reason := fmt.Sprintf("%s conditional evaluated to False, continuing execution for %s", name, m.name)
 			data := value.NewDict("msg", reason, "skip_reason", reason, "skipped", true)
 			r.project.Emit(&event.Result{Task: r.info, Host: m.name, Machine: m.name, Status: event.Skipped, Data: data})
+		case r.stop.handler != nil && (name == "flush_handlers" || name == "end_role"):
+			r.abort(fault.At(r.task.Pos, "%s cannot be used as a handler", name))
 		case name == "flush_handlers":
 			flushing = append(flushing, m)
 		default:
@@ -58,18 +60,27 @@ func (r *round) meta() {
 	r.flush(flushing)
 }
 
+func (b *batch) end(how ending) {
+	b.ending = how
+	for _, m := range b.members {
+		if !m.unreachable {
+			m.position.finish()
+		}
+	}
+}
+
 func (r *round) runMeta(name string, m *member) error {
 	switch name {
 	case "noop":
 	case "end_host":
-		m.ended = true
+		m.position.finish()
 		r.lose(m)
 	case "end_role":
-		m.leftRole = r.task.Role
+		r.leaveRole(m, r.task.Role)
 	case "end_batch":
-		r.ending = endBatch
+		r.end(endBatch)
 	case "end_play":
-		r.ending = endPlay
+		r.end(endPlay)
 	case "reset_connection":
 		return r.tasks.ResetConnection(r.ctx, r.job(m))
 	case "refresh_inventory":

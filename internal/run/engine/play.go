@@ -25,7 +25,8 @@ type Settings struct {
 	Patterns []string
 	Hosts    []*inventory.Host // in the inventory's order
 
-	matchedAt     int // the inventory's generation
+	matchedAt     int             // the inventory's generation
+	rematched     map[string]bool // the names of Hosts, once the inventory has changed
 	order         string
 	strategy      string
 	debugs        bool // the strategy is debug, which is linear with the debugger on
@@ -55,11 +56,19 @@ func (r *Run) play(ctx context.Context, play *playbook.Play, place use) (goOn bo
 		return true, nil
 	}
 	r.hintAtForks(settings)
+	for name, host := range r.writtenOff {
+		host.unreachable = true
+		r.down[name] = host
+	}
 	batches, err := settings.batches()
 	if err != nil {
 		return false, &source.SyntaxError{Err: fault.Locate(play.Pos, err)}
 	}
+	overLimit := false
 	for _, hosts := range batches {
+		if overLimit {
+			r.project.Warn("max_fail_percentage was exceeded in a batch that had lost a host before. As in Ansible, the play's next batch still runs.", play.Pos)
+		}
 		b, err := r.newBatch(ctx, play, settings, hosts)
 		if err != nil {
 			return false, err
@@ -76,13 +85,17 @@ func (r *Run) play(ctx context.Context, play *playbook.Play, place use) (goOn bo
 		lostAll := b.settle()
 		b.forgetDropped()
 		lostAll = lostAll && b.ending != endPlay // as in Ansible, the other hosts then go on to the next play
-		if lostAll || b.overLimit || b.err != nil {
+		overLimit = overLimit || b.overLimit
+		if lostAll || b.err != nil {
 			return false, b.err
 		} else if b.ending == endPlay {
 			break
 		}
+		for _, m := range only(b.members, func(m *member) bool { return m.unreachable }) {
+			r.writtenOff[m.name] = m.host
+		}
 	}
-	return true, nil
+	return !overLimit, nil
 }
 
 // hintAtForks speaks up where the default, which is Ansible's, is what makes a run slow.

@@ -80,20 +80,24 @@ func (r *Run) answer(ctx context.Context, prompt playbook.Prompt) (value.Value, 
 	}
 }
 
-// confirm asks whether to run a task, under --step.
-func (b *batch) confirm(title string) bool {
-	if !b.options.Step {
+// confirm asks whether to run a task, under --step. As in Ansible, "continue" holds for this batch only.
+func (r *round) confirm() bool {
+	if !r.stepping {
 		return true
 	}
-	if b.tasks.Terminal == nil {
-		b.abort(errors.New("--step needs a terminal to ask at"))
+	if r.tasks.Terminal == nil {
+		r.abort(errors.New("--step needs a terminal to ask at"))
 		return false
 	}
-	answer, err := b.tasks.Terminal.Ask(b.ctx, "Perform task: TASK: "+title+" (N)o/(y)es/(c)ontinue: ", true)
-	b.abort(err)
+	label := "TASK"
+	if r.task.Handler {
+		label = "HANDLER"
+	}
+	answer, err := r.tasks.Terminal.Ask(r.ctx, "Perform task: "+label+": "+r.info.Name+" (N)o/(y)es/(c)ontinue: ", true)
+	r.abort(err)
 	switch strings.ToLower(strings.TrimSpace(answer)) {
 	case "c", "continue":
-		b.options.Step = false
+		r.stepping = false
 		return true
 	case "y", "yes":
 		return true

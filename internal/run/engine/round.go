@@ -16,9 +16,9 @@ import (
 
 // A round is one task across the hosts that have reached it.
 type round struct {
-	*walk
+	*batch
+	stop  *stop
 	task  *playbook.Task
-	place use
 	info  *event.Task
 	site  template.Site
 	hosts []*member
@@ -27,47 +27,84 @@ type round struct {
 	fatal    bool
 	throttle int
 
-	failedHosts        []*member // failed or unreachable, and not ignored
-	ignoredUnreachable bool
-	failedOthers       bool
-	includes           includes
+	failedHosts, unreachableHosts []*member // and not ignored
+	ignoredHosts                  []*member // failed
+	ignoredUnreachable            bool
+	includes                      includes
 }
 
 func (r *round) job(m *member) *task.Job {
-	dependsOn := cmp.Or(m.notified[r.task], m.supposes)
-	return &task.Job{Task: r.task, Info: r.info, Site: r.site, Play: r.vars, Host: m.vars, DependsOn: dependsOn, Emit: r.project.Emit}
+	return &task.Job{Task: r.task, Info: r.info, Site: r.site, Play: r.vars, Host: m.vars, DependsOn: m.dependsOn, Emit: r.project.Emit}
 }
 
-func (w *walk) task(task *playbook.Task, place use, hosts []*member) {
-	w.refreshLists()
-	if w.outermost == nil {
-		w.outermost = task
-		defer w.leaveOutermost()
+// holdRound does the errand that some hosts have come to.
+func (b *batch) holdRound(hosts []*member) {
+	here := hosts[0].position.here()
+	r := &round{batch: b, stop: here, task: here.task, hosts: hosts}
+	switch here.kind {
+	case sectionEnd:
+		r.tellHidden("flush_handlers")
+		b.flush(hosts)
+	case roleEnd:
+		r.tellHidden("role_complete")
+		for _, m := range hosts {
+			m.reachedEndOf(here.role)
+		}
+	case recallStop:
+		b.recallRest(hosts)
+	case emptySection:
+		r.tellHidden("noop")
+	default:
+		r.runTask()
 	}
-	r := &round{walk: w, task: task, place: place, site: project.TaskSite(task, w.play.Dir), hosts: hosts}
+	if b.err == nil && b.ctx.Err() == nil {
+		r.spreadFailures()
+	}
+	if here.handler != nil {
+		b.forgetAnswered(here.handler, hosts)
+	}
+}
+
+func (r *round) runTask() {
+	r.refreshLists()
+	r.project.Vars.SetEpoch(r.tasks.Disturbances())
+	r.site = project.TaskSite(r.task, r.play.Dir)
+	for _, m := range r.hosts {
+		m.dependsOn = cmp.Or(m.notified[r.task], m.supposes)
+	}
+	arrived := r.hosts
 	if !r.readKeywords() {
 		return
 	}
-	w.project.Tell(project.TaskOpening{Task: task, Use: r.info.Use})
-	if task.Is("meta") {
-		r.hosts = only(hosts, func(m *member) bool { return m.supposes == "" })
-		if len(r.hosts) > 0 {
-			r.meta()
-		}
+	r.project.Tell(project.TaskOpening{Task: r.task, Use: r.info.Use})
+	if !r.task.Is("meta") && !r.confirm() {
+		return // a handler stays due
+	}
+	for _, m := range arrived {
+		r.unmark(m, r.task)
+	}
+	if r.runOnce && r.stop.kind == handlerStop && r.slots == nil {
+		r.unmarkAll(r.task)
+	}
+	if r.task.Is("meta") {
+		r.hosts = only(r.hosts, func(m *member) bool { return m.supposes == "" })
+		r.meta()
 		return
 	}
-	if !w.confirm(r.info.Name) {
-		return
-	}
-	w.project.Emit(r.info)
-	if w.slots == nil {
+	r.project.Emit(r.info)
+	if r.slots == nil {
 		r.inLockstep()
 	} else {
 		r.alone()
 	}
 	r.includes.load(r)
-	r.spreadFailures()
-	r.includes.run(r)
+}
+
+func (r *round) place() use {
+	if r.stop.kind == handlerStop {
+		return r.handlerUse(r.task)
+	}
+	return r.stop.use
 }
 
 // readKeywords reads what holds for the whole round, as the first host sees it.
@@ -100,7 +137,7 @@ func (r *round) readKeywords() bool {
 		r.fatal = true
 	}
 	r.info = &event.Task{
-		Use: r.place.String(), Name: first.Name(), Action: task.Action, Pos: task.Pos, Tags: r.tags(task),
+		Use: r.place().String(), Name: first.Name(), Action: task.Action, Pos: task.Pos, Tags: r.tags(&task.Scope),
 		Handler: task.Handler, Implicit: task.Implicit, CheckMode: first.Flag(playbook.CheckMode, r.project.Check), Hosts: len(r.hosts),
 	}
 	if task.Role != nil {
@@ -129,10 +166,13 @@ func (r *round) refuseOutsideLockstep(once bool) {
 	if once {
 		r.abort(fault.At(r.task.Pos, "%s runs for one host only, which the %s strategy cannot do", r.task.Action, strategy))
 	}
-	for keyword, used := range map[string]bool{"run_once": r.runOnce, "any_errors_fatal": r.fatal, "max_fail_percentage": r.settings.maxFailures != nil} {
+	if r.runOnce {
+		r.project.Warn(fmt.Sprintf("Under the %s strategy a run_once task runs for each host, and each result or failure counts for all, as in Ansible.", strategy), fault.Pos{})
+	}
+	for keyword, used := range map[string]bool{"any_errors_fatal": r.fatal, "max_fail_percentage": r.settings.maxFailures != nil} {
 		if used {
 			r.project.Warn(fmt.Sprintf("%s has no effect under the %s strategy.", keyword, strategy), fault.Pos{})
 		}
 	}
-	r.runOnce, r.fatal = false, false
+	r.fatal = false
 }

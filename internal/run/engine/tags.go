@@ -61,12 +61,18 @@ func Selects(cfg *config.Config, tags []string) bool {
 	return wanted && !slices.ContainsFunc(cfg.SkipTags, has) && !namesAll(cfg.SkipTags)
 }
 
-func (b *batch) tags(task *playbook.Task) []string {
-	tags, err := Tags(b.ctx, b.project, b.play, b.vars.Roles(), &task.Scope)
+func (b *batch) tags(scope *playbook.Scope) []string {
+	tags, err := Tags(b.ctx, b.project, b.play, b.vars.Roles(), scope)
 	b.abort(err)
 	return tags
 }
 
 func (b *batch) selected(task *playbook.Task) bool {
-	return Selects(b.project.Config, b.tags(task)) && b.err == nil
+	return Selects(b.project.Config, b.tags(&task.Scope)) && b.err == nil
+}
+
+// selectedAsAlways reports whether handlers run after each section of a play, or a role counts as done after its
+// tasks. In Ansible each is a hidden task tagged always, which --skip-tags can take away.
+func (b *batch) selectedAsAlways(scope *playbook.Scope) bool {
+	return len(b.project.Config.SkipTags) == 0 || Selects(b.project.Config, append(b.tags(scope), "always"))
 }

@@ -2,6 +2,7 @@ package hold
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -83,12 +84,30 @@ func (g *Guard) Admit(s *task.Step) error {
 		s.Replay, _ = result.(*value.Dict)
 		return err
 	}
+	s.MaySend = func(commands []string) error { return g.maySend(s, commands) }
 	actsByItself := s.Module.Reach(s.Args) == module.Power
 	if step := g.steps.Find(key); actsByItself && s.Mode == wire.Live && !g.isFree(s, step) {
 		return g.stop(s, "it would restart or stop the host")
 	}
 	return nil
 }
+
+// maySend stops the host before commands that the plan does not have go to its device.
+func (g *Guard) maySend(s *task.Step, commands []string) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	step := g.steps.Find(keyOf(s))
+	allows := func(c Change) bool { return c.AllowsSending(commands, g.salt) }
+	switch {
+	case g.isFree(s, step), step != nil && slices.ContainsFunc(step.Changes, allows):
+		return nil
+	case step != nil && step.Failed:
+		return errors.New(notTried)
+	}
+	return g.stop(s, "it would send other commands to the device than the plan has")
+}
+
+const notTried = "not tried, since the plan has this task fail"
 
 // isFree reports whether a step may do anything. The caller holds the lock.
 func (g *Guard) isFree(s *task.Step, step *Step) bool {
@@ -139,7 +158,7 @@ func (g *Guard) After(_ context.Context, s *task.Step, _ *task.Call, reply *wire
 	defer g.mu.Unlock()
 	step := g.steps.Find(keyOf(s))
 	if reply.Problem == wire.OutsidePlan && step != nil && step.Failed {
-		reply.Result.Update(value.NewDict("failed", true, "msg", "not tried, since the plan has this task fail"))
+		reply.Result.Update(value.NewDict("failed", true, "msg", notTried))
 		return nil
 	} else if reply.Problem == wire.OutsidePlan {
 		return g.stop(s, g.describe(s, step, reply.Changes[len(reply.Changes)-1]))

@@ -36,6 +36,13 @@ type Step struct {
 	Failed  bool     `json:"failed,omitempty"` // and that is ignored or rescued
 	Changes []Change `json:"changes,omitempty"`
 	Given   Given    `json:"given,omitempty" redact:"keep"`
+
+	// The rest serves the summary, and is not saved.
+
+	// Wrote has the other files that a rehearsed command has written, which the plan does not rely on.
+	Wrote []Change `json:"-"`
+	// Loosened says that a second plan has not borne the step out, so that it is held to less than the first one shows.
+	Loosened bool `json:"-"`
 }
 
 // A Change is an expected change, with the thing's name for people.

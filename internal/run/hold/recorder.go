@@ -116,6 +116,7 @@ func (r *Recorder) Settle(_ context.Context, s *task.Step, e *task.Ending) {
 		step.Leave = UnknownTasks
 	case e.DependsOn != "":
 		step.Leave = Unknown
+	case slices.ContainsFunc(s.Changes, func(c change.Change) bool { return c.Kind == change.Device }): // its commands are listed
 	case s.Module != nil && !s.Module.IsLocal() && len(step.Changes) == 0 && e.Result.Is("changed") && !s.Called:
 		step.Leave = Undeclared // such as a reboot
 	}
@@ -127,6 +128,8 @@ func (r *Recorder) Settle(_ context.Context, s *task.Step, e *task.Ending) {
 	for _, c := range s.Changes {
 		if c.Kind == change.Device || c.Observed && reliesOn(s.Args, c) {
 			step.Changes = append(step.Changes, r.note(s, c))
+		} else if c.Observed && c.Kind == change.File && !c.Incidental {
+			step.Wrote = append(step.Wrote, r.note(s, c))
 		}
 	}
 }

@@ -2,6 +2,8 @@ package journal
 
 import (
 	"cmp"
+	"path"
+	"strings"
 	"sync"
 
 	"fixpoint/internal/core/change"
@@ -9,16 +11,19 @@ import (
 
 // entries are what a plan would have done to one machine so far, in order.
 type entries struct {
-	mu      sync.Mutex
-	changes []change.Change
-	authors []uint64       // the agent that each change came from, or 0
-	sent    map[uint64]int // how many each agent knows of
-	latest  map[string]int // the last change of each name
+	mu       sync.Mutex
+	changes  []change.Change
+	authors  []uint64        // the agent that each change came from, or 0
+	sent     map[uint64]int  // how many each agent knows of
+	latest   map[string]int  // the last change of each name
+	programs map[string]bool // the names of those that packages bring
 	// These are the tasks behind the last change that counts, and the last package or effect.
 	lastCounting, lastOpaque string
 }
 
-func newEntries() *entries { return &entries{sent: map[uint64]int{}, latest: map[string]int{}} }
+func newEntries() *entries {
+	return &entries{sent: map[uint64]int{}, latest: map[string]int{}, programs: map[string]bool{}}
+}
 
 func (j *entries) add(author uint64, task string, changes ...change.Change) {
 	j.mu.Lock()
@@ -29,6 +34,9 @@ func (j *entries) add(author uint64, task string, changes ...change.Change) {
 			c.File = new(*c.File)
 			c.File.Before.DropContent()
 			j.supersede(c)
+			if folder, name := path.Split(c.Name); c.Incidental && strings.HasSuffix(folder, "bin/") {
+				j.programs[name] = true
+			}
 		}
 		if !c.Incidental {
 			j.lastCounting = task
@@ -75,6 +83,13 @@ func (j *entries) taskThatMayBring() string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.lastOpaque
+}
+
+// bringsProgram reports whether a pending package has a program of this name.
+func (j *entries) bringsProgram(program string) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.programs[path.Base(program)]
 }
 
 // find returns the last change of a name.

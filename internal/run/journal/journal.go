@@ -13,7 +13,8 @@
 //
 // A step with check_mode: false really runs. It cannot see the journal, so its answer proves nothing
 // while changes are pending. Nor does it run if it may depend on ansible_check_mode, which a plan
-// has as the real run will: the playbook may count on that variable to keep it from acting.
+// has as the real run will: the playbook may count on that variable to keep it from acting. Nor does a
+// probe whose program is still to come with a package.
 package journal
 
 import (
@@ -71,7 +72,8 @@ func leavesNoTrace(s *task.Step) bool {
 func (l *Layer) Before(ctx context.Context, s *task.Step, c *task.Call) (err error) {
 	request := c.Request
 	readsBetterInPlan := s.Module.ReadOnly && request.Script == nil && l.journal(s).lastTask() != ""
-	if c.Way != task.BareShell && (s.SawCheckMode || readsBetterInPlan) {
+	probesPending := s.Harmless && s.Module.Command && l.journal(s).bringsProgram(programOf(s.Args))
+	if c.Way != task.BareShell && (s.SawCheckMode || readsBetterInPlan || probesPending) {
 		s.Mode, request.Mode = wire.Plan, wire.Plan
 	}
 	if request.Mode != wire.Plan {
@@ -91,6 +93,15 @@ func (l *Layer) Before(ctx context.Context, s *task.Step, c *task.Call) (err err
 	return nil
 }
 
+// programOf returns the first word of a command.
+func programOf(args *value.Dict) string {
+	line := cmp.Or(args.Text("_raw_params"), args.Text("cmd"), strings.Join(secret.Texts(args.Get("argv")), " "))
+	for word := range strings.FieldsSeq(line) {
+		return word
+	}
+	return ""
+}
+
 // After takes a reply into the journal. Its error says that the outcome is not known.
 func (l *Layer) After(_ context.Context, s *task.Step, c *task.Call, reply *wire.Reply) error {
 	journal := l.journal(s)
@@ -104,6 +115,8 @@ func (l *Layer) After(_ context.Context, s *task.Step, c *task.Call, reply *wire
 	if c.Request.Script != nil {
 		overturner = judgeScript(s, journal, reply.Result)
 	}
+	awaits := c.Request.Awaits()
+	s.Untried = s.Untried || awaits != "" // the rest of its template may fail
 	ranNothing := s.Module.Command && slices.ContainsFunc(reply.Changes, isEffect)
 	s.Untried = s.Untried || ranNothing || slices.ContainsFunc(reply.Changes, func(c change.Change) bool { return c.Unvalidated })
 	if c.Request.Forget {
@@ -120,7 +133,7 @@ func (l *Layer) After(_ context.Context, s *task.Step, c *task.Call, reply *wire
 	case unknown != nil && unknown.ValuesOnly:
 		s.Unsure = causeOf(s, journal, unknown)
 	case unknown != nil:
-		return &template.UnknownError{Task: causeOf(s, journal, unknown)}
+		return &template.UnknownError{Task: cmp.Or(awaits, causeOf(s, journal, unknown))}
 	case overturner != "":
 		return &template.UnknownError{Task: overturner}
 	}

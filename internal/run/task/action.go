@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -92,7 +91,11 @@ func (s *actionServices) Abs(path string) string {
 func (s *actionServices) Var(name string) (value.Value, bool, error) { return s.templates.Var(name) }
 
 func (s *actionServices) RenderFile(path string, options template.FileOptions) (string, error) {
-	return s.templates.RenderFile(path, options)
+	text, err := s.templates.RenderFile(path, options)
+	if cause := s.item().unknownCause(err); cause != "" {
+		err = &template.UnknownError{Task: cause}
+	}
+	return text, err
 }
 
 func (s *actionServices) Warn(message string) { s.warn(message, fault.Pos{}) }
@@ -150,15 +153,9 @@ func (s *actionServices) Holds(condition value.Value, literal bool) (bool, error
 
 func (s *actionServices) Ask(ctx context.Context, echo bool, timeout time.Duration) (string, bool, error) {
 	defer s.runner.disturb()
-	if timeout > 0 {
-		return "", s.runner.Terminal != nil, clock.Sleep(ctx, timeout)
-	}
 	if s.runner.Terminal == nil {
-		return "", false, nil
+		return "", false, clock.Sleep(ctx, timeout)
 	}
-	answer, err := s.runner.Terminal.Ask(ctx, "", echo)
-	if errors.Is(err, context.Canceled) {
-		return "", true, err
-	}
-	return strings.TrimRight(answer, "\r\n"), true, err
+	answer, err := s.runner.Terminal.Pause(ctx, echo, timeout)
+	return answer, true, err
 }

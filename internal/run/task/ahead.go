@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/pyworker"
 	"fixpoint/internal/remote"
@@ -38,8 +39,8 @@ const (
 const (
 	farRoundTrip = 5 * time.Millisecond
 	moment       = time.Second
-	// A series reaches a few times as far as the last two were of use.
-	firstUse, leastReach, mostReach = 32, 4, 1024
+	// A series reaches a few times as far as the last was of use, and at least half as far as that did.
+	firstReach, leastReach, mostReach = 256, 4, 1024
 )
 
 // foresight is what a run knows ahead.
@@ -52,16 +53,18 @@ type foresight struct {
 // disturb discards all that has been read ahead.
 func (r *Runner) disturb() { r.ahead.disturbances.Add(1) }
 
+// Disturbances counts the times that a task may have changed something, or has let time pass.
+func (r *Runner) Disturbances() uint64 { return r.ahead.disturbances.Load() }
+
 // An outlook is one host's. Only that host's job uses it.
 type outlook struct {
 	session      *remote.Session
 	disturbances uint64 // as they stood when the series was sent
 	series       []*early
-	stale        []*early // the part of the last series that was dropped
-	cancel       func()
-	// guesses are the replies that have come too early to be used. They serve to render the next series.
-	guesses map[wire.Fingerprint]*wire.Reply
-	used    [2]int // of this series, and of the one before
+	reach, used  int // of this series
+	// guesses are the early requests of tasks that register a result. Even where a reply comes too
+	// early to be used, it serves to render later series.
+	guesses map[wire.Fingerprint]*early
 }
 
 // An early request is on its way, or has been answered.
@@ -79,7 +82,7 @@ func (it *item) outlook() *outlook {
 	hosts := &it.runner.ahead.hosts
 	known, ok := hosts.Load(it.job.Host.Name)
 	if !ok {
-		known, _ = hosts.LoadOrStore(it.job.Host.Name, &outlook{used: [2]int{firstUse, firstUse}})
+		known, _ = hosts.LoadOrStore(it.job.Host.Name, &outlook{reach: 2 * firstReach, guesses: map[wire.Fingerprint]*early{}})
 	}
 	return known.(*outlook)
 }
@@ -95,10 +98,11 @@ func (it *item) earlyReply(ctx context.Context, session *remote.Session, request
 	}
 	found := o.take(ctx, session, request)
 	if found == nil || time.Since(found.arrived) > moment || o.disturbances != it.runner.ahead.disturbances.Load() {
-		o.drop()
+		o.series = nil
 		return nil
 	}
-	o.used[0]++
+	o.used++
+	delete(o.guesses, found.fingerprint)
 	if request.Log != nil {
 		session.Tell(ctx, &wire.Request{Module: request.Module, Args: request.Args, Mode: request.Mode, Log: request.Log, LogOnly: true})
 	}
@@ -128,42 +132,40 @@ func (o *outlook) take(ctx context.Context, session *remote.Session, request *wi
 	return found
 }
 
-// drop gives up the rest of the series. What is still on its way may yet serve as a guess.
-func (o *outlook) drop() {
-	o.stale = o.series
-	o.series = nil
-}
-
 // begin starts a new series, and returns how many tasks and items it may look at.
 func (o *outlook) begin(session *remote.Session, disturbances uint64) (reach int) {
-	o.guesses = map[wire.Fingerprint]*wire.Reply{}
-	for _, e := range slices.Concat(o.stale, o.series) {
-		select {
-		case <-e.done:
-			o.guesses[e.fingerprint] = e.reply
-		default:
-		}
+	if len(o.guesses) > mostReach { // those that were never of use
+		clear(o.guesses)
 	}
-	if o.cancel != nil {
-		o.cancel()
-	}
-	reach = min(leastReach+4*(o.used[0]+o.used[1]), mostReach)
+	o.reach = min(max(leastReach+6*o.used, o.reach/2), mostReach)
 	o.session, o.disturbances = session, disturbances
-	o.series, o.stale = nil, nil
-	o.used = [2]int{0, o.used[0]}
-	return reach
+	o.series = nil
+	o.used = 0
+	return o.reach
+}
+
+// result is what the task would register, or nil if that is not known yet.
+func (e *early) result() *value.Dict {
+	select {
+	case <-e.done:
+	default:
+		return nil
+	}
+	if e.reply == nil {
+		return nil
+	}
+	result := e.reply.Result.Copy()
+	result.Set("failed", false)
+	return result
 }
 
 // collect waits for the series' replies in the background.
-func (o *outlook) collect(ctx context.Context) {
-	ctx, o.cancel = context.WithCancel(ctx)
-	go func(series []*early) {
-		for _, e := range series {
-			if reply, err := e.pending.Wait(ctx); err == nil && reply.Quiet {
-				e.reply = reply
-			}
-			e.arrived = time.Now()
-			close(e.done)
+func collect(ctx context.Context, series []*early) {
+	for _, e := range series {
+		if reply, err := e.pending.Wait(ctx); err == nil && reply.Quiet {
+			e.reply = reply
 		}
-	}(o.series)
+		e.arrived = time.Now()
+		close(e.done)
+	}
 }

@@ -11,13 +11,13 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/lib/clock"
-	"fixpoint/internal/load/inventory"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/resolve"
 )
 
 // attempts runs the action until its until holds, or once.
 func (it *item) attempts() {
+	defer it.addToInventory()
 	until := it.conditions(playbook.Until)
 	limit, delay := it.retries(until != nil)
 	for attempt := 1; it.attempt(); attempt++ {
@@ -121,9 +121,10 @@ func (it *item) start(ctx context.Context, behindOthers bool) error {
 	case err != nil:
 		return err
 	case outcome.Addition != nil:
-		return it.addToInventory(*outcome.Addition)
+		it.ending.addition = outcome.Addition
 	case outcome.Request != nil:
 		outcome.Request.After = behindOthers
+		outcome.Request.Window = it.window
 		it.outstanding, err = it.send(ctx, outcome, true)
 	}
 	return err
@@ -174,15 +175,26 @@ func (it *item) await(ctx context.Context) (err error) {
 	return err
 }
 
-// addToInventory carries out add_host and group_by, which only then know whether they changed anything.
-func (it *item) addToInventory(addition inventory.Addition) error {
+// addToInventory carries out add_host and group_by. As in Ansible, that comes after the task's conditions
+// have let it succeed, and changed_when is then asked again.
+func (it *item) addToInventory() {
+	if it.ending.addition == nil || it.Result.Is("failed") {
+		return
+	}
+	addition := *it.ending.addition
 	added := addition.Host
 	addition.Host = cmp.Or(added, it.job.Host.Name)
 	changed, err := it.runner.project.Inventory.Add(addition)
-	it.ending.added = it.ending.added || changed // by an earlier attempt
-	it.Result.Set("changed", it.ending.added)
+	if err != nil {
+		it.fail(err)
+		return
+	}
 	if changed {
 		it.AddedHost = added
 	}
-	return err
+	it.Result.Set("changed", changed)
+	if changedWhen := it.conditions(playbook.ChangedWhen); changedWhen != nil {
+		it.seeOwnResult()
+		it.override(changedWhen, "changed")
+	}
 }

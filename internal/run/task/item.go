@@ -11,6 +11,7 @@ import (
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
+	"fixpoint/internal/load/inventory"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/resolve"
 	"fixpoint/internal/project/vars"
@@ -55,6 +56,9 @@ type item struct {
 	leads  bool // it is its task's last, so the next tasks may go behind its request
 	inTurn bool // no other item of its loop is under way, so it may change scope.Earlier in place
 
+	window     uint64 // see wire.Request.Window
+	endsWindow bool
+
 	way         *remote.Session // nil until it is routed
 	outstanding *outstanding
 	device      DeviceUse // while an action has it
@@ -65,7 +69,7 @@ type item struct {
 
 // An ending is what an item's report needs besides its result.
 type ending struct {
-	added       bool  // to the inventory
+	addition    *inventory.Addition
 	cause       error // what failed it before its module could
 	unreachable error
 	problem     wire.Problem

@@ -74,6 +74,8 @@ type Step struct {
 	Unsure string
 	// Prepared says that a layer has just altered the machine for the step's sake.
 	Prepared bool
+	// MaySend, if set, is asked before commands that may alter a device are sent, with their secrets masked.
+	MaySend func(commands []string) error
 	// Replay, if Admit sets it, is the step's result, and its action is not run.
 	Replay      *value.Dict
 	OnDevice    bool
@@ -93,6 +95,8 @@ type Access interface {
 	SSHTarget() remote.Target
 	// BecomeSettings returns how to become another user there, and whether the task asks for that.
 	BecomeSettings() (become remote.Become, asked bool)
+	// BecomePassword is that without the method's plugin, for which Python would have to start.
+	BecomePassword() (password string, asked bool)
 	Err() error
 	// RefusesDiff reports whether the task says diff: false.
 	RefusesDiff() bool

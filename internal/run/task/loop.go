@@ -25,9 +25,12 @@ type loop struct {
 	pause              time.Duration
 	extended, allItems bool
 
-	window  []*item // begun, in order, and not yet reported
-	done    []ItemResult
-	stopped bool
+	next     int // the index of the item to begin
+	together bool
+	window   []*item // begun, in order, and not yet reported
+	windowID uint64  // for a module that is not native
+	done     []ItemResult
+	stopped  bool
 }
 
 func (l *loop) run() *Outcome {
@@ -59,9 +62,12 @@ func (l *loop) isExcused(itemsErr error) bool {
 }
 
 func (l *loop) runItems() {
-	ctx, together := l.base.ctx, l.mayTravelTogether()
+	ctx := l.base.ctx
+	l.together = l.mayTravelTogether()
 	l.memo = l.newMemo()
-	for i := 0; i < len(l.items) && !l.stopped && ctx.Err() == nil; i++ {
+	for l.next < len(l.items) && !l.stopped && ctx.Err() == nil {
+		i := l.next
+		l.next++
 		if i > 0 && l.pause > 0 {
 			if clock.Sleep(ctx, l.pause) != nil {
 				break
@@ -69,17 +75,17 @@ func (l *loop) runItems() {
 			l.base.runner.disturb()
 		}
 		it := l.item(i)
-		if together {
+		if l.together {
 			l.send(it)
+			if l.next == len(l.items) {
+				l.finishWindow()
+			}
 			continue
 		}
 		it.inTurn = true
 		it.leads = i == len(l.items)-1
 		it.perform()
 		l.report(it)
-	}
-	if last := l.lastSent(); last != nil {
-		last.lookAhead()
 	}
 	l.drain(0)
 }
@@ -251,7 +257,9 @@ func (l *loop) outcome() *Outcome {
 	results, shown := value.NewList(), value.NewList()
 	count := map[event.Status]int{}
 	changed, ignored := false, 0
+	notices := value.NewDict()
 	for _, it := range l.done {
+		it.Result = moveNotices(it.Result, notices)
 		results.Append(it.Registered())
 		shown.Append(it.shown(it.Result))
 		count[it.Status]++
@@ -270,6 +278,7 @@ func (l *loop) outcome() *Outcome {
 	case count[event.Failed] > 0:
 		result.Update(value.NewDict("failed", true, "msg", "One or more items failed"))
 	}
+	result.Update(notices)
 	summary.Status = statusOf(result)
 	if summary.Status == event.OK && count[event.Unknown]+count[event.HeldBack] > 0 {
 		summary.Status = event.Unknown
@@ -282,6 +291,23 @@ func (l *loop) outcome() *Outcome {
 	summary.Data.Set("results", shown)
 	l.leaveOpen(result)
 	return &Outcome{Result: result, Event: summary, Items: l.done}
+}
+
+// moveNotices returns an item's result without its warnings and deprecations, which Ansible gathers in the loop's.
+func moveNotices(result, notices *value.Dict) *value.Dict {
+	for _, name := range []string{"warnings", "deprecations"} {
+		found := result.List(name)
+		if found.Len() == 0 {
+			continue
+		}
+		if !notices.Has(name) {
+			notices.Set(name, value.NewList())
+		}
+		notices.List(name).Append(found.Items()...)
+		result = result.Copy()
+		result.Delete(name)
+	}
+	return result
 }
 
 // leaveOpen makes unknown what a loop's result would say of items that are.

@@ -12,6 +12,7 @@ import (
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
+	"fixpoint/internal/load/inventory"
 	"fixpoint/internal/project"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/resolve"
@@ -54,13 +55,35 @@ func (it *item) runPlugin(ctx context.Context, module *resolve.Module, args *val
 	if it.step.Mode == wire.Plan && (result.Is("skipped") || undeclared) {
 		return action.Outcome{}, &template.UnknownError{}
 	}
-	return action.Outcome{Result: result, Verbose: result.Is("_ansible_verbose_always"), Private: result.Is("_ansible_no_log")}, nil
+	return action.Outcome{
+		Result: result, Verbose: result.Is("_ansible_verbose_always"), Private: result.Is("_ansible_no_log"), Addition: additionIn(result),
+	}, nil
+}
+
+// additionIn returns what a plugin's result adds to the inventory, in the words of Ansible's add_host and group_by.
+func additionIn(result *value.Dict) *inventory.Addition {
+	texts := func(list *value.List) (all []string) {
+		for _, item := range list.All() {
+			all = append(all, value.Str(item))
+		}
+		return all
+	}
+	switch host := result.Dict("add_host"); {
+	case result.Is("failed") || result.Is("skipped"):
+	case host.Is("host_name"):
+		return &inventory.Addition{Host: value.Str(host.Get("host_name")), Vars: host.Dict("host_vars"), Groups: texts(host.List("groups"))}
+	case result.Is("add_group"):
+		return &inventory.Addition{Groups: []string{value.Str(result.Get("add_group"))}, Parents: texts(result.List("parent_groups"))}
+	}
+	return nil
 }
 
 // describe gives the item's task as a plugin sees it, with the keywords that have been rendered.
 func (it *item) describe() *value.Dict {
 	described := project.DescribeTask(it.job.Task, it.job.Info.Use)
-	described.Set("play", value.NewDict("position", project.DescribePos(it.job.Task.Pos), "keywords", value.NewDict("name", it.playName())))
+	play := project.DescribePlay(it.job.Play.Written, "")
+	play.Dict("keywords").Set("name", it.playName())
+	described.Set("play", play)
 	environment := value.NewDict()
 	for name, text := range it.env {
 		environment.Set(name, text)
@@ -127,10 +150,15 @@ func (h *pluginHost) Module(ctx context.Context, call plugins.ModuleCall) (*valu
 	defer func(diff bool) { h.diff = diff }(h.diff)
 	h.diff = call.Diff
 	result, err := h.run(ctx, module, args, mode, call.Async)
-	if err == nil && !result.Has("invocation") { // plugins edit it
+	if err != nil {
+		return nil, h.forPlugin(err)
+	}
+	result.Delete("add_host") // a host must not steer the inventory through a plugin that hands this on
+	result.Delete("add_group")
+	if !result.Has("invocation") { // plugins edit it
 		result.Set("invocation", value.NewDict("module_args", module.Spec().Invocation(args)))
 	}
-	return result, h.forPlugin(err)
+	return result, nil
 }
 
 func (h *pluginHost) findModule(call plugins.ModuleCall) (*resolve.Module, *value.Dict, error) {

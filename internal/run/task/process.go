@@ -11,6 +11,7 @@ import (
 	"fixpoint/internal/host/module/catalog"
 	"fixpoint/internal/python"
 	"fixpoint/internal/remote"
+	"fixpoint/internal/template"
 )
 
 // actAsProcess gives a native module what Ansible's would have as a Python process on the host.
@@ -47,6 +48,9 @@ func (it *item) standIn(session *remote.Session, request *wire.Request, cause er
 	declared, native := catalog.Find(request.Module)
 	if !native || request.Script != nil {
 		return func(ctx context.Context) (*wire.Reply, error) { return python.RunWithoutAgent(ctx, session, request) }, nil
+	}
+	if task := request.Awaits(); task != "" { // Ansible's copy would take it for the whole file
+		return nil, &template.UnknownError{Task: task}
 	}
 	finder := it.runner.project.Modules.Finder
 	if finder.Installation() == nil {

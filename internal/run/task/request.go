@@ -48,6 +48,9 @@ func (it *item) send(ctx context.Context, outcome action.Outcome, last bool) (*o
 	if err == nil && outcome.OnController && request.Async != nil {
 		return nil, fmt.Errorf("async is not supported for %s, unless it is delegated", request.Module)
 	}
+	if len(request.Journal) > 0 { // the agent learns of changes, which hosts that share it will not be sent again
+		it.runner.disturb()
+	}
 	var pending *remote.Pending
 	if err == nil {
 		if reply := it.earlyReply(ctx, session, request); reply != nil {
@@ -138,6 +141,7 @@ func (it *item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 		return nil, err
 	}
 	it.learnFromReply(reply)
+	it.endsWindow = reply.EndsWindow
 	it.ending.problem = reply.Problem
 	it.step.Changes = append(it.step.Changes, reply.Changes...)
 	if err := it.after(ctx, &sent.Call, reply); err != nil {
@@ -170,8 +174,21 @@ func (it *item) addInvocation(request *wire.Request, result *value.Dict) {
 	if !it.inRegisteredLoop() || request.Script != nil || request.Async != nil || result.Has("invocation") {
 		return
 	}
-	if declaration, native := catalog.Find(request.Module); native {
-		result.Set("invocation", value.NewDict("module_args", declaration.Spec().Invocation(request.Args)))
+	name, args := request.Module, request.Args
+	if name == "shell" { // in Ansible it is the command module
+		name = "command"
+		args = args.Copy()
+		args.Set("_uses_shell", true)
+	}
+	declaration, native := catalog.Find(name)
+	if !native {
+		return
+	}
+	result.Set("invocation", value.NewDict("module_args", declaration.Spec().Invocation(args)))
+	for _, key := range []string{"stdout_lines", "stderr_lines"} { // Ansible adds these later
+		if lines, had := result.Delete(key); had {
+			result.Set(key, lines)
+		}
 	}
 }
 

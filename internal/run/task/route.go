@@ -65,6 +65,10 @@ func (a *access) BecomeSettings() (remote.Become, bool) {
 	return a.settings().withPlugin(a.settings().becomeSettings()), a.settings().asksToBecome()
 }
 
+func (a *access) BecomePassword() (string, bool) {
+	return a.settings().becomeSettings().Password, a.settings().asksToBecome()
+}
+
 func (a *access) Err() error { return a.obstacle() }
 
 func (a *access) RefusesDiff() bool { return a.item().refusesDiff() }

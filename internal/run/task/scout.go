@@ -24,6 +24,8 @@ type scout struct {
 	reach  int
 	// guessed are the variables that those tasks will set. One that cannot be guessed is unknown.
 	guessed *value.Dict
+	// broken says that a task will have to be sent in its turn, which ends the series. Beyond it only guesses are of use.
+	broken bool
 	// metLookup says that the current task needs one. A template may have caught the error, and gone on without it.
 	metLookup bool
 }
@@ -50,7 +52,7 @@ func (it *item) lookAhead() {
 			break
 		}
 	}
-	s.collect(it.ctx)
+	go collect(it.ctx, s.series)
 }
 
 func mayBeQuiet(m *resolve.Module) bool {
@@ -127,7 +129,11 @@ func (s *scout) item(it *item) (result *value.Dict, goOn bool) {
 	case !mayBeQuiet(m) || m.Action != nil && !m.Action.Batch || it.mayWait():
 		return nil, false
 	}
+	if s.broken && it.job.Task.Register() == "" {
+		return nil, true
+	}
 	if it.renderArgs() != nil || it.readKeywords() != nil {
+		s.broken = true
 		return nil, true
 	}
 	session, err := it.session()
@@ -171,15 +177,23 @@ func (s *scout) send(it *item, outcome action.Outcome) (result *value.Dict, goOn
 	if !ok {
 		return nil, false
 	}
+	// A command is quiet only if it need not run, which is rare enough to stop at.
+	goOn = !it.step.Module.Command
+	guess := s.guesses[fingerprint]
+	if guess != nil && outcome.Finish == nil {
+		result = guess.result()
+	}
+	if s.broken && guess != nil {
+		return result, goOn
+	}
 	pending, err := s.session.Send(s.ctx, request)
 	if err != nil {
 		return nil, false
 	}
-	s.series = append(s.series, &early{fingerprint: fingerprint, discovers: request.Pythons != nil, pending: pending, done: make(chan struct{})})
-	if guess := s.guesses[fingerprint]; guess != nil && outcome.Finish == nil {
-		result = guess.Result.Copy()
-		result.Set("failed", false)
+	sent := &early{fingerprint: fingerprint, discovers: request.Pythons != nil, pending: pending, done: make(chan struct{})}
+	s.series = append(s.series, sent)
+	if result == nil && it.job.Task.Register() != "" {
+		s.guesses[fingerprint] = sent
 	}
-	// A command is quiet only if it need not run, which is rare enough to stop at.
-	return result, !it.step.Module.Command
+	return result, goOn
 }

@@ -18,6 +18,7 @@ import (
 	"context"
 	"iter"
 	"sync"
+	"time"
 
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
@@ -31,6 +32,8 @@ import (
 type Terminal interface {
 	// Ask shows a prompt and reads a line.
 	Ask(ctx context.Context, prompt string, echo bool) (string, error)
+	// Pause waits for a time, or without one for a line. Ctrl-C lets the user go on early, or abort.
+	Pause(ctx context.Context, echo bool, wait time.Duration) (string, error)
 }
 
 // Options shape how tasks run.

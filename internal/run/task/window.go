@@ -1,13 +1,22 @@
 package task
 
 import (
+	"errors"
+	"math/rand/v2"
 	"slices"
 
 	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/resolve"
+	"fixpoint/internal/template/jinja"
 )
 
 // Where nothing can tell the difference, a loop sends an item before the reply to the last has come.
 // The items on their way are its window. They still run in order, and are reported one by one.
+//
+// A module that is not native does not say whether it returns facts, which later items may read. If it
+// does, the agent runs no more of the window, and the loop begins those items again, one at a time.
+
+var errTakenBack = errors.New("the item is to be begun again")
 
 // maxWindow is how many items of a loop may be on their way at once.
 const maxWindow = 256
@@ -17,6 +26,8 @@ func (l *loop) mayTravelTogether() bool {
 	task, module := base.job.Task, base.job.Task.Module
 	switch {
 	case base.runner.NoBatching || module == nil || !module.MayBatch():
+		return false
+	case module.Kind == resolve.Python && len(base.runner.Layers) > 0: // they cannot take an item back
 		return false
 	case l.pause > 0 || task.Loop.Control.Has("break_when") || base.runner.project.Config.TaskTimeout > 0:
 		return false
@@ -56,18 +67,27 @@ func (l *loop) send(it *item) {
 		l.drain(0)
 		it.scope.Earlier = l.earlier
 	}
+	takenBack := func() bool { return l.next < it.step.Item }
 	usual := it.site.BeforeEffect
 	it.site.BeforeEffect = func() {
 		catchUp()
+		if takenBack() {
+			jinja.Throw(errTakenBack)
+		}
 		it.runner.disturb()
 	}
 	it.scope.Watched = it.job.Task.Register()
 	it.scope.BeforeReading = catchUp
 	it.bind()
-	if it.prepare() {
-		if l.mustWait(it) {
-			catchUp()
-		}
+	runs := it.prepare()
+	if runs && l.mustWait(it) {
+		catchUp()
+	}
+	if takenBack() {
+		return
+	}
+	if runs {
+		l.nameWindow(it)
 		if err := it.start(it.ctx, l.lastSent() != nil); err != nil {
 			it.fail(err)
 		} else if it.outstanding == nil {
@@ -78,14 +98,53 @@ func (l *loop) send(it *item) {
 	it.scope.BeforeReading = nil
 	it.bind()
 	l.window = append(l.window, it)
-	if it.step.Alone || it.DependsOn != "" { // the layers must settle it before the next
+	if it.step.Alone || it.DependsOn != "" || it.goesAlone() { // it must be settled before the next
 		l.drain(0)
 	}
 	l.drain(maxWindow - 1)
 }
 
+func (l *loop) nameWindow(it *item) {
+	if it.step.Module.Kind != resolve.Python {
+		return
+	}
+	for l.windowID == 0 {
+		l.windowID = rand.Uint64() // an agent may serve many runs
+	}
+	it.window = l.windowID
+}
+
+// goesAlone reports whether a module that is not native is known to return a fact, or has no agent to stop its window.
+func (it *item) goesAlone() bool {
+	sent := it.outstanding
+	return it.window != 0 && sent != nil && (sent.Request.Pythons != nil || !sent.travels || it.step.Target.Plugin != nil)
+}
+
+// takeBack forgets the items behind one that has ended their window. None of them has run.
+func (l *loop) takeBack(last *item) {
+	for _, it := range l.window {
+		if it.outstanding != nil {
+			_, _ = it.outstanding.wait(it.ctx) // a lost connection is met again
+		}
+	}
+	l.window = nil
+	l.windowID = 0
+	l.together = l.next == last.step.Item
+	l.next = last.step.Item
+}
+
+func (l *loop) finishWindow() {
+	if last := l.lastSent(); last != nil {
+		last.lookAhead()
+	}
+	l.drain(0)
+}
+
 // mustWait reports whether an item cannot be sent behind those on their way.
 func (l *loop) mustWait(it *item) bool {
+	if it.step.Module.Kind == resolve.Python && it.settings().isDevice() {
+		return true
+	}
 	session, err := it.session()
 	if err != nil || it.step.Alone {
 		return true
@@ -94,7 +153,7 @@ func (l *loop) mustWait(it *item) bool {
 		return true
 	}
 	// Its action reads files on the controller, which is where the earlier items write.
-	return it.step.Module.Action != nil && it.step.Target.Connection == "local"
+	return it.step.Module.Kind == resolve.Native && it.step.Module.Action != nil && it.step.Target.Connection == "local"
 }
 
 func (l *loop) lastSent() *item {
@@ -123,5 +182,8 @@ func (l *loop) drain(keep int) {
 		}
 		it.conclude()
 		l.report(it)
+		if it.endsWindow {
+			l.takeBack(it)
+		}
 	}
 }

@@ -123,11 +123,21 @@ func (s fixed) At(i int) Value { return s[i] }
 type namedTuple struct {
 	items value.Tuple
 	names []string
+	// foreign is the tuple in Python, if a plugin has made it. That has its names, its methods and its text.
+	foreign Foreign
 }
 
-func (namedTuple) TypeName() string { return "tuple" }
+func (t namedTuple) TypeName() string {
+	if t.foreign != nil {
+		return value.TypeName(t.foreign)
+	}
+	return "tuple"
+}
 
 func (t namedTuple) Attr(name string) (Value, bool) {
+	if t.foreign != nil {
+		return t.foreign.Attr(name)
+	}
 	if i := slices.Index(t.names, name); i >= 0 {
 		return t.items[i], true
 	}

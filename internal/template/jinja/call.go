@@ -91,6 +91,14 @@ type Call struct {
 	f     *Func
 }
 
+// Name is that of the filter or method, and "" for a slice.
+func (c *Call) Name() string {
+	if c.f == nil {
+		return ""
+	}
+	return c.f.Name
+}
+
 func (c *Call) check() {
 	f := c.f
 	if len(c.Args) > len(f.params) && !f.variadic {
@@ -135,7 +143,7 @@ func (c *Call) Invoke(f *Func) (Value, error) {
 		c.Run.Budget.Spend(1)
 		result := Adopt(f.body(c), nil)
 		if !f.selects {
-			c.Run.Host.Derived(c, result)
+			result = c.Run.Host.Derived(c, result)
 		}
 		return result
 	})

@@ -41,8 +41,8 @@ func weekday(t value.DateTime) int { return (int(t.Weekday()) + 6) % 7 }
 
 func timeTuple(t value.DateTime, summerTime int) Value {
 	return namedTuple{
-		value.Tuple{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), weekday(t), t.YearDay(), summerTime},
-		strings.Fields("tm_year tm_mon tm_mday tm_hour tm_min tm_sec tm_wday tm_yday tm_isdst"),
+		items: value.Tuple{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), weekday(t), t.YearDay(), summerTime},
+		names: strings.Fields("tm_year tm_mon tm_mday tm_hour tm_min tm_sec tm_wday tm_yday tm_isdst"),
 	}
 }
 
@@ -53,7 +53,7 @@ func defineDateParts(def func(name, params string, f func(c *Call, t value.DateT
 	def("utctimetuple", "", func(_ *Call, t value.DateTime) Value { return timeTuple(Naive(t.UTC()), 0) })
 	def("isocalendar", "", func(_ *Call, t value.DateTime) Value {
 		year, week := t.ISOWeek()
-		return namedTuple{value.Tuple{year, week, weekday(t) + 1}, []string{"year", "week", "weekday"}}
+		return namedTuple{items: value.Tuple{year, week, weekday(t) + 1}, names: []string{"year", "week", "weekday"}}
 	})
 	def("dst", "", func(*Call, value.DateTime) Value { return nil }) // zones are fixed offsets
 	def("utcoffset", "", func(_ *Call, t value.DateTime) Value {

@@ -152,20 +152,20 @@ func Str(v Value) string {
 	if text, ok := Text(v); ok {
 		return text
 	}
-	text := value.Str(Plain(v))
+	text := value.Str(Plain(Unwrapped(v)))
 	CheckText(len(text))
 	return text
 }
 
 // Repr is Python's repr(v).
-func Repr(v Value) string { return value.Repr(Plain(v)) }
+func Repr(v Value) string { return value.Repr(Plain(Unwrapped(v))) }
 
 // Printed is the text that {{ v }} puts among other text.
 func Printed(v Value) string {
 	if text, ok := v.(string); ok {
 		return text
 	}
-	return value.Str((&exporter{final: true}).export(v, 0))
+	return value.Str((&exporter{final: true}).export(Unwrapped(v), 0))
 }
 
 // Markup is text that is marked as safe for HTML.

@@ -34,8 +34,7 @@ func (r *Run) eval(expr syntax.Expr) Value {
 	case *syntax.Slice:
 		whole := r.eval(e.Of)
 		part := Slice(whole, r.eval(e.Start), r.eval(e.Stop), r.eval(e.Step))
-		r.Host.Derived(&Call{Run: r, In: whole}, part)
-		return part
+		return r.Host.Derived(&Call{Run: r, In: whole}, part)
 	case *syntax.Filter:
 		return r.filter(e, r.eval(e.Of))
 	case *syntax.Call:
@@ -50,9 +49,7 @@ func (r *Run) eval(expr syntax.Expr) Value {
 		return unary(e.Op, r.eval(e.Of))
 	case *syntax.Binary:
 		left, right := r.eval(e.Left), r.eval(e.Right)
-		result := Operate(e.Op, left, right)
-		r.Host.Operated(left, right, result)
-		return result
+		return r.Host.Operated(left, right, Operate(e.Op, left, right))
 	case *syntax.Logic:
 		return r.logic(e)
 	case *syntax.Compare:

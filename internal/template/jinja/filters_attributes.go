@@ -180,7 +180,7 @@ func groupItems(c *Call) Value {
 	for _, item := range SortBy(Items(c.In), false, key) {
 		if members == nil || !Equal(key(item), key(members.At(0))) {
 			members = NewList()
-			groups.Append(namedTuple{value.Tuple{label(item), members}, []string{"grouper", "list"}})
+			groups.Append(namedTuple{items: value.Tuple{label(item), members}, names: []string{"grouper", "list"}})
 		}
 		members.Append(item)
 	}

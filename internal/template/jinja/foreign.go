@@ -16,6 +16,20 @@ type Foreign interface {
 	Apply(operation string, operands ...Value) Value
 }
 
+// ForeignTuple returns an instance of a subclass of tuple, such as a named tuple.
+func ForeignTuple(items value.Tuple, f Foreign) Value {
+	items, _ = Adopt(items, nil).(value.Tuple)
+	return namedTuple{items: items, foreign: f}
+}
+
+// Unwrapped returns the Foreign behind a ForeignTuple, and any other value as it is.
+func Unwrapped(v Value) Value {
+	if t, ok := v.(namedTuple); ok && t.foreign != nil {
+		return t.foreign
+	}
+	return v
+}
+
 // foreignAmong returns the first operand that is a Foreign, or nil.
 func foreignAmong(a, b Value) Foreign {
 	if f, ok := a.(Foreign); ok {

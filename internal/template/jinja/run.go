@@ -25,10 +25,10 @@ type Host interface {
 	Global(name string) (Value, bool)
 	// Filter returns a filter or a test, or fails.
 	Filter(name string, isTest bool) *Func
-	// Derived is told the result of each call and each slice.
-	Derived(c *Call, result Value)
-	// Operated is told the result of each binary operator.
-	Operated(left, right, result Value)
+	// Derived is told the result of each call and each slice, and returns it or an equal value.
+	Derived(c *Call, result Value) Value
+	// Operated is the same for each binary operator.
+	Operated(left, right, result Value) Value
 	// Blame says which filter or test err came from.
 	Blame(f *Func, isTest bool, err error) error
 	// Embedded returns the value of a string constant that looks like a template.

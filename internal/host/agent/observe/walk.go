@@ -2,6 +2,7 @@ package observe
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path"
 	"slices"
@@ -255,7 +256,11 @@ func (w *walk) noteContents(removal *change.Change, name string, folder *entry) 
 		e.pristine = e.pristine || folder.pristine
 		child := path.Join(name, e.name)
 		removal.Holds++
-		removal.Listing.Add(strings.TrimPrefix(child, removal.Name), e.fileType())
+		version := ""
+		if e.pristine && e.kind() != unix.S_IFDIR { // what the run has written itself has a new time in each
+			version = fmt.Sprint(e.size, e.modified)
+		}
+		removal.Listing.Add(strings.TrimPrefix(child, removal.Name), e.fileType(), version)
 		w.noteContents(removal, child, &e)
 	}
 }

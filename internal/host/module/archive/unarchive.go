@@ -24,7 +24,7 @@ import (
 func Modules() []module.Declaration {
 	return []module.Declaration{
 		module.Declare[Synchronize]("ansible.posix.synchronize", "Copy a tree with rsync.").Reaching(module.Always(module.OwnConnection)).WithHiddenEffects(),
-		module.Declare[Unarchive]("ansible.builtin.unarchive", "Unpack a tar or zip archive on a host.").Downloading(),
+		module.Declare[Unarchive]("ansible.builtin.unarchive", "Unpack a tar or zip archive on a host.").Downloading().Drifting(module.DriftsWithURL("src")),
 	}
 }
 

@@ -31,6 +31,9 @@ func describePath(sys *system.System, result *value.Dict) {
 		"group", cmp.Or(sys.GroupName(state.GID), strconv.Itoa(state.GID)),
 		"mode", module.FormatMode(state.Mode), "state", kind, "size", int(state.Size),
 	))
+	if state.IsUnwritten() && !sys.CheckMode() {
+		result.Set("size", value.Unknown{})
+	}
 	if label := sys.Label(path); label != "" {
 		result.Set("secontext", label)
 	}

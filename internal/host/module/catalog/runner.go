@@ -170,6 +170,7 @@ func runGuarded(declaration module.Declaration, call *module.Call, args *value.D
 }
 
 func describeFailure(reply *wire.Reply, result *value.Dict, err error, declaration module.Declaration) {
+	result.Delete("msg") // in Ansible it comes last
 	result.Set("failed", true)
 	result.Set("msg", err.Error())
 	if unsupported, ok := errors.AsType[*argspec.UnsupportedError](err); ok {

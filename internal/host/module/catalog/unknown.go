@@ -16,10 +16,12 @@ import (
 
 // doubts are the pending changes, by Name, that may alter what a task is about before the run comes to it.
 type doubts struct {
-	hasPath  bool
-	names    string // undeclared work that names the thing itself
-	namesDir string // or a folder around it
-	brings   string // a package or command that may bring it, where it is missing
+	hasPath   bool
+	names     string // undeclared work that names the thing itself
+	namesDir  string // or a folder around it
+	brings    string // a package or command that may bring it, where it is missing
+	fills     string // a package that brings an empty folder around it, and may fill that
+	unwritten bool   // it is a file whose content is not known
 }
 
 // doubtsAbout looks at what a task names, before its module has changed any of it.
@@ -40,7 +42,13 @@ func doubtsAbout(call *module.Call, args *value.Dict) (d doubts) {
 			d.names = cmp.Or(d.names, call.MentionedBy(name, false))
 			d.namesDir = cmp.Or(d.namesDir, call.MentionedBy(name, true))
 			d.brings = cmp.Or(d.brings, call.MayArrive(name))
+			d.fills = cmp.Or(d.fills, call.FilledBy(name))
+			state, _ := call.Stat(name)
+			d.unwritten = d.unwritten || state.IsUnwritten()
 		}
+	}
+	if args.Text("state") == "link" && call.MadeByTask(args.Text("src")) { // no package links to what comes after it
+		d.fills = ""
 	}
 	return d
 }
@@ -74,20 +82,29 @@ func (d doubts) ofSuccess(call *module.Call, declared module.Declaration, result
 		cause = cmp.Or(cause, d.names, d.namesDir, d.brings)
 	case actsWhateverItFinds(call, declared):
 	case d.brings != "": // what makes a folder around it may make this too
+		cause = cmp.Or(cause, d.names, d.namesDir, d.fills)
+	case !slices.ContainsFunc(call.Changes(), altersMoreThanAttributes): // what is done to a folder may be done to all in it
 		cause = cmp.Or(cause, d.names, d.namesDir)
 	default:
 		cause = cmp.Or(cause, d.names)
 	}
-	if cause == "" {
+	if cause == "" && (!declared.ReadOnly || !d.unwritten) {
 		return nil
 	}
 	return &wire.Unknown{After: cause, ValuesOnly: declared.ReadOnly}
+}
+
+func altersMoreThanAttributes(c change.Change) bool {
+	return c.Kind != change.File || c.File.Before.ID != c.File.After.ID
 }
 
 // actsWhateverItFinds reports whether the task acts on every run, or brings a file's whole content.
 func actsWhateverItFinds(call *module.Call, declared module.Declaration) bool {
 	if slices.Contains(declared.Repeats, call.Args.Text("state")) {
 		return true
+	}
+	if force, given := value.Bool(call.Args.Get("force")); given && !force {
+		return false
 	}
 	return len(call.Files) > 0 && slices.ContainsFunc(call.Changes(), func(c change.Change) bool { return c.Alters(change.ContentFacet) })
 }

@@ -21,9 +21,9 @@ type invocation struct {
 	Cmd             string   `arg:"cmd" doc:"The command."`
 	Argv            []string `arg:"argv" doc:"The command as a list of words, which need no quoting."`
 	Chdir           string   `arg:"chdir,path" doc:"The folder to run it in."`
+	Executable      string   `arg:"executable,path" doc:"The shell to use instead of /bin/sh; for the shell module only."`
 	Creates         string   `arg:"creates,path" doc:"Do not run if this path or pattern exists."`
 	Removes         string   `arg:"removes,path" doc:"Run only if this path or pattern exists."`
-	Executable      string   `arg:"executable,path" doc:"The shell to use instead of /bin/sh; for the shell module only."`
 	Stdin           string   `arg:"stdin" doc:"Text for the command's standard input."`
 	StdinAddNewline bool     `arg:"stdin_add_newline" default:"true" doc:"End stdin with a newline."`
 	StripEmptyEnds  bool     `arg:"strip_empty_ends" default:"true" doc:"Drop line ends from the end of stdout and stderr."`
@@ -44,9 +44,9 @@ type commandResult struct {
 
 // Command runs a program.
 type Command struct {
-	invocation
-	ExpandVars bool `arg:"expand_argument_vars" default:"true" doc:"Expand $VARIABLES and ~ in the arguments."`
 	UsesShell  bool `arg:"_uses_shell" default:"false" doc:"Behave as the shell module."`
+	ExpandVars bool `arg:"expand_argument_vars" default:"true" doc:"Expand $VARIABLES and ~ in the arguments."`
+	invocation
 }
 
 // Run implements module.Module.

@@ -100,11 +100,12 @@ func distribution(p *probe) {
 	}
 	codename = cmp.Or(codename, "NA")
 	minor := func() string { return append(strings.Split(version, "."), "")[1] }
+	var minorVersion string
 	switch {
 	case kind.name == "Debian":
 		if point := p.ReadText("/etc/debian_version"); strings.HasPrefix(point, version+".") {
 			version = point
-			p.set("distribution_minor_version", minor())
+			minorVersion = minor()
 		}
 	case kind.name == "CentOS" && strings.Contains(release["NAME"], "Stream"):
 		codename = "Stream"
@@ -115,7 +116,7 @@ func distribution(p *probe) {
 	case kind.name == "Fedora":
 		codename = ""
 	case kind.name == "Amazon":
-		p.set("distribution_minor_version", cmp.Or(minor(), "NA"))
+		minorVersion = cmp.Or(minor(), "NA")
 	case kind.variety == "SUSE" && strings.Contains(version, "."):
 		codename = minor()
 	case strings.HasPrefix(kind.name, "SLE"):
@@ -127,7 +128,11 @@ func distribution(p *probe) {
 	major, _, _ := strings.Cut(version, ".")
 	p.set("distribution", kind.name, "distribution_release", codename, "distribution_version", version,
 		"distribution_major_version", major, "distribution_file_path", kind.file, "distribution_file_variety", kind.variety,
-		"distribution_file_parsed", true, "os_family", familyOf(kind.name))
+		"distribution_file_parsed", true)
+	if minorVersion != "" {
+		p.set("distribution_minor_version", minorVersion)
+	}
+	p.set("os_family", familyOf(kind.name))
 }
 
 func lsb(p *probe) {
@@ -147,6 +152,10 @@ func lsb(p *probe) {
 		id, release, description, codename = said["Distributor ID"], said["Release"], said["Description"], said["Codename"]
 	}
 	major, _, _ := strings.Cut(release, ".")
+	if !p.HasProgram("lsb_release") { // the order is that of the source
+		p.set("lsb", value.NewDict("id", id, "release", release, "codename", codename, "description", description, "major_release", major))
+		return
+	}
 	p.set("lsb", value.NewDict("id", id, "description", description, "release", release, "codename", codename, "major_release", major))
 }
 

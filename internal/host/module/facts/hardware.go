@@ -13,10 +13,10 @@ func hardware(p *probe) {
 	memory(p)
 	firmware(p)
 	devices(p)
-	mounts(p)
-	volumes(p)
 	uptime, _, _ := strings.Cut(p.ReadText("/proc/uptime"), ".")
 	p.set("uptime_seconds", number(uptime))
+	volumes(p)
+	mounts(p)
 }
 
 func processors(p *probe) {
@@ -67,8 +67,8 @@ func memory(p *probe) {
 func firmware(p *probe) {
 	const folder = "/sys/devices/virtual/dmi/id/"
 	names := strings.Fields(`bios_date bios_vendor bios_version board_asset_tag board_name board_serial
-		board_vendor board_version chassis_asset_tag chassis_serial chassis_vendor chassis_version product_name
-		product_serial product_uuid product_version`)
+		board_vendor board_version chassis_asset_tag chassis_serial chassis_vendor chassis_version form_factor product_name
+		product_serial product_uuid product_version system_vendor`)
 	for _, name := range names {
 		p.set(name, cmp.Or(p.ReadText(folder+name), "NA"))
 	}
@@ -84,14 +84,16 @@ func firmware(p *probe) {
 	}
 	p.set("form_factor", form, "system_vendor", cmp.Or(p.ReadText(folder+"sys_vendor"), "NA"))
 	if !p.Exists(folder+"product_name") && p.HasProgram("dmidecode") {
-		dmidecode(p, append(names, "form_factor", "system_vendor"))
+		dmidecode(p, names)
 	}
 }
 
 func fibreChannel(p *probe) {
 	names := value.NewList()
-	for _, path := range p.Glob("/sys/class/fc_host/*/port_name") {
-		names.Append(strings.TrimPrefix(p.ReadText(path), "0x"))
+	for _, host := range p.listed("/sys/class/fc_host") {
+		if name := p.ReadText("/sys/class/fc_host/" + host + "/port_name"); name != "" {
+			names.Append(strings.TrimPrefix(name, "0x"))
+		}
 	}
 	p.set("fibre_channel_wwn", names)
 }

@@ -50,7 +50,7 @@ func mounts(p *probe) {
 			options += ",bind"
 		}
 		byPath.Set(path, value.NewDict("mount", path, "device", device, "fstype", fields[2], "options", options,
-			"dump", number(fields[4]), "passno", number(fields[5]), "uuid", cmp.Or(uuids[p.RealPath(device)], "N/A")))
+			"dump", number(fields[4]), "passno", number(fields[5])))
 		answer := make(chan system.Space, 1)
 		answers[path] = answer
 		go func() {
@@ -70,6 +70,7 @@ func mounts(p *probe) {
 					"block_used", s.Blocks-s.BlocksAvailable,
 					"inode_total", s.Inodes, "inode_available", s.InodesAvailable, "inode_used", s.Inodes-s.InodesAvailable))
 			}
+			mount.Set("uuid", cmp.Or(uuids[p.RealPath(mount.Text("device"))], "N/A"))
 		case <-time.After(max(time.Until(deadline), time.Millisecond)):
 			mount.Set("note", "Could not get extra information due to timeout")
 			p.warnings = append(p.warnings, "timeout exceeded when getting mount info for "+mount.Text("mount"))

@@ -63,49 +63,75 @@ func addressFacts(a system.Address) *value.Dict {
 		"network", a.Prefix.Masked().Addr().String(), "prefix", prefix)
 }
 
+// byDevice groups addresses by their interface, with the secondary ones last.
+func byDevice(addresses []system.Address) map[string][]system.Address {
+	grouped := map[string][]system.Address{}
+	for _, secondary := range []bool{false, true} {
+		for _, a := range addresses {
+			if a.Secondary == secondary {
+				grouped[a.Device] = append(grouped[a.Device], a)
+			}
+		}
+	}
+	return grouped
+}
+
+func addAddress(interfaces *value.Dict, a system.Address) {
+	if !interfaces.Has(a.Label) {
+		interfaces.Set(a.Label, value.NewDict())
+	}
+	device := interfaces.Dict(a.Label)
+	switch {
+	case a.Prefix.Addr().Is6():
+		appendTo(device, "ipv6", addressFacts(a))
+	case !device.Has("ipv4"):
+		device.Set("ipv4", addressFacts(a))
+	default:
+		appendTo(device, "ipv4_secondaries", addressFacts(a))
+	}
+	if a.Secondary && a.Label != a.Device {
+		appendTo(interfaces.Dict(a.Device), "ipv4_secondaries", addressFacts(a))
+	}
+}
+
 func network(p *probe) {
+	hasEthtool := p.HasProgram("ethtool")
 	interfaces := value.NewDict()
-	names, _ := p.ReadDir("/sys/class/net")
-	for _, name := range names {
-		if p.IsDir("/sys/class/net/" + name) {
-			interfaces.Set(name, link(p, name))
-		}
-	}
 	addresses, _ := p.Addresses()
+	addressesOf := byDevice(addresses)
 	v4, v6 := value.NewList(), value.NewList()
-	for _, a := range addresses {
-		if !interfaces.Has(a.Label) {
-			interfaces.Set(a.Label, value.NewDict())
+	for _, name := range p.listed("/sys/class/net") {
+		if !p.IsDir("/sys/class/net/" + name) {
+			continue
 		}
-		device := interfaces.Dict(a.Label)
-		list := v4
-		switch {
-		case a.Prefix.Addr().Is6():
-			list = v6
-			appendTo(device, "ipv6", addressFacts(a))
-		case !device.Has("ipv4"):
-			device.Set("ipv4", addressFacts(a))
-		default:
-			appendTo(device, "ipv4_secondaries", addressFacts(a))
+		interfaces.Set(name, link(p, name))
+		for _, a := range addressesOf[name] {
+			addAddress(interfaces, a)
+			switch address := a.Prefix.Addr(); {
+			case address.IsLoopback():
+			case address.Is6():
+				v6.Append(address.String())
+			default:
+				v4.Append(address.String())
+			}
 		}
-		if owner := interfaces.Dict(a.Device); a.Secondary && a.Label != a.Device && owner != nil {
-			appendTo(owner, "ipv4_secondaries", addressFacts(a))
-		}
-		if !a.Prefix.Addr().IsLoopback() {
-			list.Append(a.Prefix.Addr().String())
+		if hasEthtool {
+			interfaces.Dict(name).Update(ethtool(p, name))
 		}
 	}
-	names = nil
+	p.set("interfaces", nil) // it comes first
+	var names []string
 	for name, device := range interfaces.Named() {
 		name = strings.ReplaceAll(name, ":", "_")
 		names = append(names, name)
 		p.set(name, device)
 	}
+	slices.Sort(names) // Ansible's order changes from run to run
 	// The default route is the one that Ansible finds: that to these public addresses.
-	p.set("interfaces", value.ListOf(names), "all_ipv4_addresses", v4, "all_ipv6_addresses", v6,
+	p.set("interfaces", value.ListOf(names),
 		"default_ipv4", defaultRoute(p, "8.8.8.8", addresses, interfaces),
 		"default_ipv6", defaultRoute(p, "2404:6800:400a:800::1012", addresses, interfaces),
-		"locally_reachable_ips", reachable(p))
+		"all_ipv4_addresses", v4, "all_ipv6_addresses", v6, "locally_reachable_ips", reachable(p))
 }
 
 func defaultRoute(p *probe, target string, addresses []system.Address, interfaces *value.Dict) *value.Dict {
@@ -113,10 +139,11 @@ func defaultRoute(p *probe, target string, addresses []system.Address, interface
 	if !ok {
 		return value.NewDict()
 	}
-	facts := value.NewDict("interface", route.Device)
+	facts := value.NewDict()
 	if route.Gateway.IsValid() {
 		facts.Set("gateway", route.Gateway.String())
 	}
+	facts.Set("interface", route.Device)
 	if i := slices.IndexFunc(addresses, func(a system.Address) bool { return a.Prefix.Addr() == route.Source }); i >= 0 {
 		device := interfaces.Dict(addresses[i].Device)
 		facts.Update(addressFacts(addresses[i]))
@@ -146,28 +173,23 @@ func reachable(p *probe) *value.Dict {
 
 func link(p *probe, name string) *value.Dict {
 	folder := "/sys/class/net/" + name + "/"
-	read := func(file string) string { return p.ReadText(folder + file) }
+	read := func(file string) string { return p.ReadSysfs(folder + file) }
 	target := func(file string) string { return filepath.Base(p.RealPath(folder + file)) }
 	kinds := map[string]string{"1": "ether", "32": "infiniband", "512": "ppp", "772": "loopback", "65534": "tunnel"}
 	flags, _ := strconv.ParseUint(read("flags"), 0, 32)
 	const promiscuous = 0x100
-	facts := value.NewDict("device", name, "mtu", number(read("mtu")), "active", read("operstate") != "down",
-		"type", cmp.Or(kinds[read("type")], "unknown"), "promisc", flags&promiscuous != 0)
+	facts := value.NewDict("device", name)
 	if address := read("address"); address != "" && address != "00:00:00:00:00:00" {
 		facts.Set("macaddress", address)
 	}
-	if p.Exists(folder + "device") {
-		facts.Set("pciid", target("device"))
-		if p.Exists(folder + "device/driver/module") {
-			facts.Set("module", target("device/driver/module"))
-		}
+	facts.Set("mtu", number(read("mtu")))
+	facts.Set("active", read("operstate") != "down")
+	if p.Exists(folder + "device/driver/module") {
+		facts.Set("module", target("device/driver/module"))
 	}
-	if speed := read("speed"); speed != "" {
-		facts.Set("speed", number(speed))
-	}
+	facts.Set("type", cmp.Or(kinds[read("type")], "unknown"))
 	if p.Exists(folder + "bridge") {
-		ports, _ := p.ReadDir(folder + "brif")
-		facts.Update(value.NewDict("type", "bridge", "interfaces", value.ListOf(ports),
+		facts.Update(value.NewDict("type", "bridge", "interfaces", value.ListOf(p.listed(folder+"brif")),
 			"id", read("bridge/bridge_id"), "stp", read("bridge/stp_state") == "1"))
 	}
 	if p.Exists(folder + "bonding") {
@@ -180,9 +202,15 @@ func link(p *probe, name string) *value.Dict {
 			facts.Update(value.NewDict("primary", primary, "all_slaves_active", read("bonding/all_slaves_active") == "1"))
 		}
 	}
-	facts.Update(ethtool(p, name))
 	if address := read("bonding_slave/perm_hwaddr"); address != "" {
 		facts.Set("perm_macaddress", address)
 	}
+	if p.Exists(folder + "device") {
+		facts.Set("pciid", target("device"))
+	}
+	if speed := read("speed"); speed != "" {
+		facts.Set("speed", number(speed))
+	}
+	facts.Set("promisc", flags&promiscuous != 0)
 	return facts
 }

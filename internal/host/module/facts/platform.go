@@ -29,17 +29,17 @@ func platform(p *probe) {
 		}
 		shell.Close()
 	}
-	p.set("system", uname.System, "kernel", uname.Release, "kernel_version", uname.Version, "machine", uname.Machine,
-		"fqdn", fqdn, "hostname", hostname, "nodename", uname.Node, "domain", domain, "userspace_bits", bits, "architecture", uname.Machine)
+	p.set("system", uname.System, "kernel", uname.Release, "kernel_version", uname.Version, "machine", uname.Machine)
+	if _, version := findPython(p); version != "" {
+		p.set("python_version", version)
+	}
+	p.set("fqdn", fqdn, "hostname", hostname, "nodename", uname.Node, "domain", domain, "userspace_bits", bits, "architecture", uname.Machine)
 	if uname.Machine == "x86_64" {
 		architecture := "x86_64"
 		if bits == "32" {
 			architecture = "i386"
 		}
 		p.set("userspace_architecture", architecture)
-	}
-	if _, version := findPython(p); version != "" {
-		p.set("python_version", version)
 	}
 	if id := cmp.Or(p.ReadText("/var/lib/dbus/machine-id"), p.ReadText("/etc/machine-id")); id != "" {
 		p.set("machine_id", id)
@@ -150,7 +150,7 @@ func dateTime(p *probe) {
 	for _, part := range [][2]string{
 		{"year", "%Y"}, {"month", "%m"}, {"weekday", "%A"}, {"weekday_number", "%w"}, {"weeknumber", "%W"}, {"day", "%d"},
 		{"hour", "%H"}, {"minute", "%M"}, {"second", "%S"}, {"epoch", "%s"}, {"epoch_int", "%s"}, {"date", "%Y-%m-%d"},
-		{"time", "%H:%M:%S"}, {"iso8601_basic", "%Y%m%dT%H%M%S%f"}, {"iso8601_basic_short", "%Y%m%dT%H%M%S"}, {"tz", "%Z"}, {"tz_offset", "%z"},
+		{"time", "%H:%M:%S"},
 	} {
 		facts.Set(part[0], timefmt.Format(now, part[1]))
 	}
@@ -159,7 +159,8 @@ func dateTime(p *probe) {
 		summer = now.AddDate(0, month, 0)
 	}
 	facts.Update(value.NewDict("iso8601_micro", now.UTC().Format("2006-01-02T15:04:05.000000Z"),
-		"iso8601", now.UTC().Format(time.RFC3339), "tz_dst", summer.Format("MST")))
+		"iso8601", now.UTC().Format(time.RFC3339), "iso8601_basic", timefmt.Format(now, "%Y%m%dT%H%M%S%f"),
+		"iso8601_basic_short", now.Format("20060102T150405"), "tz", now.Format("MST"), "tz_dst", summer.Format("MST"), "tz_offset", now.Format("-0700")))
 	p.set("date_time", facts)
 }
 

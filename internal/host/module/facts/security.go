@@ -19,7 +19,7 @@ func selinux(p *probe) {
 		facts = value.NewDict("status", "enabled", "policyvers", number(p.ReadText("/sys/fs/selinux/policyvers")),
 			"config_mode", cmp.Or(config["SELINUX"], "unknown"), "mode", mode, "type", cmp.Or(config["SELINUXTYPE"], "unknown"))
 	}
-	p.set("selinux", facts, "selinux_python_present", true)
+	p.set("selinux_python_present", true, "selinux", facts)
 }
 
 func apparmor(p *probe) {

@@ -60,6 +60,12 @@ func (p *probe) ask(program string, args ...string) string {
 	return output.Stdout
 }
 
+// listed returns the names in a folder in its own order, which Ansible's facts keep.
+func (p *probe) listed(folder string) []string {
+	names, _ := p.ReadDirUnsorted(folder)
+	return names
+}
+
 func number(text string) int {
 	n, _ := strconv.Atoi(strings.TrimSpace(text))
 	return n

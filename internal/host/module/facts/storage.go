@@ -4,37 +4,45 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fixpoint/internal/core/value"
 )
 
-// deviceLinks holds, for ids, uuids, labels and masters, the names of each device.
-type deviceLinks map[string]map[string][]string
-
-func linkKinds() []string { return []string{"ids", "uuids", "labels", "masters"} }
-
-func readLinks(p *probe) deviceLinks {
-	links := deviceLinks{}
-	for _, kind := range linkKinds() {
-		links[kind] = map[string][]string{}
-		for _, path := range p.Glob("/dev/disk/by-" + strings.TrimSuffix(kind, "s") + "/*") {
-			link, _ := p.Lstat(path)
-			device := filepath.Base(link.Target)
-			links[kind][device] = append(links[kind][device], filepath.Base(path))
+// readLinks returns, for ids, uuids, labels and masters, the sorted names of each device.
+func readLinks(p *probe) *value.Dict {
+	links := value.NewDict()
+	for _, kind := range []string{"id", "uuid", "label"} {
+		folder := "/dev/disk/by-" + kind + "/"
+		named := value.NewDict()
+		for _, name := range p.listed(folder) {
+			if link, _ := p.Lstat(folder + name); link.Target != "" {
+				insertSorted(named, filepath.Base(link.Target), name)
+			}
+		}
+		links.Set(kind+"s", named)
+	}
+	masters := value.NewDict()
+	for _, master := range p.listed("/sys/block") {
+		for _, device := range p.listed("/sys/block/" + master + "/slaves") {
+			insertSorted(masters, device, master)
 		}
 	}
-	for _, path := range p.Glob("/sys/block/*/slaves/*") {
-		device := filepath.Base(path)
-		links["masters"][device] = append(links["masters"][device], strings.Split(path, "/")[3])
-	}
+	links.Set("masters", masters)
 	return links
 }
 
-func (l deviceLinks) of(device string) *value.Dict {
+func insertSorted(named *value.Dict, device, name string) {
+	names := append(slices.Clone(named.List(device).Items()), name)
+	slices.SortFunc(names, func(a, b value.Value) int { return strings.Compare(value.Str(a), value.Str(b)) })
+	named.Set(device, value.NewList(names...))
+}
+
+func linksOf(links *value.Dict, device string) *value.Dict {
 	names := value.NewDict()
-	for _, kind := range linkKinds() {
-		names.Set(kind, value.ListOf(l[kind][device]))
+	for _, kind := range links.Names() {
+		names.Set(kind, value.NewList(slices.Clone(links.Dict(kind).List(device).Items())...))
 	}
 	return names
 }
@@ -49,68 +57,76 @@ func humanSize(sectors int) string {
 	return fmt.Sprintf("%.2f %s", size, units[0])
 }
 
+// holders lists the mapped devices that are built on a disk or a partition.
 func holders(p *probe, folder string) *value.List {
-	names, _ := p.ReadDir(folder + "/holders")
-	for i, name := range names {
-		names[i] = cmp.Or(p.ReadText(folder+"/holders/"+name+"/dm/name"), name)
+	names := value.NewList()
+	for _, name := range p.listed(folder + "/holders") {
+		if strings.HasPrefix(name, "dm-") {
+			names.Append(cmp.Or(p.ReadText(folder+"/holders/"+name+"/dm/name"), name))
+		}
 	}
-	return value.ListOf(names)
+	return names
 }
 
 func devices(p *probe) {
 	links := readLinks(p)
 	all := value.NewDict()
-	byKind := value.NewDict()
 	pci := pciDevices(p)
-	names, _ := p.ReadDir("/sys/block")
-	for _, name := range names {
+	for _, name := range p.listed("/sys/block") {
 		device := blockDevice(p, name, links)
 		device.Set("host", controllerOf(p, name, pci))
+		device.Set("holders", holders(p, "/sys/block/"+name))
 		all.Set(name, device)
 	}
-	for _, kind := range linkKinds() {
-		named := value.NewDict()
-		for device, aliases := range links[kind] {
-			named.Set(device, value.ListOf(aliases))
-		}
-		byKind.Set(kind, named)
-	}
-	p.set("devices", all, "device_links", byKind)
+	p.set("devices", all, "device_links", links)
 }
 
-func blockDevice(p *probe, name string, links deviceLinks) *value.Dict {
+func blockDevice(p *probe, name string, links *value.Dict) *value.Dict {
 	folder := "/sys/block/" + name
-	read := func(file string) string { return p.ReadText(folder + "/" + file) }
+	read := func(file string) string { return p.ReadSysfs(folder + "/" + file) }
+	device := value.NewDict("virtual", 1, "links", linksOf(links, name))
+	for _, key := range []string{"vendor", "model", "sas_address", "sas_device_handle"} {
+		device.Set(key, orNone(read("device/"+key)))
+	}
+	if serial := serialNumber(p, name); serial != "" {
+		device.Set("serial", serial)
+	}
+	device.Set("removable", orNone(read("removable")))
+	device.Set("support_discard", orNone(read("queue/discard_granularity")))
+	if read("queue/discard_max_hw_bytes") == "0" {
+		device.Set("support_discard", "0")
+	}
+	for _, id := range links.Dict("ids").List(name).Items() {
+		if wwn, ok := strings.CutPrefix(value.Str(id), "wwn-"); ok {
+			device.Set("wwn", wwn)
+		}
+	}
 	sectors := number(read("size"))
 	sectorSize := cmp.Or(read("queue/logical_block_size"), "512")
 	_, scheduler, _ := strings.Cut(read("queue/scheduler"), "[")
 	scheduler, _, _ = strings.Cut(scheduler, "]")
-	partitions := value.NewDict()
-	device := value.NewDict("virtual", 1, "links", links.of(name), "removable", orNone(read("removable")),
-		"support_discard", orNone(read("queue/discard_granularity")), "partitions", partitions,
-		"rotational", orNone(read("queue/rotational")), "scheduler_mode", scheduler, "sectors", sectors*512/max(number(sectorSize), 1),
-		"sectorsize", sectorSize, "size", humanSize(sectors), "holders", holders(p, folder))
-	for _, key := range []string{"vendor", "model", "sas_address", "sas_device_handle"} {
-		device.Set(key, orNone(read("device/"+key)))
-	}
-	if serial := read("device/serial"); serial != "" {
-		device.Set("serial", serial)
-	}
-	for _, id := range links["ids"][name] {
-		if wwn, ok := strings.CutPrefix(id, "wwn-"); ok {
-			device.Set("wwn", wwn)
-		}
-	}
-	entries, _ := p.ReadDir(folder)
-	for _, part := range entries {
-		if strings.HasPrefix(part, name) {
-			size := number(read(part + "/size"))
-			partitions.Set(part, value.NewDict("links", links.of(part), "start", read(part+"/start"),
-				"sectors", size*512/max(number(sectorSize), 1), "sectorsize", number(sectorSize), "size", humanSize(size),
-				"uuid", orNone(append(links["uuids"][part], "")[0]), "holders", holders(p, folder+"/"+part)))
-		}
-	}
+	device.Update(value.NewDict("partitions", partitions(p, name, links), "rotational", orNone(read("queue/rotational")),
+		"scheduler_mode", scheduler, "sectorsize", sectorSize, "sectors", sectors*512/max(number(sectorSize), 1), "size", humanSize(sectors)))
 	return device
+}
+
+func partitions(p *probe, disk string, links *value.Dict) *value.Dict {
+	const sectorSize = 512 // a partition has no queue to say otherwise
+	all := value.NewDict()
+	for _, name := range p.listed("/sys/block/" + disk) {
+		if !strings.HasPrefix(name, disk) {
+			continue
+		}
+		folder := "/sys/block/" + disk + "/" + name
+		sectors := number(p.ReadText(folder + "/size"))
+		var uuid value.Value
+		if uuids := links.Dict("uuids").List(name).Items(); len(uuids) > 0 {
+			uuid = uuids[0]
+		}
+		all.Set(name, value.NewDict("links", linksOf(links, name), "start", p.ReadText(folder+"/start"), "sectorsize", sectorSize,
+			"sectors", sectors, "size", humanSize(sectors), "uuid", uuid, "holders", holders(p, folder)))
+	}
+	return all
 }
 
 func volumes(p *probe) {
@@ -118,22 +134,26 @@ func volumes(p *probe) {
 		p.set("lvm", "N/A")
 		return
 	}
-	report := func(program, columns string, keys ...string) *value.Dict {
-		rows := value.NewDict()
+	report := func(program, columns string) (rows [][]string) {
 		for line := range strings.Lines(p.ask(program, "--noheadings", "--nosuffix", "--units", "g", "--separator", ",", "-o", columns)) {
-			if fields := strings.Split(strings.TrimSpace(line), ","); len(fields) > len(keys) {
-				row := value.NewDict()
-				for i, key := range keys {
-					row.Set(key, fields[i+1])
-				}
-				rows.Set(fields[0], row)
+			if fields := strings.Split(strings.TrimSpace(line), ","); len(fields) > strings.Count(columns, ",") {
+				rows = append(rows, fields)
 			}
 		}
 		return rows
 	}
-	p.set("lvm", value.NewDict(
-		"lvs", report("lvs", "lv_name,lv_size,vg_name", "size_g", "vg"),
-		"vgs", report("vgs", "vg_name,vg_size,vg_free,lv_count,pv_count", "size_g", "free_g", "num_lvs", "num_pvs"),
-		"pvs", report("pvs", "pv_name,pv_size,pv_free,vg_name", "size_g", "free_g", "vg"),
-	))
+	logical, groups, physical := value.NewDict(), value.NewDict(), value.NewDict()
+	for _, row := range report("vgs", "vg_name,vg_size,vg_free,lv_count,pv_count") {
+		groups.Set(row[0], value.NewDict("size_g", row[1], "free_g", row[2], "num_lvs", row[3], "num_pvs", row[4], "lvs", value.NewDict()))
+	}
+	for _, row := range report("lvs", "lv_name,lv_size,vg_name") {
+		logical.Set(row[0], value.NewDict("size_g", row[1], "vg", row[2]))
+		if group := groups.Dict(row[2]); group != nil {
+			group.Dict("lvs").Set(row[0], value.NewDict("size_g", row[1]))
+		}
+	}
+	for _, row := range report("pvs", "pv_name,pv_size,pv_free,vg_name") {
+		physical.Set(row[0], value.NewDict("size_g", row[1], "free_g", row[2], "vg", row[3]))
+	}
+	p.set("lvm", value.NewDict("lvs", logical, "vgs", groups, "pvs", physical))
 }

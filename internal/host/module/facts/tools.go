@@ -4,6 +4,7 @@ package facts
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,9 +14,6 @@ import (
 // ethtool returns an interface's offloads and timestamping.
 func ethtool(p *probe, name string) *value.Dict {
 	facts := value.NewDict()
-	if !p.HasProgram("ethtool") {
-		return facts
-	}
 	if listing := p.ask("ethtool", "-k", name); listing != "" {
 		features := value.NewDict()
 		for line := range strings.Lines(listing) {
@@ -66,6 +64,18 @@ func controllerOf(p *probe, disk string, pci map[string]string) string {
 		}
 	}
 	return ""
+}
+
+// serialNumber asks a disk for its serial number, or the kernel where sg_inq is missing.
+func serialNumber(p *probe, disk string) string {
+	if !p.HasProgram("sg_inq") {
+		return p.ReadText("/sys/block/" + disk + "/device/serial")
+	}
+	found := regexp.MustCompile(`(?:Unit s|S)erial number:\s+(\w+)`).FindStringSubmatch(p.ask("sg_inq", "/dev/"+disk))
+	if found == nil {
+		return ""
+	}
+	return found[1]
 }
 
 // dmidecode fills in the firmware's facts where the kernel does not show them.

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/md5"
 	"errors"
@@ -67,8 +68,31 @@ func (m Copy) Run(c *module.Call) (any, error) {
 		}
 		dest = joinPath(dest, name)
 	}
-	result, err := m.place(c, dest, m.Src, module.ContentOf(c.Files[0]), true)
+	content := module.ContentOf(c.Files[0])
+	if c.Files[0].Awaits != "" {
+		if m.Checksum != "" || m.Force && mayBeginWith(c, dest, content) {
+			return nil, system.ErrUnknown
+		}
+		content = system.UnknownContent()
+		c.WantsDiff = false
+	}
+	result, err := m.place(c, dest, m.Src, content, true)
+	if content.SHA1 == "" && result != nil {
+		return value.NewDict("dest", dest, "checksum", value.Unknown{}, "md5sum", value.Unknown{}, "backup_file", value.Unknown{}), err
+	}
 	return m.finish(c, result, err)
+}
+
+// mayBeginWith reports whether the run may find a file at dest that begins so.
+func mayBeginWith(c *module.Call, dest string, beginning system.Content) bool {
+	if c.MentionedBy(dest, true) != "" {
+		return true
+	} else if !c.Exists(dest) {
+		return false
+	}
+	wanted, wantedErr := beginning.ReadAll()
+	found, err := c.ReadFile(dest)
+	return err != nil || wantedErr != nil || bytes.HasPrefix(found, wanted)
 }
 
 // finish shapes the result of copying one file from the controller.

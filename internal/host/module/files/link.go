@@ -30,8 +30,10 @@ func (t *fileTask) symlink() error {
 	if state.Exists() && !state.IsLink() && !t.Force {
 		return fmt.Errorf("refusing to convert from %s to symlink for %s", t.found, t.Path)
 	}
-	if names, _ := t.ReadDir(t.Path); state.IsDir() && len(names) > 0 {
-		return fmt.Errorf("the directory %s is not empty, refusing to convert it", t.Path)
+	if state.IsDir() {
+		if names, _ := t.ReadDir(t.Path); len(names) > 0 {
+			return fmt.Errorf("the directory %s is not empty, refusing to convert it", t.Path)
+		}
 	}
 	if state.IsLink() && state.Target != t.Src {
 		t.note("src", state.Target, t.Src)

@@ -13,7 +13,7 @@ func Modules() []module.Declaration {
 		module.Declare[LineInFile]("ansible.builtin.lineinfile", "Keep a line in a file, or out of it."),
 		module.Declare[Slurp]("ansible.builtin.slurp", "Read a file from a host.").OnlyReading(),
 		module.Declare[Stat]("ansible.builtin.stat", "Describe a file.").OnlyReading(),
-		module.Declare[Template]("ansible.builtin.template", "Render a template into a file on a host."),
+		module.Declare[Template]("ansible.builtin.template", "Render a template into a file on a host.").Rendering(),
 		module.Declare[ACL]("ansible.posix.acl", "Keep an entry in a file's access list, or read the list.").WithoutContent(),
 		module.Declare[Assemble]("ansible.builtin.assemble", "Join the files of a folder into one."),
 		module.Declare[Fetch]("ansible.builtin.fetch", "Copy a file from a host to the controller.").Reaching(module.Always(module.ControllerFiles)),

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"fixpoint/internal/core/argspec"
@@ -19,7 +20,17 @@ import (
 
 // Modules declares the package's modules.
 func Modules() []module.Declaration {
-	return []module.Declaration{module.Declare[Git]("ansible.builtin.git", "Keep a checkout of a git repository.").Downloading().WithHiddenEffects()}
+	return []module.Declaration{
+		module.Declare[Git]("ansible.builtin.git", "Keep a checkout of a git repository.").Downloading().WithHiddenEffects().Drifting(drift),
+	}
+}
+
+func drift(args *value.Dict) module.Drift {
+	commit := regexp.MustCompile(`^([0-9a-f]{7,64}|v?\d+\.\d[\w.+-]*)$`) // or a release's tag
+	if update, given := value.Bool(args.Get("update")); given && !update || commit.MatchString(args.Text("version")) {
+		return module.Steady
+	}
+	return module.Branch
 }
 
 // Git keeps a checkout at a version.

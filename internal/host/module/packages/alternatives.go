@@ -136,7 +136,10 @@ func (r *choosing) step(message string, alter func(*linkGroup), args ...string) 
 	if err != nil || !output.Simulated || c.CheckMode() {
 		return err
 	}
-	// Later tasks of a plan look at the links.
+	// Later tasks of a plan look at the group and its links.
+	whole := system.SettingChange(wholeGroup(r.Name), "", r.group.asJSON())
+	whole.Incidental = true
+	c.Record(whole)
 	between := "/etc/alternatives/" + r.Name
 	if r.group.Current == "" {
 		return cmp.Or(c.Remove(between), c.Remove(oldLink))

@@ -32,8 +32,30 @@ type Subcommand struct {
 	Link string `arg:"link,required,path" doc:"The link." json:"link"`
 }
 
-// String is the group as a setting.
+// String is the group as a plan shows it.
 func (g linkGroup) String() string {
+	if len(g.Choices) == 0 {
+		return "none"
+	}
+	var choices []string
+	for _, path := range slices.Sorted(maps.Keys(g.Choices)) {
+		choice := fmt.Sprint(path, " at ", g.Choices[path].Priority)
+		for _, s := range byName(g.Choices[path].Subcommands) {
+			choice += fmt.Sprintf(" with %s as %s", s.Path, s.Link)
+		}
+		choices = append(choices, choice)
+	}
+	mode := "auto"
+	if g.Manual {
+		mode = "manual"
+	}
+	return fmt.Sprintf("%s (%s; %s)", g.Current, mode, strings.Join(choices, ", "))
+}
+
+// wholeGroup names the setting in which later tasks of a plan find a group, as JSON.
+func wholeGroup(name string) string { return "link group " + name }
+
+func (g linkGroup) asJSON() string {
 	text, _ := json.Marshal(g)
 	return string(text)
 }
@@ -45,7 +67,7 @@ func readLinkGroup(c *module.Call, name string) (group linkGroup, err error) {
 		return group, err
 	}
 	group.Choices = map[string]alternative{}
-	if err := json.Unmarshal([]byte(c.Setting("alternatives "+name, parseLinkGroup(output.Stdout).String())), &group); err != nil {
+	if err := json.Unmarshal([]byte(c.Setting(wholeGroup(name), parseLinkGroup(output.Stdout).asJSON())), &group); err != nil {
 		return group, fmt.Errorf("the pending alternatives of %s: %w", name, err)
 	}
 	return group, nil

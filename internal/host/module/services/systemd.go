@@ -67,6 +67,9 @@ func (m Systemd) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.State != "restarted" && m.State != "reloaded" && (m.State != "" || m.Enabled != nil) {
+		c.OverturnedBy = c.UnitBroughtBy(m.Name)
+	}
 	result.Set("name", m.Name)
 	for _, property := range unit.Properties {
 		status.Set(property[0], property[1])

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/md5"
 	"fmt"
-	"io"
 	"mime"
 	"net/http"
 	"path/filepath"
@@ -153,10 +152,8 @@ func (m GetURL) foresee(c *module.Call, dest string, answer *response, wanted *c
 	if c.Exists(dest) && !knownToDiffer {
 		return system.ErrUnknown
 	}
-	unseen := system.Content{
-		Size: max(answer.ContentLength, 0),
-		Open: func() (io.ReadCloser, error) { return nil, system.ErrUnknown },
-	}
+	unseen := system.UnknownContent()
+	unseen.Size = max(answer.ContentLength, 0)
 	_, err := c.WriteFile(dest, unseen, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup})
 	return err
 }

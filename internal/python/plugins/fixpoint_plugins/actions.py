@@ -189,7 +189,10 @@ def make_action(call: Call, message: Message) -> Any:
     manager = playbook.make_manager(loader, lambda *_, **__: variables.copy())
     task = playbook.make_task(message["task"], playbook.make_play(message["task"]["play"], manager, loader))
     task.args = message["args"]
-    task._parent._play._uuid = playbook.playing.uuid
+    play = task._parent._play
+    if isinstance(play.hosts, str):
+        play.hosts = [pattern.strip() for pattern in play.hosts.split(",")]
+    play._uuid = playbook.playing.uuid
     context = make_context(task, message["login"])
     templar = member("ansible.template.Templar")(loader=loader, variables=variables)
     connection = devices.for_action(context, message["socket"]) if message["socket"] else Connection(context, call, message)

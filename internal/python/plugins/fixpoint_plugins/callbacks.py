@@ -108,7 +108,6 @@ def other_host(name: str) -> Any:
 def make_play(about: Message) -> Any:
     play = playbook.make_play(about, run.manager, run.manager._loader)
     play._uuid = playbook.identifier(about["id"])
-    play.roles = [playbook.make_role(role, play) for role in about["roles"]]
     return play
 
 
@@ -180,6 +179,13 @@ def task_start(_: Call, message: Message) -> None:
         send("v2_playbook_on_task_start", task, is_conditional=False)
 
 
+def hidden_meta(_: Call, message: Message) -> None:
+    if any(callback.wants_implicit_tasks for callback in loaded()):
+        task = playbook.make_task(message["task"], run.play)
+        for _host in range(message["hosts"]):
+            send("v2_playbook_on_task_start", task, is_conditional=False)
+
+
 def host_start(_: Call, message: Message) -> None:
     send("v2_runner_on_start", host(message["host"]), run.tasks[message["use"]])
 
@@ -203,12 +209,23 @@ def summary(kind: str, text: Any, task: Optional[Any] = None) -> Any:
     return getattr(messages, kind)(event=messages.Event(msg=str(text), formatted_source_context=context))
 
 
+def deprecation(about: Message) -> Any:
+    messages = module("ansible.module_utils._internal._messages")
+    by = about.get("deprecator") or {"resolved_name": about.get("collection_name")}
+    kind = messages.PluginType(by["type"]) if by.get("type") else None
+    deprecator = messages.PluginInfo(resolved_name=by.get("resolved_name"), type=kind)
+    when = {key: str(about[key]) for key in ("version", "date") if about.get(key) is not None}
+    return messages.DeprecationSummary(event=messages.Event(msg=str(about.get("msg"))), deprecator=deprecator, **when)
+
+
 def modernize(data: Message, task: Any) -> None:
     if "exception" in data:
         said = str(data.get("msg", "Unknown error."))
         data["exception"] = summary("ErrorSummary", said if said.startswith("Task failed") else "Task failed: " + said, task)
     if isinstance(data.get("warnings"), list):
         data["warnings"] = [summary("WarningSummary", text) for text in data["warnings"]]
+    if isinstance(data.get("deprecations"), list):
+        data["deprecations"] = [deprecation(about if isinstance(about, dict) else {"msg": about}) for about in data["deprecations"]]
 
 
 def result(_: Call, message: Message) -> None:

@@ -55,6 +55,7 @@ class Call:
         self.channel, self.number = channel, number
         self.answers: Any = queue.Queue()
         self.running = False
+        self.standalone = False  # it does without Ansible's set-up
         self.asking = threading.Lock()
 
     def exchange(self, question: Message) -> str:

@@ -30,8 +30,10 @@ def describe(error: BaseException) -> Message:
     source = getattr(error, "source", None) if is_a(error, "MarkerError") else None
     if source is not None:
         error = source._as_exception()
+    # Only the use of an undefined value is one that `default` catches. An error that a plugin raises itself is not.
+    from_value = source is not None or any(getattr(cause, "from_value", False) for cause in causes(error))
     return {
         "error": text(error),
-        "undefined": is_a(error, "AnsibleUndefinedVariable", "UndefinedError"),
+        "undefined": from_value and is_a(error, "AnsibleUndefinedVariable", "UndefinedError"),
         "unreachable": is_a(error, "AnsibleConnectionFailure"),
     }

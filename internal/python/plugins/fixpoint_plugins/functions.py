@@ -109,6 +109,8 @@ def first_arguments(function: Any, message: Message, templar: Any) -> List[Any]:
 
 
 def call(this: Call, message: Message) -> Any:
+    if this.standalone:
+        return ExpressionEncoder(this).encode(find(message["plugin"])(*message["args"], **message["keywords"]))
     variables, loader, templar = message["variables"], None, None
     variables.known["ansible_search_path"] = message["search_path"]
     if current.installed:

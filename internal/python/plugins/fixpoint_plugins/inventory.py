@@ -2,7 +2,7 @@
 
 import copy
 import threading
-from typing import Any, Dict
+from typing import Any, Dict, List
 
 from . import errors, world
 from .channel import Call, Message
@@ -91,10 +91,9 @@ def whole_inventory(call: Call, generation: int) -> Any:
         return latest[generation]
 
 
-def make_entity(call: Call, message: Message) -> Any:
+def make_entity(call: Call, message: Message, name: str) -> Any:
     """Return a host or a group. Most plugins read only its name, so the inventory is fetched when one reads more."""
     kind = member("ansible.inventory.host.Host" if message["is_host"] else "ansible.inventory.group.Group")
-    name = message["name"]
 
     def look_up(_: Any, attribute: str) -> Any:
         inventory = whole_inventory(call, message["generation"])
@@ -106,16 +105,28 @@ def make_entity(call: Call, message: Message) -> Any:
     return entity
 
 
+def vars_plugins(message: Message) -> List[Any]:
+    """Return them in Ansible's order: the project's that need no enabling, then the enabled. host_group_vars is None."""
+    ordered: Message = {}
+    with world.loading:
+        for name in sorted(message["own"]):
+            plugin = world.loader("vars").get(name)
+            if plugin is not None and not getattr(plugin, "REQUIRES_ENABLED", getattr(plugin, "REQUIRES_WHITELIST", False)):
+                ordered[name] = plugin
+        for name in filter(None, message["enabled"]):
+            if name not in ordered:
+                ordered[name] = None if name in ("host_group_vars", "ansible.builtin.host_group_vars") else world.load("vars", name)
+    return list(ordered.values())
+
+
 def variables(call: Call, message: Message) -> Any:
-    entity = make_entity(call, message)
-    found: Message = {}
-    for name in dict.fromkeys([*message["own"], *message["enabled"]]):
-        with world.loading:
-            own = name not in message["enabled"]
-            plugin = world.loader("vars").get(name) if own else world.load("vars", name)
-        needs_enabling = getattr(plugin, "REQUIRES_ENABLED", getattr(plugin, "REQUIRES_WHITELIST", False))
-        if plugin is None or own and needs_enabling or stage_of(plugin) != message["stage"]:
-            continue
-        more = plugin.get_vars(world.data_loader(message["base_dir"]), message["base_dir"], [entity])
-        found = member("ansible.utils.vars.combine_vars")(found, more or {})
+    entities = [make_entity(call, message, name) for name in message["names"]]
+    found: Message = {"before": {}, "after": {}}
+    place = "before"
+    for plugin in vars_plugins(message):
+        if plugin is None:
+            place = "after"
+        elif stage_of(plugin) == message["stage"]:
+            more = plugin.get_vars(world.data_loader(message["base_dir"]), message["base_dir"], entities)
+            found[place] = member("ansible.utils.vars.combine_vars")(found[place], more or {})
     return Encoder(keep_trust=True).encode(found)

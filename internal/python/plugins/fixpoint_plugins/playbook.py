@@ -40,6 +40,7 @@ def fill(thing: Any, about: Message) -> Any:
 def make_play(about: Message, manager: Any, loader: Any) -> Any:
     play = fill(member("ansible.playbook.play.Play")(), about)
     play._variable_manager, play._loader = manager, loader
+    play.roles = [make_role(role, play) for role in about["roles"]]
     return play
 
 
@@ -72,6 +73,8 @@ def make_task(about: Message, play: Any) -> Any:
     task._uuid, task.implicit = identifier(about["use"]), about["implicit"]
     task._variable_manager, task._loader = play._variable_manager, play._loader
     setattr(task, "_resolved_action" if current.modern else "resolved_action", about["module"])
+    if about["module"] == "ansible.builtin.include_role":
+        task._role_name = task.args.get("name", task.args.get("role"))
     return task
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import importlib
+import json
 import os
 import queue
 import signal
@@ -10,7 +11,7 @@ import threading
 import warnings
 from typing import Any, Iterator, Set, Tuple
 
-from . import errors, values, world
+from . import errors, standalone, values, world
 from .channel import Call, Channel, Message
 
 CONTROLLER = 3  # the descriptor of the socket
@@ -23,6 +24,8 @@ def main(role: str) -> None:
     channel = Channel(CONTROLLER)
     lines = channel.lines()
     world.set_up(next(lines)[1], channel, has_terminal=role == "callbacks")
+    if role != "shared":
+        world.complete()
     if role == "forker":
         fork_on_request(channel, lines)
     else:
@@ -30,7 +33,7 @@ def main(role: str) -> None:
 
 
 def take_notice(text: str) -> None:
-    notice = values.decode(text)
+    notice = json.loads(text)
     if "forget" in notice:
         values.objects.pop(notice["forget"], None)
     else:
@@ -42,6 +45,10 @@ def perform(call: Call, text: str) -> None:
     message: Message = {}
     call.running = True
     try:
+        with world.loading:
+            call.standalone = bool(world.current.put_off) and standalone.suffices(text)
+            if not call.standalone:
+                world.complete()
         message = values.decode(text)
         module, _, function = message["do"].partition(".")
         with world.loading:
@@ -50,6 +57,7 @@ def perform(call: Call, text: str) -> None:
     except BaseException as error:
         if isinstance(error, SystemExit) and message["do"].startswith("callbacks."):
             raise  # which is how one ends the run
+        world.complete()
         outcome = errors.describe(error)
     del call.channel.calls[call.number]
     try:

@@ -113,7 +113,9 @@ def distrust(item: Any) -> Any:
 def make_undefined(reason: str) -> Any:
     if current.modern:
         return member("ansible._internal._templating._jinja_common.UndefinedMarker")(hint=reason, _no_template_source=True)
-    return Unusable(member("ansible.errors.AnsibleUndefinedVariable")(reason))
+    error = member("ansible.errors.AnsibleUndefinedVariable")(reason)
+    error.from_value = True
+    return Unusable(error)
 
 
 def make_broken(reason: str) -> Any:
@@ -241,16 +243,22 @@ class ExpressionEncoder(Encoder):
         if isinstance(item, datetime.timedelta):
             return tagged("timedelta", item // MICROSECOND)
         if isinstance(item, tuple):
-            return tagged("tuple", [self.encode(inner) for inner in item])
-        if isinstance(item, dict):
+            items = [self.encode(inner) for inner in item]
+            is_plain = type(item) is tuple or type(item).__name__.startswith("_Ansible")
+            return tagged("tuple", items) if is_plain else tagged("named_tuple", {**keep(item), "items": items})
+        if issubclass(type(item), dict):
             return self.pairs((key, unread(item, key, inner)) for key, inner in list(dict.items(item)))
         if isinstance(item, list):
             return [self.encode(unread(item, index, inner)) for index, inner in enumerate(list.__iter__(item))]
         if isinstance(item, (abc.Mapping, abc.Sequence, abc.Set, abc.Iterator, abc.MappingView, Deferred)):
             return super().compound(item)
-        number = next(object_numbers)
-        objects[number] = item
-        return tagged("object", {"handle": number, "type": type(item).__name__, "iterable": isinstance(item, abc.Iterable)})
+        return tagged("object", keep(item))
+
+
+def keep(item: Any) -> Message:
+    number = next(object_numbers)
+    objects[number] = item
+    return {"handle": number, "type": type(item).__name__, "iterable": isinstance(item, abc.Iterable)}
 
 
 def unread(container: Any, key: Any, stored: Any) -> Any:

@@ -23,6 +23,11 @@ class Variables(abc.MutableMapping):
         self.missing: Set[str] = set()
         self.changed = False
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """Satisfy isinstance(task_vars, dict). A subclass of dict would look empty to code in C."""
+        return dict
+
     def __getitem__(self, name: str) -> Any:
         if name not in self.known and name not in self.missing and isinstance(name, str):
             found = self.handle.ask("written" if current.installed else "rendered", name=name)

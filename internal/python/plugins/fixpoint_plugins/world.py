@@ -1,12 +1,13 @@
 """Sets Ansible up as its own commands do: plugin folders, vault secrets, the command line and the display."""
 
 import functools
+import gc
 import importlib
 import json
 import os
 import sys
 import threading
-from typing import Any, Dict, List
+from typing import Any, Callable, Dict, List
 
 from .channel import Channel
 
@@ -24,6 +25,8 @@ class World:
 
     def __init__(self) -> None:
         self.dirs: List[str] = []
+        # The steps of Ansible's set-up that wait until a call needs them.
+        self.put_off: List[Callable[[], None]] = []
 
 
 current = World()
@@ -51,6 +54,27 @@ def set_up(text: str, channel: Channel, has_terminal: bool) -> None:
         sys.path += given["roots"]
         relay_display()
         return
+    current.put_off.append(functools.partial(set_up_ansible, text, has_terminal))
+
+
+def complete() -> None:
+    """Finish the set-up. If that fails, no call can succeed, so the process ends with the cause."""
+    with loading:
+        if not current.put_off:
+            return
+        gc.disable()  # nearly all that imports make is kept
+        try:
+            for step in current.put_off:
+                step()
+        except BaseException:
+            module("traceback").print_exc()
+            os._exit(1)
+        current.put_off.clear()
+        gc.freeze()
+        gc.enable()
+
+
+def set_up_ansible(text: str, has_terminal: bool) -> None:
     load_settings()
     current.modern = hasattr(module("ansible.template"), "trust_as_template")
     module("fixpoint_plugins.variables").adapt_templar()
@@ -69,11 +93,13 @@ def set_up(text: str, channel: Channel, has_terminal: bool) -> None:
 
 def load_settings() -> None:
     """Ansible makes a temporary folder as it reads its settings. In ours, it is removed even if we are killed."""
-    environment = dict(os.environ)
+    earlier = os.environ.get("ANSIBLE_LOCAL_TEMP")
     os.environ["ANSIBLE_LOCAL_TEMP"] = os.path.dirname(os.path.dirname(__file__))
     module("ansible.constants")
-    os.environ.clear()
-    os.environ.update(environment)
+    if earlier is None:
+        del os.environ["ANSIBLE_LOCAL_TEMP"]
+    else:
+        os.environ["ANSIBLE_LOCAL_TEMP"] = earlier
 
 
 def relay_display() -> None:
@@ -97,11 +123,18 @@ def add_folders(playbook_dirs: List[str], dirs: List[str]) -> None:
     if not current.installed:
         return
     with loading:
-        member("ansible.utils.collection_loader.AnsibleCollectionConfig").playbook_paths = playbook_dirs
-        for folder in dirs:
-            if folder not in current.dirs and os.path.isdir(folder):
-                current.dirs.append(folder)
-                member("ansible.plugins.loader.add_all_plugin_dirs")(folder)
+        if current.put_off:
+            current.put_off.append(functools.partial(tell_loader, playbook_dirs, dirs))
+        else:
+            tell_loader(playbook_dirs, dirs)
+
+
+def tell_loader(playbook_dirs: List[str], dirs: List[str]) -> None:
+    member("ansible.utils.collection_loader.AnsibleCollectionConfig").playbook_paths = playbook_dirs
+    for folder in dirs:
+        if folder not in current.dirs and os.path.isdir(folder):
+            current.dirs.append(folder)
+            member("ansible.plugins.loader.add_all_plugin_dirs")(folder)
 
 
 def data_loader(base_dir: str) -> Any:

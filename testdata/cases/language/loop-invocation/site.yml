@@ -17,3 +17,8 @@
     - stat: {path: absent}
       register: single
     - debug: {msg: "{{ 'invocation' in single }}"}
+    - shell: exit {{ item }}
+      loop: [1]
+      register: ran
+      failed_when: false
+    - debug: {msg: "{{ ran.results[0] | join(' ') }} / {{ ran.results[0].invocation.module_args | join(' ') }}"}

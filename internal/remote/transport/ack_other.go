@@ -1,7 +1,0 @@
-//go:build !linux
-
-package transport
-
-import "syscall"
-
-func acknowledgeNow(syscall.RawConn) {}

@@ -1,0 +1,1 @@
+- {name: Work, debug: {msg: x}}

@@ -1,0 +1,1 @@
+from ansible.plugins.action.group_by import ActionModule  # noqa: F401

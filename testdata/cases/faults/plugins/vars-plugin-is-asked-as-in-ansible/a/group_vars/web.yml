@@ -1,0 +1,1 @@
+two_folders: web in a

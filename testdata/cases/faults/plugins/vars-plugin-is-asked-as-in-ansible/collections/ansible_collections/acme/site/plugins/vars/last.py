@@ -1,0 +1,6 @@
+from ansible.plugins.vars import BaseVarsPlugin
+
+
+class VarsModule(BaseVarsPlugin):
+    def get_vars(self, loader, path, entities, cache=True):
+        return {"with_last": "plugin"} if entities[0].name == "site" else {}

@@ -1,0 +1,4 @@
+with_early: file
+with_late: file
+with_enabled: file
+with_last: file

@@ -1,0 +1,2 @@
+- {name: h1 fails in a dependency, fail: , when: inventory_hostname == 'h1'}
+- {name: rest of the dependency, debug: }

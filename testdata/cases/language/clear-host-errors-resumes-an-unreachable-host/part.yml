@@ -1,0 +1,2 @@
+- {name: h1 is lost in an include, raw: "true", vars: {ansible_connection: ssh, ansible_host: 127.0.0.1, ansible_port: 1}, when: inventory_hostname == 'h1'}
+- {name: rest of the include, debug: }

@@ -1,0 +1,7 @@
+all:
+  vars:
+    ansible_connection: local
+  hosts:
+    h1:
+    h2:
+    h3:

@@ -1,0 +1,1 @@
+- {name: runs each time, debug: }

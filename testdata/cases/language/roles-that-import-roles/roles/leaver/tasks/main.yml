@@ -1,0 +1,3 @@
+- {meta: end_role, when: inventory_hostname == 'h1'}
+- import_role: {name: inner}
+- {name: after the import, debug: }

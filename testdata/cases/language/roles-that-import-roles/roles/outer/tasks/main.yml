@@ -1,0 +1,2 @@
+- {name: runs once, debug: }
+- import_role: {name: inner}
