@@ -71,7 +71,6 @@ fuzz:
 bench: build
 	PATH="$(CURDIR)/bin:$$PATH" /usr/bin/python3 tools/bench
 	PATH="$(CURDIR)/bin:$$PATH" tools/checks bench/growth/*
-	go test -run - -bench Server -benchtime 1x ./test/deploy
 
 docs: build
 	bin/fixpoint doc --reference >docs/modules.md
