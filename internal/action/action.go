@@ -29,9 +29,9 @@ type Call struct {
 	Connection Connection
 	Controller Controller
 
-	// These are set for an action that is declared to use them.
+	// Device is set for an action that is declared to use one.
 	Device Device
-	// Original runs the same module from its installed collection. If it cannot, its error is a *NoOriginalError.
+	// Original runs the same module from the installed Ansible or its collection. If it cannot, its error is a *NoOriginalError.
 	Original func(ctx context.Context, args *value.Dict) (*value.Dict, error)
 }
 

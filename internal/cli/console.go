@@ -69,7 +69,7 @@ func (a *app) openConsole(ctx context.Context, f *runFlags, step bool, pattern s
 		return err
 	}
 	a.adHoc = true
-	r, err := run.Open(ctx, run.Spec{Kind: f.kind(), Inputs: inputs, Terminal: a.userTerminal(), Step: step}, a.runReports(f))
+	r, err := run.Open(ctx, run.Spec{Kind: f.kind(), Inputs: inputs, Terminal: a.userTerminal(), Input: a.input(), Step: step}, a.runReports(f))
 	if err != nil {
 		return err
 	}

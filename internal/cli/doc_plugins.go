@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"maps"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -22,7 +20,7 @@ func (a *app) docOfPlugins(ctx context.Context, f *docFlags, flags *pflag.FlagSe
 	if installed == nil {
 		return a.listNativePlugins(f)
 	}
-	args := []string{"-m", "ansible.cli.doc"}
+	var args []string
 	flags.Visit(func(flag *pflag.Flag) {
 		list, isList := flag.Value.(pflag.SliceValue)
 		switch {
@@ -36,14 +34,7 @@ func (a *app) docOfPlugins(ctx context.Context, f *docFlags, flags *pflag.FlagSe
 			args = append(args, "--"+flag.Name+"="+flag.Value.String())
 		}
 	})
-	command := exec.CommandContext(ctx, installed.Python, append(args, names...)...)
-	a.prepareInteractive(command)
-	command.Stdout = a.out
-	err := command.Run()
-	if failure, ok := errors.AsType[*exec.ExitError](err); ok && failure.ExitCode() > 0 {
-		return exitWith(failure.ExitCode())
-	}
-	return err
+	return a.runInstalled(ctx, installed, "doc", append(args, names...))
 }
 
 func nativePlugins(kind string) []string {

@@ -33,6 +33,7 @@ func (a *app) galaxyCommand() *cobra.Command {
 	flags.BoolVarP(&f.IgnoreCerts, "ignore-certs", "c", false, "do not check the server's certificate")
 	flags.StringVarP(&f.path, "path", "p", "", "the `DIR` of roles or collections")
 	flags.IntVar(&f.Timeout, "timeout", 0, "the `SECONDS` to wait for a server's answer")
+	flags.Int("api-version", 0, "the `VERSION` of the server's API; the installed Ansible then does the installing")
 	alias(flags, "token", "api-key")
 	alias(flags, "path", "roles-path", "collections-path")
 	role := &cobra.Command{Use: "role", Short: "Install, list, create and remove roles"}
@@ -42,12 +43,17 @@ func (a *app) galaxyCommand() *cobra.Command {
 			&cobra.Command{Use: "list [ROLE]", Short: "List installed roles",
 				RunE: func(_ *cobra.Command, names []string) error { return a.listRoles(f, names) }},
 			&cobra.Command{Use: "remove ROLE...", Short: "Delete installed roles", Args: arguments(1, -1),
-				RunE: func(_ *cobra.Command, names []string) error { return a.removeRoles(f, names) }})
+				RunE: func(_ *cobra.Command, names []string) error { return a.removeRoles(f, names) }},
+			a.galaxysOwn("search", "Search a server for roles"), a.galaxysOwn("info", "Describe a role"),
+			a.galaxysOwn("import", "Have a server import a role"), a.galaxysOwn("delete", "Remove a role from a server"),
+			a.galaxysOwn("setup", "Manage a server's integrations"))
 	}
 	list := &cobra.Command{Use: "list [COLLECTION]", Short: "List installed collections",
 		RunE: func(_ *cobra.Command, names []string) error { return a.listCollections(f, names) }}
 	list.Flags().StringVar(&f.format, "format", "human", "human, json or yaml")
-	collection.AddCommand(a.galaxyInstall(f, false, true), list, a.galaxyInit(f, "collection"), a.galaxyBuild(f))
+	collection.AddCommand(a.galaxyInstall(f, false, true), list, a.galaxyInit(f, "collection"), a.galaxyBuild(f),
+		a.galaxysOwn("download", "Fetch collections' archives"), a.galaxysOwn("publish", "Upload a collection"),
+		a.galaxysOwn("verify", "Compare installed collections with a server's"))
 	command.AddCommand(onlySubcommands(role), onlySubcommands(collection))
 	return onlySubcommands(command)
 }
@@ -55,7 +61,12 @@ func (a *app) galaxyCommand() *cobra.Command {
 func (a *app) galaxyInstall(f *galaxyFlags, roles, collections bool) *cobra.Command {
 	command := &cobra.Command{Use: "install [NAME...]", Short: "Install by name, or from a requirements file",
 		RunE: func(command *cobra.Command, names []string) error {
-			return a.install(command.Context(), f, names, roles, collections)
+			for _, name := range []string{"signature", "ignore-signature-status-code", "ignore-signature-status-codes", "api-version"} {
+				if command.Flags().Changed(name) {
+					return a.leaveToGalaxy(command.Context(), galaxy.NotNative("--"+name))
+				}
+			}
+			return a.leaveToGalaxy(command.Context(), a.install(command.Context(), f, names, roles, collections))
 		}}
 	flags := command.Flags()
 	flags.StringVarP(&f.file, "requirements-file", "r", "", "the `FILE` that lists what to install")
@@ -68,8 +79,11 @@ func (a *app) galaxyInstall(f *galaxyFlags, roles, collections bool) *cobra.Comm
 	flags.BoolVarP(&f.KeepGit, "keep-scm-meta", "g", false, "keep a role's .git")
 	flags.BoolVar(&f.Offline, "offline", false, "ask no server for collections")
 	flags.BoolVar(&f.SkipSignatures, "disable-gpg-verify", false, "install collections without checking signatures")
-	flags.StringVar(&f.Keyring, "keyring", "", "refuse signed collections, since this `FILE` cannot be checked against")
-	flags.StringVar(&f.SignatureCount, "required-valid-signature-count", "", "a `COUNT` that starts with + refuses every collection")
+	flags.StringVar(&f.Keyring, "keyring", "", "have the installed Ansible check signed collections against this `FILE`")
+	flags.StringVar(&f.SignatureCount, "required-valid-signature-count", "", "the `COUNT` of good signatures to ask for; with + before it, of every collection")
+	flags.StringArray("signature", nil, "the `URL` of one more signature")
+	flags.StringArray("ignore-signature-status-code", nil, "a `CODE` of gpg's that does not fail a signature")
+	flags.StringArray("ignore-signature-status-codes", nil, "several such `CODES`")
 	flags.Bool("no-cache", false, "accepted; nothing is cached")
 	alias(flags, "no-cache", "clear-response-cache")
 	alias(flags, "requirements-file", "role-file")
@@ -103,6 +117,7 @@ func (a *app) install(ctx context.Context, f *galaxyFlags, names []string, roles
 	if err != nil {
 		return err
 	}
+	f.MayHandOver = python.NewFinder(a.config).Installation() != nil
 	f.RolesDir = append(f.dirs(a.config.RolesPaths), a.config.Abs("roles"))[0]
 	f.CollectionsDir = append(f.dirs(a.config.CollectionsPaths), a.config.Abs("collections"))[0]
 	if roles {

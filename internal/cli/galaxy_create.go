@@ -33,7 +33,7 @@ func (a *app) galaxyInit(f *galaxyFlags, kind string) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return create(command.Context(), a.config.Abs(parent), names[0], skeleton)
+		return a.leaveToGalaxy(command.Context(), create(command.Context(), a.config.Abs(parent), names[0], skeleton))
 	}
 	return command
 }
@@ -41,13 +41,13 @@ func (a *app) galaxyInit(f *galaxyFlags, kind string) *cobra.Command {
 func (a *app) galaxyBuild(f *galaxyFlags) *cobra.Command {
 	var output string
 	command := &cobra.Command{Use: "build [DIR...]", Short: "Make a collection's archive, from its galaxy.yml",
-		RunE: func(_ *cobra.Command, dirs []string) error {
+		RunE: func(command *cobra.Command, dirs []string) error {
 			if len(dirs) == 0 {
 				dirs = []string{"."}
 			}
 			for _, dir := range dirs {
 				if err := f.Build(a.config.Abs(dir), a.config.Abs(output)); err != nil {
-					return err
+					return a.leaveToGalaxy(command.Context(), err)
 				}
 			}
 			return nil

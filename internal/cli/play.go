@@ -121,7 +121,7 @@ func (a *app) playSpec(ctx context.Context, f *playFlags, books []string) (run.S
 	}
 	return run.Spec{
 		Kind: f.kind(), Inputs: inputs, StartAt: f.startAt, Step: f.step,
-		Terminal: a.userTerminal(), LiveOutput: a.screen.Columns > 0,
+		Terminal: a.userTerminal(), Input: a.input(), LiveOutput: a.screen.Columns > 0,
 	}, nil
 }
 

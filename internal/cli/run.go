@@ -83,7 +83,7 @@ func (a *app) runModule(ctx context.Context, f *runFlags, pattern string) error 
 	}
 	inputs.CommandLine.Update(value.NewDict("args", pattern, "module_name", f.module, "module_args", f.args))
 	a.adHoc = true
-	r, err := run.Open(ctx, run.Spec{Kind: f.kind(), Inputs: inputs, Terminal: a.userTerminal()}, a.runReports(f))
+	r, err := run.Open(ctx, run.Spec{Kind: f.kind(), Inputs: inputs, Terminal: a.userTerminal(), Input: a.input()}, a.runReports(f))
 	if err != nil {
 		return err
 	}

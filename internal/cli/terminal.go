@@ -36,6 +36,14 @@ func (a *app) userTerminal() task.Terminal {
 	return terminal{a.call.In, a.call.Out}
 }
 
+// input asks at standard input, whatever that is.
+func (a *app) input() task.Asker {
+	if a.call.In == nil {
+		return nil
+	}
+	return terminal{a.call.In, a.call.Out}
+}
+
 // askSecret asks at the controlling terminal, or without one reads standard input.
 func (a *app) askSecret(ctx context.Context, prompt string) (string, error) {
 	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)

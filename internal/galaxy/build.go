@@ -26,7 +26,7 @@ func (in *Installer) Build(dir, outputDir string) error {
 		return err
 	}
 	if m.directives {
-		return fmt.Errorf("%s: the key manifest is not supported: use build_ignore", filepath.Join(dir, galaxyFile))
+		return NotNative(filepath.Join(dir, galaxyFile) + ": the key manifest")
 	}
 	name := fmt.Sprintf("%s-%s-%s.tar.gz", m.Info.Namespace, m.Info.Name, m.Info.Version)
 	if filepath.Base(name) != name {

@@ -37,7 +37,7 @@ func ParseCollection(entry value.Value) (Collection, error) {
 		}
 	}
 	if fields.Is("signatures") {
-		return c, errors.New("signatures cannot be checked here")
+		return c, NotNative("checking signatures")
 	}
 	if name, versions, _ := strings.Cut(c.Name, ":"); isCollectionName(name) && cmp.Or(c.Type, "galaxy") == "galaxy" {
 		c.Name = name
@@ -193,7 +193,7 @@ func (r *resolution) install(c *candidate) error {
 		return nil
 	}
 	if r.needsSignatureCheck(c) {
-		return errors.New("the settings ask for its signatures to be checked, which fixpoint cannot do: install it with ansible-galaxy")
+		return NotNative("checking its signatures, as the settings ask,")
 	}
 	dest := collectionDir(r.CollectionsDir, c.name)
 	r.Say(fmt.Sprintf("Installing '%s:%s' to '%s'", c.name, c.version, dest))

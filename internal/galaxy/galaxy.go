@@ -39,6 +39,8 @@ type Installer struct {
 
 	Keyring, SignatureCount string // in place of the settings
 	SkipSignatures          bool
+	// MayHandOver says that the caller can do something about an ErrNotNative, so that it is never ignored.
+	MayHandOver bool
 
 	servers    []*server
 	firstPause time.Duration
@@ -51,6 +53,12 @@ func (in *Installer) warn(text string) {
 	}
 	in.Warn(text)
 }
+
+// ErrNotNative marks what only Ansible's own program can do.
+var ErrNotNative = errors.New("needs the installed Ansible's ansible-galaxy")
+
+// NotNative returns an ErrNotNative that names its subject.
+func NotNative(what string) error { return fmt.Errorf("%s %w", what, ErrNotNative) }
 
 // Requirements are what a requirements file asks for.
 type Requirements struct {
@@ -173,7 +181,7 @@ func (in *Installer) replaces(isDependency bool) bool {
 func (in *Installer) tolerate(name string, err error) error {
 	if err == nil {
 		return nil
-	} else if !in.IgnoreErrors {
+	} else if !in.IgnoreErrors || errors.Is(err, ErrNotNative) && in.MayHandOver {
 		return fmt.Errorf("%s was not installed: %w", name, err)
 	}
 	in.Say(fmt.Sprintf("- %s was NOT installed successfully: %v", name, err))

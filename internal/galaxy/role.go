@@ -37,7 +37,7 @@ func ParseRole(entry value.Value) (Role, error) {
 	role.Source, role.Git = strings.CutPrefix(strings.TrimSpace(parts[0]), "git+")
 	scm := field(fields, "scm")
 	if cmp.Or(scm, "git") != "git" || strings.HasPrefix(role.Source, "hg+") {
-		return role, errors.New("only git is supported as scm")
+		return role, NotNative("any scm but git")
 	}
 	onGitHub := isMapping && strings.HasPrefix(role.Source, "http") && strings.Contains(role.Source, "github.com")
 	isRepository := onGitHub && !strings.HasSuffix(role.Source, ".tar.gz")

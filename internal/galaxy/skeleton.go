@@ -32,7 +32,7 @@ func (in *Installer) InitRole(ctx context.Context, parent, name string, s Skelet
 		return errors.New("the role's name is empty")
 	}
 	if s.Dir == "" && s.RoleType != "default" {
-		return fmt.Errorf("there is no built-in skeleton of the type %q: name one with --role-skeleton", s.RoleType)
+		return NotNative(fmt.Sprintf("without --role-skeleton, the type %q", s.RoleType))
 	}
 	vars := value.NewDict("role_name", name, "role_type", s.RoleType, "author", "", "company", "", "description", "",
 		"license", "", "min_ansible_version", "2.2", "dependencies", value.NewList(),

@@ -88,7 +88,6 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		p.Warn(warning, fault.Pos{})
 	}
 	p.Files = &source.Loader{Keyring: o.Keyring, DuplicateKeys: cfg.DuplicateKeys, Warn: p.Warn, Secrets: o.Secrets.Values()}
-	p.Files.Unsupported = cfg.UnsupportedVariables()
 	p.Vars = &vars.Store{Config: cfg, Files: p.Files, Run: runVars(o), Python: sync.OnceValue(p.Modules.Finder.Python)}
 	p.Plugins = plugins.New(plugins.Options{
 		Config: cfg, Finder: p.Modules.Finder, Keyring: o.Keyring, CommandLine: commandLine(o),

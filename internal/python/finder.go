@@ -224,6 +224,11 @@ func (f *Finder) own(folderName, setting, name string) string {
 	return ""
 }
 
+// InLibrary reports whether the project has a module of its own by this name.
+func (f *Finder) InLibrary(name string) bool {
+	return f.own("library", "DEFAULT_MODULE_PATH", name) != ""
+}
+
 // Split parts a full name into its collection and the rest. Any other name has no collection.
 func Split(name string) (collection, rest string) {
 	parts := strings.SplitN(name, ".", 3)

@@ -112,7 +112,11 @@ func (b *bootstrap) script() string {
 
 // agentFolders returns where a cached agent is looked for, and where one may be put.
 func agentFolders(target Target) (first, all string) {
-	first, all = `"$HOME/.ansible" /var/tmp /tmp /dev/shm`, `"$HOME/.ansible" /var/tmp /tmp /dev/shm`
+	all = `"$HOME/.ansible"`
+	for folder := range strings.SplitSeq(cmp.Or(target.TempDirs, "/var/tmp\n/tmp\n/dev/shm"), "\n") {
+		all += " " + shellPath(folder)
+	}
+	first = all
 	if target.RemoteTmp != "" {
 		first = shellPath(target.RemoteTmp)
 		all = first + " " + all

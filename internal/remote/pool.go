@@ -52,6 +52,8 @@ type Target struct {
 	Timeout                                             time.Duration
 	Retries                                             int
 	RemoteTmp                                           string // empty unless the user set it
+	TempDirs                                            string // folders to use in place of /var/tmp and /tmp, divided by newlines
+	NoTerminal                                          bool   // raw and script get none
 	ContainerExtraArgs                                  string
 	// Launcher is the quoted command that enters a pod or an instance, up to its --. Inside, if set, takes the shell's line there.
 	Launcher, Inside string
@@ -59,6 +61,9 @@ type Target struct {
 	Executable       string // ansible_shell_executable
 	View             *View  // if set, it is reached in place of the host
 }
+
+// HasTerminal reports whether raw and script run on a terminal.
+func (t Target) HasTerminal() bool { return t.Connection == "ssh" && !t.NoTerminal }
 
 // Become says how to act as another user. The zero value is no become.
 type Become = transport.Become
@@ -112,7 +117,7 @@ func (t Target) machine() Target {
 		t.Connection = kind
 	}
 	if t.Connection == "local" {
-		return Target{Connection: "local", Timeout: t.Timeout, RemoteTmp: t.RemoteTmp, Executable: t.Executable, View: t.View}
+		return Target{Connection: "local", Timeout: t.Timeout, RemoteTmp: t.RemoteTmp, TempDirs: t.TempDirs, Executable: t.Executable, View: t.View}
 	}
 	t.Name, t.Host = "", cmp.Or(t.Host, t.Name)
 	return t

@@ -138,7 +138,7 @@ func (s *Session) Run(ctx context.Context, request *wire.Request) (*wire.Reply, 
 // that errors arrive among the output and lines end in \r\n.
 func (s *Session) Exec(ctx context.Context, command string) (ExecResult, error) {
 	raw := s.machine.command(command, s.become)
-	raw.Terminal = s.machine.target.Connection == "ssh"
+	raw.Terminal = s.machine.target.HasTerminal()
 	if s.become == (Become{}) {
 		raw.Shell = "" // the login shell may be no POSIX one
 	}

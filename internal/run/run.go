@@ -58,6 +58,7 @@ type Spec struct {
 	Memory *engine.Memory
 
 	Terminal   task.Terminal // nil when there is no user to ask
+	Input      task.Asker    // standard input, terminal or not
 	LiveOutput bool          // report what commands print while they run
 	StartAt    string        // skip to the first task of this name
 	Step       bool          // ask before each task
@@ -183,6 +184,7 @@ func Open(ctx context.Context, spec Spec, events event.Sink) (*Run, error) {
 		Devices:     devices,
 		Layers:      spec.layers(series),
 		Terminal:    spec.Terminal,
+		Input:       spec.Input,
 		LiveOutput:  spec.LiveOutput,
 		Record:      spec.records(),
 		Foresees:    spec.Kind == Plan,

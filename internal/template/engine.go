@@ -12,6 +12,7 @@ import (
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/secret"
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/charname"
 	"fixpoint/internal/lib/pyre"
 	"fixpoint/internal/load/config"
 	"fixpoint/internal/template/jinja"
@@ -51,6 +52,7 @@ type Options struct {
 type Engine struct {
 	options      Options
 	defaults     syntax.Options
+	extensions   extensions
 	inline       cache[string, parsed]
 	files        cache[fileKey, parsed]
 	expressions  cache[string, syntax.Expr]
@@ -71,9 +73,10 @@ func New(o Options) *Engine {
 	}
 	e := &Engine{options: o, defaults: syntax.Defaults(), unsaved: map[string]storedPassword{}}
 	e.defaults.TrimBlocks = true
-	extensions := value.Str(e.setting("DEFAULT_JINJA2_EXTENSIONS", ""))
-	e.defaults.Do = strings.Contains(extensions, "jinja2.ext.do")
-	e.defaults.LoopControls = strings.Contains(extensions, "jinja2.ext.loopcontrols")
+	e.patterns.Names = charname.Find
+	e.extensions = readExtensions(e.setting("DEFAULT_JINJA2_EXTENSIONS", nil))
+	e.defaults.Do = e.extensions.do
+	e.defaults.LoopControls = e.extensions.loopControls
 	return e
 }
 
@@ -136,6 +139,9 @@ func (e *Engine) Bind(ctx context.Context, vars value.Mapping, site Site) *Rende
 
 // Check reports a syntax error in t.
 func (e *Engine) Check(t *value.Template) error {
+	if e.extensions.mayMend() {
+		return nil
+	}
 	_, err := e.parseInline(t)
 	return err
 }

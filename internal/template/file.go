@@ -66,9 +66,14 @@ func (r *Renderer) outputOf(path string, o FileOptions) (value.Value, error) {
 	if !utf8.Valid(data) {
 		r.warn("This template is not UTF-8. Its bytes are kept as they are.", fault.Pos{File: path})
 	}
-	p := jinja.Must(r.engine.parseFile(path, string(data), options, true))
-	view := &fileView{outer: r, path: path, options: o, syntax: p.options}
+	p, err := r.engine.parseFile(path, string(data), options, true)
+	view := &fileView{outer: r, path: path, options: o, syntax: options}
 	inner := &Renderer{session: r.session, vars: view}
+	if templar := r.templar(err); templar != nil {
+		return inner.renderWith(templar, string(data), view.templarOptions(), fault.Pos{File: path})
+	}
+	jinja.Throw(err)
+	view.syntax = p.options
 	file, condition := r.file, r.condition
 	r.file, r.condition, r.active = view, false, append(r.active, activation{})
 	result, err := jinja.Render((*host)(inner), &r.budget, p.source(fault.Pos{File: path}, true))
@@ -92,10 +97,7 @@ func (r *Renderer) readIncluded(path string) string {
 func (h *host) Load(name string) (jinja.Source, bool) {
 	folders, options := []string{h.site.BaseDir}, h.engine.defaults
 	if h.file != nil {
-		folders, options = nil, h.file.syntax
-		for _, folder := range append(slices.Clone(h.site.SearchPath), h.site.BaseDir, filepath.Dir(h.file.path)) {
-			folders = append(folders, filepath.Join(folder, "templates"), folder)
-		}
+		folders, options = h.file.folders(), h.file.syntax
 	}
 	if slices.Contains(strings.Split(name, "/"), "..") {
 		return jinja.Source{}, false
@@ -115,6 +117,15 @@ type fileView struct {
 	path    string
 	options FileOptions
 	syntax  syntax.Options
+}
+
+// folders returns where the templates that the file names are searched for.
+func (f *fileView) folders() (folders []string) {
+	site := f.outer.site
+	for _, folder := range append(slices.Clone(site.SearchPath), site.BaseDir, filepath.Dir(f.path)) {
+		folders = append(folders, filepath.Join(folder, "templates"), folder)
+	}
+	return folders
 }
 
 func (f *fileView) Lookup(name string) (value.Value, bool) {

@@ -26,7 +26,12 @@ import (
 func defineEncodingFilters(fs jinja.Funcs) {
 	fs.Def("to_json", "profile? **", func(c *jinja.Call) value.Value { return toJSON(c, nil, false) })
 	fs.Def("to_nice_json", "indent? sort_keys? **", func(c *jinja.Call) value.Value { return toJSON(c, 4, true) })
-	fs.Def("from_json", "**", func(c *jinja.Call) value.Value { return jinja.Must(value.ParseJSON(jinja.AsText(c.In))) })
+	fs.Def("from_json", "**", func(c *jinja.Call) value.Value {
+		if len(c.Names) > 0 {
+			return giveWay(c, FilterPlugin, "from_json", "the option "+c.Names[0])
+		}
+		return jinja.Must(value.ParseJSON(jinja.AsText(c.In)))
+	})
 	fs.Def("from_yaml", "", func(c *jinja.Call) value.Value {
 		if text, ok := jinja.Text(c.In); ok {
 			return jinja.Must(source.ParseYAML(text, ""))
@@ -50,7 +55,13 @@ func defineEncodingFilters(fs jinja.Funcs) {
 		return base64.StdEncoding.EncodeToString([]byte(data))
 	})
 	fs.Def("b64decode", "encoding? urlsafe?", fromBase64)
-	fs.Def("hash", "hashtype?", func(c *jinja.Call) value.Value { return digest(c.Text("hashtype", "sha1"), c.In) })
+	fs.Def("hash", "hashtype?", func(c *jinja.Call) value.Value {
+		name := c.Text("hashtype", "sha1")
+		if newHash(name) == nil {
+			return giveWay(c, FilterPlugin, "hash", "the hash type "+name)
+		}
+		return digest(name, c.In)
+	})
 	fs.Def("sha1 checksum", "", func(c *jinja.Call) value.Value { return digest("sha1", c.In) })
 	fs.Def("md5", "", func(c *jinja.Call) value.Value { return digest("md5", c.In) })
 	fs.Def("to_uuid", "namespace?", toUUID)
@@ -77,6 +88,9 @@ func textBytes(v value.Value) []byte {
 }
 
 func toJSON(c *jinja.Call, indent value.Value, sorted bool) value.Value {
+	if profile := c.Text("profile", "tagless"); profile != "tagless" {
+		return giveWay(c, FilterPlugin, c.Name(), "the profile "+profile)
+	}
 	onlyKeywords(c, "indent sort_keys ensure_ascii separators allow_nan check_circular skipkeys preprocess_unsafe vault_to_text profile")
 	checkProfile(c)
 	if r, ok := c.In.(jinja.Range); ok {
@@ -93,20 +107,17 @@ func toJSON(c *jinja.Call, indent value.Value, sorted bool) value.Value {
 		}
 		style.ItemSeparator, style.KeySeparator = jinja.AsText(pair[0]), jinja.AsText(pair[1])
 	}
-	data := jinja.Plain(c.In)
+	data := jinja.WithSetsAsLists(c.In)
 	if !jinja.Truth(c.Or("allow_nan", true)) && holdsNaN(data) {
 		jinja.Fail("Out of range float values are not JSON compliant")
 	}
 	return jinja.Must(style.Encode(data))
 }
 
-// checkProfile allows the one profile that is meant for users. The others are Ansible's own wire formats.
+// checkProfile refuses a profile beside the options that it replaces.
 func checkProfile(c *jinja.Call) {
 	if !c.Is("profile") {
 		return
-	}
-	if c.Text("profile", "") != "tagless" {
-		jinja.Fail("the only profile is tagless")
 	}
 	for _, older := range []string{"vault_to_text", "preprocess_unsafe"} {
 		if _, given := c.Lookup(older); given {
@@ -160,6 +171,7 @@ func bytesOf(v value.Value) []byte {
 	return []byte(jinja.Str(v))
 }
 
+// newHash returns nil for a hash that it lacks.
 func newHash(name string) hash.Hash {
 	switch strings.Replace(strings.ReplaceAll(strings.ToLower(name), "-", "_"), "sha_", "sha", 1) {
 	case "md5":
@@ -191,7 +203,6 @@ func newHash(name string) hash.Hash {
 	case "blake2s":
 		return jinja.Must(blake2s.New256(nil))
 	}
-	jinja.Fail("unsupported hash type %s", name)
 	return nil
 }
 

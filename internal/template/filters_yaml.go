@@ -30,7 +30,12 @@ func toYAML(c *jinja.Call, indent int, flow value.Value) value.Value {
 	} else if jinja.Truth(flow) {
 		style.Flow = yamlout.FlowAll
 	}
-	text := jinja.Must(style.Encode(aliasing{c.Run.Budget, &renderer(c).engine.vaulted, map[value.Value]value.Value{}}.plain(c.In, 0)))
+	converter := &aliasing{budget: c.Run.Budget, vaulted: &renderer(c).engine.vaulted, seen: map[value.Value]value.Value{}}
+	data := converter.plain(c.In, 0)
+	if converter.metForeign {
+		return giveWay(c, FilterPlugin, c.Name(), "an object of Python's")
+	}
+	text := jinja.Must(style.Encode(data))
 	switch encoding := c.Text("encoding", ""); encoding {
 	case "":
 		return text
@@ -46,13 +51,16 @@ type aliasing struct {
 	budget  *jinja.Budget
 	vaulted *vaulted
 	seen    map[value.Value]value.Value
+	// metForeign says that the data holds what a plugin has returned and only Python can write, such as a set.
+	metForeign bool
 }
 
-func (a aliasing) plain(v value.Value, depth int) (data value.Value) {
+func (a *aliasing) plain(v value.Value, depth int) (data value.Value) {
 	if sealed := a.vaulted.sealed(v); sealed != nil {
 		return sealed
 	}
 	if !isA[*jinja.Dict](v) && (!jinja.IsList(v) || isA[jinja.Range](v)) {
+		a.metForeign = a.metForeign || isA[jinja.Foreign](v)
 		return jinja.Plain(v)
 	}
 	checkDepth(depth)

@@ -96,6 +96,7 @@ var globals = sync.OnceValue(func() jinja.Funcs {
 	fs.Def("undef", "hint?", func(c *jinja.Call) value.Value {
 		return c.Run.Undefined(c.Text("hint", "Mandatory variable has not been overridden"))
 	})
+	fs.Def("lipsum", "@ n? html? min? max?", lipsum)
 	fs.Def("now", "@ utc? fmt?", func(c *jinja.Call) value.Value {
 		renderer(c).vary()
 		now := jinja.Naive(time.Now())

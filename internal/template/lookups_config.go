@@ -8,7 +8,7 @@ import (
 	"fixpoint/internal/template/jinja"
 )
 
-// configLookup returns settings, of Ansible itself or of one of its built-in plugins.
+// configLookup returns settings, of Ansible itself or of a plugin.
 func configLookup(c *jinja.Call) value.Value {
 	r, items := renderer(c), jinja.NewList()
 	if c.Is("plugin_type") != c.Is("plugin_name") {
@@ -17,6 +17,12 @@ func configLookup(c *jinja.Call) value.Value {
 	prefix := ""
 	if c.Is("plugin_name") {
 		prefix = strings.TrimPrefix(c.Text("plugin_name", ""), "ansible.builtin.") + "."
+	}
+	for _, term := range c.Args {
+		_, _, known := r.setting(prefix + jinja.AsText(term))
+		if !known && prefix != "" && r.installed(LookupPlugin, "ansible.builtin.config") != nil {
+			return giveWay(c, LookupPlugin, "config", "a plugin's option")
+		}
 	}
 	for _, term := range c.Args {
 		name := prefix + jinja.AsText(term)

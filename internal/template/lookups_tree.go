@@ -8,6 +8,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -95,5 +96,21 @@ func describe(root, path string) *jinja.Dict {
 	entry.Set("size", int(stat.Size))
 	entry.Set("mtime", float64(stat.Mtim.Nano())/1e9)
 	entry.Set("ctime", float64(stat.Ctim.Nano())/1e9)
+	for i, part := range securityContext(full) {
+		entry.Set([]string{"seuser", "serole", "setype", "selevel"}[i], part)
+	}
 	return entry
+}
+
+// securityContext returns the parts of a file's SELinux label, where the controller has SELinux.
+func securityContext(path string) []string {
+	if unix.Access("/sys/fs/selinux/enforce", unix.F_OK) != nil {
+		return nil
+	}
+	label := make([]byte, 4096)
+	size, err := unix.Lgetxattr(path, "security.selinux", label)
+	if err != nil {
+		return nil
+	}
+	return strings.SplitN(strings.TrimRight(string(label[:size]), "\x00"), ":", 4)
 }

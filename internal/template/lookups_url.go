@@ -31,15 +31,19 @@ func urlLookup(c *jinja.Call) value.Value {
 	d := download{world(c), c.Keywords()}
 	d.addSettings()
 	if flag(d.options.Field("use_gssapi"), false) || jinja.Truth(d.options.Field("ciphers")) {
-		jinja.Fail("use_gssapi and ciphers are not supported")
+		return giveWay(c, LookupPlugin, "url", "use_gssapi or ciphers")
 	}
 	client := &http.Client{Transport: d.transport(), CheckRedirect: d.redirect}
 	defer client.CloseIdleConnections()
 	var items []string
 	for _, term := range c.Args {
-		if body := d.fetch(client, jinja.AsText(term)); flag(d.options.Field("split_lines"), true) {
+		body, lacking := d.fetch(client, jinja.AsText(term))
+		switch {
+		case lacking != "":
+			return giveWay(c, LookupPlugin, "url", lacking)
+		case flag(d.options.Field("split_lines"), true):
 			items = append(items, jinja.SplitLines(body, false)...)
-		} else {
+		default:
 			items = append(items, body)
 		}
 	}
@@ -124,11 +128,15 @@ func (d download) redirect(request *http.Request, before []*http.Request) error 
 	return nil
 }
 
-func (d download) fetch(client *http.Client, address string) string {
+// fetch returns what an address serves, or else what it would take to get that.
+func (d download) fetch(client *http.Client, address string) (text, lacking string) {
 	if path, ok := strings.CutPrefix(address, "file://"); ok {
-		return string(jinja.Must(os.ReadFile(path)))
+		return string(jinja.Must(os.ReadFile(path))), ""
 	}
 	request := jinja.Must(http.NewRequestWithContext(d.budget.Context, http.MethodGet, address, nil))
+	if request.URL.Scheme == "ftp" || request.URL.Scheme == "data" {
+		return "", "the scheme " + request.URL.Scheme
+	}
 	request.Header.Set("User-Agent", option(d.options, "http_agent", "ansible-httpget"))
 	if flag(d.options.Field("force"), false) {
 		request.Header.Set("Cache-Control", "no-cache")
@@ -147,6 +155,9 @@ func (d download) fetch(client *http.Client, address string) string {
 	// A challenge from a server that we were sent on to gets no password.
 	if response.StatusCode == http.StatusUnauthorized && user != "" && response.Request.URL.Host == request.URL.Host {
 		response.Body.Close()
+		if scheme, _, _ := strings.Cut(response.Header.Get("WWW-Authenticate"), " "); strings.EqualFold(scheme, "digest") {
+			return "", "digest authentication"
+		}
 		request.SetBasicAuth(user, password)
 		response = jinja.Must(client.Do(request))
 	}
@@ -156,7 +167,7 @@ func (d download) fetch(client *http.Client, address string) string {
 	}
 	var body limitedText
 	jinja.Must(io.Copy(&body, response.Body))
-	return body.text.String()
+	return body.text.String(), ""
 }
 
 func (d download) useNetrc(request *http.Request) {

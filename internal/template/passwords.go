@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -37,12 +38,13 @@ type hashing struct {
 	rounds                        int
 }
 
+// isNative is false for the schemes that only passlib has.
+func (h hashing) isNative() bool {
+	return slices.Contains([]string{"md5_crypt", "bcrypt", "sha256_crypt", "sha512_crypt"}, h.scheme)
+}
+
 func (h hashing) saltSize() int {
-	size := map[string]int{"md5_crypt": 8, "bcrypt": 22, "sha256_crypt": 16, "sha512_crypt": 16}[h.scheme]
-	if size == 0 {
-		jinja.Fail("%s is not among the supported algorithms: md5, blowfish, sha256, sha512", h.scheme)
-	}
-	return size
+	return cmp.Or(map[string]int{"bcrypt": 22, "sha256_crypt": 16, "sha512_crypt": 16}[h.scheme], 8)
 }
 
 func (h hashing) compute() string {
@@ -110,7 +112,10 @@ func randomText(source *pyrand.Random, characters string, length int) string {
 
 func passwordHash(c *jinja.Call) value.Value {
 	h := hashing{scheme: c.Text("hashtype", "sha512"), password: string(textBytes(c.In)), ident: c.Text("ident", "")}
-	h.scheme = cmp.Or(map[string]string{"md5": "md5_crypt", "blowfish": "bcrypt", "sha256": "sha256_crypt", "sha512": "sha512_crypt"}[h.scheme], h.scheme)
+	h.scheme = cmp.Or(shortSchemes()[h.scheme], h.scheme)
+	if !h.isNative() {
+		return giveWay(c, FilterPlugin, "password_hash", "the scheme "+h.scheme)
+	}
 	h.rounds = whole(jinja.NewDict("rounds", c.Arg("rounds")), "rounds", 0)
 	if !c.Is("salt") {
 		renderer(c).vary()
@@ -177,7 +182,46 @@ func passwordLookup(c *jinja.Call, term string) value.Value {
 		return stored.password
 	}
 	h.password, h.salt, h.ident = stored.password, stored.salt, stored.ident
+	if !h.isNative() {
+		return r.engine.secret(r.hashInPython(h))
+	}
 	return r.engine.secret(r.engine.hash(h))
+}
+
+// hashInPython has the installed Ansible hash a password, with passlib.
+func (r *Renderer) hashInPython(h hashing) string {
+	hasher := r.installed(Hasher, "")
+	if hasher == nil {
+		jinja.Fail("the scheme %s needs Ansible's own Python: install ansible-core and passlib", h.scheme)
+	}
+	call := PluginCall{Args: []value.Value{h.password, h.scheme}, Keywords: jinja.NewDict(), Variables: r.Variables(), Site: r.site}
+	for name, text := range map[string]string{"salt": h.salt, "ident": h.ident} {
+		if text != "" {
+			call.Keywords.Set(name, text)
+		}
+	}
+	return jinja.Str(jinja.Must(hasher(r.budget.Context, call)))
+}
+
+// HashPassword hashes the answer to a prompt. Without a salt it makes one, of saltSize or else the scheme's own size.
+func (r *Renderer) HashPassword(password, scheme, salt string, saltSize int) (hash string, err error) {
+	h := hashing{scheme: cmp.Or(shortSchemes()[scheme], scheme), password: password, salt: salt}
+	err = jinja.Catch(func() {
+		if salt == "" && (h.isNative() || saltSize > 0) {
+			h.salt = randomText(pyrand.Unseeded(), saltCharacters, cmp.Or(saltSize, h.saltSize()))
+		}
+		if h.isNative() {
+			hash = h.compute()
+		} else {
+			hash = r.hashInPython(h)
+		}
+	})
+	r.engine.secret(hash)
+	return hash, err
+}
+
+func shortSchemes() map[string]string {
+	return map[string]string{"md5": "md5_crypt", "blowfish": "bcrypt", "sha256": "sha256_crypt", "sha512": "sha512_crypt"}
 }
 
 func generatePassword(options *jinja.Dict) string {

@@ -16,6 +16,10 @@ const (
 	FilterPlugin Kind = "filter"
 	TestPlugin   Kind = "test"
 	LookupPlugin Kind = "lookup"
+	// Templar is Ansible's own, which has the Jinja extensions that the settings name. Its one argument is a template.
+	Templar Kind = "templar"
+	// Hasher hashes a password by any scheme of passlib.
+	Hasher Kind = "hasher"
 )
 
 // Plugins finds the filters, tests and lookups that are not native. Its methods return a nil
@@ -37,6 +41,7 @@ type PluginCall struct {
 	Args      []value.Value // for a filter or a test, the subject first; for a lookup, the terms
 	Keywords  *jinja.Dict
 	Variables *jinja.Dict
+	Assigned  func() *jinja.Dict // what the template has set outside its loops and macros
 	Site      Site
 }
 
@@ -63,10 +68,11 @@ func (r *Renderer) Names() []string {
 func wrapPlugin(kind Kind, name string, plugin Plugin) *jinja.Func {
 	return jinja.NewFunc(name, "@ ! * **", func(c *jinja.Call) value.Value {
 		r, args := world(c), c.Args
-		if kind != LookupPlugin {
+		if kind == FilterPlugin || kind == TestPlugin {
 			args = append([]value.Value{c.In}, args...)
 		}
-		result := jinja.Must(plugin(r.budget.Context, PluginCall{Args: args, Keywords: c.Keywords(), Variables: r.Variables(), Site: r.site}))
+		call := PluginCall{Args: args, Keywords: c.Keywords(), Variables: r.Variables(), Assigned: c.Run.Assigned, Site: r.site}
+		result := jinja.Must(plugin(r.budget.Context, call))
 		r.derive(c, result) // whatever its shape, since the plugin's own calls are not seen
 		if kind == TestPlugin && !jinja.IsMarker(result) {
 			return jinja.Truth(jinja.Adopt(result, nil))

@@ -64,7 +64,8 @@ func (r *Renderer) explain(err error, pos fault.Pos) error {
 // template renders t. The result may be a marker, or a container whose members are still to resolve.
 func (r *Renderer) template(t *value.Template) (value.Value, error) {
 	p, err := r.engine.parseInline(t)
-	if err != nil {
+	templar := r.templar(err)
+	if err != nil && templar == nil {
 		return nil, err
 	}
 	if slices.Contains(r.active, activation{t, r}) {
@@ -72,7 +73,12 @@ func (r *Renderer) template(t *value.Template) (value.Value, error) {
 	}
 	condition := r.condition
 	r.active, r.condition = append(r.active, activation{t, r}), false
-	result, err := jinja.Render((*host)(r), &r.budget, p.source(t.Pos, false))
+	var result value.Value
+	if templar == nil {
+		result, err = jinja.Render((*host)(r), &r.budget, p.source(t.Pos, false))
+	} else {
+		result, err = r.renderWith(templar, t.Text, jinja.NewDict(), t.Pos)
+	}
 	r.active, r.condition = r.active[:len(r.active)-1], condition
 	r.rendered(t, result)
 	return p.restoreNewlines(result), err
@@ -194,6 +200,9 @@ func (r *Renderer) Var(name string) (v value.Value, found bool, err error) {
 // evaluate works out an expression. The result may be a marker.
 func (r *Renderer) evaluate(text string, isCondition bool, pos fault.Pos) value.Value {
 	expr := jinja.Must(r.engine.parseExpression(text, pos))
+	if templar := r.templar(nil); templar != nil {
+		return jinja.Must(r.renderWith(templar, "{{ ("+text+") }}", jinja.NewDict("escape_backslashes", false), pos))
+	}
 	r.condition = isCondition
 	result, err := jinja.Evaluate((*host)(r), &r.budget, expr, pos)
 	r.condition = false

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/pyset"
 	"fixpoint/internal/template/jinja"
 )
 
@@ -12,7 +13,7 @@ import (
 // integers, such as ports, it never changes and ends up in files, so it is reproduced.
 func setOperation(name string, a, b []value.Value) []value.Value {
 	if both := slices.Concat(a, b); all(both, isA[int]) {
-		return value.ListOf(integerOperation(name, newHashTable(a), newHashTable(b)).members()).Items()
+		return value.ListOf(pyset.Operate(name, integers(a), integers(b))).Items()
 	}
 	left, right := jinja.NewSet(a), jinja.NewSet(b)
 	return slices.DeleteFunc(jinja.NewSet(slices.Concat(a, b)).Items, func(item value.Value) bool {
@@ -28,148 +29,10 @@ func setOperation(name string, a, b []value.Value) []value.Value {
 	})
 }
 
-func integerOperation(name string, a, b *hashTable) *hashTable {
-	result := newHashTable(nil)
-	switch {
-	case name == "union":
-		result.merge(a)
-		result.merge(b)
-	case name == "symmetric_difference":
-		result.merge(b)
-		for _, n := range a.members() {
-			if !result.remove(n) {
-				result.add(n)
-			}
-		}
-	case name == "difference" && a.used/4 > b.used:
-		result.merge(a)
-		for _, n := range b.members() {
-			result.remove(n)
-		}
-		if result.filled-result.used > (len(result.slots)-1)/4 {
-			result.resize(result.used * 4)
-		}
-	default:
-		if name == "intersect" && b.used <= a.used {
-			a, b = b, a
-		}
-		for _, n := range a.members() {
-			if (b.find(n).state == taken) == (name == "intersect") {
-				result.add(n)
-			}
-		}
+func integers(items []value.Value) []int {
+	numbers := make([]int, len(items))
+	for i, item := range items {
+		numbers[i] = item.(int)
 	}
-	return result
-}
-
-// A hashTable places integers where CPython's set does.
-type hashTable struct {
-	slots        []slot
-	used, filled int // filled also counts the slots that were freed
-}
-
-type slot struct {
-	state int
-	n     int
-}
-
-const (
-	empty = iota
-	taken
-	freed
-)
-
-func newHashTable(items []value.Value) *hashTable {
-	t := &hashTable{slots: make([]slot, 8)}
-	for _, item := range items {
-		t.add(item.(int))
-	}
-	return t
-}
-
-func (t *hashTable) members() (members []int) {
-	for _, s := range t.slots {
-		if s.state == taken {
-			members = append(members, s.n)
-		}
-	}
-	return members
-}
-
-// find returns the slot that holds n, or else the one where it belongs.
-func (t *hashTable) find(n int) *slot {
-	const neighbours, shift, modulus = 9, 5, 1<<61 - 1
-	hash := n % modulus
-	if hash == -1 {
-		hash = -2
-	}
-	var free *slot
-	mask, perturb := uint(len(t.slots)-1), uint(hash)
-	for i := perturb & mask; ; i = (i*5 + 1 + perturb) & mask {
-		last := i
-		if i+neighbours <= mask {
-			last += neighbours
-		}
-		for j := i; j <= last; j++ {
-			switch s := &t.slots[j]; {
-			case s.state == freed:
-				free = s
-			case s.state == empty && free != nil:
-				return free
-			case s.state == empty || s.n == n:
-				return s
-			}
-		}
-		perturb >>= shift
-	}
-}
-
-func (t *hashTable) add(n int) {
-	s := t.find(n)
-	before := s.state
-	*s = (slot{taken, n})
-	if before != taken {
-		t.used++
-	}
-	if before != empty {
-		return
-	}
-	t.filled++
-	if t.filled*5 >= (len(t.slots)-1)*3 {
-		t.resize(t.used * (4 - 2*jinja.AsInt(t.used > 50000)))
-	}
-}
-
-func (t *hashTable) remove(n int) bool {
-	s := t.find(n)
-	if s.state != taken {
-		return false
-	}
-	s.state = freed
-	t.used--
-	return true
-}
-
-func (t *hashTable) resize(atLeast int) {
-	size, members := 8, t.members()
-	for size <= atLeast {
-		size *= 2
-	}
-	t.slots, t.filled = make([]slot, size), t.used
-	for _, n := range members {
-		*t.find(n) = slot{taken, n}
-	}
-}
-
-func (t *hashTable) merge(other *hashTable) {
-	if other.used > 0 && (t.filled+other.used)*5 >= (len(t.slots)-1)*3 {
-		t.resize((t.used + other.used) * 2)
-	}
-	if t.filled == 0 && len(t.slots) == len(other.slots) {
-		*t = hashTable{slices.Clone(other.slots), other.used, other.filled}
-		return
-	}
-	for _, n := range other.members() {
-		t.add(n)
-	}
+	return numbers
 }

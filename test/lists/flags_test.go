@@ -56,6 +56,9 @@ func TestFlags(t *testing.T) {
 			refused[strings.Join(words, "/")] = true
 			continue
 		}
+		if command.DisableFlagParsing { // Ansible's own program gets them
+			continue
+		}
 		command.InitDefaultHelpFlag()
 		for name, takesValue := range theirs {
 			switch flag := lookup(t, command, name); {

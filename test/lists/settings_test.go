@@ -153,7 +153,7 @@ func TestSettingsAndVariables(t *testing.T) {
 		}
 		for _, v := range o.Vars {
 			throughSetting := strings.HasPrefix(name, "url.") && r.reads(name) && slices.Contains(config.Variables(name), v.Name)
-			if !r.reads(v.Name) && !throughSetting && !plain.UnsupportedVariables()[v.Name] {
+			if !r.reads(v.Name) && !throughSetting {
 				variables[v.Name] = true
 			}
 		}

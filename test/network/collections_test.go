@@ -49,6 +49,17 @@ func TestNativeModulesAndACollectionShareOneLogin(t *testing.T) {
 	}
 }
 
+func TestAJobOnADeviceIsLeftForAsyncStatus(t *testing.T) {
+	needCollections(t)
+	devices, inventory := switches(t, 1)
+	inventory += "ansible_async_dir=" + t.TempDir() + "\n"
+	play := withoutFacts("{ios_user: {name: ann, nopassword: true}, async: 60, poll: 0, register: job}",
+		"{async_status: {jid: '{{ job.ansible_job_id }}'}, register: ended, failed_when: job.finished or not ended.finished}",
+		"debug: {var: ended.commands}")
+	expect(t, 0, "username ann nopassword", "failed=0")(run(t, inventory, play, "play"))
+	expect(t, 0, "username ann nopassword")(devices[0].config(), 0)
+}
+
 func TestPlanAndVerifyOfACollectionsModule(t *testing.T) {
 	needCollections(t)
 	devices, inventory := switches(t, 1)

@@ -34,7 +34,7 @@ func (a Reboot) Run(ctx context.Context, call *action.Call) (action.Outcome, err
 	switch {
 	case err != nil:
 		return action.Outcome{}, err
-	case target.Connection != "ssh":
+	case target.Connection == "local" || target.Connection == "chroot":
 		message := fmt.Sprintf("Running reboot with %s connection would reboot the control node.", target.Connection)
 		return done("changed", false, "elapsed", 0, "rebooted", false, "failed", true, "msg", message)
 	case call.Mode != wire.Live:
@@ -46,6 +46,13 @@ func (a Reboot) Run(ctx context.Context, call *action.Call) (action.Outcome, err
 			err = fmt.Errorf("%s ended with status %d: %s", command, output.Status, strings.TrimSpace(output.Stdout+output.Stderr))
 		}
 		return strings.TrimSpace(output.Stdout), err
+	}
+	// These defaults are Linux's.
+	if !call.Args.Has("boot_time_command") || a.Command == "" {
+		if system, err := ask(ctx, "uname -s"); err == nil && !strings.HasSuffix(system, "Linux") {
+			result, err := call.Original(ctx, call.Args)
+			return action.Outcome{Result: result}, err
+		}
 	}
 	boot, err := ask(ctx, a.BootTimeCommand)
 	if err != nil {

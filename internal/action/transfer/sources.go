@@ -130,7 +130,10 @@ func Script(_ context.Context, call *action.Call) (action.Outcome, error) {
 	if err != nil {
 		return action.Outcome{}, err
 	}
-	call.Args.Set("_terminal", target.Connection == "ssh")
+	if target.HasTerminal() {
+		call.Args.Set("_terminal", true)
+		call.Args.Set("_term", call.Controller.Getenv("TERM"))
+	}
 	file, err := attachSource(call, words[0], filepath.Base(words[0]))
 	return ownRequest(call, file), err
 }

@@ -39,17 +39,40 @@ func Synchronize(_ context.Context, call *action.Call) (action.Outcome, error) {
 		return outcome, nil
 	case delegated && sameMachine:
 		return outcome, nil
+	case containerShell(host, become) != "" && !delegated:
+		args.Set(far, host.Host+":"+text(args, far))
+		args.Set("_rsh", containerShell(host, become))
+		return outcome, nil
 	case host.Connection != "ssh" && host.Connection != "local":
-		return action.Outcome{}, fmt.Errorf("synchronize needs an ssh or local connection, not %s; use copy", host.Connection)
+		return action.Outcome{}, fmt.Errorf("synchronize needs an ssh, docker, podman, buildah or local connection, not %s; use copy", host.Connection)
 	}
 	addLogin(args, far, host, !delegated || runner.Connection == "local")
 	if become.Method != "" && !delegated && text(args, "rsync_path") == "" {
-		if !strings.HasSuffix(become.Method, "sudo") {
-			return action.Outcome{}, fmt.Errorf("synchronize can become another user only with sudo; set rsync_path for %s", become.Method)
+		if strings.HasSuffix(become.Method, "sudo") {
+			args.Set("rsync_path", "sudo -u "+shlex.Quote(cmp.Or(become.User, "root"))+" rsync")
+		} else {
+			call.Project.Warn("synchronize runs as the login user, since it can become another only with sudo. Set rsync_path for " + become.Method + ".")
 		}
-		args.Set("rsync_path", "sudo -u "+shlex.Quote(cmp.Or(become.User, "root"))+" rsync")
 	}
 	return outcome, nil
+}
+
+// containerShell returns the command by which rsync enters a container, or "" for any other host.
+func containerShell(host remote.Target, become remote.Become) string {
+	switch host.Connection {
+	case "buildah", "containers.podman.buildah":
+		return "buildah run --"
+	case "docker", "podman":
+		words := []string{"exec"}
+		if become.Method != "" {
+			host.User = cmp.Or(become.User, "root")
+		}
+		if host.User != "" {
+			words = append(words, "-u", host.User)
+		}
+		return strings.TrimSpace(host.Connection+" "+host.ContainerExtraArgs) + " " + shlex.Join(words) + " -i"
+	}
+	return ""
 }
 
 // anchor makes a path on the controller absolute.

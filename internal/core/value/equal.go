@@ -32,7 +32,7 @@ func Equal(a, b Value) bool {
 		return ok && a.Equal(b.Time)
 	case DateTime:
 		b, ok := b.(DateTime)
-		return ok && a.Zoned == b.Zoned && a.Equal(b.Time)
+		return ok && a.Zoned == b.Zoned && a.Clock == b.Clock && a.Equal(b.Time)
 	}
 	return reflect.ValueOf(a).Comparable() && a == b
 }

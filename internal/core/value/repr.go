@@ -166,11 +166,17 @@ func (t DateTime) ISO(separator string) string {
 	if t.Zoned {
 		layout += "-07:00"
 	}
+	if t.Clock {
+		return t.Format(layout)
+	}
 	return t.Format("2006-01-02") + separator + t.Format(layout)
 }
 
 func (t DateTime) repr() string {
 	text := fmt.Sprintf("datetime.datetime(%d, %d, %d, %d, %d", t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute())
+	if t.Clock {
+		text = fmt.Sprintf("datetime.time(%d, %d", t.Hour(), t.Minute())
+	}
 	if micro := t.Nanosecond() / 1000; micro > 0 {
 		text += fmt.Sprintf(", %d, %d", t.Second(), micro)
 	} else if t.Second() > 0 {

@@ -33,6 +33,8 @@ type Date struct{ time.Time }
 type DateTime struct {
 	time.Time
 	Zoned bool
+	// Clock makes it Python's datetime.time. Its day is then January 1, 1900, which is what Python formats one with.
+	Clock bool
 }
 
 // A Template is the project's own text with template markup in it.
@@ -169,6 +171,9 @@ func TypeName(v Value) string {
 	case Date:
 		return "date"
 	case DateTime:
+		if v.Clock {
+			return "time"
+		}
 		return "datetime"
 	case *List:
 		return "list"

@@ -53,6 +53,8 @@ type Request struct {
 	MaxDiffSize int
 	// Rejected are the modules to which this one may not hand its work.
 	Rejected []string
+	// LabelledByMount, if set, are the types of file system whose files all have one SELinux context.
+	LabelledByMount []string
 	// Harmless says that the task calls itself no change, so a plan may send its GET or HEAD.
 	Harmless bool
 	// Pythons, if the host's Python is not known yet, are the interpreters to look for. The one that

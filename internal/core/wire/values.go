@@ -138,9 +138,13 @@ func (e *encoder) value(v value.Value, depth int) {
 	case value.Date:
 		e.time(tagDate, v.Time)
 	case value.DateTime:
-		if v.Zoned {
+		switch {
+		case v.Clock: // as a module of Ansible's gets it
+			e.tag(tagString)
+			e.string(v.ISO(""))
+		case v.Zoned:
 			e.time(tagZonedTime, v.Time)
-		} else {
+		default:
 			e.time(tagNaiveTime, v.Time)
 		}
 	case *value.List:

@@ -130,6 +130,12 @@ func (d Declaration) WithoutCheckMode() Declaration {
 	return d
 }
 
+// Calling sets Calls.
+func (d Declaration) Calling(names ...string) Declaration {
+	d.Calls = names
+	return d
+}
+
 // WithRedirects sets Redirects.
 func (d Declaration) WithRedirects(names ...string) Declaration {
 	d.Redirects = names

@@ -21,6 +21,8 @@ type Traits struct {
 	Command bool
 	// Downloads says that its job is to fetch packages or files.
 	Downloads bool
+	// Calls names the modules that Ansible's action for it runs, and that one in a project's library would replace.
+	Calls []string
 	// Beyond, if set, says what a call acts on besides the files, accounts and services of its host.
 	Beyond func(args *value.Dict) Reach
 }

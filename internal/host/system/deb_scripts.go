@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/lib/shtrace"
@@ -19,12 +20,14 @@ type maintainerScript struct {
 	pkg *newPackage
 }
 
+var shellLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^#!\s*\S*(/|env +)(ba|da)?sh\s`) })
+
 func (m maintainerScript) follow(script string, args ...string) {
 	if script == "" {
 		return
 	}
 	environment := map[string]string{"DPKG_ROOT": "", "DPKG_MAINTSCRIPT_PACKAGE": m.pkg.name}
-	isShell := regexp.MustCompile(`^#!\s*\S*(/|env +)(ba|da)?sh\s`).MatchString(script)
+	isShell := shellLine().MatchString(script)
 	if !isShell || shtrace.Follow(script, args, environment, m) != nil {
 		m.Touch(script)
 		m.noteUnseen()
@@ -175,12 +178,16 @@ func (m maintainerScript) look(name string) (_ change.FileState, known bool) {
 	return state, state.Exists() || !mayHaveCome
 }
 
+// takesValue matches the options of adduser, useradd and their kin that are followed by one.
+var takesValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(--(home|home-dir|shell|gecos|comment|ingroup|groups|uid|gid|firstuid|lastuid)|-[a-zA-Z]*[dscgGuK])$`)
+})
+
 // addAccount records a system account, of which only the name is known.
 func (m maintainerScript) addAccount(program string, args []string) {
-	takesValue := regexp.MustCompile(`^(--(home|home-dir|shell|gecos|comment|ingroup|groups|uid|gid|firstuid|lastuid)|-[a-zA-Z]*[dscgGuK])$`)
 	var names []string
 	for i, word := range args {
-		isValue := i > 0 && takesValue.MatchString(args[i-1])
+		isValue := i > 0 && takesValue().MatchString(args[i-1])
 		if !isValue && !strings.HasPrefix(word, "-") && !strings.Contains(word, "$") {
 			names = append(names, word)
 		}

@@ -39,6 +39,7 @@ type Command struct {
 	Umask   string            // from ParseUmask
 	As      *change.UserState // another user to run as
 
+	Terminal    bool   // it has one, which takes both outputs, and where nothing is typed
 	Finish      bool   // let it end even if the request is cancelled, as a package transaction must
 	Incidental  bool   // as an effect, it does not make the task changed
 	Description string // what the record says instead of Args, which may hold a secret
@@ -211,7 +212,11 @@ func (s *System) run(command Command, watch func([]byte)) (Output, error) {
 	var watching sync.Mutex
 	stdout := &capture{watch: watch, watching: &watching, sink: command.Stdout}
 	stderr := &capture{watch: watch, watching: &watching}
-	if err := runCapturing(ctx, process, stdout, stderr); process.ProcessState == nil {
+	start := runCapturing
+	if command.Terminal {
+		start = runOnTerminal
+	}
+	if err := start(ctx, process, stdout, stderr); process.ProcessState == nil {
 		return Output{}, err
 	}
 	output := Output{Code: process.ProcessState.ExitCode(), Stdout: stdout.kept.String(), Stderr: stderr.kept.String()}

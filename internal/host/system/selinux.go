@@ -107,7 +107,9 @@ func (s *System) labelledByMount(path string) bool {
 	for path = s.RealPath(path); types[path] == "" && path != filepath.Dir(path); {
 		path = filepath.Dir(path)
 	}
-	return slices.ContainsFunc([]string{"fuse", "nfs", "vboxsf", "ramfs", "9p", "vfat"}, func(special string) bool {
-		return strings.Contains(types[path], special)
-	})
+	specials := s.options.LabelledByMount
+	if len(specials) == 0 {
+		specials = []string{"fuse", "nfs", "vboxsf", "ramfs", "9p", "vfat"}
+	}
+	return slices.ContainsFunc(specials, func(special string) bool { return strings.Contains(types[path], special) })
 }

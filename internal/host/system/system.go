@@ -31,6 +31,8 @@ type Options struct {
 	// NeedsOutput makes it an error, and not a warning, that an effect prints more than is kept.
 	NeedsOutput bool
 	Hold        *wire.Hold
+	// LabelledByMount, if set, replaces the usual types of file system whose files all have one SELinux context.
+	LabelledByMount []string
 	// Disturbed, if set, is called when the request turns out not to be Quiet.
 	Disturbed func()
 }

@@ -41,9 +41,17 @@ type Regexp struct {
 	notEmpty      func() (*regexp2.Regexp, error) // matches only where the search starts, and at least one character
 }
 
-// Compile is re.compile.
-func Compile(pattern string, flags Flags) (*Regexp, error) {
-	t := translator{source: []rune(pattern), flags: flags, names: []string{""}, atom: -1}
+// CharacterNames finds the character of a \N{name}.
+type CharacterNames func(name string) (rune, bool)
+
+// ErrNamedCharacter means that a pattern has a \N{name}, and was compiled without CharacterNames.
+var ErrNamedCharacter = errors.New(`\N{name} cannot be used here: write \u and the character's number`)
+
+// Compile is re.compile, without the names of characters.
+func Compile(pattern string, flags Flags) (*Regexp, error) { return compileWith(nil, pattern, flags) }
+
+func compileWith(find CharacterNames, pattern string, flags Flags) (*Regexp, error) {
+	t := translator{source: []rune(pattern), flags: flags, names: []string{""}, atom: -1, find: find}
 	if err := t.translate(); err != nil {
 		return nil, err
 	}
@@ -288,6 +296,8 @@ const cacheSize = 512
 // A Cache keeps recently compiled patterns. The zero value is ready, and safe for concurrent
 // use; a nil *Cache compiles every time.
 type Cache struct {
+	Names CharacterNames // may be nil
+
 	mu       sync.Mutex
 	compiled map[cacheKey]*Regexp
 }
@@ -308,7 +318,7 @@ func (c *Cache) Compile(pattern string, flags Flags) (*Regexp, error) {
 	if re, ok := c.compiled[key]; ok {
 		return re, nil
 	}
-	re, err := Compile(pattern, flags)
+	re, err := compileWith(c.Names, pattern, flags)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,7 @@ type translator struct {
 	open     []openGroup
 	atom     int  // where in out the last repeatable thing starts, or -1
 	repeated bool // whether it already has a quantifier
+	find     CharacterNames
 }
 
 type openGroup struct {
@@ -320,6 +321,9 @@ func (t *translator) character() (rune, error) {
 		t.at += len(digits)
 		return rune(code), nil
 	}
+	if c == 'N' && t.take("{") {
+		return t.namedCharacter()
+	}
 	if c >= '0' && c <= '7' {
 		c -= '0'
 		for n := 1; n < 3 && t.ahead(1) >= "0" && t.ahead(1) <= "7"; n++ {
@@ -330,6 +334,18 @@ func (t *translator) character() (rune, error) {
 	}
 	if isLetter(c) || isDigit(c) {
 		return 0, t.errorf(`bad escape \%c`, c)
+	}
+	return c, nil
+}
+
+func (t *translator) namedCharacter() (rune, error) {
+	name, closed := t.until('}')
+	if t.find == nil {
+		return 0, ErrNamedCharacter
+	}
+	c, known := t.find(name)
+	if !closed || !known {
+		return 0, t.errorf("undefined character name %q", name)
 	}
 	return c, nil
 }

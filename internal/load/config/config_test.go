@@ -18,7 +18,7 @@ func load(t *testing.T, text string, environ ...string) (*Config, error) {
 }
 
 func TestFileThenEnvironment(t *testing.T) {
-	text := "\uFEFF[defaults]\r\n\r\nForks = 7 ; few\r\ntimeout: 3\r\nroles_path = a:~/b\r\ncallbacks_enabled = x,\r\n  y\r\njinja2_extensions = z\r\n"
+	text := "\uFEFF[defaults]\r\n\r\nForks = 7 ; few\r\ntimeout: 3\r\nroles_path = a:~/b\r\ncallbacks_enabled = x,\r\n  y\r\nkeep_remote_files = yes\r\n"
 	c, err := load(t, text, "ANSIBLE_TIMEOUT=4")
 	if err != nil {
 		t.Fatal(err)
@@ -32,7 +32,7 @@ func TestFileThenEnvironment(t *testing.T) {
 	if c.CollectionsPaths[0] != "/home/u/.ansible/collections" {
 		t.Errorf("collections_path is %q", c.CollectionsPaths)
 	}
-	if len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0], "JINJA2_EXTENSIONS") {
+	if len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0], "KEEP_REMOTE_FILES") {
 		t.Errorf("warnings are %q", c.Warnings)
 	}
 }

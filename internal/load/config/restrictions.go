@@ -22,14 +22,7 @@ func (c *Config) noteUnsupported(s *Setting) {
 	if !s.Unsupported || value.Equal(s.Value, s.Default) {
 		return
 	}
-	if s.Name == "DEFAULT_JINJA2_EXTENSIONS" && !slices.ContainsFunc(c.List(s.Name), isMissingExtension) {
-		return
-	}
 	c.Warnings = append(c.Warnings, fmt.Sprintf("The setting %s (%s) is not supported, and has no effect.", s.Name, s.Origin))
-}
-
-func isMissingExtension(name string) bool {
-	return name != "jinja2.ext.do" && name != "jinja2.ext.loopcontrols"
 }
 
 // readPluginFilters reads the list of modules that may not run. It skips, with a warning, the files that Ansible does.

@@ -23,22 +23,3 @@ func Variables(setting string) []string {
 
 // Describe returns the setting that ansible-config calls name, or nil.
 func (c *Config) Describe(name string) *Setting { return c.settings[name] }
-
-// UnsupportedVariables returns the variables that override only settings that are not supported.
-func (c *Config) UnsupportedVariables() map[string]bool {
-	unsupported, supported := map[string]bool{}, []string{}
-	for line := range strings.Lines(variables) {
-		name, list, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		for variable := range strings.SplitSeq(list, ",") {
-			if setting := c.settings[name]; setting != nil && setting.Unsupported {
-				unsupported[variable] = true
-			} else {
-				supported = append(supported, variable)
-			}
-		}
-	}
-	for _, variable := range supported {
-		delete(unsupported, variable)
-	}
-	return unsupported
-}

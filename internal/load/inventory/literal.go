@@ -1,10 +1,10 @@
 package inventory
 
 import (
-	"strconv"
 	"strings"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/pyset"
 )
 
 // literal reads an INI value as a Python literal. What is none stays text.
@@ -58,21 +58,75 @@ func (p *literalParser) value(depth int) (value.Value, bool) {
 		return value.NewList(items...), ok
 	case p.take("{"):
 		return p.dict(depth)
-	case strings.HasPrefix(p.rest, `"`), strings.HasPrefix(p.rest, "'"):
+	case textStart().MatchString(p.rest):
 		return p.text()
+	case p.take("..."):
+		return "...", true
+	case p.take("set()"):
+		return value.NewList(), true
+	}
+	if parts := complexNumber().FindStringSubmatch(p.rest); parts != nil {
+		p.rest = p.rest[len(parts[0]):]
+		return complexText(parts[1], parts[2]+parts[3], parts[4]), true
+	}
+	sign := ""
+	if p.take("-") {
+		sign = "-"
+		p.take("")
 	}
 	end := strings.IndexAny(p.rest+" ", " \t,:]})#")
 	word := p.rest[:end]
 	p.rest = p.rest[end:]
-	return literalWord(word)
+	return literalWord(sign + word)
+}
+
+// set reads the rest of a set, which Ansible makes a list.
+func (p *literalParser) set(first value.Value, depth int) (value.Value, bool) {
+	members := []value.Value{first}
+	if !p.take("}") {
+		if !p.take(",") {
+			return nil, false
+		}
+		more, _, ok := p.items("}", depth)
+		if !ok {
+			return nil, false
+		}
+		members = append(members, more...)
+	}
+	seen := value.NewDict()
+	var unique []value.Value
+	var integers []int
+	for _, member := range members {
+		switch member.(type) {
+		case *value.List, *value.Dict:
+			return nil, false
+		}
+		if _, repeated := seen.LookupKey(member); !repeated {
+			seen.Set(member, nil)
+			unique = append(unique, member)
+			if n, isInt := member.(int); isInt {
+				integers = append(integers, n)
+			}
+		}
+	}
+	if len(integers) == len(unique) {
+		return value.ListOf(pyset.Of(integers)), true
+	}
+	return value.NewList(unique...), true
 }
 
 func (p *literalParser) dict(depth int) (value.Value, bool) {
 	dict := value.NewDict()
 	for more := true; !p.take("}"); more = p.take(",") {
 		key, ok := p.value(depth + 1)
-		if !more || !ok || !p.take(":") {
+		if !more || !ok {
 			return nil, false
+		}
+		if !p.take(":") {
+			if dict.Len() > 0 {
+				return nil, false
+			}
+			return p.set(key, depth)
 		}
 		item, ok := p.value(depth + 1)
 		if !ok {
@@ -81,56 +135,4 @@ func (p *literalParser) dict(depth int) (value.Value, bool) {
 		dict.Set(key, item)
 	}
 	return dict, true
-}
-
-func startsWithQuote(text string) bool {
-	return strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'")
-}
-
-// text reads a quoted string, and those that directly follow it.
-func (p *literalParser) text() (value.Value, bool) {
-	var out strings.Builder
-	for p.take(""); startsWithQuote(p.rest); p.take("") {
-		quote := p.rest[0]
-		for p.rest = p.rest[1:]; p.rest != "" && p.rest[0] != quote; {
-			r, _, tail, err := strconv.UnquoteChar(p.rest, quote)
-			switch {
-			case err == nil:
-				out.WriteRune(r)
-			case startsWithQuote(p.rest[1:]):
-				out.WriteByte(p.rest[1])
-				tail = p.rest[2:]
-			default: // Python keeps an escape that it does not know
-				out.WriteByte('\\')
-				tail = p.rest[1:]
-			}
-			p.rest = tail
-		}
-		if p.rest == "" {
-			return nil, false
-		}
-		p.rest = p.rest[1:]
-	}
-	return out.String(), true
-}
-
-func literalWord(word string) (value.Value, bool) {
-	switch word {
-	case "True", "False":
-		return word == "True", true
-	case "None":
-		return nil, true
-	}
-	digits := strings.TrimLeft(word, "+-")
-	if digits == "" || len(word)-len(digits) > 1 || !strings.ContainsAny(digits[:1], ".0123456789") {
-		return nil, false
-	}
-	if strings.Trim(digits, "0123456789_") == "" && digits[0] == '0' && strings.Trim(digits, "0_") != "" {
-		return nil, false // 0644 is no literal in Python 3
-	}
-	if n, err := value.ParseInt(word, 0); err == nil {
-		return n, true
-	}
-	f, err := strconv.ParseFloat(strings.ReplaceAll(word, "_", ""), 64)
-	return f, err == nil && !strings.ContainsAny(word, "xX") && strings.ContainsAny(word, ".eE")
 }

@@ -23,8 +23,7 @@ type Loader struct {
 	Keyring       vault.Keyring
 	DuplicateKeys string // warn, error or ignore
 	Warn          func(msg string, pos fault.Pos)
-	Unsupported   map[string]bool // variables that have no effect, to be named in a warning where they are set
-	Secrets       *secret.Set     // if set, takes all that comes out of a vault
+	Secrets       *secret.Set // if set, takes all that comes out of a vault
 
 	mu        sync.Mutex
 	files     map[string]loaded
@@ -94,7 +93,7 @@ func (l *Loader) Parse(text, name string) (value.Value, error) {
 			return l.Trust(data, fault.Pos{File: name}), nil
 		}
 	}
-	data, err := (&composer{file: name, trusted: true, encrypted: l.encrypted, duplicate: l.duplicate, noteKey: l.noteKey}).one(text)
+	data, err := (&composer{file: name, trusted: true, encrypted: l.encrypted, duplicate: l.duplicate}).one(text)
 	if err != nil {
 		return nil, &SyntaxError{err}
 	}
@@ -130,19 +129,11 @@ func (l *Loader) trust(data value.Value, origin *value.Origin) value.Value {
 		}
 		dict := value.NewDict()
 		for key, v := range data.All() {
-			l.noteKey(key, origin.Key)
 			dict.SetAt(key, l.trust(v, origin), origin)
 		}
 		return dict
 	}
 	return data
-}
-
-func (l *Loader) noteKey(key value.Value, pos fault.Pos) {
-	if name, _ := key.(string); l.Unsupported[name] {
-		// A position would show the line, which may well hold a password.
-		l.Warn("The variable "+name+" ("+pos.String()+") is not supported, and has no effect on connections.", fault.Pos{})
-	}
 }
 
 func (l *Loader) note(data value.Value) {

@@ -34,7 +34,6 @@ type composer struct {
 	trusted   bool // strings with markup become templates
 	encrypted func(ciphertext string, pos fault.Pos) value.Value
 	duplicate func(key value.Value, pos fault.Pos) error
-	noteKey   func(key value.Value, pos fault.Pos)
 
 	anchored map[*yaml.Node]*anchored
 	values   int // made so far, with aliases expanded
@@ -286,9 +285,6 @@ func (c *composer) dict(node *yaml.Node, depth int) (*value.Dict, error) {
 				return nil, fault.Locate(origins[i].Value, err)
 			}
 			continue
-		}
-		if c.noteKey != nil {
-			c.noteKey(key, origins[i].Key)
 		}
 		size := own.Len()
 		own.SetAt(key, v, &origins[i])

@@ -3,7 +3,6 @@ package resolve
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,9 +23,6 @@ func script(found *python.Module) *Module {
 		return result, nil
 	}
 	run := func(_ context.Context, call *action.Call) (action.Outcome, error) {
-		if remote, _ := value.Bool(call.Args.Get("remote_src")); found.FQCN == "ansible.builtin.uri" && call.Args.Has("src") && !remote {
-			return action.Outcome{}, errors.New("uri cannot send a file of the controller when it runs through Python")
-		}
 		request, err := found.Request(call.Args, call.HostVar)
 		return action.Outcome{Request: request, Finish: finish}, err
 	}
@@ -97,7 +93,7 @@ func (r *Resolver) ThroughPython(name string) (*python.Module, error) {
 		return nil, fmt.Errorf("the Python module %s was not found: install Ansible with that module's collection", name)
 	}
 	// The action plugins of these only choose a module or pass the arguments on.
-	if slices.Contains([]string{"ansible.builtin.command", "ansible.builtin.dnf", "ansible.builtin.service", "ansible.builtin.uri"}, found.FQCN) {
+	if slices.Contains([]string{"ansible.builtin.command", "ansible.builtin.dnf", "ansible.builtin.service"}, found.FQCN) {
 		found.ActionPlugin = ""
 	}
 	return found, found.Check()

@@ -132,7 +132,9 @@ func (r *Resolver) find(name string, collections []string) (*Module, error) {
 	case err != nil:
 		return nil, err
 	case found != nil && found.Native():
-		return r.nativeUnlessSetAside(native(found.FQCN))
+		return r.nativeUnlessReplaced(native(found.FQCN))
+	case found != nil && r.goesThroughBuiltinAction(found):
+		return r.nativeUnlessReplaced(native("ansible.builtin." + found.Name()))
 	case found != nil:
 		module := script(found)
 		module.Obstacle = found.Check()

@@ -170,7 +170,10 @@ func (h *Host) learntNames() []string {
 func IsProtected(name string) bool {
 	rest, prefixed := strings.CutPrefix(name, "ansible_")
 	if !prefixed {
-		return slices.Contains([]string{"add_host", "add_group", "omit", "lookup", "query", "q", "vars", "inventory_file", "inventory_dir"}, name)
+		return slices.Contains([]string{
+			"add_host", "add_group", "omit", "lookup", "query", "q", "vars",
+			"inventory_file", "inventory_dir", "inventory_hostname", "inventory_hostname_short", "group_names",
+		}, name)
 	}
 	if strings.HasPrefix(rest, "ssh_host_key_") && rest != "ssh_host_key_checking" || strings.HasSuffix(rest, "bridge") {
 		return false

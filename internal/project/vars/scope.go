@@ -84,7 +84,6 @@ func (s *Scope) walk(in search) bool {
 	}
 	task, role, roles := &playbook.Scope{}, &playbook.Role{}, &playRoles{}
 	var playVars *value.Dict
-	var inventoryLayers *playbook.Layer
 	var learnt [3]value.Value
 	var has [3]bool
 	if s.task != nil {
@@ -98,7 +97,6 @@ func (s *Scope) walk(in search) bool {
 	}
 	if s.host != nil {
 		learnt, has = s.host.learnt(in.name)
-		inventoryLayers = s.inventory.layers
 	}
 	return in.dict("extra vars", s.store.Extra) &&
 		(s.namingFiles ||
@@ -112,9 +110,28 @@ func (s *Scope) walk(in search) bool {
 		in.layers(s.files) &&
 		in.dict("play vars", playVars) &&
 		(!has[2] || in.visit(learnt[2], "facts", nil)) &&
-		in.layers(inventoryLayers) &&
+		s.walkInventory(in) &&
 		in.layers(role.Defaults) &&
 		in.layers(roles.defaults)
+}
+
+// walkInventory ranks inventory_hostname and its kin as Ansible does: just above the host's own line.
+func (s *Scope) walkInventory(in search) bool {
+	if s.host == nil {
+		return true
+	}
+	layer := s.inventory.layers
+	if name, isOwn := s.hostMagic(in.name); isOwn {
+		for ; layer != s.inventory.belowHostFiles; layer = layer.Under {
+			if !in.dict(layer.Source, layer.Vars) {
+				return false
+			}
+		}
+		if !in.visit(name, "magic variable", nil) {
+			return false
+		}
+	}
+	return in.layers(layer)
 }
 
 // Lookup returns a variable as it was written, not yet rendered.
@@ -173,8 +190,6 @@ func (s *Scope) magic(name string) (value.Value, bool) {
 		return s.store.Dir(), true
 	case "ansible_playbook_python":
 		return s.store.Python(), true
-	case "inventory_hostname", "inventory_hostname_short", "group_names":
-		return s.hostMagic(name)
 	case "role_name", "ansible_role_name", "role_path", "role_uuid", "ansible_collection_name":
 		return s.roleMagic(name)
 	case "ansible_dependent_role_names", "ansible_play_role_names", "ansible_role_names", "role_names":
@@ -190,16 +205,19 @@ func (s *Scope) magic(name string) (value.Value, bool) {
 }
 
 func (s *Scope) hostMagic(name string) (value.Value, bool) {
-	switch {
-	case s.host == nil:
-		return nil, false
-	case name == "group_names":
+	switch name {
+	case "group_names":
 		return s.inventory.groupNames, true
-	case name == "inventory_hostname" || strings.Trim(s.host.Name, "0123456789.") == "":
+	case "inventory_hostname":
 		return s.host.Name, true
+	case "inventory_hostname_short":
+		if strings.Trim(s.host.Name, "0123456789.") == "" {
+			return s.host.Name, true
+		}
+		short, _, _ := strings.Cut(s.host.Name, ".")
+		return short, true
 	}
-	short, _, _ := strings.Cut(s.host.Name, ".")
-	return short, true
+	return nil, false
 }
 
 func (s *Scope) roleMagic(name string) (value.Value, bool) {

@@ -14,7 +14,6 @@ import (
 	"fixpoint/internal/load/config"
 	"fixpoint/internal/load/inventory"
 	"fixpoint/internal/load/source"
-	"fixpoint/internal/project/playbook"
 )
 
 // A Store holds the variables of a run that belong to no play. It is safe for concurrent use.
@@ -160,73 +159,6 @@ func (s *Store) Combine(base, over *value.Dict) *value.Dict {
 }
 
 func (s *Store) merges() bool { return s.Config.HashBehaviour == "merge" }
-
-// inventoryVars is all that the inventory and the files beside it say about one host.
-type inventoryVars struct {
-	generation int
-	epoch      uint64
-	dir        *string
-	layers     *playbook.Layer
-	groupNames *value.List
-}
-
-func (s *Store) readInventory(name string, playDirs []string) (*inventoryVars, error) {
-	s.sourceDirs.Do(func() { s.inventoryRoots = s.Inventory.Dirs() })
-	found := &inventoryVars{generation: s.Inventory.Generation(), epoch: s.epoch.Load(), dir: s.dir.Load()}
-	host := s.Inventory.Host(name)
-	if host == nil {
-		host = &inventory.Host{Name: name}
-	}
-	own, groups := s.Inventory.Ancestry(host)
-	var err error
-	add := func(label string, vars *value.Dict, failure error) {
-		if failure != nil {
-			err = failure
-		} else if vars.Len() > 0 {
-			found.layers = found.layers.With(label, vars)
-		}
-	}
-	addFiles := func(dirs, names []string, label string, isHost bool) {
-		for _, dir := range dirs {
-			added, failure := s.askPlugins(dir, names, isHost)
-			add("vars plugin", added.Below, failure)
-			for _, name := range names {
-				if written, failure := s.WrittenIn(dir, name, isHost); written != nil || failure != nil {
-					add(label+name, written, failure)
-				}
-			}
-			add("vars plugin", added.Above, nil)
-		}
-	}
-	names := make([]string, len(groups))
-	for i, group := range groups {
-		names[i] = group.Name
-	}
-	for _, level := range s.Config.Precedence {
-		which, from, _ := strings.Cut(level, "_")
-		chosen, chosenNames := groups[1:], names[1:]
-		if which == "all" {
-			chosen, chosenNames = groups[:1], names[:1]
-		}
-		switch from {
-		case "inventory":
-			for _, group := range chosen {
-				found.layers = found.layers.With("inventory group "+group.Name, group.Vars)
-			}
-		case "plugins_inventory":
-			addFiles(s.inventoryRoots, chosenNames, "inventory group_vars/", false)
-		case "plugins_play":
-			addFiles(playDirs, chosenNames, "playbook group_vars/", false)
-		}
-	}
-	found.layers = found.layers.With("inventory host", own)
-	addFiles(s.inventoryRoots, []string{name}, "inventory host_vars/", true)
-	addFiles(playDirs, []string{name}, "playbook host_vars/", true)
-
-	slices.Sort(names[1:])
-	found.groupNames = value.ListOf(names[1:])
-	return found, err
-}
 
 // hostVars is the variable hostvars.
 type hostVars struct{ store *Store }

@@ -38,6 +38,9 @@ func (h *Helper) find(q query) (template.Plugin, error) {
 }
 
 func (h *Helper) search(q query) (template.Plugin, error) {
+	if q.kind == template.Templar || q.kind == template.Hasher {
+		return h.partOfAnsible(q.kind), nil
+	}
 	collection, short := python.Split(q.name)
 	if collection == "" {
 		files := slices.DeleteFunc(h.files(string(q.kind)), func(path string) bool { return !q.mayBeIn(path) })
@@ -60,6 +63,15 @@ func (h *Helper) search(q query) (template.Plugin, error) {
 		return h.load(q, nil, h.Finder.Files(folder)[short])
 	}
 	return nil, nil
+}
+
+func (h *Helper) partOfAnsible(kind template.Kind) template.Plugin {
+	if h.Finder.Installation() == nil {
+		return nil
+	}
+	return func(ctx context.Context, call template.PluginCall) (value.Value, error) {
+		return h.callFunction(ctx, value.NewDict("kind", string(kind), "files", value.NewList()), call, nil)
+	}
 }
 
 // mayBeIn spares starting Python for each native filter, where a file plainly lists other names.
@@ -98,11 +110,15 @@ func (h *Helper) load(q query, files []string, documented string) (template.Plug
 		if at := slices.IndexFunc(call.Operands(), jinja.IsMarker); at >= 0 && !about.Is("takes_undefined") {
 			return call.Operands()[at], nil
 		}
-		return h.callFunction(ctx, plugin, call)
+		var assigned value.Value
+		if about.Is("takes_context") {
+			assigned = call.Assigned()
+		}
+		return h.callFunction(ctx, plugin, call, assigned)
 	}, nil
 }
 
-func (h *Helper) callFunction(ctx context.Context, plugin *value.Dict, call template.PluginCall) (value.Value, error) {
+func (h *Helper) callFunction(ctx context.Context, plugin *value.Dict, call template.PluginCall, assigned value.Value) (value.Value, error) {
 	defer runtime.KeepAlive(call) // Python must not forget an object before it has read the arguments
 	p, err := h.running(shared)
 	if err != nil {
@@ -113,5 +129,5 @@ func (h *Helper) callFunction(ctx context.Context, plugin *value.Dict, call temp
 		args, _ = h.trusted(args).(*value.List)
 	}
 	return p.converse().call(ctx, value.NewDict("do", "functions.call", "plugin", plugin, "args", args, "keywords", call.Keywords,
-		"variables", variables{call.Variables}, "search_path", value.ListOf(call.Site.SearchPath), "base_dir", call.Site.BaseDir))
+		"variables", variables{call.Variables}, "assigned", assigned, "search_path", value.ListOf(call.Site.SearchPath), "base_dir", call.Site.BaseDir))
 }

@@ -14,10 +14,11 @@ type object struct {
 	handle   int
 	typeName string
 	iterable bool
+	set      bool
 }
 
 func newObject(p *process, about *value.Dict) *object {
-	o := &object{process: p, typeName: about.Text("type"), iterable: about.Is("iterable")}
+	o := &object{process: p, typeName: about.Text("type"), iterable: about.Is("iterable"), set: about.Is("set")}
 	o.handle, _ = about.Get("handle").(int)
 	runtime.AddCleanup(o, func(handle int) {
 		go p.send(0, value.NewDict("forget", handle), nil) //nolint:errcheck // it always encodes
@@ -35,6 +36,8 @@ func (o *object) handleIn(p *process) int {
 func (o *object) TypeName() string { return o.typeName }
 
 func (o *object) IsIterable() bool { return o.iterable }
+
+func (o *object) IsSet() bool { return o.set }
 
 func (o *object) String() (text string) {
 	if err := jinja.Catch(func() { text = value.Str(o.Apply("str", o)) }); err != nil {

@@ -125,7 +125,11 @@ func encodeScalar(v value.Value) value.Value {
 		if v.Zoned {
 			_, offset = v.Zone()
 		}
-		return tagged("time", v.Year(), int(v.Month()), v.Day(), v.Hour(), v.Minute(), v.Second(), v.Nanosecond()/1000, offset)
+		kind := "time"
+		if v.Clock {
+			kind = "clock"
+		}
+		return tagged(kind, v.Year(), int(v.Month()), v.Day(), v.Hour(), v.Minute(), v.Second(), v.Nanosecond()/1000, offset)
 	}
 	return nil
 }
@@ -165,12 +169,12 @@ func (c *conversation) decode(v value.Value) value.Value {
 	case "date":
 		day, _ := time.Parse(time.DateOnly, text)
 		return value.Date{Time: day}
-	case "time":
+	case "time", "clock":
 		moment, err := time.Parse(time.RFC3339, text)
 		if err != nil {
 			moment, _ = time.Parse("2006-01-02T15:04:05", text)
 		}
-		return value.DateTime{Time: moment, Zoned: err == nil}
+		return value.DateTime{Time: moment, Zoned: err == nil, Clock: dict.Text(tag) == "clock"}
 	}
 	plain := value.DictWithRoom(dict.Len())
 	for key, member := range dict.All() {

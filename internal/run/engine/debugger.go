@@ -102,12 +102,15 @@ func (d *debugger) say(text string) { d.project.Emit(event.Notice{Text: text}) }
 
 // converse takes commands until one leaves the prompt, and reports whether the task is to run again.
 func (d *debugger) converse(report *event.Result) (again bool, err error) {
-	if d.tasks.Terminal == nil {
-		return false, fault.At(d.task.Pos, "there is no terminal to ask at, so %w", ErrQuit)
+	noInput := fault.At(d.task.Pos, "there is no terminal to ask at, so %w", ErrQuit)
+	if d.tasks.Input == nil {
+		return false, noInput
 	}
 	for {
-		line, err := d.tasks.Terminal.Ask(d.ctx, fmt.Sprintf("[%s] TASK: %s (debug)> ", report.Host, d.info.Name), true)
-		if err != nil {
+		line, err := d.tasks.Input.Ask(d.ctx, fmt.Sprintf("[%s] TASK: %s (debug)> ", report.Host, d.info.Name), true)
+		if err != nil && d.tasks.Terminal == nil {
+			return false, noInput
+		} else if err != nil {
 			return false, ErrQuit
 		}
 		line = strings.TrimSpace(line)
@@ -161,7 +164,7 @@ func (d *debugger) print(expression string, report *event.Result) error {
 	return err
 }
 
-var statement = regexp.MustCompile(`^(del\s+)?(task\.args|task_vars)\[\s*['"]([^'"]+)['"]\s*\]\s*(?:=([^=].*))?$`)
+var statement = regexp.MustCompile(`^(del[\s(]+)?(task\.args|task_vars)\[\s*['"]([^'"]+)['"]\s*\][\s)]*(?:=([^=].*))?$`)
 
 // change carries out an assignment or a del. Any other line is an expression to print.
 func (d *debugger) change(line string, report *event.Result) error {

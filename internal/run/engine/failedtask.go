@@ -48,3 +48,10 @@ func atEveryLevel(setting *playbook.Setting) *value.List {
 	}
 	return all
 }
+
+func nonZero(v value.Value) value.Value {
+	if !value.Truth(v) {
+		return nil
+	}
+	return v
+}

@@ -31,8 +31,8 @@ func (r *Run) withAnswers(ctx context.Context, play *playbook.Play) (*playbook.P
 			r.project.Secrets.Values().Add(secret.Texts(answer)...)
 		}
 		if err == nil && prompt.Encrypt != "" {
-			known := value.NewDict("answer", answer, "scheme", prompt.Encrypt, "salt", nonZero(prompt.Salt), "size", nonZero(prompt.SaltSize))
-			answer, err = r.project.Templates.Bind(ctx, known, project.PlaySite(play)).Evaluate("answer | password_hash(scheme, salt, size)", play.Pos)
+			templates := r.project.Templates.Bind(ctx, nil, project.PlaySite(play))
+			answer, err = templates.HashPassword(value.Str(answer), prompt.Encrypt, prompt.Salt, prompt.SaltSize)
 		} else if !prompt.Unsafe {
 			answer = r.project.Files.Trust(answer, play.Pos)
 		}
@@ -42,13 +42,6 @@ func (r *Run) withAnswers(ctx context.Context, play *playbook.Play) (*playbook.P
 		answered.PlayVars.Set(prompt.Name, answer)
 	}
 	return &answered, nil
-}
-
-func nonZero(v value.Value) value.Value {
-	if !value.Truth(v) {
-		return nil
-	}
-	return v
 }
 
 func (r *Run) answer(ctx context.Context, prompt playbook.Prompt) (value.Value, error) {
@@ -85,15 +78,15 @@ func (r *round) confirm() bool {
 	if !r.stepping {
 		return true
 	}
-	if r.tasks.Terminal == nil {
-		r.abort(errors.New("--step needs a terminal to ask at"))
+	if r.tasks.Input == nil {
+		r.abort(errors.New("--step needs a standard input to ask at"))
 		return false
 	}
 	label := "TASK"
 	if r.task.Handler {
 		label = "HANDLER"
 	}
-	answer, err := r.tasks.Terminal.Ask(r.ctx, "Perform task: "+label+": "+r.info.Name+" (N)o/(y)es/(c)ontinue: ", true)
+	answer, err := r.tasks.Input.Ask(r.ctx, "Perform task: "+label+": "+r.info.Name+" (N)o/(y)es/(c)ontinue: ", true)
 	r.abort(err)
 	switch strings.ToLower(strings.TrimSpace(answer)) {
 	case "c", "continue":

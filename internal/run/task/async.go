@@ -18,9 +18,12 @@ import (
 // does not cost a whole interval.
 func (it *item) poll(ctx context.Context, started *value.Dict, seconds int) (*value.Dict, error) {
 	interval := time.Duration(it.Number(playbook.Poll, it.runner.project.Config.PollInterval)) * time.Second
-	if interval <= 0 {
+	if interval <= 0 && it.step.Socket == "" {
 		return started, nil
 	}
+	// A device's connection serves one task at a time, so such a job is awaited all the same, and left for async_status.
+	unasked := interval <= 0
+	interval = max(interval, time.Second)
 	job := started.Text("ansible_job_id")
 	deadline := time.Now().Add(time.Duration(seconds) * time.Second)
 	report := func(finished, failed bool) {
@@ -37,6 +40,8 @@ func (it *item) poll(ctx context.Context, started *value.Dict, seconds int) (*va
 		case unreachable && !late: // the job itself may be restarting the network
 		case err != nil:
 			return nil, err
+		case unasked && (late || status.Is("finished") || status.Is("failed")):
+			return started, nil
 		case status.Is("finished") || status.Is("failed"):
 			report(true, status.Is("failed"))
 			_, err := it.request(ctx, &wire.Request{Module: "async_status", Args: value.NewDict("jid", job, "mode", "cleanup")})
@@ -45,7 +50,7 @@ func (it *item) poll(ctx context.Context, started *value.Dict, seconds int) (*va
 			report(true, true)
 			msg := fmt.Sprintf("async task did not complete within the requested time - %ds", seconds)
 			return value.NewDict("failed", true, "msg", msg, "async_result", status), nil
-		case wait == interval:
+		case wait == interval && !unasked:
 			report(false, false)
 		}
 	}

@@ -17,7 +17,9 @@ import (
 
 // attempts runs the action until its until holds, or once.
 func (it *item) attempts() {
-	defer it.addToInventory()
+	if it.LoopVars == nil {
+		defer it.addToInventory()
+	}
 	until := it.conditions(playbook.Until)
 	limit, delay := it.retries(until != nil)
 	for attempt := 1; it.attempt(); attempt++ {
@@ -159,9 +161,9 @@ func (it *item) act(ctx context.Context, module *resolve.Module, args *value.Dic
 	if module.Action.UsesDevice {
 		defer it.useDevice()(ctx)
 		call.Device = it.device
-		call.Original = func(ctx context.Context, args *value.Dict) (*value.Dict, error) {
-			return it.original(ctx, module, args)
-		}
+	}
+	call.Original = func(ctx context.Context, args *value.Dict) (*value.Dict, error) {
+		return it.original(ctx, module, args)
 	}
 	return module.Action.Run(ctx, call)
 }

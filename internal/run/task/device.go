@@ -2,14 +2,12 @@ package task
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/event"
 	"fixpoint/internal/core/value"
-	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/resolve"
 )
 
@@ -58,9 +56,6 @@ func (it *item) hasPersistentConnection() bool {
 
 // throughConnection runs a Python module to its end, while the device's connection attends to it.
 func (it *item) throughConnection(ctx context.Context, module *resolve.Module, args *value.Dict) (*value.Dict, error) {
-	if it.step.Async && it.Number(playbook.Poll, 1) == 0 {
-		return nil, errors.New("poll: 0 is not supported on a network device, whose connection serves one task at a time")
-	}
 	defer it.useDevice()(ctx)
 	return it.device.Attend(ctx, func() (*value.Dict, error) {
 		outcome, err := it.act(ctx, module, args)
@@ -81,6 +76,9 @@ func (it *item) original(ctx context.Context, native *resolve.Module, args *valu
 	switch {
 	case err != nil:
 		return nil, &action.NoOriginalError{Remedy: err.Error()}
+	case !native.Action.UsesDevice:
+		outcome, err := it.act(ctx, module, args)
+		return outcome.Result, err
 	case !it.settings().isDevice():
 		return nil, &action.NoOriginalError{Remedy: fmt.Sprintf("the collection's %s may do that, on a host whose connection is network_cli", native.Name)}
 	case !it.hasPersistentConnection():

@@ -12,7 +12,6 @@ const noKeyword playbook.Keyword = -1
 
 // impliedVar gives the variables that Ansible fills in when the project has not.
 func (k *Keywords) impliedVar(name string) (value.Value, bool) {
-	cfg := k.runner.project.Config.Connection
 	switch name {
 	case "ansible_search_path":
 		return value.ListOf(k.site.SearchPath), true
@@ -26,6 +25,21 @@ func (k *Keywords) impliedVar(name string) (value.Value, bool) {
 		if k.delegate != nil {
 			return value.NewDict(k.delegate.host.Name, value.Scope{Mapping: k.delegate.scope}), true
 		}
+	}
+	v, implied := k.impliedByConnection(name)
+	if implied && k.beforeConnection != nil {
+		k.beforeConnection.missed = true
+		return nil, false
+	}
+	return v, implied
+}
+
+// withheld notes whether a variable was asked for that only the connection would have given.
+type withheld struct{ missed bool }
+
+func (k *Keywords) impliedByConnection(name string) (value.Value, bool) {
+	cfg := k.runner.project.Config.Connection
+	switch name {
 	case "ansible_host", "ansible_ssh_host":
 		return k.connectionVar(name, otherSpelling(name), noKeyword, k.machine())
 	case "ansible_connection":

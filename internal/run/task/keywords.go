@@ -23,6 +23,8 @@ type Keywords struct {
 	site      template.Site
 	templates *template.Renderer
 	delegate  *delegate
+	// beforeConnection, if set, hides the variables that Ansible fills in for the connection.
+	beforeConnection *withheld
 
 	err     error
 	unknown string // the task that has made something that was read unknown

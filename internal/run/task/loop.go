@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"fixpoint/internal/action"
@@ -29,16 +30,25 @@ type loop struct {
 	together bool
 	window   []*item // begun, in order, and not yet reported
 	windowID uint64  // for a module that is not native
+	adding   []*item // done, but for what they add to the inventory
 	done     []ItemResult
 	stopped  bool
 }
 
 func (l *loop) run() *Outcome {
 	base := l.base
+	// Ansible fills in the connection's variables only for each item, so a default applies here. Where it would fail, we go on.
+	early := &withheld{}
+	base.beforeConnection = early
 	itemsErr := l.readItems()
+	base.beforeConnection = nil
+	excused := l.isExcused(itemsErr)
+	if !excused && early.missed && template.IsUndefined(itemsErr) {
+		itemsErr = l.readItems()
+	}
 	controlErr := l.readControl()
 	switch {
-	case l.isExcused(itemsErr):
+	case excused:
 		base.prepare()
 	case itemsErr != nil || controlErr != nil:
 		base.fail(cmp.Or(itemsErr, controlErr))
@@ -88,6 +98,22 @@ func (l *loop) runItems() {
 		l.report(it)
 	}
 	l.drain(0)
+	l.addToInventory()
+}
+
+// addToInventory carries out and reports the items of add_host or group_by. As in Ansible, no item
+// sees what another adds, and nothing is added if one has failed.
+func (l *loop) addToInventory() {
+	if slices.ContainsFunc(l.done, func(it ItemResult) bool { return it.Status == event.Failed }) {
+		return
+	}
+	for _, it := range l.adding {
+		it.addToInventory()
+		it.conclude()
+		it.Result.Update(it.LoopVars)
+		l.done[it.step.Item-1] = it.ItemResult
+		it.emitAsItem()
+	}
 }
 
 // newMemo returns a memo, unless the loop is short, or its items can change variables by other ways than their own results.
@@ -222,6 +248,14 @@ func (l *loop) report(it *item) {
 	}
 	l.forgetSuperseded(it)
 	l.done = append(l.done, it.ItemResult)
+	if it.ending.addition != nil && it.Status != event.Failed {
+		l.adding = append(l.adding, it)
+	} else {
+		it.emitAsItem()
+	}
+}
+
+func (it *item) emitAsItem() {
 	e := it.event()
 	e.IsItem = true
 	it.job.Emit(e)

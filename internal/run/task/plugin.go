@@ -42,12 +42,12 @@ func (it *item) runPlugin(ctx context.Context, module *resolve.Module, args *val
 	result, err := it.runner.project.Plugins.Act(ctx, plugins.Action{
 		Plugin: module.Plugin, Module: module.FQCN, Task: described, Args: args, Variables: it.templates.Variables(), BaseDir: it.site.BaseDir,
 		Target: target, Become: become, Socket: it.step.Socket, Host: (*pluginHost)(it), Watched: it.runner.Record,
-		NativeCopy: !it.runner.project.Modules.IsSetAside(resolve.Builtin("copy")),
+		NativeCopy: !it.runner.project.Modules.IsReplaced(resolve.Builtin("copy")),
 	})
 	if err != nil {
 		return action.Outcome{}, err
 	}
-	if !it.inRegisteredLoop() {
+	if !it.showsInvocation() {
 		result.Delete("invocation")
 	}
 	// It may have been skipped only for check mode, or have left out the module that would make its change.

@@ -130,7 +130,13 @@ func diffsOf(result *value.Dict) (diffs []*value.Dict) {
 }
 
 func (it *item) outcome() *Outcome {
-	return &Outcome{Result: it.Registered(), Event: it.event(), Items: []ItemResult{it.ItemResult}}
+	registered := it.Registered()
+	if result, ok := registered.(*value.Dict); ok && result.Has("invocation") { // Ansible keeps it only for a loop's items
+		result = result.Copy()
+		result.Delete("invocation")
+		registered = result
+	}
+	return &Outcome{Result: registered, Event: it.event(), Items: []ItemResult{it.ItemResult}}
 }
 
 func (it *item) showWarnings() {

@@ -84,6 +84,9 @@ func (it *item) complete(request *wire.Request, last bool) error {
 	request.Record = it.runner.Record
 	request.Harmless = it.step.Harmless
 	request.Rejected = p.Config.RejectedModules
+	if p.Config.IsSet("DEFAULT_SELINUX_SPECIAL_FS") {
+		request.LabelledByMount = p.Config.List("DEFAULT_SELINUX_SPECIAL_FS")
+	}
 	request.NeedsOutput = it.job.Task.Register() != ""
 	if request.Script == nil {
 		it.actAsProcess(request)
@@ -168,10 +171,9 @@ func (it *item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 	return result, nil
 }
 
-// addInvocation gives the result of a loop's item the arguments that its module ran with. Ansible
-// keeps them in a registered loop alone, so nothing else pays for them.
+// addInvocation gives a result the arguments that its module ran with.
 func (it *item) addInvocation(request *wire.Request, result *value.Dict) {
-	if !it.inRegisteredLoop() || request.Script != nil || request.Async != nil || result.Has("invocation") {
+	if !it.showsInvocation() || request.Script != nil || request.Async != nil || result.Has("invocation") {
 		return
 	}
 	name, args := request.Module, request.Args
@@ -192,7 +194,11 @@ func (it *item) addInvocation(request *wire.Request, result *value.Dict) {
 	}
 }
 
-func (it *item) inRegisteredLoop() bool { return it.LoopVars != nil && it.job.Task.Register() != "" }
+// showsInvocation is true for a registered loop, -vvv and callbacks, so that nothing else pays for it.
+func (it *item) showsInvocation() bool {
+	p := it.runner.project
+	return it.LoopVars != nil && it.job.Task.Register() != "" || p.Config.Verbosity >= 3 || p.Observed()
+}
 
 // request runs a module and waits for it.
 func (it *item) request(ctx context.Context, request *wire.Request) (*value.Dict, error) {

@@ -109,6 +109,11 @@ func (s settings) targetOver(connection string) remote.Target {
 		target.RemoteTmp = cfg.Text("sh.remote_tmp")
 	}
 	target.RemoteTmp = s.text(target.RemoteTmp, "ansible_remote_tmp")
+	var tempDirs []string
+	if cfg.IsSet("sh.system_tmpdirs") {
+		tempDirs = cfg.List("sh.system_tmpdirs")
+	}
+	target.TempDirs = strings.Join(s.list(tempDirs, "ansible_system_tmpdirs"), "\n")
 	if connection == "local" {
 		return target
 	}

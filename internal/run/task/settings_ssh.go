@@ -31,6 +31,7 @@ func (s settings) readSSH(target *remote.Target) {
 		s.readParamiko(target)
 		return
 	}
+	target.NoTerminal = !s.flag(s.config().Bool("ssh.use_tty"), "ansible_ssh_use_tty")
 	if s.text(s.config().Text("ssh.password_mechanism"), "ansible_ssh_password_mechanism") == "disable" {
 		target.Password = ""
 	}
@@ -78,6 +79,12 @@ func (s settings) readParamiko(target *remote.Target) {
 	target.Password = s.text(target.Password, "ansible_paramiko_password", "ansible_paramiko_pass")
 	target.HostKeyChecking = s.flag(target.HostKeyChecking, "ansible_paramiko_host_key_checking")
 	target.Timeout = time.Duration(s.number(int(target.Timeout/time.Second), "ansible_paramiko_timeout")) * time.Second
+	if cfg.IsSet("paramiko_ssh.banner_timeout") { // here one limit covers connecting and the greeting
+		setting, _ := cfg.Setting("paramiko_ssh.banner_timeout")
+		seconds, _ := setting.(float64)
+		target.Timeout = max(target.Timeout, time.Duration(seconds*float64(time.Second)))
+	}
+	target.NoTerminal = !cfg.Bool("paramiko_ssh.pty")
 	if file := s.text("", "ansible_paramiko_private_key_file"); file != "" {
 		target.PrivateKeyFile = cfg.Abs(file)
 	}

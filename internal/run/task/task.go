@@ -28,10 +28,14 @@ import (
 	"fixpoint/internal/template"
 )
 
+// An Asker shows a prompt and reads a line.
+type Asker interface {
+	Ask(ctx context.Context, prompt string, echo bool) (string, error)
+}
+
 // A Terminal is the user, where there is one to ask.
 type Terminal interface {
-	// Ask shows a prompt and reads a line.
-	Ask(ctx context.Context, prompt string, echo bool) (string, error)
+	Asker
 	// Pause waits for a time, or without one for a line. Ctrl-C lets the user go on early, or abort.
 	Pause(ctx context.Context, echo bool, wait time.Duration) (string, error)
 }
@@ -42,6 +46,7 @@ type Options struct {
 	Devices     Devices
 	Layers      []Layer
 	Terminal    Terminal // nil when standard input is none
+	Input       Asker    // standard input, terminal or not, for the debugger and --step
 	LiveOutput  bool     // report what commands print while they run
 	Record      bool     // report each task's arguments and changes
 	Foresees    bool     // the run is a plan

@@ -38,6 +38,9 @@ func Equal(a, b Value) bool {
 	case *Dict:
 		y, ok := b.(*Dict)
 		return ok && x.Len() == y.Len() && value.Equal(Plain(a), Plain(b))
+	case zone:
+		y, ok := b.(zone)
+		return ok && x.offset == y.offset
 	case value.Tuple:
 		return IsList(b) && value.Equal(Plain(a), Plain(b))
 	}
@@ -138,8 +141,6 @@ func order(op string, a, b Value, depth int) int {
 			})
 		case value.Date, value.DateTime:
 			return cmp.Compare(between(a, b), 0)
-		case timeOfDay:
-			return cmp.Compare(x, b.(timeOfDay))
 		case TimeDelta:
 			return cmp.Compare(x, b.(TimeDelta))
 		}

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -53,19 +54,19 @@ func (d TimeDelta) Attr(name string) (Value, bool) {
 	return NewDict("days", days, "seconds", seconds, "microseconds", microseconds).Get(name)
 }
 
-// asDateTime returns a date or a datetime as a datetime.
+// asDateTime returns a date or a datetime as a datetime. It returns a time of day too, but with false.
 func asDateTime(v Value) (value.DateTime, bool) {
 	if d, ok := v.(value.Date); ok {
 		return value.DateTime{Time: d.Time}, true
 	}
 	t, ok := v.(value.DateTime)
-	return t, ok
+	return t, ok && !t.Clock
 }
 
 // like returns t as the same kind of value as model.
 func like(model Value, t time.Time) Value {
 	if d, ok := model.(value.DateTime); ok {
-		return value.DateTime{Time: t, Zoned: d.Zoned}
+		return value.DateTime{Time: t, Zoned: d.Zoned, Clock: d.Clock}
 	}
 	return value.Date{Time: t.Truncate(24 * time.Hour)}
 }
@@ -134,11 +135,15 @@ func dateFields(t value.DateTime) *Dict {
 }
 
 func dateAttribute(v Value, name string) (Value, bool) {
-	if f := dateMethods()[name]; f != nil {
-		return method{f, v}, true
-	}
 	t, _ := asDateTime(v)
-	if name == "tzinfo" && !t.Zoned {
+	switch f := dateMethods()[name]; {
+	case t.Clock && !clockHas(name):
+		return nil, false
+	case f != nil:
+		return method{f, v}, true
+	case name == "tzinfo" && t.Zoned:
+		return zoneOf(t), true
+	case name == "tzinfo":
 		return nil, true
 	}
 	return dateFields(t).Get(name)
@@ -163,16 +168,18 @@ var dateMethods = sync.OnceValue(func() Funcs {
 	def("isoformat", "sep? timespec?", isoformat)
 	def("ctime", "", func(_ *Call, t value.DateTime) Value { return t.Format(time.ANSIC) })
 	def("timestamp", "", func(_ *Call, t value.DateTime) Value { return float64(instant(t).UnixMicro()) / 1e6 })
-	def("astimezone", "", func(_ *Call, t value.DateTime) Value { return value.DateTime{Time: instant(t).Local(), Zoned: true} })
+	def("astimezone", "tz?", func(c *Call, t value.DateTime) Value {
+		return value.DateTime{Time: instant(t).In(cmp.Or(zoneArgument(c, "tz"), time.Local)), Zoned: true}
+	})
 	def("date", "", func(_ *Call, t value.DateTime) Value { return like(nil, Naive(t.Time).Time) })
 	def("weekday", "", func(_ *Call, t value.DateTime) Value { return weekday(t) })
 	def("isoweekday", "", func(_ *Call, t value.DateTime) Value { return weekday(t) + 1 })
 	def("toordinal", "", func(_ *Call, t value.DateTime) Value { return int(Naive(t.Time).Unix()+62135596800)/86400 + 1 })
 	defineDateParts(def)
 	def("replace", "year? month? day? hour? minute? second? microsecond? tzinfo?", replaceDate)
-	def("now", "", func(*Call, value.DateTime) Value { return Naive(time.Now()) })
+	def("now", "tz?", func(c *Call, _ value.DateTime) Value { return inGivenZone(c, time.Now()) })
 	def("utcnow", "", func(*Call, value.DateTime) Value { return Naive(time.Now().UTC()) })
-	def("fromtimestamp", "timestamp", func(c *Call, _ value.DateTime) Value { return Naive(fromSeconds(c)) })
+	def("fromtimestamp", "timestamp tz?", func(c *Call, _ value.DateTime) Value { return inGivenZone(c, fromSeconds(c)) })
 	def("utcfromtimestamp", "timestamp", func(c *Call, _ value.DateTime) Value { return Naive(fromSeconds(c).UTC()) })
 	def("strptime", "text format", func(c *Call, _ value.DateTime) Value {
 		return Strptime(AsText(c.Arg("text")), AsText(c.Arg("format")))
@@ -185,6 +192,9 @@ func isoformat(c *Call, t value.DateTime) Value {
 		return d.ISO()
 	}
 	precision := c.Text("timespec", "auto")
+	if t.Clock && len(c.Args) > 0 { // it takes no separator
+		precision = AsText(c.Args[0])
+	}
 	if precision == "auto" {
 		return t.ISO(c.Text("sep", "T"))
 	}
@@ -194,10 +204,17 @@ func isoformat(c *Call, t value.DateTime) Value {
 	if !ok {
 		Fail("Unknown timespec value")
 	}
-	return t.Format(time.DateOnly) + c.Text("sep", "T") + t.Format(layout+Repeat("-07:00", AsInt(t.Zoned)))
+	clock := t.Format(layout + Repeat("-07:00", AsInt(t.Zoned)))
+	if t.Clock {
+		return clock
+	}
+	return t.Format(time.DateOnly) + c.Text("sep", "T") + clock
 }
 
 func replaceDate(c *Call, t value.DateTime) Value {
+	if t.Clock && len(c.Args) > 0 { // its arguments start at the hour
+		c.Args = append([]Value{nil, nil, nil}, c.Args...)
+	}
 	current := dateFields(t)
 	field := func(name string) int { return c.Int(name, AsInt(current.Field(name))) }
 	changed := time.Date(field("year"), time.Month(field("month")), field("day"),
@@ -207,8 +224,9 @@ func replaceDate(c *Call, t value.DateTime) Value {
 			Fail("a date's field is out of range")
 		}
 	}
-	if _, dropZone := c.Lookup("tzinfo"); dropZone {
-		return Naive(changed)
+	if _, given := c.Lookup("tzinfo"); given {
+		location := zoneArgument(c, "tzinfo")
+		return value.DateTime{Time: inZone(changed, cmp.Or(location, time.UTC)), Zoned: location != nil, Clock: t.Clock}
 	}
 	return like(c.In, changed)
 }

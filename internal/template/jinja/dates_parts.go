@@ -1,39 +1,27 @@
 package jinja
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"fixpoint/internal/core/value"
 )
 
-// A timeOfDay is Python's datetime.time, as the time since midnight.
-type timeOfDay time.Duration
-
-func (timeOfDay) TypeName() string { return "time" }
-
-func (d timeOfDay) on(year int, month time.Month, day int) value.DateTime {
-	return value.DateTime{Time: time.Date(year, month, day, 0, 0, 0, int(d), time.UTC)}
+// onDay returns t's clock reading, and its zone, on another day.
+func onDay(t value.DateTime, year int, month time.Month, day int) value.DateTime {
+	return value.DateTime{Time: time.Date(year, month, day, t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), t.Location()), Zoned: t.Zoned}
 }
 
-// anyDay is the day that Python formats a time on.
-func (d timeOfDay) anyDay() value.DateTime { return d.on(1900, time.January, 1) }
-
-func (d timeOfDay) String() string { return d.anyDay().ISO("")[len(time.DateOnly):] }
-
-func (d timeOfDay) Attr(name string) (Value, bool) {
-	switch name {
-	case "hour", "minute", "second", "microsecond", "tzinfo", "strftime":
-		return dateAttribute(d.anyDay(), name)
-	case "isoformat":
-		return NewFunc(name, "timespec?", func(c *Call) Value { return AsText(isoformat(c, d.anyDay()))[len(time.DateOnly+"T"):] }), true
-	}
-	return nil, false
+func clockOf(t value.DateTime) value.DateTime {
+	clock := onDay(t, 1900, time.January, 1)
+	clock.Clock = true
+	return clock
 }
 
-func clockOf(t time.Time) timeOfDay {
-	reading := Naive(t).Time
-	return timeOfDay(reading.Sub(reading.Truncate(24 * time.Hour)))
+// clockHas reports whether a time of day has one of a datetime's attributes.
+func clockHas(name string) bool {
+	return slices.Contains(strings.Fields("hour minute second microsecond tzinfo strftime isoformat replace utcoffset tzname dst"), name)
 }
 
 // weekday counts from Monday.
@@ -48,21 +36,22 @@ func timeTuple(t value.DateTime, summerTime int) Value {
 
 // defineDateParts adds the methods that take a date apart, or make one from parts.
 func defineDateParts(def func(name, params string, f func(c *Call, t value.DateTime) Value)) {
-	def("time", "", func(_ *Call, t value.DateTime) Value { return clockOf(t.Time) })
+	def("time", "", func(_ *Call, t value.DateTime) Value { return clockOf(Naive(t.Time)) })
+	def("timetz", "", func(_ *Call, t value.DateTime) Value { return clockOf(t) })
 	def("timetuple", "", func(_ *Call, t value.DateTime) Value { return timeTuple(t, -1) })
 	def("utctimetuple", "", func(_ *Call, t value.DateTime) Value { return timeTuple(Naive(t.UTC()), 0) })
 	def("isocalendar", "", func(_ *Call, t value.DateTime) Value {
 		year, week := t.ISOWeek()
 		return namedTuple{items: value.Tuple{year, week, weekday(t) + 1}, names: []string{"year", "week", "weekday"}}
 	})
-	def("dst", "", func(*Call, value.DateTime) Value { return nil }) // zones are fixed offsets
-	def("utcoffset", "", func(_ *Call, t value.DateTime) Value {
-		if _, offset := t.Zone(); t.Zoned {
-			return TimeDelta(offset) * second
-		}
-		return nil
-	})
-	def("tzname", "", zoneName)
+	for _, name := range []string{"dst", "utcoffset", "tzname"} {
+		def(name, "", func(_ *Call, t value.DateTime) Value {
+			if !t.Zoned {
+				return nil
+			}
+			return zoneOf(t).answer(name)
+		})
+	}
 	def("today", "", func(c *Call, _ value.DateTime) Value { return naiveLike(c.In, time.Now()) })
 	def("fromordinal", "ordinal", func(c *Call, _ value.DateTime) Value {
 		return naiveLike(c.In, time.Date(1, time.January, c.Int("ordinal", 0), 0, 0, 0, 0, time.UTC))
@@ -71,11 +60,11 @@ func defineDateParts(def func(name, params string, f func(c *Call, t value.DateT
 	def("fromisoformat", "text", fromISOFormat)
 	def("combine", "date time", func(c *Call, _ value.DateTime) Value {
 		date, isDate := asDateTime(c.Arg("date"))
-		clock, isTime := c.Arg("time").(timeOfDay)
-		if !isDate || !isTime {
+		clock, _ := c.Arg("time").(value.DateTime)
+		if !isDate || !clock.Clock {
 			Fail("combine() takes a date and a time")
 		}
-		return clock.on(date.Date())
+		return onDay(clock, date.Year(), date.Month(), date.Day())
 	})
 }
 
@@ -88,19 +77,6 @@ func naiveLike(model Value, t time.Time) Value {
 		return like(model, Naive(t).Time)
 	}
 	return Naive(t)
-}
-
-func zoneName(_ *Call, t value.DateTime) Value {
-	name, offset := t.Zone()
-	switch {
-	case !t.Zoned:
-		return nil
-	case name != "":
-		return name
-	case offset == 0:
-		return "UTC"
-	}
-	return "UTC" + t.Format("-07:00")
 }
 
 func fromISOCalendar(c *Call, _ value.DateTime) Value {

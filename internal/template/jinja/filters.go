@@ -65,7 +65,10 @@ var Tests = sync.OnceValue(func() Funcs {
 	is("escaped", isA[Markup])
 	is("callable", isA[callable])
 	is("iterable", IsIterable)
-	is("sequence", IsIterable)
+	is("sequence", func(v Value) bool {
+		foreign, ok := v.(Foreign)
+		return IsIterable(v) && (!ok || !foreign.IsSet())
+	})
 	is("lower", func(v Value) bool { return isLower(Str(v)) })
 	is("upper", func(v Value) bool { return isUpper(Str(v)) })
 	is("odd", func(v Value) bool { return Equal(Operate("%", v, 2), 1) })

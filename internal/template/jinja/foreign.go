@@ -11,6 +11,7 @@ import (
 type Foreign interface {
 	Object
 	IsIterable() bool
+	IsSet() bool
 	// Apply does an operation, or fails. It is an arithmetic operator, == or <, or one of the functions
 	// bool, len, list, contains and call. item and number return a list, which is empty where Python would fail.
 	Apply(operation string, operands ...Value) Value

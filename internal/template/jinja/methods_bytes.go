@@ -27,8 +27,54 @@ var bytesMethods = sync.OnceValue(func() Funcs {
 	fs.Def("fromhex", "string", func(c *Call) Value {
 		return value.Bytes(Must(hex.DecodeString(strings.Join(strings.Fields(AsText(c.Arg("string"))), ""))))
 	})
+	fs.Def("maketrans", "from to", byteTable)
+	fs.Def("translate", "table delete?", translateBytes)
 	return fs
 })
+
+func asBytes(v Value) string {
+	data, ok := Need(v).(value.Bytes)
+	if !ok {
+		Fail("a bytes-like object is required, not '%s'", value.TypeName(v))
+	}
+	return string(data)
+}
+
+func byteTable(c *Call) Value {
+	from, to := asBytes(c.Arg("from")), asBytes(c.Arg("to"))
+	if len(from) != len(to) {
+		Fail("maketrans arguments must have same length")
+	}
+	table := make([]byte, 256)
+	for i := range table {
+		table[i] = byte(i)
+	}
+	for i := range len(from) {
+		table[from[i]] = to[i]
+	}
+	return value.Bytes(table)
+}
+
+func translateBytes(c *Call) Value {
+	table, deleted := "", asBytes(c.Or("delete", value.Bytes("")))
+	if c.Arg("table") != nil {
+		table = asBytes(c.Arg("table"))
+		if len(table) != 256 {
+			Fail("translation table must be 256 characters long")
+		}
+	}
+	var out []byte
+	for _, b := range []byte(asBytes(c.In)) {
+		switch {
+		case strings.IndexByte(deleted, b) >= 0:
+		case table == "":
+			out = append(out, b)
+		default:
+			out = append(out, table[b])
+		}
+	}
+	return value.Bytes(out)
+}
 
 func asStringMethod(c *Call, name string) Value {
 	inner := &Call{Run: c.Run, In: widen(c.In), Names: c.Names}

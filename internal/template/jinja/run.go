@@ -129,6 +129,15 @@ func (r *Run) guard(f func() Value) (result Value, err error) {
 // Pos is where the evaluation has got to.
 func (r *Run) Pos() fault.Pos { return r.source.At(r.line) }
 
+// Assigned returns the variables that the template has set at its top level.
+func (r *Run) Assigned() *Dict {
+	assigned := NewDict()
+	for _, b := range r.inherit.scope.bindings {
+		assigned.Set(b.name, b.value)
+	}
+	return assigned
+}
+
 // Undefined returns a marker that gives reason when it is used.
 func (r *Run) Undefined(reason string) *Undefined { return &Undefined{Pos: r.Pos(), Reason: reason} }
 

@@ -49,6 +49,7 @@ type Synchronize struct {
 
 	Rsync    string `arg:"_local_rsync_path,path" default:"rsync" doc:"Set by the controller: ansible_rsync_path."`
 	SSHArgs  string `arg:"_ssh_args" doc:"Set by the controller: the connection's arguments for ssh."`
+	Shell    string `arg:"_rsh" doc:"Set by the controller: the command that enters a container, in place of ssh."`
 	Password string `arg:"_local_rsync_password,nolog" doc:"Set by the controller: the login's password."`
 }
 
@@ -119,6 +120,7 @@ func (m Synchronize) flags(c *module.Call) ([]string, error) {
 	}
 	add(m.Dirs, "--dirs")
 	shell, err := m.shell()
+	add(m.Shell != "", "--blocking-io")
 	add(shell != "", "--rsh="+shell)
 	add(m.RemoteRsync != "", "--rsync-path="+m.RemoteRsync)
 	add(true, m.Options...)
@@ -137,8 +139,8 @@ func (m Synchronize) shell() (string, error) {
 		first, _, _ := strings.Cut(path, "/")
 		return strings.Contains(first, ":") && !strings.HasPrefix(path, "rsync://")
 	}
-	if !isRemote(m.Src) && !isRemote(m.Dest) {
-		return "", nil
+	if m.Shell != "" || !isRemote(m.Src) && !isRemote(m.Dest) {
+		return m.Shell, nil
 	}
 	words := []string{"ssh"}
 	if !m.Multiplexing {

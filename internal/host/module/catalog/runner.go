@@ -17,6 +17,7 @@ import (
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/pyre"
 )
 
 // A Runner runs modules on this machine. An agent has one, which holds its caches and the
@@ -76,6 +77,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		ctx, options.Disturbed = context.WithCancel(ctx)
 		defer options.Disturbed()
 	}
+	options.LabelledByMount = request.LabelledByMount
 	sys := system.New(ctx, options)
 	defer sys.Close()
 	call := &module.Call{
@@ -185,6 +187,9 @@ func describeFailure(reply *wire.Reply, result *value.Dict, err error, declarati
 	}
 	if exit, ok := errors.AsType[*system.ExitError](err); ok && !result.Has("rc") {
 		result.Update(value.NewDict("rc", exit.Code, "stdout", exit.Stdout, "stderr", exit.Stderr))
+	}
+	if errors.Is(err, pyre.ErrNamedCharacter) {
+		reply.Fallback = declaration.FQCN
 	}
 	if fallback, ok := errors.AsType[module.FallbackError](err); ok {
 		reply.Fallback = cmp.Or(fallback.Module, declaration.FQCN) // shared code does not know which module it serves

@@ -9,8 +9,10 @@ import (
 func Modules() []module.Declaration {
 	return []module.Declaration{
 		module.Declare[Ping]("ansible.builtin.ping", "Check that a host can run modules.").OnlyReading(),
-		module.Declare[Command]("ansible.builtin.command", "Run a program without a shell.").RunningCommands(),
-		module.Declare[Shell]("ansible.builtin.shell", "Run a command through a shell.").RunningCommands(),
+		module.Declare[Command]("ansible.builtin.command", "Run a program without a shell.").RunningCommands().
+			Calling("command"),
+		module.Declare[Shell]("ansible.builtin.shell", "Run a command through a shell.").RunningCommands().
+			Calling("command"),
 		module.Declare[Script]("ansible.builtin.script", "Run one of the project's scripts on a host.").RunningCommands(),
 	}
 }

@@ -23,7 +23,8 @@ type Script struct {
 	Executable string `arg:"executable" doc:"The interpreter, instead of the one in the script's first line."`
 	Decrypt    bool   `arg:"decrypt" default:"true" doc:"Open a script that is a vault."`
 	Arguments  string `arg:"_arguments" doc:"Set by the controller: what follows the script's name."`
-	Terminal   bool   `arg:"_terminal" doc:"Set by the controller: return the output as a terminal would show it."`
+	Terminal   bool   `arg:"_terminal" doc:"Set by the controller: give it a terminal, as ssh does."`
+	Term       string `arg:"_term" doc:"Set by the controller: its own TERM, which ssh would pass on."`
 }
 
 // Run implements module.Module.
@@ -44,7 +45,11 @@ func (m Script) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	output, err := c.Effect(system.Command{Args: []string{"/bin/sh", "-c", line}, Description: c.Files[0].Name + m.Arguments})
+	command := system.Command{Args: []string{"/bin/sh", "-c", line}, Description: c.Files[0].Name + m.Arguments, Terminal: m.Terminal}
+	if m.Term != "" && !c.SetsEnv("TERM") {
+		command.Env = []string{"TERM=" + m.Term}
+	}
+	output, err := c.Effect(command)
 	switch {
 	case err != nil, output.Simulated && c.CheckMode():
 		return nil, err
@@ -52,9 +57,6 @@ func (m Script) Run(c *module.Call) (any, error) {
 		return value.NewDict("rc", value.Unknown{}, "stdout", value.Unknown{}, "stderr", value.Unknown{}), nil
 	case output.Code != 0:
 		err = errors.New("non-zero return code")
-	}
-	if m.Terminal {
-		output.Stdout = strings.ReplaceAll(output.Stdout, "\n", "\r\n")
 	}
 	return value.NewDict("changed", true, "rc", output.Code, "stdout", output.Stdout, "stderr", output.Stderr), err
 }
@@ -82,9 +84,6 @@ func (m Script) commandLine(c *module.Call) (string, error) {
 	line := m.Executable + " " + shlex.Quote(path) + m.Arguments
 	if m.Chdir != "" {
 		line = "cd " + shlex.Quote(m.Chdir) + " && " + line
-	}
-	if m.Terminal {
-		line = "exec 2>&1; " + line
 	}
 	return line, err
 }

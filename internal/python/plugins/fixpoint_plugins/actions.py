@@ -115,7 +115,7 @@ def execute_module(
 ) -> Message:
     name = module_name or self._task.action
     args = dict(self._task.args if module_args is None else module_args)
-    if name.rpartition(".")[2] in ("copy", "file") and "_original_basename" in args:
+    if current.native_copy and name.rpartition(".")[2] in ("copy", "file") and "_original_basename" in args:
         name_in_folder(self, args)
     result = run_module(self, name, args, background=bool(wrap_async), lenient=ignore_unknown_opts)
     for stream in "stdout", "stderr":
@@ -215,7 +215,8 @@ def failure(error: Exception) -> Message:
 
 def run(call: Call, message: Message) -> Any:
     adapt_ansible()
-    if message["native_copy"]:
+    current.native_copy = message["native_copy"]
+    if current.native_copy:
         use_native_copy(member("ansible.plugins.action.copy.ActionModule"))
     action = make_action(call, message)
     if message["watched"]:

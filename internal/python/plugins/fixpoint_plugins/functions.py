@@ -10,7 +10,7 @@ from typing import Any, Callable, Dict, List
 
 from . import world
 from .channel import Call, Message
-from .values import ExpressionEncoder
+from .values import ExpressionEncoder, settled
 from .variables import TEMPLATING, as_argument, templating
 from .world import current, member
 
@@ -84,7 +84,14 @@ def find(plugin: Message, loader: Any = None, templar: Any = None) -> Any:
 
 def describe(_: Call, message: Message) -> Any:
     found = find(message["plugin"])
-    return None if found is None else {"takes_undefined": getattr(found, "accept_args_markers", False) is True}
+    if found is None:
+        return None
+    return {"takes_undefined": getattr(found, "accept_args_markers", False) is True, "takes_context": asks_for(found) == "context"}
+
+
+def asks_for(function: Any) -> Any:
+    """Return what a filter has asked Jinja for with pass_context or the like."""
+    return getattr(getattr(function, "jinja_pass_arg", None), "name", None)
 
 
 @functools.lru_cache(maxsize=None)
@@ -97,15 +104,21 @@ def empty_template(base_dir: str, _folders: int) -> Any:
 
 
 def first_arguments(function: Any, message: Message, templar: Any) -> List[Any]:
-    """Return what a filter has asked Jinja for with pass_context or the like."""
-    wanted = getattr(getattr(function, "jinja_pass_arg", None), "name", None)
+    wanted = asks_for(function)
     if not wanted:
         return []
     template, variables = empty_template(message["base_dir"], len(current.dirs)), message["variables"]
     if current.installed and not current.modern:
         variables = member("ansible.template.vars.AnsibleJ2Vars")(templar, template.globals)
     context = template.new_context(variables, shared=True)
+    context.vars.update({name: as_argument(item) for name, item in (message["assigned"] or {}).items()})
     return [{"environment": template.environment, "context": context, "eval_context": context.eval_ctx}[wanted]]
+
+
+def render(templar: Any, text: str, searchpath: Any = None, **options: Any) -> Any:
+    if searchpath:
+        templar = templar.copy_with_new_env(searchpath=searchpath)
+    return templar.template(text, **options)
 
 
 def call(this: Call, message: Message) -> Any:
@@ -116,6 +129,11 @@ def call(this: Call, message: Message) -> Any:
     if current.installed:
         loader = world.data_loader(message["base_dir"])
         templar = member("ansible.template.Templar")(loader=loader, variables=variables)
+    if message["plugin"]["kind"] == "hasher":
+        return member("ansible.utils.encrypt.do_encrypt")(*message["args"], **message["keywords"])
+    if message["plugin"]["kind"] == "templar":
+        with templating(templar):
+            return ExpressionEncoder(this).encode(render(templar, message["args"][0], **settled(message["keywords"])))
     plugin = find(message["plugin"], loader, templar)
     with templating(templar, getattr(plugin, "accept_lazy_markers", False) is True):
         args = [as_argument(arg) for arg in message["args"]]

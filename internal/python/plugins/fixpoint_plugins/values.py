@@ -144,6 +144,7 @@ MAKERS: Dict[str, Callable[..., Any]] = {
     "range": range,
     "date": datetime.date,
     "time": make_time,
+    "clock": lambda *fields: make_time(*fields).timetz(),
     "timedelta": lambda count: count * MICROSECOND,
     "template": make_template,
     "vault": make_vault,
@@ -185,6 +186,8 @@ class Encoder:
             return item
         if isinstance(item, datetime.date):
             return tagged("time" if isinstance(item, datetime.datetime) else "date", item.isoformat())
+        if isinstance(item, datetime.time):
+            return tagged("clock", "1900-01-01T" + item.isoformat())
         if any(base.__name__ == "Undefined" for base in type(item).__mro__):
             return self.marker(item)
         if type(item).__name__ in ("EncryptedString", "AnsibleVaultEncryptedUnicode"):
@@ -250,7 +253,7 @@ class ExpressionEncoder(Encoder):
             return self.pairs((key, unread(item, key, inner)) for key, inner in list(dict.items(item)))
         if isinstance(item, list):
             return [self.encode(unread(item, index, inner)) for index, inner in enumerate(list.__iter__(item))]
-        if isinstance(item, (abc.Mapping, abc.Sequence, abc.Set, abc.Iterator, abc.MappingView, Deferred)):
+        if isinstance(item, (abc.Mapping, abc.Sequence, abc.Iterator, abc.MappingView, Deferred)):
             return super().compound(item)
         return tagged("object", keep(item))
 
@@ -258,7 +261,7 @@ class ExpressionEncoder(Encoder):
 def keep(item: Any) -> Message:
     number = next(object_numbers)
     objects[number] = item
-    return {"handle": number, "type": type(item).__name__, "iterable": isinstance(item, abc.Iterable)}
+    return {"handle": number, "type": type(item).__name__, "iterable": isinstance(item, abc.Iterable), "set": isinstance(item, abc.Set)}
 
 
 def unread(container: Any, key: Any, stored: Any) -> Any:

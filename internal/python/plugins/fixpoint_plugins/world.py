@@ -20,6 +20,8 @@ class World:
     installed = False
     # Since ansible-core 2.19 templates are lazy, and text is a template only if it is marked as trusted.
     modern = False
+    # Whether the native copy and file serve this process's action. They lack the options that Ansible keeps for actions.
+    native_copy = True
     extra_vars: Dict[str, Any]
     secrets: List[Any]
 

@@ -7,9 +7,7 @@ import (
 	"unicode/utf8"
 
 	"fixpoint/internal/core/value"
-	"sync"
-
-	"golang.org/x/text/unicode/runenames"
+	"fixpoint/internal/lib/charname"
 )
 
 // word reads one name, number, string or operator.
@@ -157,7 +155,7 @@ func (l *lexer) unescape(text string) string {
 		case letter == 'N':
 			name, after, closed := strings.Cut(text, "}")
 			name, opened := strings.CutPrefix(name, "{")
-			r, known := runeNamed(name)
+			r, known := charname.Find(name)
 			if !opened || !closed || !known {
 				failAt(l.line, `\N must be followed by the name of a character in braces`)
 			}
@@ -168,19 +166,4 @@ func (l *lexer) unescape(text string) string {
 			text = rest
 		}
 	}
-}
-
-var runesByName = sync.OnceValue(func() map[string]rune {
-	runes := map[string]rune{}
-	for r := range rune(unicode.MaxRune) {
-		if name := runenames.Name(r); name != "" && name[0] != '<' {
-			runes[name] = r
-		}
-	}
-	return runes
-})
-
-func runeNamed(name string) (rune, bool) {
-	r, ok := runesByName()[strings.ToUpper(name)]
-	return r, ok
 }

@@ -1,0 +1,2 @@
+rank: parent file
+other: parent file

@@ -1,0 +1,2 @@
+own: file
+inventory_hostname_short: file

@@ -1,0 +1,1 @@
+inventory_hostname_short: from-a-file
