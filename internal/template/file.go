@@ -2,6 +2,7 @@ package template
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -78,6 +79,11 @@ func (r *Renderer) outputOf(path string, o FileOptions) (value.Value, error) {
 	r.file, r.condition, r.active = view, false, append(r.active, activation{})
 	result, err := jinja.Render((*host)(inner), &r.budget, p.source(fault.Pos{File: path}, true))
 	r.file, r.condition, r.active = file, condition, r.active[:len(r.active)-1]
+	if _, unparsed := errors.AsType[*syntax.Error](err); unparsed { // in a file that this one names
+		if templar := r.templar(err); templar != nil {
+			return inner.renderWith(templar, string(data), view.templarOptions(), fault.Pos{File: path})
+		}
+	}
 	if err != nil {
 		return result, err
 	}

@@ -75,7 +75,7 @@ func TestFileLookups(t *testing.T) {
 		"{{ lookup('template', 'list.j2', template_vars={'x': 1}) }}":                                        "[1, 7]",
 		"{{ query('fileglob', '*.txt') | map('relpath') }}":                                                  "['role/files/a.txt']",
 		"{{ 'files/*.txt' | fileglob | sort }}":                                                              "['files/a.txt', 'files/b.txt']",
-		"{{ lookup('first_found', ['no', 'a.txt']) | relpath }}":                                             "'role/files/a.txt'",
+		"{{ lookup('first_found', ['no', 'files/a.txt']) | relpath }}":                                       "'role/files/a.txt'",
 		"{{ query('ini', 'a', 'b', 'c', 'zz', section='s', file='i.ini') }}":                                 `['1', 'x%y\nmore', '12', '']`,
 		"{{ lookup('ini', 'a.b type=properties file=p') }}":                                                  "'1'",
 		"{{ query('csvfile', 'k file=c.csv delimiter=,', 'no file=c.csv delimiter=, default=d') }}":          "['v,1', 'd']",

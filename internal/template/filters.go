@@ -68,13 +68,14 @@ func isA[T any](v value.Value) bool {
 	return ok
 }
 
-// onlyKeywords refuses keyword arguments other than the known ones, which spaces divide.
-func onlyKeywords(c *jinja.Call, known string) {
+// unknownKeyword returns the first keyword argument that is not among those known, or "".
+func unknownKeyword(c *jinja.Call, known string) string {
 	for _, name := range c.Names {
 		if !slices.Contains(strings.Fields(known), name) {
-			jinja.Fail("unexpected keyword argument '%s'", name)
+			return name
 		}
 	}
+	return ""
 }
 
 func checkDepth(depth int) {

@@ -91,7 +91,10 @@ func toJSON(c *jinja.Call, indent value.Value, sorted bool) value.Value {
 	if profile := c.Text("profile", "tagless"); profile != "tagless" {
 		return giveWay(c, FilterPlugin, c.Name(), "the profile "+profile)
 	}
-	onlyKeywords(c, "indent sort_keys ensure_ascii separators allow_nan check_circular skipkeys preprocess_unsafe vault_to_text profile")
+	const known = "indent sort_keys ensure_ascii separators allow_nan check_circular skipkeys preprocess_unsafe vault_to_text profile"
+	if name := unknownKeyword(c, known); name != "" {
+		return giveWay(c, FilterPlugin, c.Name(), "the unexpected keyword argument "+name)
+	}
 	checkProfile(c)
 	if r, ok := c.In.(jinja.Range); ok {
 		c.In = jinja.NewList(jinja.Items(r)...)
@@ -107,7 +110,7 @@ func toJSON(c *jinja.Call, indent value.Value, sorted bool) value.Value {
 		}
 		style.ItemSeparator, style.KeySeparator = jinja.AsText(pair[0]), jinja.AsText(pair[1])
 	}
-	data := jinja.WithSetsAsLists(c.In)
+	data := jinja.AsData(c.In)
 	if !jinja.Truth(c.Or("allow_nan", true)) && holdsNaN(data) {
 		jinja.Fail("Out of range float values are not JSON compliant")
 	}

@@ -15,7 +15,10 @@ func defineYAMLFilters(fs jinja.Funcs) {
 }
 
 func toYAML(c *jinja.Call, indent int, flow value.Value) value.Value {
-	onlyKeywords(c, "indent width default_flow_style default_style sort_keys explicit_start explicit_end canonical line_break encoding")
+	const known = "indent width default_flow_style default_style sort_keys explicit_start explicit_end canonical line_break encoding"
+	if name := unknownKeyword(c, known); name != "" {
+		return giveWay(c, FilterPlugin, c.Name(), "the unexpected keyword argument "+name)
+	}
 	style := yamlout.Style{
 		Indent: c.Int("indent", indent), Width: int(math.Min(jinja.AsFloat(orElse(c.Arg("width"), 0)), math.MaxInt32)),
 		SortKeys: jinja.Truth(c.Or("sort_keys", true)), ExplicitStart: c.Is("explicit_start"), ExplicitEnd: c.Is("explicit_end"),

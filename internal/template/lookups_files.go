@@ -184,9 +184,9 @@ func splitNames(v value.Value, separators string, depth int) (names []string) {
 }
 
 func firstFound(c *jinja.Call) value.Value {
-	r, s, folder := world(c), search{options: c.Keywords()}, "files"
-	if inLoop := c.In != nil; inLoop {
-		folder = cmp.Or(r.site.Folder, folder)
+	r, s, folder := world(c), search{options: c.Keywords()}, ""
+	if inLoop := c.In != nil; inLoop { // only that looks in files, templates or vars
+		folder = cmp.Or(r.site.Folder, "files")
 	} else {
 		jinja.Plain(value.Tuple(slices.Concat(c.Args, c.Named))) // only a loop passes over what is undefined
 	}
@@ -196,7 +196,7 @@ func firstFound(c *jinja.Call) value.Value {
 	}
 	for _, name := range s.candidates {
 		if path, err := r.findFile(folder, name); err == nil {
-			return jinja.NewList(path)
+			return jinja.NewList(filepath.Clean(path))
 		}
 	}
 	if !flag(orElse(s.options.Field("skip"), c.Arg("skip")), false) {

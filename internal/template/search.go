@@ -25,6 +25,21 @@ func (e *NotFoundError) Error() string {
 // templates or vars) and then directly in each place of the search path, and last in the base
 // folder. The error is a *NotFoundError. For a name that starts with ~, see Engine.ExpandUser.
 func FindFile(site Site, folder, name string) (string, error) {
+	path, err := findAsWritten(site, folder, name)
+	if err != nil {
+		return "", err
+	}
+	// After a link, .. leads elsewhere than the path's text says.
+	if at := strings.LastIndex(path+"/", "/../"); at >= 0 {
+		if above, err := filepath.EvalSymlinks(path[:at+len("/..")]); err == nil {
+			return filepath.Join(above, path[at+len("/.."):]), nil
+		}
+	}
+	return filepath.Clean(path), nil
+}
+
+// findAsWritten leaves the name as it is in the path, as Ansible's lookups show it.
+func findAsWritten(site Site, folder, name string) (string, error) {
 	if strings.HasPrefix(name, "~") {
 		name = (&Engine{}).ExpandUser(name)
 	}
@@ -37,12 +52,12 @@ func FindFile(site Site, folder, name string) (string, error) {
 	first, _, _ := strings.Cut(name, "/")
 	var candidates []string
 	for _, place := range append(slices.Clone(site.SearchPath), site.BaseDir) {
-		if first != folder {
-			candidates = append(candidates, filepath.Join(place, folder, name))
+		if first != folder && folder != "" {
+			candidates = append(candidates, joinPath(filepath.Join(place, folder), name))
 		}
-		candidates = append(candidates, filepath.Join(place, name))
+		candidates = append(candidates, joinPath(filepath.Clean(place), name))
 		if parent := filepath.Dir(place); filepath.Base(parent) == "tasks" { // a subfolder of a role's tasks
-			candidates = append(candidates, filepath.Join(parent, name))
+			candidates = append(candidates, joinPath(parent, name))
 		}
 	}
 	if i := slices.IndexFunc(candidates, exists); i >= 0 {
@@ -52,7 +67,7 @@ func FindFile(site Site, folder, name string) (string, error) {
 }
 
 func (r *Renderer) findFile(folder, name string) (string, error) {
-	return FindFile(r.site, folder, r.engine.ExpandUser(name))
+	return findAsWritten(r.site, folder, r.engine.ExpandUser(name))
 }
 
 func exists(path string) bool {

@@ -41,6 +41,7 @@ def service(t: Trial) -> None:
 @generator("service_facts", prepare=UNITS)
 def service_facts(t: Trial) -> None:
     units(t)
+    t.sh("systemctl stop systemd-timedated systemd-hostnamed systemd-localed")  # or they would, whenever they have idled long enough
     t.runs = 1
 
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fixpoint/internal/action"
@@ -23,12 +24,25 @@ func setFact(_ context.Context, call *action.Call) (action.Outcome, error) {
 	if call.Args.Len() == 0 {
 		return action.Outcome{}, errors.New("no key/value pairs provided, at least one is required for this action to succeed")
 	}
-	facts, err := renderNames(call, call.Args)
+	facts, err := renderNames(call, byName(call.Args))
 	outcome := result("ansible_facts", facts)
 	if cacheable {
 		outcome.Result.Set(CacheableKey, true)
 	}
 	return outcome, err
+}
+
+// byName sorts a task's arguments, as Ansible does. Their order shows where variables are listed.
+func byName(args *value.Dict) *value.Dict {
+	names := args.Names()
+	if slices.IsSorted(names) {
+		return args
+	}
+	sorted := value.DictWithRoom(len(names))
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		sorted.Set(name, args.Get(name))
+	}
+	return sorted
 }
 
 // renderNames renders the keys that the project wrote as templates, and checks that all are names.

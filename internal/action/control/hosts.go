@@ -15,7 +15,7 @@ import (
 
 // addHost says what to add. The engine adds it, and then knows whether that was a change.
 func addHost(_ context.Context, call *action.Call) (action.Outcome, error) {
-	args := call.Args
+	args := byName(call.Args)
 	address := cmp.Or(args.Get("name"), args.Get("hostname"), args.Get("host"))
 	if !value.Truth(address) {
 		return action.Outcome{}, errors.New("name, host or hostname needs to be provided")

@@ -41,8 +41,6 @@ func (v IncludeVars) Run(_ context.Context, call *action.Call) (action.Outcome, 
 		switch {
 		case len(paths) == 1 && more != nil: // all hosts share it
 			vars = more
-		case v.HashBehaviour == "merge":
-			vars = value.Merge(vars, more)
 		default:
 			vars.Update(more)
 		}

@@ -19,7 +19,8 @@ func Actions() []*action.Declaration {
 			With(module.Traits{Command: true, Opaque: true}),
 		action.Declare[Reboot]("ansible.builtin.reboot", "Reboot a host, and wait until it is back.").
 			With(module.Traits{Beyond: module.Always(module.Power)}),
-		action.Declare[WaitForConnection]("ansible.builtin.wait_for_connection", "Wait until a host can run modules.").WithoutAgent().OnDevices(),
+		action.Declare[WaitForConnection]("ansible.builtin.wait_for_connection", "Wait until a host can run modules.").WithoutAgent().OnDevices().
+			With(module.Traits{Calls: []string{"ping"}}),
 	}
 }
 

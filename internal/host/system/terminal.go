@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// runOnTerminal is runCapturing as under ssh -tt: when the process ends, what it has left running is hung up on.
+// runOnTerminal is runCapturing for a command that has a terminal.
 func runOnTerminal(ctx context.Context, process *exec.Cmd, stdout, stderr *capture) error {
 	screen, terminal, err := openTerminal()
 	if err != nil {
@@ -21,6 +21,14 @@ func runOnTerminal(ctx context.Context, process *exec.Cmd, stdout, stderr *captu
 	defer screen.Close()
 	process.Stdin, process.Stdout, process.Stderr = terminal, terminal, terminal
 	process.SysProcAttr.Setctty = true
+	process.Env = append(process.Env, "SSH_TTY="+terminal.Name())
+	endLeader := process.Cancel
+	process.Cancel = func() error {
+		if group := foregroundGroup(screen); group > 0 {
+			_ = endGroup(group) // it may be the leader's, or have ended
+		}
+		return endLeader()
+	}
 	err = process.Start()
 	terminal.Close()
 	if err != nil {
@@ -37,6 +45,13 @@ func runOnTerminal(ctx context.Context, process *exec.Cmd, stdout, stderr *captu
 	_ = screen.SetReadDeadline(time.Now())
 	<-drained
 	return err
+}
+
+func foregroundGroup(screen *os.File) (group int) {
+	if raw, err := screen.SyscallConn(); err == nil {
+		_ = raw.Control(func(descriptor uintptr) { group, _ = unix.IoctlGetInt(int(descriptor), unix.TIOCGPGRP) })
+	}
+	return group
 }
 
 // openTerminal returns a screen that obeys deadlines, which the library's does not.

@@ -33,6 +33,7 @@ func (inv *Inventory) add(addition Addition) (changed bool, err error) {
 	}
 	if host == nil {
 		host, changed = inv.host(addition.Host, 0, inv.groups["all"]), true
+		host.Added = true
 	}
 	if vars := inv.combine(host.vars, addition.Vars); !value.Equal(vars, host.vars) {
 		host.vars = vars
@@ -49,7 +50,10 @@ func (inv *Inventory) add(addition Addition) (changed bool, err error) {
 		}
 		changed = group.add(host) || changed
 	}
-	changed = changed || len(inv.groupOrder) > groupCount
+	for _, group := range inv.groupOrder[groupCount:] {
+		group.added = true
+		changed = true
+	}
 	if changed {
 		inv.reconcileHost(host, inv.groupOrder[groupCount:])
 	}

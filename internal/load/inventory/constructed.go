@@ -52,11 +52,16 @@ func (inv *Inventory) constructHost(c *construction, host *Host) error {
 		}
 		return result, failure == nil
 	}
+	composed := value.NewDict() // no entry sees another
 	for name, expression := range c.Compose.All() {
-		if result, ok := evaluate(expression); ok {
-			host.vars = inv.combine(host.vars, value.NewDict(name, result))
-			vars.Set(name, result)
+		if result, ok := evaluate(asExpression(expression)); ok {
+			composed.Set(name, keepTrust(expression, result))
 		}
+	}
+	host.vars = inv.combine(host.vars, composed)
+	vars = inv.combine(vars, composed)
+	if c.UseExtraVars {
+		vars.Update(inv.options.ExtraVars)
 	}
 	for name, condition := range c.Groups.Named() {
 		if result, ok := evaluate(condition); ok && value.Truth(result) {
@@ -64,7 +69,7 @@ func (inv *Inventory) constructHost(c *construction, host *Host) error {
 		}
 	}
 	for _, keyed := range c.KeyedGroups {
-		key, ok := evaluate(keyed.Get("key"))
+		key, ok := evaluate(asExpression(keyed.Get("key")))
 		parent := keyed.Get("parent_group")
 		if _, templated := parent.(*value.Template); ok && templated {
 			parent, ok = evaluate(parent)
@@ -74,6 +79,23 @@ func (inv *Inventory) constructHost(c *construction, host *Host) error {
 		}
 	}
 	return err
+}
+
+// asExpression keeps braces in an expression from making it a template.
+func asExpression(written value.Value) value.Value {
+	if text, isText := value.Text(written); isText {
+		return text
+	}
+	return written
+}
+
+// keepTrust makes a template of a result that stands, as a constant, in the expression that the project wrote.
+func keepTrust(written, result value.Value) value.Value {
+	template, isTemplate := written.(*value.Template)
+	if text, isText := result.(string); isText && isTemplate && strings.Contains(template.Text, text) {
+		return value.Trusted(text, template.Pos)
+	}
+	return result
 }
 
 func (inv *Inventory) visibleVars(c *construction, host *Host) (*value.Dict, error) {

@@ -16,6 +16,7 @@ import (
 type Host struct {
 	Name     string
 	Implicit bool // the localhost that exists when the inventory has none
+	Added    bool // a task has made it
 
 	vars   *value.Dict
 	groups []*Group
@@ -26,6 +27,7 @@ type Group struct {
 	Name string
 
 	vars     *value.Dict
+	added    bool // a task has made it
 	priority int
 	depth    int
 	hosts    []*Host
@@ -256,6 +258,7 @@ func (inv *Inventory) Generation() int {
 type GroupInfo struct {
 	Name     string
 	Vars     *value.Dict
+	Added    bool
 	Priority int
 	Hosts    []*Host // its own, without its children's
 	Children []string
@@ -292,7 +295,7 @@ func (inv *Inventory) ancestry(host *Host) []GroupInfo {
 	infos := []GroupInfo{{Name: "all", Vars: inv.groups["all"].vars}}
 	for _, group := range groups {
 		if group.Name != "all" {
-			infos = append(infos, GroupInfo{Name: group.Name, Vars: group.vars})
+			infos = append(infos, GroupInfo{Name: group.Name, Vars: group.vars, Added: group.added})
 		}
 	}
 	return infos

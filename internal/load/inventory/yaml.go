@@ -126,7 +126,7 @@ func fromTOML(data any, prefix string, order map[string]int) value.Value {
 	case int64:
 		return int(data)
 	case time.Time:
-		return value.DateTime{Time: data, Zoned: true}
+		return timeFromTOML(data)
 	case []map[string]any:
 		return listFromTOML(data, prefix, order)
 	case []any:
@@ -139,6 +139,22 @@ func fromTOML(data any, prefix string, order map[string]int) value.Value {
 		return dict
 	}
 	return data
+}
+
+// timeFromTOML tells TOML's four kinds apart by the zones that the library gives them.
+func timeFromTOML(t time.Time) value.Value {
+	on := func(year int, month time.Month, day int) time.Time {
+		return time.Date(year, month, day, t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), time.UTC)
+	}
+	switch t.Location().String() {
+	case "date-local":
+		return value.Date{Time: on(t.Date())}
+	case "datetime-local":
+		return value.DateTime{Time: on(t.Date())}
+	case "time-local":
+		return value.DateTime{Time: on(1900, time.January, 1), Clock: true}
+	}
+	return value.DateTime{Time: t, Zoned: true}
 }
 
 func listFromTOML[T any](items []T, prefix string, order map[string]int) *value.List {

@@ -2,6 +2,8 @@ package resolve
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"fixpoint/internal/python"
@@ -50,4 +52,28 @@ func (r *Resolver) nativeUnlessReplaced(module *Module) (*Module, error) {
 		return &blocked, nil
 	}
 	return script(found), nil
+}
+
+func bringsModules(roleDir string) bool {
+	return slices.ContainsFunc([]string{"library", "action_plugins"}, func(name string) bool {
+		_, err := os.Stat(filepath.Join(roleDir, name))
+		return err == nil
+	})
+}
+
+// Replacement returns what a name stands for now, if a role that was loaded after its task has replaced a native module. It is nil otherwise.
+func (r *Resolver) Replacement(known *Module, name string, collections []string) *Module {
+	if !r.rolesBringModules.Load() || known == nil || known.Kind != Native {
+		return nil
+	}
+	now, err := r.Find(name, collections)
+	if err != nil {
+		blocked := *known
+		blocked.Obstacle = err
+		return &blocked
+	}
+	if now.Kind == Native && now.Obstacle == nil {
+		return nil
+	}
+	return now
 }

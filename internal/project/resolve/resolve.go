@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/action/builtin"
@@ -76,6 +77,8 @@ type Resolver struct {
 	mu     sync.Mutex
 	found  map[string]*Module
 	groups map[string][]string
+
+	rolesBringModules atomic.Bool
 }
 
 // New returns a resolver that knows no project folders yet.
@@ -87,7 +90,13 @@ func New(cfg *config.Config) *Resolver {
 func (r *Resolver) AddPlaybookDir(dir string) { r.forget(r.Finder.AddPlaybookDir(dir)) }
 
 // AddRoleDir makes a role's plugins known, to the whole run as in Ansible.
-func (r *Resolver) AddRoleDir(dir string) { r.forget(r.Finder.AddRoleDir(dir)) }
+func (r *Resolver) AddRoleDir(dir string) {
+	added := r.Finder.AddRoleDir(dir)
+	r.forget(added)
+	if added && bringsModules(dir) {
+		r.rolesBringModules.Store(true)
+	}
+}
 
 func (r *Resolver) forget(outdated bool) {
 	r.mu.Lock()

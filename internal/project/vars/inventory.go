@@ -80,7 +80,9 @@ func (s *Store) readInventory(name string, playDirs []string) (*inventoryVars, e
 		case "inventory":
 			for _, group := range chosen {
 				found.layers = found.layers.With("inventory group "+group.Name, group.Vars)
-				addEarly(group.Name, "inventory group_vars/", false)
+				if !group.Added {
+					addEarly(group.Name, "inventory group_vars/", false)
+				}
 			}
 		case "plugins_inventory":
 			addFiles(s.inventoryRoots, chosenNames, "inventory group_vars/", false)
@@ -89,7 +91,9 @@ func (s *Store) readInventory(name string, playDirs []string) (*inventoryVars, e
 		}
 	}
 	found.layers = found.layers.With("inventory host", own)
-	addEarly(name, "inventory host_vars/", true)
+	if !host.Added && !host.Implicit {
+		addEarly(name, "inventory host_vars/", true)
+	}
 	found.belowHostFiles = found.layers
 	addFiles(s.inventoryRoots, []string{name}, "inventory host_vars/", true)
 	addFiles(playDirs, []string{name}, "playbook host_vars/", true)

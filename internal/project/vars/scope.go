@@ -196,7 +196,8 @@ func (s *Scope) magic(name string) (value.Value, bool) {
 		if s.play != nil {
 			return s.play.roles.Load().names().Lookup(name)
 		}
-	case "ansible_play_name", "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts":
+	case "ansible_play_name", "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts",
+		"ansible_current_hosts", "ansible_failed_hosts":
 		if s.play != nil {
 			return s.play.magicVars().Lookup(name)
 		}

@@ -14,11 +14,11 @@ type object struct {
 	handle   int
 	typeName string
 	iterable bool
-	set      bool
+	hasData  bool
 }
 
 func newObject(p *process, about *value.Dict) *object {
-	o := &object{process: p, typeName: about.Text("type"), iterable: about.Is("iterable"), set: about.Is("set")}
+	o := &object{process: p, typeName: about.Text("type"), iterable: about.Is("iterable"), hasData: about.Is("has_data")}
 	o.handle, _ = about.Get("handle").(int)
 	runtime.AddCleanup(o, func(handle int) {
 		go p.send(0, value.NewDict("forget", handle), nil) //nolint:errcheck // it always encodes
@@ -37,7 +37,7 @@ func (o *object) TypeName() string { return o.typeName }
 
 func (o *object) IsIterable() bool { return o.iterable }
 
-func (o *object) IsSet() bool { return o.set }
+func (o *object) HasData() bool { return o.hasData }
 
 func (o *object) String() (text string) {
 	if err := jinja.Catch(func() { text = value.Str(o.Apply("str", o)) }); err != nil {

@@ -48,7 +48,7 @@ type batch struct {
 	due          int     // handlers that are notified, over all hosts
 	handlerNames map[*playbook.Task]string
 	answers      map[string][]*playbook.Task // by notification; nil when the handlers have changed
-	departed     []string                    // the members that were lost, in order
+	departed     []departure                 // the members that were lost, in order
 	added        []string                    // by add_host
 	stale        bool                        // the lists of hosts must be made again
 	overLimit    bool                        // of max_fail_percentage
@@ -65,7 +65,9 @@ func (r *Run) newBatch(ctx context.Context, play *playbook.Play, settings *Setti
 	}
 	for i, name := range names {
 		host := r.host(name)
-		b.members = append(b.members, &member{host: host, name: name, index: i, wasOut: host.losses(), lost: host.losses() > 0})
+		b.members = append(b.members, &member{
+			host: host, name: name, index: i, wasOut: host.losses(), wasUnreachable: host.unreachable, lost: host.losses() > 0,
+		})
 	}
 	return b, b.rematch()
 }

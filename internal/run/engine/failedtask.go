@@ -7,9 +7,12 @@ import (
 )
 
 // describeTask is the variable ansible_failed_task: every keyword, as written or by default.
-func (r *round) describeTask(item task.ItemResult) *value.Dict {
+func (r *round) describeTask(m *member, item task.ItemResult) *value.Dict {
 	cfg, none := r.project.Config, func() *value.List { return value.NewList() }
-	name, _ := value.Text(r.task.Name)
+	name := ""
+	if keywords, err := r.tasks.Keywords(r.ctx, r.job(m)); err == nil && r.task.Name != nil {
+		name = keywords.OwnName()
+	}
 	described := value.NewDict("name", name, "action", r.task.Action, "_resolved_action", r.info.Module, "args", item.Args.Copy(),
 		"any_errors_fatal", cfg.AnyErrorsFatal, "async", 0, "become", cfg.Become.Enabled, "become_method", cfg.Become.Method,
 		"changed_when", none(), "check_mode", r.info.CheckMode, "connection", cfg.Connection.Type, "delay", 5.0, "diff", false,
@@ -35,6 +38,17 @@ func (r *round) describeTask(item task.ItemResult) *value.Dict {
 		described.Update(value.NewDict("loop", loop.Items, "loop_with", nonZero(loop.Lookup)))
 	}
 	return described
+}
+
+// failedResult is the variable ansible_failed_result, which unlike a registered one has the module's arguments.
+func failedResult(outcome *task.Outcome) value.Value {
+	result, known := outcome.Result.(*value.Dict)
+	if !known || outcome.Invocation == nil {
+		return outcome.Result
+	}
+	result = result.Copy()
+	result.Set("invocation", outcome.Invocation)
+	return result
 }
 
 // atEveryLevel lists a keyword's values from every level, with conditions as text.

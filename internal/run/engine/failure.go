@@ -27,8 +27,8 @@ func (r *round) recordFailure(m *member, outcome *task.Outcome) {
 	outcome.Event.Rescued = m.position.at.in.rescuer() != nil
 	if outcome.Event.Rescued || seemsRescued(&m.position) {
 		m.totals.Rescued++
-		m.vars.Set("ansible_failed_task", r.describeTask(outcome.Items[0]))
-		m.vars.Set("ansible_failed_result", outcome.Result)
+		m.vars.Set("ansible_failed_task", r.describeTask(m, outcome.Items[0]))
+		m.vars.Set("ansible_failed_result", failedResult(outcome))
 	} else {
 		m.totals.Failed++
 		r.lose(m)

@@ -7,10 +7,18 @@ import (
 	"fixpoint/internal/load/inventory"
 )
 
-func (b *batch) lose(m *member) {
+// A departure is a member's leaving ansible_play_hosts. One that has neither failed nor become unreachable was ended by the play.
+type departure struct {
+	name                string
+	failed, unreachable bool
+}
+
+func (b *batch) lose(m *member) { b.depart(m, departure{m.name, !m.unreachable, m.unreachable}) }
+
+func (b *batch) depart(m *member, how departure) {
 	if !m.lost {
 		m.lost = true
-		b.departed = append(b.departed, m.name)
+		b.departed = append(b.departed, how)
 		b.stale = true
 	}
 }
@@ -54,13 +62,23 @@ func (b *batch) refreshLists() {
 }
 
 // hostLists is called without the batch's lock, so it reads nothing that a batch changes.
-func (b *batch) hostLists(names, departed []string, rematched map[string]bool) *value.Dict {
+func (b *batch) hostLists(names []string, departed []departure, rematched map[string]bool) *value.Dict {
 	gone := make(map[string]bool, len(b.members))
 	for _, m := range b.members {
 		gone[m.name] = m.wasOut > 0
 	}
-	for _, name := range departed {
-		gone[name] = true
+	left := make(map[string]departure, len(departed))
+	for _, how := range departed {
+		gone[how.name] = true
+		left[how.name] = how
+	}
+	current, failed := value.NewList(), value.NewList()
+	for _, m := range b.members {
+		if how := left[m.name]; how.failed { // Ansible counts one of an earlier play as current
+			failed.Append(m.name)
+		} else if !how.unreachable && !m.wasUnreachable {
+			current.Append(m.name)
+		}
 	}
 	inBatch, all, alive := value.NewList(), value.NewList(), value.NewList()
 	for _, m := range b.members {
@@ -80,5 +98,6 @@ func (b *batch) hostLists(names, departed []string, rematched map[string]bool) *
 		}
 	}
 	return value.NewDict("ansible_play_name", b.settings.Name, "ansible_play_hosts_all", all,
-		"ansible_play_hosts", alive, "ansible_play_batch", inBatch, "play_hosts", inBatch)
+		"ansible_play_hosts", alive, "ansible_play_batch", inBatch, "play_hosts", inBatch,
+		"ansible_current_hosts", current, "ansible_failed_hosts", failed)
 }

@@ -16,10 +16,11 @@ type member struct {
 	position position // the stop that it was last at, until it takes its next turn
 	ahead    position // where that will be, under the linear strategy
 
-	wasOut int  // how often it counted as lost before this batch: as failed, as unreachable, or both
-	lost   bool // it has left ansible_play_hosts
-	doomed bool // it has a failure that no rescue takes up
-	absent bool // the inventory has changed, and the play is no longer for it
+	wasOut         int  // how often it counted as lost before this batch: as failed, as unreachable, or both
+	wasUnreachable bool // before this batch
+	lost           bool // it has left ansible_play_hosts
+	doomed         bool // it has a failure that no rescue takes up
+	absent         bool // the inventory has changed, and the play is no longer for it
 
 	// In a plan, doubts names the task that may fail in a block, and supposes the one that decides
 	// whether the rescue in hand is reached. dependsOn decides whether the task in hand is.

@@ -74,7 +74,7 @@ func (r *round) runMeta(name string, m *member) error {
 	case "noop":
 	case "end_host":
 		m.position.finish()
-		r.lose(m)
+		r.depart(m, departure{name: m.name})
 	case "end_role":
 		r.leaveRole(m, r.task.Role)
 	case "end_batch":

@@ -5,6 +5,7 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/vars"
 )
 
 // noKeyword is for a connection variable that no keyword stands in for.
@@ -23,7 +24,7 @@ func (k *Keywords) impliedVar(name string) (value.Value, bool) {
 		return levels, true
 	case "ansible_delegated_vars":
 		if k.delegate != nil {
-			return value.NewDict(k.delegate.host.Name, value.Scope{Mapping: k.delegate.scope}), true
+			return value.NewDict(k.delegate.host.Name, value.Scope{Mapping: k.delegatedVars()}), true
 		}
 	}
 	v, implied := k.impliedByConnection(name)
@@ -41,23 +42,51 @@ func (k *Keywords) impliedByConnection(name string) (value.Value, bool) {
 	cfg := k.runner.project.Config.Connection
 	switch name {
 	case "ansible_host", "ansible_ssh_host":
-		return k.connectionVar(name, otherSpelling(name), noKeyword, k.machine())
+		return k.connectionVar(name, otherSpelling(name), noKeyword, k.address())
 	case "ansible_connection":
 		return k.connectionVar(name, name, playbook.Connection, cfg.Type)
 	case "ansible_user", "ansible_ssh_user":
 		return k.connectionVar(name, otherSpelling(name), playbook.RemoteUser, cfg.User)
 	case "ansible_port", "ansible_ssh_port":
-		return k.connectionVar(name, otherSpelling(name), playbook.Port, cfg.Port)
+		return k.connectionVar(name, otherSpelling(name), noKeyword, cfg.Port)
 	case "ansible_private_key_file", "ansible_ssh_private_key_file":
 		return k.connectionVar(name, otherSpelling(name), noKeyword, cfg.PrivateKeyFile)
 	case "ansible_password", "ansible_ssh_pass":
 		return k.connectionVar(name, name, noKeyword, cfg.Password)
 	case "ansible_timeout", "ansible_ssh_timeout":
 		return k.connectionVar(name, otherSpelling(name), noKeyword, cfg.Timeout)
+	case "ansible_pipelining", "ansible_ssh_pipelining":
+		v, _ := k.connectionVar(name, otherSpelling(name), noKeyword, k.runner.project.Config.Bool("ANSIBLE_PIPELINING"))
+		return v, true
+	case "ansible_module_compression":
+		return k.runner.project.Config.Text("DEFAULT_MODULE_COMPRESSION"), true
 	case "ansible_shell_executable":
 		return cfg.Executable, true
 	}
 	return nil, false
+}
+
+// address is where a machine is that has no ansible_host.
+func (k *Keywords) address() string {
+	if host := k.runner.project.Inventory.Host(k.job.Host.Name); k.delegate == nil && host != nil && host.Implicit {
+		return "127.0.0.1"
+	}
+	return k.machine()
+}
+
+// delegatedVars are the delegate's variables, with the three that Ansible always fills in.
+func (k *Keywords) delegatedVars() *vars.Scope {
+	scope := *k.delegate.scope
+	scope.Fallback = func(name string) (value.Value, bool) {
+		if name != "ansible_host" && name != "ansible_user" && name != "ansible_port" {
+			return nil, false
+		}
+		if v, implied := k.impliedByConnection(name); implied {
+			return v, true
+		}
+		return nil, true
+	}
+	return &scope
 }
 
 // otherSpelling puts ssh into a connection variable's name, or takes it out.

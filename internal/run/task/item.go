@@ -70,7 +70,8 @@ type item struct {
 // An ending is what an item's report needs besides its result.
 type ending struct {
 	addition    *inventory.Addition
-	cause       error // what failed it before its module could
+	request     *wire.Request // the last that was answered
+	cause       error         // what failed it before its module could
 	unreachable error
 	problem     wire.Problem
 	heldBack    HeldBack

@@ -131,12 +131,14 @@ func (k *Keywords) Render(v value.Value) (value.Value, error) {
 }
 
 // Name is the task's name as this host renders k. What cannot be rendered is noted in the text.
-func (k *Keywords) Name() string {
-	task := k.job.Task
-	if name := k.templates.RenderLenient(task.Name); name != (value.Omit{}) && name != "<<Omit>>" {
-		return task.Title(value.Str(name))
+func (k *Keywords) Name() string { return k.job.Task.Title(k.OwnName()) }
+
+// OwnName is the keyword name, rendered.
+func (k *Keywords) OwnName() string {
+	if name := k.templates.RenderLenient(k.job.Task.Name); name != (value.Omit{}) && name != "<<Omit>>" {
+		return value.Str(name)
 	}
-	return task.Title("")
+	return ""
 }
 
 // When evaluates the task's conditions, and returns the first that is false.

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -136,7 +137,11 @@ func (it *item) outcome() *Outcome {
 		result.Delete("invocation")
 		registered = result
 	}
-	return &Outcome{Result: registered, Event: it.event(), Items: []ItemResult{it.ItemResult}}
+	outcome := &Outcome{Result: registered, Event: it.event(), Items: []ItemResult{it.ItemResult}}
+	if it.Status == event.Failed {
+		outcome.Invocation = cmp.Or(it.Result.Dict("invocation"), invocation(it.ending.request))
+	}
+	return outcome
 }
 
 func (it *item) showWarnings() {

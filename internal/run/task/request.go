@@ -171,10 +171,10 @@ func (it *item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 	return result, nil
 }
 
-// addInvocation gives a result the arguments that its module ran with.
-func (it *item) addInvocation(request *wire.Request, result *value.Dict) {
-	if !it.showsInvocation() || request.Script != nil || request.Async != nil || result.Has("invocation") {
-		return
+// invocation returns the arguments that a native module ran with, or nil.
+func invocation(request *wire.Request) *value.Dict {
+	if request == nil || request.Script != nil || request.Async != nil {
+		return nil
 	}
 	name, args := request.Module, request.Args
 	if name == "shell" { // in Ansible it is the command module
@@ -184,9 +184,21 @@ func (it *item) addInvocation(request *wire.Request, result *value.Dict) {
 	}
 	declaration, native := catalog.Find(name)
 	if !native {
+		return nil
+	}
+	return value.NewDict("module_args", declaration.Spec().Invocation(args))
+}
+
+func (it *item) addInvocation(request *wire.Request, result *value.Dict) {
+	it.ending.request = request
+	if !it.showsInvocation() || result.Has("invocation") {
 		return
 	}
-	result.Set("invocation", value.NewDict("module_args", declaration.Spec().Invocation(args)))
+	described := invocation(request)
+	if described == nil {
+		return
+	}
+	result.Set("invocation", described)
 	for _, key := range []string{"stdout_lines", "stderr_lines"} { // Ansible adds these later
 		if lines, had := result.Delete(key); had {
 			result.Set(key, lines)

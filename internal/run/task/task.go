@@ -93,6 +93,8 @@ type Job struct {
 type Outcome struct {
 	// Result is what register stores.
 	Result value.Value
+	// Invocation has the arguments of a module that has failed outside a loop.
+	Invocation *value.Dict
 	// Event reports the outcome, once the engine has said whether a failure is rescued.
 	Event *event.Result
 	// Items has the one run of a task without a loop, or each run of one with.
@@ -101,7 +103,7 @@ type Outcome struct {
 
 // Run runs a job. An error is a fault in the project's variable files, which ends the whole run.
 func (r *Runner) Run(ctx context.Context, job *Job) (*Outcome, error) {
-	base, err := r.newItem(ctx, job)
+	base, err := r.newItem(ctx, r.withCurrentModule(job))
 	if err != nil {
 		return nil, err
 	}
@@ -111,6 +113,18 @@ func (r *Runner) Run(ctx context.Context, job *Job) (*Outcome, error) {
 	base.leads = true
 	base.perform()
 	return base.outcome(), nil
+}
+
+// withCurrentModule looks a native module up again, as Ansible does for each task: a role may since have brought its own.
+func (r *Runner) withCurrentModule(job *Job) *Job {
+	module := r.project.Modules.Replacement(job.Task.Module, job.Task.Action, job.Task.Collections)
+	if module == nil {
+		return job
+	}
+	current, task := *job, *job.Task
+	task.Module = module
+	current.Task = &task
+	return &current
 }
 
 // Keywords returns a reader of the job's keywords, outside any loop.

@@ -153,6 +153,9 @@ var dateMethods = sync.OnceValue(func() Funcs {
 	fs := Funcs{}
 	def := func(name, params string, f func(c *Call, t value.DateTime) Value) {
 		fs.Def(name, params, func(c *Call) Value {
+			if foreign := foreignArgument(c); foreign != nil { // such as a zone with rules
+				return callInPython(foreign, name, c)
+			}
 			t, _ := asDateTime(c.In)
 			return f(c, t)
 		})

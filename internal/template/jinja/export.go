@@ -10,7 +10,7 @@ import (
 type exporter struct {
 	final  bool // tuples become lists, bytes become text, and Omit is dropped
 	stored bool // Unknown is kept, and objects are refused
-	noSets bool // they become lists
+	asData bool // a Foreign becomes data if it can
 	exact  bool // only what is the same when adopted again
 	size   int
 }
@@ -18,12 +18,12 @@ type exporter struct {
 // Plain returns v as data, with every member resolved. It fails on a marker.
 func Plain(v Value) Value { return (&exporter{}).export(v, 0) }
 
-// WithSetsAsLists is Plain for a format that has no sets.
-func WithSetsAsLists(v Value) Value { return (&exporter{noSets: true}).export(v, 0) }
+// AsData is Plain for a format that has no objects of Python's.
+func AsData(v Value) Value { return (&exporter{asData: true}).export(v, 0) }
 
 // Stored returns v as the result of a template: data without tuples or omitted members, which may
 // hold value.Unknown. It fails on other markers and on objects.
-func Stored(v Value) Value { return (&exporter{final: true, stored: true, noSets: true}).export(v, 0) }
+func Stored(v Value) Value { return (&exporter{final: true, stored: true, asData: true}).export(v, 0) }
 
 // Exact is Plain, but fails unless adopting the data would give the same value again.
 func Exact(v Value) Value { return (&exporter{exact: true}).export(v, 0) }
@@ -93,8 +93,8 @@ func (e *exporter) export(v Value, depth int) Value {
 		}
 		return value.NewList(e.items(x.items, x, depth)...)
 	case Foreign:
-		if e.noSets && x.IsSet() {
-			return e.export(x.Apply("list", x), depth)
+		if e.asData && x.HasData() {
+			return e.export(x.Apply("data", x), depth)
 		}
 	case namedTuple:
 		return e.export(x.items, depth)

@@ -11,9 +11,10 @@ import (
 type Foreign interface {
 	Object
 	IsIterable() bool
-	IsSet() bool
+	// HasData reports whether a variable can hold it, as the result of the operation data: a set as a list, a moment with a fixed offset.
+	HasData() bool
 	// Apply does an operation, or fails. It is an arithmetic operator, == or <, or one of the functions
-	// bool, len, list, contains and call. item and number return a list, which is empty where Python would fail.
+	// bool, len, list, data, contains and call. item and number return a list, which is empty where Python would fail.
 	Apply(operation string, operands ...Value) Value
 }
 
@@ -38,6 +39,25 @@ func foreignAmong(a, b Value) Foreign {
 	}
 	f, _ := b.(Foreign)
 	return f
+}
+
+// foreignArgument returns the first argument that is a Foreign, or nil.
+func foreignArgument(c *Call) Foreign {
+	for _, arg := range slices.Concat(c.Args, c.Named) {
+		if f, ok := arg.(Foreign); ok {
+			return f
+		}
+	}
+	return nil
+}
+
+// callInPython has the Python that holds f run a method of the call's subject.
+func callInPython(f Foreign, method string, c *Call) Value {
+	found := Members(f.Apply("attribute", c.In, method))
+	if len(found) == 0 {
+		Fail("'%s' object has no attribute '%s'", value.TypeName(c.In), method)
+	}
+	return call(found[0], c)
 }
 
 func tryForeign(f Foreign, operation string, operand Value) (Value, bool) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -165,8 +166,36 @@ var numberMethods = sync.OnceValue(func() Funcs {
 	fs.Def("is_integer", "", func(c *Call) Value { return isFinite(AsFloat(c.In)) && AsFloat(c.In) == math.Trunc(AsFloat(c.In)) })
 	fs.Def("bit_length", "", func(c *Call) Value { return BigInt(c.In).BitLen() })
 	fs.Def("bit_count", "", func(c *Call) Value { return strings.Count(BigInt(c.In).Text(2), "1") })
+	fs.Def("to_bytes", "length? byteorder? signed?", integerToBytes)
 	return fs
 })
+
+func integerToBytes(c *Call) Value {
+	n, size := BigInt(c.In), c.Int("length", 1)
+	CheckText(size)
+	negative, bits := n.Sign() < 0, 8*size
+	if negative {
+		n = new(big.Int).Not(n) // in two's complement, its bytes are these inverted
+	}
+	if c.Is("signed") {
+		bits--
+	}
+	if size < 0 || n.BitLen() > max(bits, 0) || negative && !c.Is("signed") {
+		Fail("int too big to convert, or negative and not signed")
+	}
+	data := n.FillBytes(make([]byte, size))
+	for i := 0; negative && i < size; i++ {
+		data[i] ^= 0xFF
+	}
+	switch c.Text("byteorder", "big") {
+	case "big":
+	case "little":
+		slices.Reverse(data)
+	default:
+		Fail("byteorder must be either 'little' or 'big'")
+	}
+	return value.Bytes(data)
+}
 
 func numberAttribute(v Value, name string) (Value, bool) {
 	switch {

@@ -29,6 +29,8 @@ type merge struct {
 
 	keepOld, onlyOld, keepLinks, keepFolders, keepTimes bool
 
+	trustsLinks bool // those that were in dest before; one that the archive brings has nothing behind it in the stage
+
 	folders    []folder
 	linked     map[change.FileID]string
 	remembered int64
@@ -61,6 +63,7 @@ func newMerge(m Unarchive, c *module.Call, stage string, members []string, zip b
 	} else {
 		g.keepOld = m.has("k", "keep-old-files", "skip-old-files")
 		g.keepLinks = m.has("h", "keep-directory-symlink", "dereference")
+		g.trustsLinks = g.keepLinks
 		g.keepFolders = g.keepOld || m.has("", "no-overwrite-dir")
 		g.keepTimes = m.has("m", "touch")
 		g.KeepNewer = m.KeepNewer || m.has("", "keep-newer-files")
@@ -118,8 +121,11 @@ func (g *merge) run() error {
 
 // confine refuses a folder that links have led out of dest.
 func (g *merge) confine(path string) error {
+	if g.trustsLinks {
+		return nil
+	}
 	if relative, err := filepath.Rel(g.root, g.call.RealPath(path)); err != nil || !filepath.IsLocal(relative) {
-		return fmt.Errorf("refusing to unpack through %s, which is a link that leads out of %s", path, g.Dest)
+		return fmt.Errorf("refusing to unpack through %s, which is a link that leads out of %s; for tar, --keep-directory-symlink in extra_opts allows it", path, g.Dest)
 	}
 	return nil
 }

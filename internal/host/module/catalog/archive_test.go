@@ -47,6 +47,11 @@ func TestArchiveStaysInDest(t *testing.T) {
 	if entries, _ := os.ReadDir(b.root + "/outside"); len(entries) > 0 {
 		t.Errorf("an archive wrote %v", entries)
 	}
+	const keep = "--keep-directory-symlink"
+	unpack([]string{"own>../outside", "own/y"}, "extra_opts", keep)
+	b.expect(b.read("outside/y"), "")
+	b.expect(unpack([]string{"door/x"}, "extra_opts", keep).Get("changed"), true)
+	b.expect(b.read("outside/x"), "door/x")
 }
 
 func TestPlanSeesIntoAnArchive(t *testing.T) {

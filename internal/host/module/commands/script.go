@@ -85,5 +85,9 @@ func (m Script) commandLine(c *module.Call) (string, error) {
 	if m.Chdir != "" {
 		line = "cd " + shlex.Quote(m.Chdir) + " && " + line
 	}
+	// Job control gives the script a process group of its own, so that the terminal's end hangs up on nothing that it has started.
+	if m.Terminal {
+		line = "set -m; (" + line + "\n); exit $?"
+	}
 	return line, err
 }

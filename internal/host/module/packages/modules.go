@@ -11,7 +11,7 @@ func Modules() []module.Declaration {
 	return []module.Declaration{
 		module.Declare[Apt]("ansible.builtin.apt", "Install, upgrade or remove packages with apt.").Downloading().Drifting(aptDrift),
 		module.Declare[Package]("ansible.builtin.package", "Install or remove packages with the host's own manager.").Downloading().WithOpenOptions().Drifting(aptDrift).
-			Calling("apt", "dnf", "dnf5", "yum", "apk", "pacman", "zypper"),
+			Calling("apt", "dnf", "dnf5", "yum", "apk", "pacman", "zypper", "setup"),
 		module.Declare[AptKey]("ansible.builtin.apt_key", "Add or remove a key that apt trusts.").Downloading(),
 		module.Declare[AptRepository]("ansible.builtin.apt_repository", "Add or remove a one-line source for apt.").Downloading(),
 		module.Declare[Deb822Repository]("ansible.builtin.deb822_repository", "Add or remove a .sources file for apt.").Downloading(),

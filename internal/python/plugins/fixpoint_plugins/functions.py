@@ -8,9 +8,9 @@ import pkgutil
 import sys
 from typing import Any, Callable, Dict, List
 
-from . import world
+from . import errors, world
 from .channel import Call, Message
-from .values import ExpressionEncoder, settled
+from .values import ExpressionEncoder, as_data, make_undefined, omit, settled
 from .variables import TEMPLATING, as_argument, templating
 from .world import current, member
 
@@ -118,7 +118,14 @@ def first_arguments(function: Any, message: Message, templar: Any) -> List[Any]:
 def render(templar: Any, text: str, searchpath: Any = None, **options: Any) -> Any:
     if searchpath:
         templar = templar.copy_with_new_env(searchpath=searchpath)
-    return templar.template(text, **options)
+    try:
+        return templar.template(text, **options)
+    except Exception as error:  # the rest of the expression, or the task, decides what these two mean
+        if errors.is_a(error, "AnsibleValueOmittedError"):
+            return omit()
+        if errors.is_a(error, "AnsibleUndefinedVariable"):
+            return make_undefined(errors.text(error))
+        raise
 
 
 def call(this: Call, message: Message) -> Any:
@@ -174,6 +181,7 @@ OPERATIONS: Dict[str, Callable[..., Any]] = {
     "bool": bool,
     "len": len,
     "list": list,
+    "data": as_data,
     "number": attempt(lambda item, kind: {"int": int, "float": float}[kind](item)),
     "contains": operator.contains,
     "==": operator.eq,

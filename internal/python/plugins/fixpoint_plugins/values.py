@@ -226,6 +226,9 @@ class ExpressionEncoder(Encoder):
         super().__init__()
         self.call = call
 
+    def encode(self, item: Any) -> Any:
+        return tagged("object", keep(item)) if has_zone_rules(item) else super().encode(item)
+
     def marker(self, item: Any) -> Any:
         if type(item) is Unusable:
             error = item._error
@@ -258,10 +261,21 @@ class ExpressionEncoder(Encoder):
         return tagged("object", keep(item))
 
 
+def has_zone_rules(item: Any) -> bool:
+    """Report whether it is a moment in a zone such as Europe/Berlin. The controller knows only fixed offsets."""
+    return issubclass(type(item), datetime.datetime) and not isinstance(item.tzinfo, (datetime.timezone, type(None)))
+
+
+def as_data(item: Any) -> Any:
+    """Return what a variable holds of a set, or of a moment in a zone."""
+    return item.astimezone(datetime.timezone(item.utcoffset())) if has_zone_rules(item) else list(item)
+
+
 def keep(item: Any) -> Message:
     number = next(object_numbers)
     objects[number] = item
-    return {"handle": number, "type": type(item).__name__, "iterable": isinstance(item, abc.Iterable), "set": isinstance(item, abc.Set)}
+    has_data = isinstance(item, abc.Set) or has_zone_rules(item)
+    return {"handle": number, "type": type(item).__name__, "iterable": isinstance(item, abc.Iterable), "has_data": has_data}
 
 
 def unread(container: Any, key: Any, stored: Any) -> Any:

@@ -123,6 +123,12 @@ func (l *lexer) quoted(literalBackslashes bool) {
 	failAt(l.line, "unexpected char %s at %d", value.Repr(rest[:1]), l.at)
 }
 
+// Unescape reads the escapes of a Python string.
+func Unescape(text string) (_ string, err error) {
+	defer recoverError(&err)
+	return (&lexer{line: 1}).unescape(text), nil
+}
+
 // unescape applies Python's string escapes; one that Python does not know keeps its backslash.
 func (l *lexer) unescape(text string) string {
 	const letters, meanings = `\'"abfnrtv`, "\\'\"\a\b\f\n\r\t\v"

@@ -1,5 +1,6 @@
 #!/bin/sh
-setsid sleep 77 &
-sleep 78 &
+sleep 77 >/dev/null 2>&1 &
+setsid sleep 78 &
 sleep 0.3
 echo left
+exit 3

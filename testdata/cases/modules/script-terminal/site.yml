@@ -18,6 +18,8 @@
       register: r
     - debug: *shown
     - script: leave.sh
+      become: true
+      ignore_errors: true
       register: r
     - debug: *shown
     - command: pgrep -c -f '^sleep 7[78]$'

@@ -16,3 +16,10 @@
     - debug: {msg: "{{ item }}"}
       loop: "{{ [lookup('file', 'page'), said.stdout] }}"
     - debug: var=nested
+    - file: {path: "{{ playbook_dir }}/page", mode: "{{ nothing | default(omit) }}"}
+    - debug: {msg: never}
+      loop: "{{ nothing }}"
+      when: nothing is defined
+    - debug: {msg: "{{ derived | default('default') }} {{ partial.known }}"}
+      vars: {derived: "{{ nothing.at_all }}", partial: {known: "{{ 1 }}", other: "{{ nothing }}"}}
+      when: derived is not defined

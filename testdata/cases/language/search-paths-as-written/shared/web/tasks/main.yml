@@ -1,0 +1,5 @@
+- debug: {msg: "{{ query('fileglob', '../templates/*.j2') | map('replace', playbook_dir, '') }}"}
+- debug: {msg: "{{ lookup('file', '../../common.txt') }}"}
+- copy: {src: ../../common.txt, dest: "{{ playbook_dir }}/copied"}
+- copy: {src: ../templates/, dest: "{{ playbook_dir }}/tree"}
+- debug: {msg: "{{ lookup('file', playbook_dir ~ '/copied', playbook_dir ~ '/tree/a.j2') }}"}
