@@ -27,6 +27,8 @@ type Controller interface {
 	Pos() fault.Pos
 	// Setting returns a setting by its ansible-config name.
 	Setting(name string) value.Value
+	// WorkDir is the folder that the run was started in.
+	WorkDir() string
 	// Getenv returns a variable of the controller's environment.
 	Getenv(name string) string
 	// Verbosity is the number of -v flags.

@@ -50,7 +50,7 @@ func PlaySite(play *playbook.Play) template.Site {
 // TaskSite is where a task looks for files: in its role and that role's parents, beside its own
 // file, and beside the playbook.
 func TaskSite(task *playbook.Task, playDir string) template.Site {
-	site := template.Site{BaseDir: playDir, Collections: task.Collections, Folder: "files"}
+	site := template.Site{BaseDir: playDir, Collections: task.Collections, Folder: "files", InRole: task.Role != nil}
 	for role := task.Role; role != nil; role = role.Parent {
 		site.SearchPath = append(site.SearchPath, role.Path)
 	}

@@ -14,7 +14,7 @@ import (
 
 // abridged is a result without what Ansible leaves out of its output.
 func abridged(result *event.Result, verbosity int) *value.Dict {
-	data := result.Data.Copy()
+	data, _ := withoutInternalKeys(result.Data).(*value.Dict)
 	hidden := []string{"failed", "skipped", "exception", "warnings", "deprecations"}
 	if verbosity < 3 {
 		hidden = append(hidden, "invocation", "diff")
@@ -27,6 +27,27 @@ func abridged(result *event.Result, verbosity int) *value.Dict {
 	}
 	for _, key := range hidden {
 		data.Delete(key)
+	}
+	return data
+}
+
+// withoutInternalKeys copies data, leaving out at every depth the keys that Ansible keeps to itself.
+func withoutInternalKeys(data value.Value) value.Value {
+	switch data := data.(type) {
+	case *value.List:
+		items := value.NewList()
+		for _, item := range data.All() {
+			items.Append(withoutInternalKeys(item))
+		}
+		return items
+	case *value.Dict:
+		kept := value.DictWithRoom(data.Len())
+		for key, member := range data.All() {
+			if name, _ := key.(string); !strings.HasPrefix(name, "_ansible_") {
+				kept.Set(key, withoutInternalKeys(member))
+			}
+		}
+		return kept
 	}
 	return data
 }

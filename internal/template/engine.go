@@ -115,6 +115,7 @@ type Site struct {
 	SearchPath  []string // role folders, the task file's folder, the playbook's folder
 	BaseDir     string
 	Collections []string
+	InRole      bool
 	Folder      string // what with_first_found searches: files, templates or vars
 	// NoCommands, if it is set and says so, does for this site what the option does.
 	NoCommands   func() bool

@@ -13,18 +13,38 @@ import (
 )
 
 func defineTableLookups(fs jinja.Funcs) {
-	def := func(name, allowed string, f func(c *jinja.Call, key string, options *jinja.Dict) []value.Value) {
+	def := func(name, allowed string, parse func(string, *jinja.Dict, ...string) string, f func(c *jinja.Call, key string, options *jinja.Dict) []value.Value) {
 		fs.Def(name, "* **", func(c *jinja.Call) value.Value {
 			items := jinja.NewList()
+			options := c.Keywords() // those of one term hold for the next
 			for _, term := range c.Args {
-				options := c.Keywords()
-				items.Append(f(c, parseOptions(jinja.Str(term), options, strings.Fields(allowed)...), options)...)
+				items.Append(f(c, parse(jinja.Str(term), options, strings.Fields(allowed)...), options)...)
 			}
 			return items
 		})
 	}
-	def("csvfile", "col default delimiter encoding file keycol", csvLookup)
-	def("ini", "allow_no_value allow_none case_sensitive default encoding file interpolation re section type", iniLookup)
+	def("csvfile", "col default delimiter encoding file keycol", parseOptions, csvLookup)
+	def("ini", "allow_no_value allow_none case_sensitive default encoding file interpolation re section type", parsePhrases, iniLookup)
+}
+
+// parsePhrases is parseOptions where a value runs up to the next option, and quotes mean nothing.
+func parsePhrases(term string, options *jinja.Dict, allowed ...string) (key string) {
+	current := ""
+	for word := range strings.FieldsSeq(term) {
+		name, text, isOption := strings.Cut(word, "=")
+		switch {
+		case isOption && !slices.Contains(allowed, name):
+			jinja.Fail("%s is not a valid option; there are: %s", name, strings.Join(allowed, ", "))
+		case isOption:
+			current = name
+			options.Set(name, text)
+		case current == "":
+			key = strings.TrimPrefix(key+" "+word, " ")
+		default:
+			options.Set(current, option(options, current, "")+" "+word)
+		}
+	}
+	return key
 }
 
 func option(options *jinja.Dict, name, fallback string) string {

@@ -39,7 +39,7 @@ func defineVariableLookups(fs jinja.Funcs) {
 			if text, ok := renderer(c).engine.getenv(name); ok {
 				items.Append(text)
 			} else {
-				items.Append(c.Or("default", ""))
+				items.Append(orElse(c.Arg("default"), ""))
 			}
 		}
 		return items

@@ -25,7 +25,7 @@ func (e *NotFoundError) Error() string {
 // templates or vars) and then directly in each place of the search path, and last in the base
 // folder. The error is a *NotFoundError. For a name that starts with ~, see Engine.ExpandUser.
 func FindFile(site Site, folder, name string) (string, error) {
-	path, err := findAsWritten(site, folder, name)
+	path, err := findAsWritten(site, folder, name, false)
 	if err != nil {
 		return "", err
 	}
@@ -39,7 +39,7 @@ func FindFile(site Site, folder, name string) (string, error) {
 }
 
 // findAsWritten leaves the name as it is in the path, as Ansible's lookups show it.
-func findAsWritten(site Site, folder, name string) (string, error) {
+func findAsWritten(site Site, folder, name string, forLookup bool) (string, error) {
 	if strings.HasPrefix(name, "~") {
 		name = (&Engine{}).ExpandUser(name)
 	}
@@ -49,17 +49,20 @@ func findAsWritten(site Site, folder, name string) (string, error) {
 		}
 		return filepath.Clean(name), nil
 	}
-	first, _, _ := strings.Cut(name, "/")
-	var candidates []string
+	var candidates, last []string
 	for _, place := range append(slices.Clone(site.SearchPath), site.BaseDir) {
-		if first != folder && folder != "" {
+		// From a subfolder of a role's tasks, a lookup prefers tasks itself. An action of Ansible's does not look there.
+		if parent := filepath.Dir(place); filepath.Base(parent) == "tasks" && forLookup && site.InRole {
+			candidates = append(candidates, joinPath(parent, name))
+		} else if filepath.Base(parent) == "tasks" {
+			last = append(last, joinPath(parent, name))
+		}
+		if folder != "" {
 			candidates = append(candidates, joinPath(filepath.Join(place, folder), name))
 		}
 		candidates = append(candidates, joinPath(filepath.Clean(place), name))
-		if parent := filepath.Dir(place); filepath.Base(parent) == "tasks" { // a subfolder of a role's tasks
-			candidates = append(candidates, joinPath(parent, name))
-		}
 	}
+	candidates = append(candidates, last...)
 	if i := slices.IndexFunc(candidates, exists); i >= 0 {
 		return candidates[i], nil
 	}
@@ -67,7 +70,7 @@ func findAsWritten(site Site, folder, name string) (string, error) {
 }
 
 func (r *Renderer) findFile(folder, name string) (string, error) {
-	return findAsWritten(r.site, folder, r.engine.ExpandUser(name))
+	return findAsWritten(r.site, folder, r.engine.ExpandUser(name), true)
 }
 
 func exists(path string) bool {

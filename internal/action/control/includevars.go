@@ -84,6 +84,9 @@ func (v IncludeVars) paths(call *action.Call) ([]string, error) {
 		dir = filepath.Join(filepath.Dir(call.Controller.Pos().File), dir)
 	case strings.HasPrefix(dir+"/", "vars/"):
 		dir = filepath.Join(value.Str(rolePath), dir)
+		if !isDir(dir) {
+			dir = filepath.Join(call.Controller.WorkDir(), v.Dir)
+		}
 	default:
 		dir = filepath.Join(value.Str(rolePath), "vars", dir)
 	}

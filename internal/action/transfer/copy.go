@@ -84,7 +84,8 @@ func Copy(_ context.Context, call *action.Call) (action.Outcome, error) {
 	}
 	tree := &tree{reader: reader, follow: flag(args, "local_follow", true), entries: value.NewList()}
 	prefix := filepath.Base(path)
-	if strings.HasSuffix(source, "/") || strings.HasSuffix(source, "/.") {
+	endsInDot := strings.HasSuffix("/"+source, "/.") && !filepath.IsAbs(source) // Ansible tidies an absolute path first
+	if strings.HasSuffix(source, "/") || endsInDot {
 		prefix = ""
 	}
 	if err := tree.add(filepath.Clean(path), prefix, []os.FileInfo{info}); err != nil {

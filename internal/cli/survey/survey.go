@@ -197,7 +197,9 @@ func (s *surveyor) include(task *playbook.Task) {
 	if task.Is("include_tasks") {
 		path := loader.FindTasks(s.play, task, args.Text("file"))
 		key = "include " + filepath.Clean(path)
-		load = func() (*playbook.Inclusion, error) { return loader.IncludeTasks(s.play, s.roles, task, path, nil) }
+		load = func() (*playbook.Inclusion, error) {
+			return loader.IncludeTasks(s.play, s.roles, task, args.Text("file"), path, nil)
+		}
 	}
 	if !s.isNew(key) {
 		return

@@ -101,13 +101,22 @@ func keepTrust(written, result value.Value) value.Value {
 func (inv *Inventory) visibleVars(c *construction, host *Host) (*value.Dict, error) {
 	vars := value.NewDict()
 	var groups []string
-	for _, group := range inv.ancestry(host) {
+	ancestry := inv.ancestry(host)
+	names := []string{}
+	for _, group := range ancestry[1:] {
+		names = append(names, group.Name)
+	}
+	// As in Ansible, a group that has no parent comes under all only when every source has been read.
+	if !slices.Contains(withRelatives(host.groups, func(g *Group) []*Group { return g.parents }), inv.groups["all"]) {
+		ancestry = ancestry[1:]
+	}
+	for _, group := range ancestry {
 		vars, groups = inv.combine(vars, group.Vars), append(groups, group.Name)
 	}
 	vars = inv.combine(vars, host.vars)
 	short, _, _ := strings.Cut(host.Name, ".")
 	vars.Update(value.NewDict("inventory_hostname", host.Name, "inventory_hostname_short", short,
-		"group_names", value.ListOf(slices.Sorted(slices.Values(groups[1:])))))
+		"group_names", value.ListOf(slices.Sorted(slices.Values(names)))))
 	extra, err := inv.options.Extra(inv.varsCall("", host.Name, true), groups, inv.Dirs(), c.UseVarsPlugins)
 	vars = inv.combine(vars, extra)
 	if c.UseExtraVars {

@@ -3,7 +3,6 @@ package playbook
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -241,43 +240,13 @@ func (c *compiler) importTasks(task *Task) (Step, error) {
 		return nil, err
 	}
 	path := c.FindTasks(c.play, task, name)
-	steps, err := c.taskFile(path, task.Pos, task.imported().beside(path))
+	steps, err := c.taskFile(path, task.Pos, task.imported().through(name, path))
 	return &Block{Body: steps, Imported: true}, err
-}
-
-// FindTasks returns the path of the file that an import or include names. It looks beside each
-// file that led here, then in the role, then beside the playbook.
-func (l *Loader) FindTasks(play *Play, task *Task, name string) string {
-	name = l.Config.Expand(name)
-	if filepath.IsAbs(name) {
-		return name
-	}
-	dirs := slices.Clone(task.dirs[:len(task.dirs)-1])
-	if role := task.Role; role != nil {
-		if task.Handler {
-			dirs = append(dirs, filepath.Join(role.Path, "handlers"))
-		}
-		dirs = append(dirs, filepath.Join(role.Path, "tasks"), role.Path, filepath.Join(play.Dir, "tasks"))
-	}
-	for _, dir := range dirs {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return filepath.Join(dir, name)
-		}
-	}
-	return filepath.Join(play.Dir, name)
 }
 
 // imported is the scope that an import hands on: without the keywords that only tasks have.
 func (s Scope) imported() Scope {
 	clear(s.keywords[Async:])
-	return s
-}
-
-// beside returns the scope in which files are first looked for beside the one at path.
-func (s Scope) beside(path string) Scope {
-	if dir := filepath.Dir(path); len(s.dirs) == 1 || dir != s.dirs[0] {
-		s.dirs = append([]string{dir}, s.dirs...)
-	}
 	return s
 }
 

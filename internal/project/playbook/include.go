@@ -37,14 +37,14 @@ func includedScope(task *Task, loopVars *value.Dict) (Scope, error) {
 	return scope, nil
 }
 
-// IncludeTasks loads the file at path for an include_tasks.
-func (l *Loader) IncludeTasks(play *Play, roles []*Role, task *Task, path string, loopVars *value.Dict) (*Inclusion, error) {
+// IncludeTasks loads the file at path for an include_tasks, which has named it as written.
+func (l *Loader) IncludeTasks(play *Play, roles []*Role, task *Task, written, path string, loopVars *value.Dict) (*Inclusion, error) {
 	scope, err := includedScope(task, loopVars)
 	if err != nil {
 		return nil, err
 	}
 	c := &compiler{Loader: l, play: play, roles: slices.Clip(roles)}
-	steps, err := c.taskFile(path, task.Pos, scope.beside(path))
+	steps, err := c.taskFile(path, task.Pos, scope.through(written, path))
 	return &Inclusion{Steps: steps, Roles: c.roles, Handlers: c.lateHandlers}, err
 }
 
@@ -82,9 +82,7 @@ func (c *compiler) roleForTask(task *Task, args, loopVars *value.Dict, scope Sco
 		return nil, fault.Locate(task.Pos, err)
 	}
 	vars := loopVars.Copy()
-	if task.Vars != nil && task.Vars.Source == "task vars" {
-		vars.Update(task.Vars.Vars)
-	}
+	vars.Update(task.OwnVars)
 	request := roleRequest{RoleOptions: options, entry: value.NewDict("vars", vars), pos: task.Pos, collections: task.Collections, included: true}
 	role, err := c.loadRole(request, task.Role)
 	if err != nil {
@@ -105,6 +103,7 @@ func (c *compiler) roleForTask(task *Task, args, loopVars *value.Dict, scope Sco
 		scope.Params = scope.Params.With(task.Role.source("params"), task.Role.parameters)
 		scope.Params = scope.Params.With("include params", value.NewDict("ansible_parent_role_names", names, "ansible_parent_role_paths", paths))
 	}
+	scope.via = &hop{folder: role.Path, outer: scope.via}
 	before := len(c.handlers)
 	steps, err := c.compileRole(role, scope, &scope)
 	c.lateHandlers, c.handlers = append(c.lateHandlers, c.handlers[before:]...), c.handlers[:before]

@@ -116,6 +116,7 @@ type Scope struct {
 	Handler     bool
 
 	dirs  []string // of the files that led here, innermost first
+	via   *hop     // the innermost
 	depth int
 }
 

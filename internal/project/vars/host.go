@@ -103,6 +103,9 @@ func (h *Host) replaceFacts(facts *value.Dict) {
 	h.facts, h.namespaced = facts, namespaced
 }
 
+// gathered is the fact which says that a play has gathered the others. Only ansible_facts shows it.
+const gathered = "_ansible_facts_gathered"
+
 // Namespace returns facts as ansible_facts holds them, without their prefix.
 func Namespace(facts *value.Dict) *value.Dict {
 	namespaced := value.DictWithRoom(facts.Len())
@@ -171,7 +174,7 @@ func IsProtected(name string) bool {
 	rest, prefixed := strings.CutPrefix(name, "ansible_")
 	if !prefixed {
 		return slices.Contains([]string{
-			"add_host", "add_group", "omit", "lookup", "query", "q", "vars",
+			gathered, "add_host", "add_group", "omit", "lookup", "query", "q", "vars",
 			"inventory_file", "inventory_dir", "inventory_hostname", "inventory_hostname_short", "group_names",
 		}, name)
 	}

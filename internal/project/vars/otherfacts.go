@@ -35,7 +35,7 @@ func mayBeFact(name string) bool {
 func (w withMissingFacts) gather() error {
 	h := w.host
 	h.readMissing.Do(func() {
-		if h.Facts().Is("_ansible_facts_gathered") {
+		if h.Facts().Is(gathered) {
 			return
 		}
 		var facts *value.Dict

@@ -104,7 +104,7 @@ func (all *includes) load(r *round) {
 
 func (r *round) loadInclude(in *include) (*playbook.Inclusion, error) {
 	if r.task.Is("include_tasks") {
-		return r.project.Playbooks.IncludeTasks(r.play, r.vars.Roles(), r.task, in.name, in.item.LoopVars)
+		return r.project.Playbooks.IncludeTasks(r.play, r.vars.Roles(), r.task, value.Str(in.item.Args.Get("file")), in.name, in.item.LoopVars)
 	}
 	args := in.item.Args.Copy()
 	args.Delete("apply")

@@ -102,6 +102,8 @@ func (s *actionServices) Warn(message string) { s.warn(message, fault.Pos{}) }
 
 func (s *actionServices) Pos() fault.Pos { return s.job.Task.Pos }
 
+func (s *actionServices) WorkDir() string { return s.runner.project.Config.WorkDir }
+
 func (s *actionServices) Getenv(name string) string { return s.runner.project.Config.Getenv(name) }
 
 func (s *actionServices) Verbosity() int { return s.runner.project.Config.Verbosity }

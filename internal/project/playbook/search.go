@@ -1,0 +1,121 @@
+package playbook
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Ansible does not simply look beside the file that names another. It goes outward through the includes
+// and imports that led there, piles up their folders as they were written, and tries a row of places for
+// each pile. The playbook's folder ends every row, so it can beat a file's own neighbour, and in a role an
+// include prefers tasks/ itself. Projects have files of one name in several of these places, so the order is kept.
+
+// A hop is one include or import on the way to a task.
+type hop struct {
+	folder string // of the file, as it was written; or a role's own
+	outer  *hop
+}
+
+// through returns the scope of the file at path, which was named as written.
+func (s Scope) through(written, path string) Scope {
+	if dir := filepath.Dir(path); len(s.dirs) == 1 || dir != s.dirs[0] {
+		s.dirs = append([]string{dir}, s.dirs...)
+	}
+	folder, _ := filepath.Split(written)
+	s.via = &hop{folder: strings.TrimSuffix(folder, "/"), outer: s.via}
+	return s
+}
+
+// FindTasks returns the path of the file that an import or include names.
+func (l *Loader) FindTasks(play *Play, task *Task, name string) string {
+	name = l.Config.Expand(name)
+	if filepath.IsAbs(name) {
+		return name
+	}
+	search := taskSearch{task: task, playDir: play.Dir, workDir: l.Config.WorkDir, dynamic: task.Is("include_tasks")}
+	// Where Ansible would give up, the task's own folder is left.
+	for _, folder := range append(search.folders(), filepath.Dir(task.Pos.File)) {
+		path := under(folder, name)
+		if found, err := os.Stat(path); err == nil {
+			if tidy, err := os.Stat(filepath.Clean(path)); err == nil && os.SameFile(found, tidy) {
+				return filepath.Clean(path)
+			}
+			return path // its .. comes after a link
+		}
+	}
+	return filepath.Join(play.Dir, name)
+}
+
+type taskSearch struct {
+	task             *Task
+	playDir, workDir string
+	dynamic          bool
+}
+
+func (s taskSearch) folders() (folders []string) {
+	role, kind := s.task.Role, "tasks"
+	if s.task.Handler {
+		kind = "handlers"
+	}
+	if role != nil && s.dynamic {
+		folders = s.row(role.Path, kind)
+	}
+	pile := ""
+	for h := s.task.via; h != nil; h = h.outer {
+		switch {
+		case h == s.task.via, s.dynamic && filepath.IsAbs(pile):
+			pile = h.folder
+		default:
+			pile = under(h.folder, pile)
+		}
+		if role == nil {
+			folders = append(folders, s.row(s.playDir, pile)...)
+		} else {
+			folders = append(folders, s.row(under(role.Path+"/"+kind, pile), kind)...)
+		}
+	}
+	if role != nil {
+		folders = append(folders, s.row(role.Path, kind)...)
+	}
+	return append(folders, s.playDir)
+}
+
+// row returns the places that are tried for a subfolder of base.
+func (s taskSearch) row(base, subfolder string) []string {
+	inRole := s.dynamic && s.task.Role != nil || looksLikeRole(base)
+	root := filepath.Clean(base)
+	if inRole && strings.HasSuffix(base, "/tasks") {
+		root = filepath.Dir(root)
+	}
+	row := []string{under(base, subfolder), under(root, subfolder)}
+	if inRole {
+		row = append(row, under(root, "tasks"))
+	}
+	return append(row, under(s.workDir, subfolder), root, under(s.playDir, subfolder), s.playDir)
+}
+
+// looksLikeRole reports whether a folder, or the one above it, has the main file of a role.
+func looksLikeRole(folder string) bool {
+	above, _ := filepath.Split(folder)
+	for _, start := range []string{folder + "/tasks", folder + "/meta", above + "tasks", above + "meta"} {
+		if slices.ContainsFunc([]string{"main.yml", "main.yaml", "main"}, func(main string) bool { return exists(start + "/" + main) }) {
+			return true
+		}
+	}
+	return strings.HasSuffix(folder, "/tasks/") && looksLikeRole(strings.TrimSuffix(folder, "/"))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// under joins two paths without tidying them. An absolute one stands alone.
+func under(folder, path string) string {
+	if folder == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return strings.TrimSuffix(folder, "/") + "/" + path
+}

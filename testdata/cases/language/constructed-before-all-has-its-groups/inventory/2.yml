@@ -1,0 +1,5 @@
+all:
+  hosts: {direct: }
+  children: {db: {hosts: {nested: }}}
+top:
+  hosts: {of_yaml: }

@@ -1,0 +1,3 @@
+plugin: constructed
+compose: {seen: env | default('none')}
+keyed_groups: [{key: env, prefix: env}]

@@ -1,0 +1,3 @@
+- include_role:
+    name: "role4"
+    allow_duplicates: false

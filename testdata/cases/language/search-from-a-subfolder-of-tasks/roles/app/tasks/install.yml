@@ -1,0 +1,1 @@
+- debug: {msg: roles/app/tasks/install.yml}

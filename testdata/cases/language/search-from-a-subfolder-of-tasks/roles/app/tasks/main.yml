@@ -1,0 +1,2 @@
+- include_tasks: debian/main.yml
+- include_role: {name: common}

@@ -1,0 +1,2 @@
+- include_tasks: db/main.yml
+- import_tasks: db/main.yml

@@ -1,0 +1,3 @@
+- include_tasks: setup.yml
+- import_tasks: setup.yml
+- include_tasks: own.yml

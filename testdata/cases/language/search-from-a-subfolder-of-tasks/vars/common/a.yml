@@ -1,0 +1,1 @@
+shared: at the top
