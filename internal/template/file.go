@@ -30,6 +30,8 @@ type FileOptions struct {
 	Name                       string      // src as the task gave it, for template_path; by default the path
 	Dest                       string      // for template_destpath
 	Vars                       *value.Dict // hide the renderer's
+
+	ownFolderFirst bool // for the files that it names, as the lookup has it
 }
 
 func (o FileOptions) over(s syntax.Options) syntax.Options {
@@ -44,6 +46,9 @@ func (o FileOptions) over(s syntax.Options) syntax.Options {
 // RenderFile renders the template file at path. With an error, the text is what had been output until then.
 func (r *Renderer) RenderFile(path string, o FileOptions) (text string, err error) {
 	err = r.top(fault.Pos{File: path}, func() {
+		// Lookups in the file also search its own folder.
+		defer func(usual []string) { r.site.SearchPath = usual }(r.site.SearchPath)
+		r.site.SearchPath = slices.Concat(r.site.SearchPath, []string{r.site.BaseDir, filepath.Dir(path)})
 		result, err := r.outputOf(path, o)
 		text, _ = result.(string)
 		result = jinja.Need(jinja.Must(result, err))
@@ -57,6 +62,7 @@ func (r *Renderer) RenderFile(path string, o FileOptions) (text string, err erro
 }
 
 func (r *Renderer) renderFile(path string, o FileOptions) value.Value {
+	o.ownFolderFirst = true
 	return jinja.Must(r.outputOf(path, o))
 }
 
@@ -66,6 +72,9 @@ func (r *Renderer) outputOf(path string, o FileOptions) (value.Value, error) {
 	data := jinja.Must(r.engine.options.ReadFile(path))
 	if !utf8.Valid(data) {
 		r.warn("This template is not UTF-8. Its bytes are kept as they are.", fault.Pos{File: path})
+	}
+	if !hasMarkup(string(data), options) {
+		return string(data), nil // with its own line ends
 	}
 	p, err := r.engine.parseFile(path, string(data), options, true)
 	view := &fileView{outer: r, path: path, options: o, syntax: options}
@@ -88,6 +97,11 @@ func (r *Renderer) outputOf(path string, o FileOptions) (value.Value, error) {
 		return result, err
 	}
 	return p.restoreNewlines(result), nil
+}
+
+func hasMarkup(text string, o syntax.Options) bool {
+	holds := func(start string) bool { return strings.Contains(text, start) }
+	return holds(o.VariableStart) || holds(o.BlockStart) || holds(o.CommentStart) || strings.HasPrefix(text, headerPrefix)
 }
 
 // readIncluded refuses what is not UTF-8. Ansible does so only where one template names another.
@@ -128,7 +142,10 @@ type fileView struct {
 // folders returns where the templates that the file names are searched for.
 func (f *fileView) folders() (folders []string) {
 	site := f.outer.site
-	for _, folder := range append(slices.Clone(site.SearchPath), site.BaseDir, filepath.Dir(f.path)) {
+	if f.options.ownFolderFirst {
+		folders = append(folders, filepath.Dir(f.path))
+	}
+	for _, folder := range append(slices.Clone(site.SearchPath), site.BaseDir) {
 		folders = append(folders, filepath.Join(folder, "templates"), folder)
 	}
 	return folders
@@ -181,7 +198,7 @@ func (f *fileView) about(name string) (value.Value, bool) {
 		}
 		return uid, true
 	case "template_mtime":
-		return jinja.Naive(jinja.Must(os.Stat(f.path)).ModTime()), true
+		return jinja.Naive(jinja.Must(os.Stat(f.path)).ModTime().Round(time.Microsecond)), true
 	case "template_run_date":
 		return jinja.Naive(time.Now()), true
 	}

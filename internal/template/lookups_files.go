@@ -38,7 +38,7 @@ func readNamed(c *jinja.Call, name string) string {
 	if err != nil {
 		jinja.Fail("Unable to access the file '%s': File not found. Use -vvvvv to see paths searched.%.0w", name, err) // wraps it without its words
 	}
-	return string(jinja.Must(r.engine.options.ReadFile(path)))
+	return string(jinja.Must(r.engine.options.ReadFile(filepath.Clean(path))))
 }
 
 func templateLookup(c *jinja.Call, name string) value.Value {
@@ -62,7 +62,7 @@ func templateLookup(c *jinja.Call, name string) value.Value {
 			o.Vars.Set(key, v)
 		}
 	}
-	return r.renderFile(path, o)
+	return r.renderFile(filepath.Clean(path), o)
 }
 
 // glob is Python's glob.glob, kept to files: a wildcard passes over names that start with a dot.

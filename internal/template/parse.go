@@ -17,8 +17,9 @@ const headerPrefix = "#jinja2:"
 type parsed struct {
 	*syntax.Template
 	options  syntax.Options
-	skipped  int // lines taken by the header
-	newlines int // at the end of the text
+	skipped  int    // lines taken by the header
+	newlines int    // at the end of the text
+	newline  string // what those are restored as, whatever the header says
 }
 
 type fileKey struct {
@@ -39,13 +40,13 @@ func trailingNewlines(text string) int { return len(text) - len(strings.TrimRigh
 // restoreNewlines gives a text result as many final newlines as the template has.
 func (p parsed) restoreNewlines(result value.Value) value.Value {
 	if text, ok := jinja.Text(result); ok && p.newlines > trailingNewlines(text) {
-		return text + strings.Repeat(p.options.Newline, p.newlines-trailingNewlines(text))
+		return text + strings.Repeat(p.newline, p.newlines-trailingNewlines(text))
 	}
 	return result
 }
 
 func parse(text string, o syntax.Options, header bool, pos fault.Pos, isFile bool) (parsed, error) {
-	p := parsed{options: o}
+	p := parsed{options: o, newline: o.Newline}
 	if header && strings.HasPrefix(text, headerPrefix) {
 		line, rest, found := strings.Cut(text[len(headerPrefix):], "\n")
 		err := applyHeader(&p.options, line)

@@ -29,16 +29,10 @@ func FindFile(site Site, folder, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// After a link, .. leads elsewhere than the path's text says.
-	if at := strings.LastIndex(path+"/", "/../"); at >= 0 {
-		if above, err := filepath.EvalSymlinks(path[:at+len("/..")]); err == nil {
-			return filepath.Join(above, path[at+len("/.."):]), nil
-		}
-	}
 	return filepath.Clean(path), nil
 }
 
-// findAsWritten leaves the name as it is in the path, as Ansible's lookups show it.
+// findAsWritten leaves the name as it is in the path. So files/../x counts only if there is a files, as in Ansible.
 func findAsWritten(site Site, folder, name string, forLookup bool) (string, error) {
 	if strings.HasPrefix(name, "~") {
 		name = (&Engine{}).ExpandUser(name)

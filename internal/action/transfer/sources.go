@@ -100,8 +100,13 @@ func URI(_ context.Context, call *action.Call) (action.Outcome, error) {
 		return ownRequest(call), nil
 	}
 	var files []wire.File
+	asItIs := &reader{project: call.Project} // Ansible sends a vault encrypted
 	for _, name := range sources.Names() {
-		file, err := attachSource(call, sources.Text(name), name)
+		path, info, err := findSource(call, sources.Text(name))
+		if err != nil {
+			return action.Outcome{}, err
+		}
+		file, err := asItIs.attach(path, name, info)
 		if err != nil {
 			return action.Outcome{}, err
 		}

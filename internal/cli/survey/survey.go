@@ -193,12 +193,12 @@ func (s *surveyor) include(task *playbook.Task) {
 	}
 	loader := s.project.Playbooks
 	key := "include " + value.Repr(args)
-	load := func() (*playbook.Inclusion, error) { return loader.IncludeRole(s.play, s.roles, task, args, nil) }
+	load := func() (*playbook.Inclusion, error) { return loader.IncludeRole(s.play, s.roles, task, task.Args, nil) }
 	if task.Is("include_tasks") {
 		path := loader.FindTasks(s.play, task, args.Text("file"))
 		key = "include " + filepath.Clean(path)
 		load = func() (*playbook.Inclusion, error) {
-			return loader.IncludeTasks(s.play, s.roles, task, args.Text("file"), path, nil)
+			return loader.IncludeTasks(s.play, s.roles, task, path, task.Args, nil)
 		}
 	}
 	if !s.isNew(key) {

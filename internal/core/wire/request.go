@@ -53,6 +53,8 @@ type Request struct {
 	MaxDiffSize int
 	// Rejected are the modules to which this one may not hand its work.
 	Rejected []string
+	// ScratchFolders are those that the settings name for temporary files.
+	ScratchFolders []string
 	// LabelledByMount, if set, are the types of file system whose files all have one SELinux context.
 	LabelledByMount []string
 	// Harmless says that the task calls itself no change, so a plan may send its GET or HEAD.

@@ -130,6 +130,12 @@ func (d Declaration) WithoutCheckMode() Declaration {
 	return d
 }
 
+// WithActionPath sets ActionPath.
+func (d Declaration) WithActionPath(option string) Declaration {
+	d.ActionPath = option
+	return d
+}
+
 // Calling sets Calls.
 func (d Declaration) Calling(names ...string) Declaration {
 	d.Calls = names

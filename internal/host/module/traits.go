@@ -23,6 +23,8 @@ type Traits struct {
 	Downloads bool
 	// Calls names the modules that Ansible's action for it runs, and that one in a project's library would replace.
 	Calls []string
+	// ActionPath names the option whose ~ is expanded by Ansible's action, and not by its module.
+	ActionPath string
 	// Beyond, if set, says what a call acts on besides the files, accounts and services of its host.
 	Beyond func(args *value.Dict) Reach
 }

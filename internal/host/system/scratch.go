@@ -5,6 +5,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
 )
 
 // PlaceScratch says where a live system makes its scratch folder, if it has none yet.
@@ -20,13 +23,8 @@ func (s *System) ScratchDir() (string, error) {
 	if s.scratch != nil {
 		return s.scratch.Name(), nil
 	}
-	// Downloads and unpacked archives may be large, and /tmp is often in memory.
-	parents := []string{cmp.Or(os.Getenv("TMPDIR"), "/var/tmp"), "/var/tmp", "/tmp", os.Getenv("HOME"), "/dev/shm"}
-	if s.scratchParent != "" {
-		parents = []string{s.scratchParent}
-	}
 	var first error
-	for _, parent := range parents {
+	for _, parent := range s.scratchParents() {
 		if _, swept := s.options.Cache.swept.LoadOrStore(parent, true); !swept {
 			sweepScratch(parent)
 		}
@@ -38,6 +36,34 @@ func (s *System) ScratchDir() (string, error) {
 		first = cmp.Or(first, err)
 	}
 	return "", first
+}
+
+// scratchParents prefers the places where programs may run, and among those the ones with room.
+func (s *System) scratchParents() []string {
+	if s.scratchParent != "" {
+		return []string{s.scratchParent}
+	}
+	var parents []string
+	for _, folder := range s.options.ScratchFolders {
+		parents = append(parents, s.Expand(folder))
+	}
+	// Downloads and unpacked archives may be large, and /tmp is often in memory.
+	home := os.Getenv("HOME")
+	parents = append(parents, cmp.Or(os.Getenv("TMPDIR"), "/var/tmp"), "/var/tmp", "/tmp", home+"/.ansible", home)
+	const room = 256 << 20
+	var good, cramped, rest []string
+	for _, parent := range parents {
+		var volume unix.Statfs_t
+		switch err := unix.Statfs(parent, &volume); {
+		case err != nil || volume.Flags&noExec != 0:
+			rest = append(rest, parent)
+		case volume.Bavail*uint64(volume.Bsize) < room:
+			cramped = append(cramped, parent)
+		default:
+			good = append(good, parent)
+		}
+	}
+	return slices.Concat(good, cramped, rest, []string{"/dev/shm"})
 }
 
 // ScratchFile stores what source gives under a name in the scratch folder, and returns its path.

@@ -29,8 +29,9 @@ type Options struct {
 	Env       map[string]string
 	Output    func(chunk []byte) // receives the output of effects as it arrives
 	// NeedsOutput makes it an error, and not a warning, that an effect prints more than is kept.
-	NeedsOutput bool
-	Hold        *wire.Hold
+	NeedsOutput    bool
+	Hold           *wire.Hold
+	ScratchFolders []string // to try before the usual ones
 	// LabelledByMount, if set, replaces the usual types of file system whose files all have one SELinux context.
 	LabelledByMount []string
 	// Disturbed, if set, is called when the request turns out not to be Quiet.

@@ -213,7 +213,9 @@ func (inv *Inventory) readHostList(list string) error {
 		}
 		for _, name := range names {
 			if name != "" && inv.hosts[name] == nil {
-				inv.host(name, port, inv.groups["ungrouped"])
+				// Ansible's folder is the text None, so that a path made from it does not start at the root.
+				host := inv.host(name, port, inv.groups["ungrouped"])
+				host.vars.Update(value.NewDict("inventory_file", list, "inventory_dir", "None"))
 			}
 		}
 	}

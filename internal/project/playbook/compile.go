@@ -42,7 +42,9 @@ func (c *compiler) compilePlay() error {
 		}
 		roleSteps = append(roleSteps, steps...)
 	}
-	if err := c.addHandlers(play.Own.Get("handlers"), play.Own.Origin("handlers").Key, play.Scope); err != nil {
+	ofHandlers := play.Scope
+	ofHandlers.keywords[When] = nil // that of an import_playbook does not reach them
+	if err := c.addHandlers(play.Own.Get("handlers"), play.Own.Origin("handlers").Key, ofHandlers); err != nil {
 		return err
 	}
 	sections := [3]string{"pre_tasks", "tasks", "post_tasks"}

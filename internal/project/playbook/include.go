@@ -28,32 +28,35 @@ type RoleOptions struct {
 }
 
 // includedScope is the scope of what an include brings: its surroundings, loop variables and apply.
-func includedScope(task *Task, loopVars *value.Dict) (Scope, error) {
+func includedScope(task *Task, args, loopVars *value.Dict) (Scope, error) {
 	scope := *task.outer
+	scope.call = nil
 	scope.Params = scope.Params.With("include loop", loopVars)
-	if apply := task.Args.Dict("apply"); apply != nil {
+	if apply := args.Dict("apply"); apply != nil {
 		return blockScope(apply, scope)
 	}
 	return scope, nil
 }
 
-// IncludeTasks loads the file at path for an include_tasks, which has named it as written.
-func (l *Loader) IncludeTasks(play *Play, roles []*Role, task *Task, written, path string, loopVars *value.Dict) (*Inclusion, error) {
-	scope, err := includedScope(task, loopVars)
+// IncludeTasks loads the file at path for an include_tasks, whose rendered arguments are args.
+func (l *Loader) IncludeTasks(play *Play, roles []*Role, task *Task, path string, args, loopVars *value.Dict) (*Inclusion, error) {
+	scope, err := includedScope(task, args, loopVars)
 	if err != nil {
 		return nil, err
 	}
 	c := &compiler{Loader: l, play: play, roles: slices.Clip(roles)}
-	steps, err := c.taskFile(path, task.Pos, scope.through(written, path))
+	steps, err := c.taskFile(path, task.Pos, scope.through(value.Str(args.Get("file")), path))
 	return &Inclusion{Steps: steps, Roles: c.roles, Handlers: c.lateHandlers}, err
 }
 
 // IncludeRole loads a role for an include_role, whose rendered arguments are args.
 func (l *Loader) IncludeRole(play *Play, roles []*Role, task *Task, args, loopVars *value.Dict) (*Inclusion, error) {
-	scope, err := includedScope(task, loopVars)
+	scope, err := includedScope(task, args, loopVars)
 	if err != nil {
 		return nil, err
 	}
+	args = args.Copy()
+	args.Delete("apply")
 	c := &compiler{Loader: l, play: play, roles: slices.Clip(roles)}
 	// An included role is private by default, unless the setting says otherwise in so many words.
 	public := c.Config.IsSet("DEFAULT_PRIVATE_ROLE_VARS") && !c.Config.PrivateRoleVars
@@ -92,7 +95,6 @@ func (c *compiler) roleForTask(task *Task, args, loopVars *value.Dict, scope Sco
 		public = *options.Public
 	}
 	role.Public, role.AllowDuplicates = public, options.AllowDuplicates
-	c.roles = append(c.roles, role)
 	if task.Role != nil {
 		names, paths := value.NewList(), value.NewList()
 		for parent := task.Role; parent != nil; parent = parent.includedBy {
@@ -104,8 +106,11 @@ func (c *compiler) roleForTask(task *Task, args, loopVars *value.Dict, scope Sco
 		scope.Params = scope.Params.With("include params", value.NewDict("ansible_parent_role_names", names, "ansible_parent_role_paths", paths))
 	}
 	scope.via = &hop{folder: role.Path, outer: scope.via}
+	scope.outerCall = scope.call
+	scope.call = new(scope)
 	before := len(c.handlers)
 	steps, err := c.compileRole(role, scope, &scope)
+	c.roles = append(c.roles, role) // after those that it imports, so that its variables beat theirs
 	c.lateHandlers, c.handlers = append(c.lateHandlers, c.handlers[before:]...), c.handlers[:before]
 	return steps, err
 }

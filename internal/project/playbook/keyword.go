@@ -156,12 +156,15 @@ func (s Scope) within(entry *value.Dict, l level) (Scope, error) {
 	return s, nil
 }
 
-// yieldTo gives each keyword that has one value the one that it has in other, if any.
+// yieldTo lets the keywords of other, within which s lies, beat those of s.
 func (s *Scope) yieldTo(other *Scope) {
 	for k, setting := range other.keywords {
-		addsUp := slices.Contains([]Keyword{Environment, ModuleDefaults, Tags, When}, Keyword(k))
-		if setting != nil && !addsUp {
+		switch k := Keyword(k); {
+		case setting == nil || k == Tags || k == When:
+		case k != Environment && k != ModuleDefaults:
 			s.keywords[k] = setting
+		case s.keywords[k] != setting:
+			s.keywords[k] = setting.moved(nil, s.keywords[k]) // its entries come again, on top
 		}
 	}
 }

@@ -118,6 +118,9 @@ type Scope struct {
 	dirs  []string // of the files that led here, innermost first
 	via   *hop     // the innermost
 	depth int
+	// call is the scope of the task that has brought in the role, until a dynamic include intervenes.
+	// outerCall is that of the role which imports this one.
+	call, outerCall *Scope
 }
 
 // Dirs returns the folders of the scope's roles, innermost first, and then that of its file.

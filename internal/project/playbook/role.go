@@ -92,7 +92,22 @@ func nameFromSource(src string) value.Value {
 	return strings.TrimSuffix(strings.TrimSuffix(src, ".git"), ".tar.gz")
 }
 
-func (c *compiler) findRole(request roleRequest) (*Role, error) {
+// findRole looks for a dependency in the collections of its role's meta/main.yml only as a last resort, since Ansible does not.
+func (c *compiler) findRole(request roleRequest, parent *Role) (*Role, error) {
+	if parent != nil && !request.included {
+		first := request
+		first.collections = nil
+		if parent.Collection != "" {
+			first.collections = []string{parent.Collection}
+		}
+		if role, err := c.searchRole(first); err == nil {
+			return role, nil
+		}
+	}
+	return c.searchRole(request)
+}
+
+func (c *compiler) searchRole(request roleRequest) (*Role, error) {
 	if path, collection, name, ok := c.Modules.Role(request.Name, request.collections); ok {
 		return &Role{Name: name, Collection: collection, Path: path}, nil
 	}
@@ -134,7 +149,7 @@ func isDir(path string) bool {
 
 // loadRole reads a role's metadata and variables, and those of its dependencies.
 func (c *compiler) loadRole(request roleRequest, parent *Role) (*Role, error) {
-	role, err := c.findRole(request)
+	role, err := c.findRole(request, parent)
 	if err != nil {
 		return nil, err
 	}
@@ -300,6 +315,7 @@ func (c *compiler) compileRole(role *Role, outer Scope, ofTask *Scope) ([]Step, 
 	if err != nil {
 		return nil, err
 	}
+	scope.Collections = outer.Collections // the entry's own do not reach its tasks
 	if ofTask != nil {
 		scope.yieldTo(ofTask)
 	}
@@ -331,6 +347,10 @@ func (c *compiler) roleHandlers(role *Role, scope Scope) error {
 		return err
 	}
 	data, err := c.Files.Load(files[0])
+	if err != nil {
+		return err
+	}
+	scope, err = c.handlerScope(scope)
 	if err != nil {
 		return err
 	}

@@ -37,12 +37,8 @@ func (l *Loader) FindTasks(play *Play, task *Task, name string) string {
 	search := taskSearch{task: task, playDir: play.Dir, workDir: l.Config.WorkDir, dynamic: task.Is("include_tasks")}
 	// Where Ansible would give up, the task's own folder is left.
 	for _, folder := range append(search.folders(), filepath.Dir(task.Pos.File)) {
-		path := under(folder, name)
-		if found, err := os.Stat(path); err == nil {
-			if tidy, err := os.Stat(filepath.Clean(path)); err == nil && os.SameFile(found, tidy) {
-				return filepath.Clean(path)
-			}
-			return path // its .. comes after a link
+		if path := filepath.Join(folder, name); exists(path) {
+			return path
 		}
 	}
 	return filepath.Join(play.Dir, name)

@@ -3,6 +3,7 @@ package vars
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -133,6 +134,9 @@ func (p *Play) file(name string, store *Store) (*value.Dict, error) {
 		return vars.(*value.Dict), nil
 	}
 	for _, dir := range []string{filepath.Join(p.Dir, "vars"), p.Dir} {
+		if _, err := os.Stat(dir); err != nil { // vars/../NAME would otherwise be found without it
+			continue
+		}
 		vars, err := store.varsFile(store.Config.AbsFrom(dir, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

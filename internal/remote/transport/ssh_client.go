@@ -31,6 +31,7 @@ type SSHClient struct {
 	conn         *watchedConn
 	timeout      time.Duration
 	env          [][2]string
+	term         string
 	forwardAgent bool
 	ended        chan struct{}
 	silent       atomic.Bool
@@ -38,9 +39,13 @@ type SSHClient struct {
 }
 
 func newSSHClient(client *ssh.Client, conn *watchedConn, l *login) *SSHClient {
-	c := &SSHClient{Client: client, conn: conn, timeout: l.timeout, ended: make(chan struct{})}
+	c := &SSHClient{Client: client, conn: conn, timeout: l.timeout, ended: make(chan struct{}), term: "dumb"}
 	for _, entry := range l.dialer.world.Environ {
-		if name, text, _ := strings.Cut(entry, "="); sshconfig.Matches(l.settings.All("sendenv"), name) {
+		name, text, _ := strings.Cut(entry, "=")
+		if name == "TERM" {
+			c.term = text
+		}
+		if sshconfig.Matches(l.settings.All("sendenv"), name) {
 			c.env = append(c.env, [2]string{name, text})
 		}
 	}
@@ -202,7 +207,7 @@ func (c *SSHClient) start(command string, terminal bool) (*Process, error) {
 			Term                         string
 			Columns, Rows, Width, Height uint32
 			Modes                        string
-		}{Term: "dumb", Modes: "\x00"}))
+		}{Term: c.term, Modes: "\x00"}))
 	}
 	began := time.Now()
 	if ok, err := channel.SendRequest("exec", true, ssh.Marshal(struct{ Command string }{command})); err != nil {

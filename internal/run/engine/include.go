@@ -104,11 +104,9 @@ func (all *includes) load(r *round) {
 
 func (r *round) loadInclude(in *include) (*playbook.Inclusion, error) {
 	if r.task.Is("include_tasks") {
-		return r.project.Playbooks.IncludeTasks(r.play, r.vars.Roles(), r.task, value.Str(in.item.Args.Get("file")), in.name, in.item.LoopVars)
+		return r.project.Playbooks.IncludeTasks(r.play, r.vars.Roles(), r.task, in.name, in.item.Args, in.item.LoopVars)
 	}
-	args := in.item.Args.Copy()
-	args.Delete("apply")
-	return r.project.Playbooks.IncludeRole(r.play, r.vars.Roles(), r.task, args, in.item.LoopVars)
+	return r.project.Playbooks.IncludeRole(r.play, r.vars.Roles(), r.task, in.item.Args, in.item.LoopVars)
 }
 
 // failInclude fails the hosts of an include that cannot be loaded. As in Ansible, ignore_errors

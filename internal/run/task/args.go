@@ -68,7 +68,11 @@ func (it *item) renderArgs() error {
 func (it *item) renderEach(args *value.Dict) error {
 	for key, v := range args.All() {
 		name := value.Str(key)
-		if staysAsWritten(it.step.Module, name) {
+		if apply, _ := v.(*value.Dict); it.step.Module.Kind == resolve.Directive && name == "apply" {
+			it.Args.Set(key, it.renderApply(apply))
+			continue
+		}
+		if half := it.step.Module.Action; half != nil && slices.Contains(half.Unrendered, name) {
 			it.Args.Set(key, v)
 			continue
 		}
@@ -90,12 +94,43 @@ func (it *item) renderEach(args *value.Dict) error {
 	return nil
 }
 
-// staysAsWritten reports whether an argument is evaluated later: by the action, or by the tasks of an include.
-func staysAsWritten(module *resolve.Module, argument string) bool {
-	if module.Kind == resolve.Directive {
-		return argument == "apply"
+// renderApply renders an include's apply now, as Ansible does. What cannot be is left for the included tasks, and so is
+// their condition, which must stay the project's own text.
+func (it *item) renderApply(apply *value.Dict) *value.Dict {
+	if it.LoopVars != nil && it.step.Module.Is("include_tasks") { // the one case in which Ansible leaves it all
+		return apply
 	}
-	return module.Action != nil && slices.Contains(module.Action.Unrendered, argument)
+	done := value.NewDict()
+	for name, v := range apply.Named() {
+		if vars, _ := v.(*value.Dict); name == "vars" && vars != nil {
+			v = it.renderMembers(vars)
+		} else if name != "when" {
+			v = it.renderOrLeave(v)
+		}
+		if v != (value.Omit{}) {
+			done.SetAt(name, v, new(apply.Origin(name)))
+		}
+	}
+	return done
+}
+
+func (it *item) renderMembers(written *value.Dict) *value.Dict {
+	done := value.NewDict()
+	for key, v := range written.All() {
+		if v := it.renderOrLeave(v); v != (value.Omit{}) {
+			done.SetAt(key, v, new(written.Origin(key)))
+		}
+	}
+	return done
+}
+
+func (it *item) renderOrLeave(written value.Value) value.Value {
+	defer func(unknown string) { it.unknown = unknown }(it.unknown)
+	rendered, err := it.Render(written)
+	if err != nil || it.isUnknown(rendered) {
+		return written
+	}
+	return rendered
 }
 
 // defaults returns the module_defaults that apply, weakest first: those of groups, then the module's

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/change"
@@ -86,6 +87,9 @@ func (it *item) complete(request *wire.Request, last bool) error {
 	request.Rejected = p.Config.RejectedModules
 	if p.Config.IsSet("DEFAULT_SELINUX_SPECIAL_FS") {
 		request.LabelledByMount = p.Config.List("DEFAULT_SELINUX_SPECIAL_FS")
+	}
+	if target := it.step.Target; target != nil && target.RemoteTmp+target.TempDirs != "" {
+		request.ScratchFolders = strings.Split(strings.TrimSpace(target.RemoteTmp+"\n"+target.TempDirs), "\n")
 	}
 	request.NeedsOutput = it.job.Task.Register() != ""
 	if request.Script == nil {

@@ -25,7 +25,7 @@ func Modules() []module.Declaration {
 	return []module.Declaration{
 		module.Declare[Synchronize]("ansible.posix.synchronize", "Copy a tree with rsync.").Reaching(module.Always(module.OwnConnection)).WithHiddenEffects(),
 		module.Declare[Unarchive]("ansible.builtin.unarchive", "Unpack a tar or zip archive on a host.").Downloading().Drifting(module.DriftsWithURL("src")).
-			Calling("unarchive", "stat"),
+			Calling("unarchive", "stat").WithActionPath("dest"),
 	}
 }
 

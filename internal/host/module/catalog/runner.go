@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 
 	"fixpoint/internal/core/argspec"
@@ -77,6 +78,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		ctx, options.Disturbed = context.WithCancel(ctx)
 		defer options.Disturbed()
 	}
+	options.ScratchFolders = request.ScratchFolders
 	options.LabelledByMount = request.LabelledByMount
 	sys := system.New(ctx, options)
 	defer sys.Close()
@@ -88,7 +90,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	if request.Mode == wire.Plan {
 		doubted = doubtsAbout(call, request.Args)
 	}
-	result, plain, err := runGuarded(declaration, call, withEnvironment(declaration, call, request.Args))
+	result, plain, err := runGuarded(declaration, call, withEnvironment(declaration, call, withOwnHome(declaration, call, request.Args)))
 	reply := &wire.Reply{Secrets: call.Secrets, Intents: sys.Intents()}
 	if err != nil {
 		describeFailure(reply, result, err, declaration)
@@ -144,6 +146,22 @@ func recordOf(sys *system.System) []change.Change {
 
 // repeatedContent is the size up to which a pending file's content is sent again, as the before of its next edit.
 const repeatedContent = 16 << 10
+
+// withOwnHome expands ~ in the path that Ansible's action does, which knows nothing of the task's environment.
+func withOwnHome(declaration module.Declaration, call *module.Call, args *value.Dict) *value.Dict {
+	option := declaration.ActionPath
+	path := args.Text(option)
+	if option == "" || !call.SetsEnv("HOME") || !strings.HasPrefix(path+"/", "~/") {
+		return args
+	}
+	user, _ := call.UserByID(call.Identity().EffectiveUID)
+	if user.Home == "" {
+		return args
+	}
+	args = args.Copy()
+	args.Set(option, strings.TrimSuffix(user.Home, "/")+path[1:])
+	return args
+}
 
 // withEnvironment returns args with the default that the module's environment gives to unsafe_writes.
 func withEnvironment(declaration module.Declaration, call *module.Call, args *value.Dict) *value.Dict {

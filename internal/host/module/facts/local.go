@@ -3,7 +3,9 @@ package facts
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/system"
@@ -71,7 +73,7 @@ func parseINI(text string) (*value.Dict, error) {
 		default:
 			key = strings.ToLower(strings.TrimSpace(line[:at]))
 			keyIndent = indent
-			section.Set(key, strings.ReplaceAll(strings.TrimSpace(line[at+1:]), "%%", "%"))
+			section.Set(key, strings.TrimSpace(line[at+1:]))
 		}
 	}
 	defaults := sections.Dict("DEFAULT")
@@ -79,9 +81,30 @@ func parseINI(text string) (*value.Dict, error) {
 	for _, name := range sections.Names() {
 		merged := defaults.Copy()
 		merged.Update(sections.Dict(name))
-		sections.Set(name, merged)
+		filled := value.NewDict()
+		for key := range merged.Named() {
+			filled.Set(key, interpolate(merged, key, new(1000)))
+		}
+		sections.Set(name, filled)
 	}
 	return sections, nil
+}
+
+var iniReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%(%|\([^)]+\)s)`) })
+
+// interpolate fills in %(name)s, as Python's configparser does, for as many references as are left.
+func interpolate(section *value.Dict, key string, left *int) string {
+	return iniReference().ReplaceAllStringFunc(section.Text(key), func(reference string) string {
+		name := strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(reference, "%("), ")s"))
+		switch {
+		case reference == "%%":
+			return "%"
+		case !section.Has(name) || *left == 0:
+			return reference
+		}
+		*left--
+		return interpolate(section, name, left)
+	})
 }
 
 // foreign takes the facts of facter or ohai, where one is installed.

@@ -124,7 +124,7 @@ func (m Copy) makeFolder(c *module.Call, path string) error {
 
 // place puts one file at dest. If alone, its result is the task's.
 func (m Copy) place(c *module.Call, dest, source string, content system.Content, alone bool) (*copyResult, error) {
-	if state, _ := c.Lstat(dest); state.IsLink() && m.Follow {
+	if state, _ := c.Lstat(dest); state.IsLink() && m.Follow && c.Exists(c.RealPath(dest)) {
 		dest = c.RealPath(dest)
 	}
 	result := &copyResult{Dest: dest, Checksum: content.SHA1}

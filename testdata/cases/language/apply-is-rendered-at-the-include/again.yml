@@ -1,0 +1,2 @@
+- set_fact: {token: newest}
+- debug: var=before

@@ -1,0 +1,3 @@
+- set_fact: {token: new}
+- {command: printenv TOKEN, register: seen}
+- debug: {msg: "{{ seen.stdout }} {{ before }} {{ n }} {{ maybe | default('omitted') }}"}

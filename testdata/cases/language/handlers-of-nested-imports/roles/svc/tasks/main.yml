@@ -1,0 +1,2 @@
+- {debug: , changed_when: true, notify: restart}
+- set_fact: {installed: true}

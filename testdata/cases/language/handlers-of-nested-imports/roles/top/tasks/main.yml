@@ -1,0 +1,1 @@
+- {import_role: {name: app}, when: installed is undefined}

@@ -1,0 +1,2 @@
+collections: [n.c]
+dependencies: [common]

@@ -1,0 +1,1 @@
+listens: base

@@ -1,0 +1,2 @@
+- {command: printenv A B, register: seen}
+- debug: var=seen.stdout_lines

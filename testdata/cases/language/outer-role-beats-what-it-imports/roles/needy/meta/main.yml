@@ -1,0 +1,1 @@
+dependencies: [{role: needed, environment: {A: dependency, B: dependency}}]

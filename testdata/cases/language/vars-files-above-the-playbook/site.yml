@@ -1,0 +1,1 @@
+- import_playbook: plays/a.yml

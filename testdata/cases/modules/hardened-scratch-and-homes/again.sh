@@ -1,0 +1,3 @@
+#!/bin/sh
+[ "$1" = again ] || exec "$0" again
+echo twice
