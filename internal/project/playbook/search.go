@@ -35,10 +35,11 @@ func (l *Loader) FindTasks(play *Play, task *Task, name string) string {
 		return name
 	}
 	search := taskSearch{task: task, playDir: play.Dir, workDir: l.Config.WorkDir, dynamic: task.Is("include_tasks")}
-	// Where Ansible would give up, the task's own folder is left.
-	for _, folder := range append(search.folders(), filepath.Dir(task.Pos.File)) {
-		if path := filepath.Join(folder, name); exists(path) {
-			return path
+	for row := range search.rows {
+		for _, folder := range row {
+			if path := filepath.Join(folder, name); exists(path) {
+				return path
+			}
 		}
 	}
 	return filepath.Join(play.Dir, name)
@@ -50,13 +51,14 @@ type taskSearch struct {
 	dynamic          bool
 }
 
-func (s taskSearch) folders() (folders []string) {
+// rows yields one row at a time: includes may be a thousand deep, and the first row mostly has the file.
+func (s taskSearch) rows(yield func([]string) bool) {
 	role, kind := s.task.Role, "tasks"
 	if s.task.Handler {
 		kind = "handlers"
 	}
-	if role != nil && s.dynamic {
-		folders = s.row(role.Path, kind)
+	if role != nil && s.dynamic && !yield(s.row(role.Path, kind)) {
+		return
 	}
 	pile := ""
 	for h := s.task.via; h != nil; h = h.outer {
@@ -66,16 +68,18 @@ func (s taskSearch) folders() (folders []string) {
 		default:
 			pile = under(h.folder, pile)
 		}
-		if role == nil {
-			folders = append(folders, s.row(s.playDir, pile)...)
-		} else {
-			folders = append(folders, s.row(under(role.Path+"/"+kind, pile), kind)...)
+		base, subfolder := s.playDir, pile
+		if role != nil {
+			base, subfolder = under(role.Path+"/"+kind, pile), kind
+		}
+		if !yield(s.row(base, subfolder)) {
+			return
 		}
 	}
-	if role != nil {
-		folders = append(folders, s.row(role.Path, kind)...)
+	if role != nil && !yield(s.row(role.Path, kind)) {
+		return
 	}
-	return append(folders, s.playDir)
+	yield([]string{s.playDir, filepath.Dir(s.task.Pos.File)}) // Ansible gives up before the task's own folder
 }
 
 // row returns the places that are tried for a subfolder of base.
