@@ -159,7 +159,8 @@ func (g *Group) members() []*Host {
 	seen := make(map[*Host]bool, len(g.hosts))
 	for _, group := range withRelatives([]*Group{g}, func(g *Group) []*Group { return g.children }) {
 		for _, host := range group.hosts {
-			if !seen[host] && !host.Implicit {
+			belongs := !host.Implicit || g.Name != "all" // group_by may have put it in another
+			if !seen[host] && belongs {
 				seen[host], hosts = true, append(hosts, host)
 			}
 		}

@@ -40,7 +40,8 @@ func (it *item) renderArgs() error {
 		return err
 	}
 	it.Args = value.NewDict()
-	for _, source := range append(append(sources, task.ArgSources...), task.Args) {
+	sources = append(append(sources, task.ArgSources...), task.Args)
+	for i, source := range sources {
 		args, written := source.(*value.Dict)
 		if !written {
 			source, err = it.Render(source)
@@ -52,7 +53,7 @@ func (it *item) renderArgs() error {
 				return fault.At(task.Pos, "the arguments of %s must be a mapping, not a %s", task.Action, value.TypeName(source))
 			}
 			it.Args.Update(args)
-		} else if err := it.renderEach(args); err != nil {
+		} else if err := it.renderEach(args, sources[i+1:]); err != nil {
 			return err
 		}
 	}
@@ -65,9 +66,17 @@ func (it *item) renderArgs() error {
 	return nil
 }
 
-func (it *item) renderEach(args *value.Dict) error {
+// renderEach passes over an argument that a stronger source replaces, which may not be defined yet.
+func (it *item) renderEach(args *value.Dict, stronger []value.Value) error {
 	for key, v := range args.All() {
 		name := value.Str(key)
+		replaces := func(source value.Value) bool {
+			written, _ := source.(*value.Dict)
+			return written.Has(name)
+		}
+		if slices.ContainsFunc(stronger, replaces) {
+			continue
+		}
 		if apply, _ := v.(*value.Dict); it.step.Module.Kind == resolve.Directive && name == "apply" {
 			it.Args.Set(key, it.renderApply(apply))
 			continue

@@ -76,6 +76,9 @@ func (it *item) send(ctx context.Context, outcome action.Outcome, last bool) (*o
 // complete fills in what the task's keywords and the run say about a request.
 func (it *item) complete(request *wire.Request, last bool) error {
 	p := it.runner.project
+	if changesInJSON(request.Args) {
+		request.Args, _ = throughJSON(request.Args).(*value.Dict)
+	}
 	request.Mode = it.step.Mode
 	request.Diff = it.diff
 	request.MaxDiffSize = p.Config.MaxDiffSize
