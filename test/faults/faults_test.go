@@ -131,8 +131,9 @@ func fullDisks() (all []fault) {
 	inodes.name, inodes.undo = "a disk without inodes", "mount -o remount,nr_inodes=100 $dir/work"
 	inodes.setUp = strings.Replace(full.setUp, "size=4k", "nr_inodes=2", 1)
 	all = append(all, during(inodes, template, false))
+	// It must seem to have room, or another folder would be taken.
 	scratch := fault{name: "a full temporary folder", status: failed, says: `(?i)\[bad\].*/var/tmp/.*no space left on device`,
-		setUp: "mount -t tmpfs -o size=1m full /var/tmp", undo: "test -z \"$(ls /var/tmp)\"; umount -l /var/tmp"}
+		setUp: "mount -t tmpfs -o size=1g,nr_inodes=2 full /var/tmp", undo: "test -z \"$(ls /var/tmp)\"; umount -l /var/tmp"}
 	return append(all, during(scratch, getURL, false), during(scratch, work{name: unarchive.name, tasks: unarchive.tasks}, true))
 }
 
