@@ -74,6 +74,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         status, headers, body = 200, {"Content-Type": "text/plain"}, "new\n"
         if self.path == "/echo":
             seen = {name.lower(): text for name, text in self.headers.items()}
+            if "if-modified-since" in seen:
+                seen["if-modified-since"] = "when the first run was"
             headers, body = {"Content-Type": "application/json"}, json.dumps([self.command, sent, seen], sort_keys=True)
         elif self.path.startswith("/to/"):
             status, headers = int(self.path[4:]), {"Location": "/echo", "Set-Cookie": "visit=1"}

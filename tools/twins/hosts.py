@@ -97,7 +97,8 @@ class Host:
         env = os.environ | {"ANSIBLE_PIPELINING": "1", "ANSIBLE_SSH_CONTROL_PATH_DIR": f"{self.work}/ssh", "LC_ALL": "C.UTF-8"}
         (self.work / f"{self.tool}.yml").write_text(json.dumps(playbook(trials), indent=1, ensure_ascii=False))
         command = [*TOOLS[self.tool], "-i", str(inventory), "-e", f"fetched={fetched}", f"{self.tool}.yml"]
-        done = subprocess.run(command, cwd=self.work, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, umask=0o022)
+        # A diff may show bytes that are not UTF-8.
+        done = subprocess.run(command, cwd=self.work, env=env, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", umask=0o022)
         if done.returncode:
             raise SystemExit(f"twins: {self.tool} ended with {done.returncode}:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
         results = json.loads(

@@ -143,6 +143,12 @@ func (m Copy) copyRemote(c *module.Call) (any, error) {
 	if err != nil {
 		return result, err
 	}
+	wrote := result != nil && result.Path == "" && result.Checksum != ""
+	if wrote { // the copy is as old as its source
+		if _, err := c.SetTimes(result.Dest, state.Accessed, state.Modified); err != nil {
+			return result, err
+		}
+	}
 	result = cmp.Or(result, &copyResult{Dest: dest, Checksum: content.SHA1})
 	if result.Checksum == "" {
 		result.Message = "file already exists"

@@ -58,6 +58,7 @@ type request struct {
 	contentType    string
 	since          time.Time
 	stay           bool // follow no redirect
+	asURLLib       bool // follow them as Python does, which describes no body after any
 	caPath, socket string
 }
 
@@ -111,12 +112,15 @@ func (r request) send(c *module.Call) (*response, error) {
 		}
 		answer.cookies = append(answer.cookies, answer.Cookies()...)
 		next, err := answer.Location()
-		if r.stay || err != nil || hop == maxRedirects || !slices.Contains([]int{301, 302, 303, 307, 308}, answer.StatusCode) {
+		if r.stays(answer.StatusCode) || err != nil || hop == maxRedirects || !slices.Contains([]int{301, 302, 303, 307, 308}, answer.StatusCode) {
 			return answer, r.decode(answer)
 		}
 		answer.Body.Close()
 		answer.url = next
 		answer.redirected = true
+		if answer.StatusCode < 307 || r.asURLLib {
+			r.Unredirected = append(slices.Clip(r.Unredirected), "Content-Type", "Content-Length", "Transfer-Encoding")
+		}
 		if answer.StatusCode < 307 {
 			r.body = nil
 			becomesGet := answer.StatusCode != 301 || r.method == "POST"
@@ -125,6 +129,12 @@ func (r request) send(c *module.Call) (*response, error) {
 			}
 		}
 	}
+}
+
+// stays reports whether a redirect is not to be followed. Python follows one only if no body would be sent again.
+func (r request) stays(status int) bool {
+	becomesGet := r.method == "POST" && status < 307
+	return r.stay || r.asURLLib && !r.onlyReads() && !becomesGet
 }
 
 func (r request) hasHeader(name string) bool {

@@ -79,6 +79,7 @@ func (m URI) Run(c *module.Call) (any, error) {
 	if c.HasPending() && m.asksOwnHost(c) {
 		return nil, system.ErrUnknown
 	}
+	ask.asURLLib = m.Follow == "urllib2"
 	began := time.Now()
 	result, err := m.perform(c, ask)
 	result.Set("elapsed", int(time.Since(began).Seconds()))
@@ -137,6 +138,9 @@ func (m URI) perform(c *module.Call, ask request) (*value.Dict, error) {
 	}
 	defer answer.Body.Close()
 	result := describe(answer)
+	if m.Dest != "" {
+		result.Set("path", m.fileFor(c, answer))
+	}
 	kind, terms, _ := mime.ParseMediaType(answer.Header.Get("Content-Type"))
 	isJSON := strings.HasSuffix(kind, "json") || strings.HasSuffix(kind, "/javascript")
 	if m.Dest != "" && slices.Contains(m.StatusCodes, answer.StatusCode) && answer.StatusCode != http.StatusNotModified {
@@ -201,11 +205,19 @@ func describe(answer *response) *value.Dict {
 	return result
 }
 
-func (m URI) save(c *module.Call, answer *response, result *value.Dict) (download string, err error) {
-	dest := m.Dest
-	if c.IsDir(dest) {
-		dest = filepath.Join(dest, answer.fileName())
+func (m URI) fileFor(c *module.Call, answer *response) string {
+	if !c.IsDir(m.Dest) {
+		return m.Dest
 	}
+	declined := answer.StatusCode/100 == 3 && (m.Follow == "no" || m.Follow == "none")
+	if next, err := answer.Location(); err == nil && declined {
+		return filepath.Join(m.Dest, baseName(next))
+	}
+	return filepath.Join(m.Dest, answer.fileName())
+}
+
+func (m URI) save(c *module.Call, answer *response, result *value.Dict) (download string, err error) {
+	dest := m.fileFor(c, answer)
 	download, err = c.ScratchFile("download", 0o600, answer.Body)
 	if err != nil {
 		return "", fmt.Errorf("the download broke off: %w", err)
