@@ -33,15 +33,16 @@ func Synchronize(_ context.Context, call *action.Call) (action.Outcome, error) {
 	if outcome.OnController || runner.Connection == "local" {
 		anchor(call, near)
 	}
+	shell := containerShell(host, become)
 	switch sameMachine := host.Host == runner.Host && host.Port == runner.Port; {
 	case host.Connection == "local" && runner.Connection == "local":
 		anchor(call, far)
 		return outcome, nil
 	case delegated && sameMachine:
 		return outcome, nil
-	case containerShell(host, become) != "" && !delegated:
+	case shell != "" && !delegated:
 		args.Set(far, host.Host+":"+text(args, far))
-		args.Set("_rsh", containerShell(host, become))
+		args.Set("_rsh", shell)
 		return outcome, nil
 	case host.Connection != "ssh" && host.Connection != "local":
 		return action.Outcome{}, fmt.Errorf("synchronize needs an ssh, docker, podman, buildah or local connection, not %s; use copy", host.Connection)

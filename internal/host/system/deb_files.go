@@ -98,10 +98,14 @@ func (m maintainerScript) makeLink(name, target string) bool {
 	if state, known := m.look(name); !known || state.Exists() || !m.sys.IsDir(path.Dir(name)) {
 		return false
 	}
+	m.recordLink(name, target)
+	return true
+}
+
+func (m maintainerScript) recordLink(name, target string) {
 	link := m.sys.newState(name, change.Symlink, 0o777)
 	link.Target = target
 	m.record(m.sys.fileChange(name, change.FileState{}, link))
-	return true
 }
 
 // give sets a file's owner and mode, and reports whether the outcome is known. Tools differ on

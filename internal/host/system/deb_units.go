@@ -95,9 +95,7 @@ func (m maintainerScript) makeAlias(name, target string) bool {
 	if found, _ := m.sys.Lstat(name); found.Exists() {
 		return false
 	}
-	link := m.sys.newState(name, change.Symlink, 0o777)
-	link.Target = target
-	m.record(m.sys.fileChange(name, change.FileState{}, link))
+	m.recordLink(name, target)
 	return true
 }
 

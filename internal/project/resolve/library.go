@@ -25,7 +25,7 @@ func (r *Resolver) goesThroughBuiltinAction(found *python.Module) bool {
 
 // replacedCall returns the name of a module in the project's library that Ansible's action for this one would call, or "".
 func (r *Resolver) replacedCall(module *Module) string {
-	at := slices.IndexFunc(module.Calls, func(name string) bool { return r.Finder.InLibrary(name) })
+	at := slices.IndexFunc(module.Calls, r.Finder.InLibrary)
 	if at < 0 {
 		return ""
 	}
