@@ -3,12 +3,11 @@ package template
 import (
 	"cmp"
 	"encoding/csv"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/configparser"
 	"fixpoint/internal/template/jinja"
 )
 
@@ -86,104 +85,36 @@ func iniLookup(c *jinja.Call, key string, options *jinja.Dict) (items []value.Va
 	if option(options, "type", "ini") == "properties" {
 		text, name = "[properties]\n"+text, "properties"
 	}
-	file := iniFile{
-		keepCase: flag(options.Field("case_sensitive"), false),
-		bareKeys: flag(orElse(options.Field("allow_no_value"), options.Field("allow_none")), false),
+	dialect := configparser.Dialect{
+		KeepCase:  flag(options.Field("case_sensitive"), false),
+		BareNames: flag(orElse(options.Field("allow_no_value"), options.Field("allow_none")), false),
 	}
-	section := file.section(text, name)
-	get := func(key string) value.Value {
-		if text, ok := section.Get(key).(string); ok && flag(options.Field("interpolation"), true) {
-			return file.interpolate(text, section, 0)
+	section := jinja.Must(dialect.Parse(text)).Section(name)
+	if section == nil && name != configparser.Default {
+		jinja.Fail("No section '%s' in the file", name)
+	}
+	section = cmp.Or(section, &configparser.Section{})
+	get := func(option configparser.Option) value.Value {
+		switch {
+		case option.Bare:
+			return nil
+		case flag(options.Field("interpolation"), true):
+			return jinja.Must(section.Interpolate(option.Text))
 		}
-		return section.Get(key)
+		return option.Text
 	}
-	switch {
+	switch option, found := section.Get(key); {
 	case flag(options.Field("re"), false):
 		pattern := jinja.Must(renderer(c).engine.patterns.Compile(key, 0))
-		for _, name := range section.Names() {
-			if jinja.Must(pattern.Match(name)) != nil {
-				items = append(items, get(name))
+		for _, option := range section.Options {
+			if jinja.Must(pattern.Match(option.Name)) != nil {
+				items = append(items, get(option))
 			}
 		}
-	case !section.Has(file.key(key)):
+	case !found:
 		items = flattenOnce([]value.Value{orElse(options.Field("default"), "")})
-	case get(file.key(key)) != nil:
-		items = append(items, get(file.key(key)))
+	case !option.Bare:
+		items = append(items, get(option))
 	}
 	return items
-}
-
-// An iniFile reads as Python's configparser does.
-type iniFile struct{ keepCase, bareKeys bool }
-
-func (f iniFile) key(name string) string {
-	if f.keepCase {
-		return name
-	}
-	return strings.ToLower(name)
-}
-
-// section returns the entries of one section, after those of [DEFAULT].
-func (f iniFile) section(text, wanted string) *value.Dict {
-	sections := value.NewDict()
-	var current *value.Dict
-	key, indent, gap := "", 0, ""
-	for n, raw := range strings.Split(text, "\n") {
-		line := strings.TrimSpace(raw)
-		depth, separator := strings.Index(raw, line), strings.IndexAny(line, "=:")
-		switch {
-		case line == "":
-			gap += "\n"
-			continue
-		case line[0] == '#' || line[0] == ';':
-			continue
-		case key != "" && depth > indent:
-			current.Set(key, current.Text(key)+gap+"\n"+line)
-			depth = indent
-		case line[0] == '[' && strings.LastIndex(line, "]") > 1:
-			name := line[1:strings.LastIndex(line, "]")]
-			if sections.Has(name) && name != "DEFAULT" {
-				jinja.Fail("line %d: section '%s' already exists", n+1, name)
-			}
-			current, key = cmp.Or(sections.Dict(name), value.NewDict()), ""
-			sections.Set(name, current)
-		case current == nil || separator == 0 || separator < 0 && !f.bareKeys:
-			jinja.Fail("line %d is neither a section nor, within one, a name and a value", n+1)
-		default:
-			var v value.Value
-			key = f.key(line)
-			if separator > 0 {
-				key, v = f.key(strings.TrimSpace(line[:separator])), strings.TrimSpace(line[separator+1:])
-			}
-			if current.Has(key) {
-				jinja.Fail("line %d: Duplicate option '%s'", n+1, key)
-			}
-			current.Set(key, v)
-		}
-		indent, gap = depth, ""
-	}
-	if !slices.Contains(append(sections.Names(), "DEFAULT"), wanted) {
-		jinja.Fail("No section '%s' in the file", wanted)
-	}
-	entries := sections.Dict("DEFAULT").Copy()
-	entries.Update(sections.Dict(wanted))
-	return entries
-}
-
-var iniReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%(%|\([^)]+\)s)?`) })
-
-func (f iniFile) interpolate(text string, section *value.Dict, depth int) string {
-	const maxDepth = 10 // configparser's
-	return iniReference().ReplaceAllStringFunc(text, func(reference string) string {
-		if reference == "%%" {
-			return "%"
-		}
-		key := f.key(strings.TrimSuffix(strings.TrimPrefix(reference, "%("), ")s"))
-		if reference == "%" || !section.Has(key) || depth >= maxDepth {
-			jinja.Fail("'%%' must be followed by '%%', or by (name)s of another option; or pass interpolation=false")
-		}
-		expanded := f.interpolate(section.Text(key), section, depth+1)
-		jinja.CheckText(len(expanded) * strings.Count(text, "%"))
-		return expanded
-	})
 }

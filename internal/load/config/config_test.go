@@ -49,15 +49,3 @@ func TestMistakesAreLocated(t *testing.T) {
 		}
 	}
 }
-
-func FuzzINI(f *testing.F) {
-	f.Add("[a]\nb = c ; d\n  e\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		file, _ := parseINI(text, "f")
-		for key, v := range file {
-			if v.text != strings.TrimSpace(v.text) {
-				t.Errorf("%q keeps its padding: %q", key, v.text)
-			}
-		}
-	})
-}

@@ -1,14 +1,13 @@
 package facts
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/configparser"
 )
 
 func local(p *probe) {
@@ -44,67 +43,34 @@ func readFact(p *probe, path string) (value.Value, error) {
 	if fact, err := value.ParseJSON(text); err == nil {
 		return fact, nil
 	}
-	fact, err := parseINI(text)
+	file, err := configparser.Dialect{}.Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("error loading facts as JSON or ini - please check content: %s", path)
+	}
+	fact, err := sectionsOf(file)
+	if err != nil {
+		return nil, fmt.Errorf("error loading facts as ini - please check content: %s (%w)", path, err)
 	}
 	return fact, nil
 }
 
-// parseINI reads text as Python's configparser does.
-func parseINI(text string) (*value.Dict, error) {
+func sectionsOf(file configparser.File) (*value.Dict, error) {
 	sections := value.NewDict()
-	var section *value.Dict
-	key, keyIndent := "", 0
-	for raw := range strings.Lines(text) {
-		line := strings.TrimSpace(raw)
-		indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
-		at := strings.IndexAny(line, "=:")
-		switch {
-		case line == "" || line[0] == '#' || line[0] == ';':
-		case key != "" && indent > keyIndent:
-			section.Set(key, section.Text(key)+"\n"+line)
-		case line[0] == '[' && strings.Contains(line, "]"):
-			section = value.NewDict()
-			key = ""
-			sections.Set(line[1:strings.LastIndexByte(line, ']')], section)
-		case section == nil || at <= 0:
-			return nil, errors.New("not an INI file")
-		default:
-			key = strings.ToLower(strings.TrimSpace(line[:at]))
-			keyIndent = indent
-			section.Set(key, strings.TrimSpace(line[at+1:]))
+	for _, own := range file {
+		if own.Name == configparser.Default {
+			continue
 		}
-	}
-	defaults := sections.Dict("DEFAULT")
-	sections.Delete("DEFAULT")
-	for _, name := range sections.Names() {
-		merged := defaults.Copy()
-		merged.Update(sections.Dict(name))
-		filled := value.NewDict()
-		for key := range merged.Named() {
-			filled.Set(key, interpolate(merged, key, new(1000)))
+		section, options := file.Section(own.Name), value.NewDict()
+		for _, option := range slices.Concat(own.Options, section.Options) { // its own come first
+			text, err := section.Interpolate(option.Text)
+			if err != nil {
+				return nil, err
+			}
+			options.Set(option.Name, text)
 		}
-		sections.Set(name, filled)
+		sections.Set(own.Name, options)
 	}
 	return sections, nil
-}
-
-var iniReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%(%|\([^)]+\)s)`) })
-
-// interpolate fills in %(name)s, as Python's configparser does, for as many references as are left.
-func interpolate(section *value.Dict, key string, left *int) string {
-	return iniReference().ReplaceAllStringFunc(section.Text(key), func(reference string) string {
-		name := strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(reference, "%("), ")s"))
-		switch {
-		case reference == "%%":
-			return "%"
-		case !section.Has(name) || *left == 0:
-			return reference
-		}
-		*left--
-		return interpolate(section, name, left)
-	})
 }
 
 // foreign takes the facts of facter or ohai, where one is installed.

@@ -12,6 +12,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/configparser"
 )
 
 // YumRepository keeps a repository in a .repo file, or out of it.
@@ -99,7 +100,7 @@ func (m YumRepository) Run(c *module.Call) (any, error) {
 	}
 	repos, err := parseRepos(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s:%w", path, err)
+		return nil, fmt.Errorf("%s, %w", path, err)
 	}
 	before := describeRepos(repos)
 	repos = slices.DeleteFunc(repos, func(r repo) bool { return r.name == m.Name })
@@ -137,29 +138,16 @@ func (m YumRepository) repo() repo {
 }
 
 func parseRepos(text string) (repos []repo, err error) {
-	key := ""
-	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
-		plain := strings.TrimSpace(line)
-		split := strings.IndexAny(plain, "=:")
-		switch {
-		case plain == "" || plain[0] == '#' || plain[0] == ';':
-		case key != "" && strings.ContainsAny(line[:1], " \t"):
-			repos[len(repos)-1].settings[key] += "\n" + plain
-		case plain[0] == '[' && strings.Contains(plain, "]"):
-			repos = append(repos, repo{name: plain[1:strings.LastIndexByte(plain, ']')], settings: map[string]string{}})
-			key = ""
-		case split <= 0 || repos == nil:
-			return nil, fmt.Errorf("%d: this is neither a section nor a setting in one", i+1)
-		default:
-			last := &repos[len(repos)-1]
-			key = strings.ToLower(strings.TrimSpace(plain[:split]))
-			last.settings[key] = strings.TrimSpace(plain[split+1:])
-			if !slices.Contains(last.keys, key) {
-				last.keys = append(last.keys, key)
-			}
+	sections, err := configparser.Dialect{}.Parse(strings.TrimPrefix(text, "\ufeff"))
+	for _, section := range sections {
+		r := repo{name: section.Name, settings: map[string]string{}}
+		for _, option := range section.Options {
+			r.keys = append(r.keys, option.Name)
+			r.settings[option.Name] = option.Text
 		}
+		repos = append(repos, r)
 	}
-	return repos, nil
+	return repos, err
 }
 
 func formatRepos(repos []repo, lineBreak string) string {
