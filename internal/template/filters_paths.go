@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/pypath"
 	"fixpoint/internal/template/jinja"
 )
 
@@ -17,7 +18,7 @@ func definePathFilters(fs jinja.Funcs) {
 		fs.Def(name, params, func(c *jinja.Call) value.Value { return f(c, jinja.AsText(c.In)) })
 	}
 	for name, f := range map[string]func(string) string{
-		"basename": basename, "dirname": dirname, "normpath": normalPath, "win_basename": windowsBasename, "win_dirname": windowsDirname,
+		"basename": pypath.Base, "dirname": pypath.Dir, "normpath": normalPath, "win_basename": windowsBasename, "win_dirname": windowsDirname,
 	} {
 		def(name, "", func(_ *jinja.Call, p string) value.Value { return f(p) })
 	}
@@ -46,7 +47,7 @@ func definePathFilters(fs jinja.Funcs) {
 		return path.Join(".", strings.Repeat("../", len(start)-shared), path.Join(target[shared:]...))
 	})
 	def("splitext", "", func(_ *jinja.Call, p string) value.Value {
-		extension := path.Ext(strings.TrimLeft(basename(p), "."))
+		extension := path.Ext(strings.TrimLeft(pypath.Base(p), "."))
 		return value.Tuple{strings.TrimSuffix(p, extension), extension}
 	})
 	fs.Def("path_join", "", func(c *jinja.Call) value.Value {
@@ -55,18 +56,12 @@ func definePathFilters(fs jinja.Funcs) {
 		}
 		joined := ""
 		for _, part := range jinja.Items(c.In) {
-			joined = joinPath(joined, jinja.AsText(part))
+			joined = pypath.Join(joined, jinja.AsText(part))
 		}
 		return joined
 	})
 	fs.Def("commonpath", "", commonPath)
 }
-
-// The functions below follow Python's os.path, which unlike Go's does not clean what it returns.
-
-func basename(p string) string { return p[strings.LastIndexByte(p, '/')+1:] }
-
-func dirname(p string) string { return withoutFinal(strings.TrimSuffix(p, basename(p)), "/") }
 
 // withoutFinal removes separators from the end of p, unless they are all of it.
 func withoutFinal(p, separators string) string {
@@ -74,16 +69,6 @@ func withoutFinal(p, separators string) string {
 		return trimmed
 	}
 	return p
-}
-
-func joinPath(a, b string) string {
-	switch {
-	case a == "" || strings.HasPrefix(b, "/"):
-		return b
-	case strings.HasSuffix(a, "/"):
-		return a + b
-	}
-	return a + "/" + b
 }
 
 func normalPath(p string) string {

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/pypath"
 	"fixpoint/internal/template/jinja"
 )
 
@@ -75,7 +76,7 @@ func (e *Engine) glob(pattern string) (files []string) {
 		var next []string
 		for _, folder := range found {
 			for _, name := range matchingNames(e.absolute(cmp.Or(folder, ".")), part) {
-				next = append(next, joinPath(folder, name))
+				next = append(next, pypath.Join(folder, name))
 			}
 		}
 		found = next
@@ -112,10 +113,10 @@ func fileglobLookup(c *jinja.Call) value.Value {
 		pattern := jinja.AsText(term)
 		var folders []string
 		if strings.Contains(pattern, "/") {
-			if folder, err := r.findFile("files", dirname(pattern)); err == nil {
+			if folder, err := r.findFile("files", pypath.Dir(pattern)); err == nil {
 				folders = []string{folder}
 			} else {
-				r.warn("Unable to find '"+dirname(pattern)+"' in expected paths (use -vvvvv to see paths)", c.Run.Pos())
+				r.warn("Unable to find '"+pypath.Dir(pattern)+"' in expected paths (use -vvvvv to see paths)", c.Run.Pos())
 			}
 		} else {
 			for _, place := range append(slices.Clone(r.site.SearchPath), r.site.BaseDir) {
@@ -123,7 +124,7 @@ func fileglobLookup(c *jinja.Call) value.Value {
 			}
 		}
 		for _, folder := range folders {
-			if matches := r.engine.glob(joinPath(folder, basename(pattern))); len(matches) > 0 {
+			if matches := r.engine.glob(pypath.Join(folder, pypath.Base(pattern))); len(matches) > 0 {
 				files = append(files, matches...)
 				break
 			}
@@ -163,7 +164,7 @@ func (s *search) addFiles(files value.Value) {
 	}
 	for _, path := range paths {
 		for _, name := range names {
-			s.candidates = append(s.candidates, joinPath(path, name))
+			s.candidates = append(s.candidates, pypath.Join(path, name))
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/pypath"
 	"fixpoint/internal/lib/pyre"
 	"fixpoint/internal/template/jinja"
 )
@@ -31,8 +32,8 @@ func fileTree(c *jinja.Call) value.Value {
 	}
 	for _, term := range c.Args {
 		name := jinja.AsText(term)
-		if parent, err := r.findFile("files", cmp.Or(dirname(name), ".")); err == nil {
-			t.walk(joinPath(parent, basename(name)), "")
+		if parent, err := r.findFile("files", cmp.Or(pypath.Dir(name), ".")); err == nil {
+			t.walk(pypath.Join(parent, pypath.Base(name)), "")
 		}
 	}
 	return t.entries
@@ -41,14 +42,14 @@ func fileTree(c *jinja.Call) value.Value {
 // walk lists a folder's folders, then its files, and then descends, as Python's os.walk does.
 func (t tree) walk(root, folder string) {
 	var folders, files []string
-	for _, name := range folderNames(joinPath(root, folder)) {
+	for _, name := range folderNames(pypath.Join(root, folder)) {
 		if t.exclude != nil && jinja.Must(t.exclude.Match(name)) != nil {
 			continue
 		}
 		if info, err := os.Stat(filepath.Join(root, folder, name)); err == nil && info.IsDir() {
-			folders = append(folders, joinPath(folder, name))
+			folders = append(folders, pypath.Join(folder, name))
 		} else {
-			files = append(files, joinPath(folder, name))
+			files = append(files, pypath.Join(folder, name))
 		}
 	}
 	for _, path := range append(folders, files...) {
@@ -58,7 +59,7 @@ func (t tree) walk(root, folder string) {
 		}
 	}
 	for _, path := range folders {
-		if info, err := os.Lstat(joinPath(root, path)); err == nil && info.Mode()&fs.ModeSymlink == 0 {
+		if info, err := os.Lstat(pypath.Join(root, path)); err == nil && info.Mode()&fs.ModeSymlink == 0 {
 			t.walk(root, path)
 		}
 	}
@@ -66,7 +67,7 @@ func (t tree) walk(root, folder string) {
 
 // describe returns nil for what is no file, folder or link.
 func describe(root, path string) *jinja.Dict {
-	full, entry := joinPath(root, path), jinja.NewDict("root", root, "path", path)
+	full, entry := pypath.Join(root, path), jinja.NewDict("root", root, "path", path)
 	var stat unix.Stat_t
 	jinja.Throw(unix.Lstat(full, &stat))
 	switch stat.Mode & unix.S_IFMT {

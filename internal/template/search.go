@@ -1,6 +1,7 @@
 package template
 
 import (
+	"fixpoint/internal/lib/pypath"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -47,14 +48,14 @@ func findAsWritten(site Site, folder, name string, forLookup bool) (string, erro
 	for _, place := range append(slices.Clone(site.SearchPath), site.BaseDir) {
 		// From a subfolder of a role's tasks, a lookup prefers tasks itself. An action of Ansible's does not look there.
 		if parent := filepath.Dir(place); filepath.Base(parent) == "tasks" && forLookup && site.InRole {
-			candidates = append(candidates, joinPath(parent, name))
+			candidates = append(candidates, pypath.Join(parent, name))
 		} else if filepath.Base(parent) == "tasks" {
-			last = append(last, joinPath(parent, name))
+			last = append(last, pypath.Join(parent, name))
 		}
 		if folder != "" {
-			candidates = append(candidates, joinPath(filepath.Join(place, folder), name))
+			candidates = append(candidates, pypath.Join(filepath.Join(place, folder), name))
 		}
-		candidates = append(candidates, joinPath(filepath.Clean(place), name))
+		candidates = append(candidates, pypath.Join(filepath.Clean(place), name))
 	}
 	candidates = append(candidates, last...)
 	if i := slices.IndexFunc(candidates, exists); i >= 0 {
@@ -82,7 +83,7 @@ func (e *Engine) absolute(path string) string {
 	if filepath.IsAbs(path) || e.options.WorkDir == "" {
 		return path
 	}
-	return joinPath(e.options.WorkDir, path)
+	return pypath.Join(e.options.WorkDir, path)
 }
 
 // ExpandUser is Python's os.path.expanduser, with the run's own HOME.

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"fixpoint/internal/lib/pypath"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,11 +67,11 @@ func (s taskSearch) rows(yield func([]string) bool) {
 		case h == s.task.via, s.dynamic && filepath.IsAbs(pile):
 			pile = h.folder
 		default:
-			pile = under(h.folder, pile)
+			pile = pypath.Join(h.folder, pile)
 		}
 		base, subfolder := s.playDir, pile
 		if role != nil {
-			base, subfolder = under(role.Path+"/"+kind, pile), kind
+			base, subfolder = pypath.Join(role.Path+"/"+kind, pile), kind
 		}
 		if !yield(s.row(base, subfolder)) {
 			return
@@ -89,11 +90,11 @@ func (s taskSearch) row(base, subfolder string) []string {
 	if inRole && strings.HasSuffix(base, "/tasks") {
 		root = filepath.Dir(root)
 	}
-	row := []string{under(base, subfolder), under(root, subfolder)}
+	row := []string{pypath.Join(base, subfolder), pypath.Join(root, subfolder)}
 	if inRole {
-		row = append(row, under(root, "tasks"))
+		row = append(row, pypath.Join(root, "tasks"))
 	}
-	return append(row, under(s.workDir, subfolder), root, under(s.playDir, subfolder), s.playDir)
+	return append(row, pypath.Join(s.workDir, subfolder), root, pypath.Join(s.playDir, subfolder), s.playDir)
 }
 
 // looksLikeRole reports whether a folder, or the one above it, has the main file of a role.
@@ -110,12 +111,4 @@ func looksLikeRole(folder string) bool {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// under joins two paths without tidying them. An absolute one stands alone.
-func under(folder, path string) string {
-	if folder == "" || filepath.IsAbs(path) {
-		return path
-	}
-	return strings.TrimSuffix(folder, "/") + "/" + path
 }

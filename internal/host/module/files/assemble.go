@@ -10,6 +10,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/pypath"
 	"fixpoint/internal/lib/pyre"
 	"fixpoint/internal/lib/shlex"
 )
@@ -109,7 +110,7 @@ func (m Assemble) fragments(c *module.Call) ([]fragment, error) {
 			return nil, module.Failf("Source (%s) is not a directory that can be read: %w", m.Src, err)
 		}
 		for _, name := range names {
-			path := joinPath(m.Src, name)
+			path := pypath.Join(m.Src, name)
 			if state, _ := c.Stat(path); state.IsRegular() {
 				all = append(all, fragment{name, func() (io.ReadCloser, error) { return c.Open(path) }})
 			}

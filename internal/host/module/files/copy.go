@@ -10,6 +10,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/pypath"
 )
 
 // placement holds the options that copy and template share.
@@ -66,7 +67,7 @@ func (m Copy) Run(c *module.Call) (any, error) {
 		if err := m.makeFolder(c, dest); err != nil {
 			return nil, err
 		}
-		dest = joinPath(dest, name)
+		dest = pypath.Join(dest, name)
 	}
 	content := module.ContentOf(c.Files[0])
 	if c.Files[0].Awaits != "" {
@@ -149,7 +150,7 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 	if m.Checksum != "" && m.Checksum != content.SHA1 {
 		return result, module.Failf("Copied file does not match the expected checksum. Transfer failed.")
 	}
-	if folder := cmp.Or(parentOf(dest), "."); !c.CheckMode() {
+	if folder := cmp.Or(pypath.Dir(dest), "."); !c.CheckMode() {
 		if !c.IsDir(folder) {
 			return result, system.Missing("Destination directory %s does not exist", folder)
 		}

@@ -13,6 +13,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/pypath"
 )
 
 // replacing returns attributes for a file that takes mode from its source, and its owner from us,
@@ -38,12 +39,12 @@ func (m Copy) copyRemoteTree(c *module.Call, source string) (any, error) {
 	}
 	root := m.Dest
 	if !strings.HasSuffix(source, "/") {
-		root = joinPath(root, filepath.Base(source))
+		root = pypath.Join(root, filepath.Base(source))
 	}
 	if strings.HasPrefix(c.RealPath(root), c.RealPath(source)+"/") {
 		return result, fmt.Errorf("cannot copy %s into itself", source)
 	}
-	if _, err := c.MakeDirs(parentOf(strings.TrimRight(root, "/")), system.Attributes{}); err != nil {
+	if _, err := c.MakeDirs(pypath.Dir(strings.TrimRight(root, "/")), system.Attributes{}); err != nil {
 		return result, err
 	}
 	if err := m.mirror(c, source, root, 0); err != nil {
@@ -93,7 +94,7 @@ func (m Copy) mirror(c *module.Call, from, to string, depth int) error {
 			_, err = c.MakeDirs(to, system.Attributes{Mode: 0o700})
 		}
 		for i := 0; err == nil && i < len(names); i++ {
-			err = m.mirror(c, joinPath(from, names[i]), joinPath(to, names[i]), depth+1)
+			err = m.mirror(c, pypath.Join(from, names[i]), pypath.Join(to, names[i]), depth+1)
 		}
 		if err == nil {
 			_, err = c.SetAttributes(c.RealPath(to), owned)
@@ -129,7 +130,7 @@ func (m Copy) copyRemote(c *module.Call) (any, error) {
 		if err := m.makeFolder(c, dest); err != nil {
 			return nil, err
 		}
-		dest = joinPath(dest, filepath.Base(source))
+		dest = pypath.Join(dest, filepath.Base(source))
 	}
 	content, err := c.ContentOf(source)
 	if err != nil {

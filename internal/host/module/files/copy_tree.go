@@ -10,6 +10,7 @@ import (
 
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/pypath"
 )
 
 // A treeEntry is one thing in a source folder. Files have the request's attachments, in order.
@@ -32,7 +33,7 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 	filled := map[string]bool{} // for each subfolder with files, whether any of them was copied
 	for _, entry := range m.Tree {
 		path := root + entry.Path
-		err := m.makeFolder(c, parentOf(path))
+		err := m.makeFolder(c, pypath.Dir(path))
 		switch {
 		case err != nil:
 		case entry.Type == "directory":

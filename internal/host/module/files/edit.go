@@ -9,6 +9,7 @@ import (
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/charset"
+	"fixpoint/internal/lib/pypath"
 )
 
 // editing holds the options of a module that edits a text file.
@@ -88,7 +89,7 @@ func (e editing) write(c *module.Call, path, text string) (system.Written, error
 	if err != nil {
 		return system.Written{}, fmt.Errorf("the text cannot be written as %s: %w", e.Encoding, err)
 	}
-	if _, err := c.MakeDirs(parentOf(path), system.Attributes{}); err != nil {
+	if _, err := c.MakeDirs(pypath.Dir(path), system.Attributes{}); err != nil {
 		return system.Written{}, err
 	}
 	options := system.WriteOptions{Attributes: e.Attributes, Backup: e.Backup, Validate: e.Validate, Staged: true}

@@ -14,6 +14,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/pypath"
 )
 
 // File keeps a path in a state.
@@ -56,7 +57,7 @@ func stateName(state change.FileState) string {
 // Run implements module.Module.
 func (m File) Run(c *module.Call) (any, error) {
 	if m.Src != "" && m.State != "link" && m.State != "absent" && c.IsDir(m.Path) {
-		m.Path = joinPath(m.Path, filepath.Base(m.Src))
+		m.Path = pypath.Join(m.Path, filepath.Base(m.Src))
 	}
 	if c.CheckMode() {
 		warnOfMissingOwners(c, m.Attributes)

@@ -13,6 +13,7 @@ import (
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/fnmatch"
+	"fixpoint/internal/lib/pypath"
 	"fixpoint/internal/lib/pyre"
 )
 
@@ -141,14 +142,14 @@ func (s *search) folder(path string, parents []change.FileID) error {
 	}
 	var plain, folders []string
 	for _, name := range names {
-		if s.call.IsDir(joinPath(path, name)) {
+		if s.call.IsDir(pypath.Join(path, name)) {
 			folders = append(folders, name)
 		} else {
 			plain = append(plain, name)
 		}
 	}
 	for _, name := range append(plain, folders...) {
-		if err := s.consider(filepath.Clean(joinPath(path, name)), name); err != nil {
+		if err := s.consider(filepath.Clean(pypath.Join(path, name)), name); err != nil {
 			return err
 		}
 	}
@@ -156,8 +157,8 @@ func (s *search) folder(path string, parents []change.FileID) error {
 		return nil
 	}
 	for _, name := range folders {
-		if state, _ := s.call.Lstat(joinPath(path, name)); s.Follow || !state.IsLink() {
-			if err := s.folder(joinPath(path, name), append(parents, own.ID)); err != nil {
+		if state, _ := s.call.Lstat(pypath.Join(path, name)); s.Follow || !state.IsLink() {
+			if err := s.folder(pypath.Join(path, name), append(parents, own.ID)); err != nil {
 				return err
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/pypath"
 )
 
 // INIFile keeps an option in an INI file, or an option or section out of it.
@@ -79,7 +80,7 @@ func (m INIFile) Run(c *module.Call) (any, error) {
 		if m.Follow {
 			path = c.RealPath(path)
 		}
-		if _, err = c.MakeDirs(parentOf(path), system.Attributes{}); err == nil {
+		if _, err = c.MakeDirs(pypath.Dir(path), system.Attributes{}); err == nil {
 			options := system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Staged: true}
 			written, err = c.WriteFile(path, system.Bytes([]byte(after)), options)
 		}

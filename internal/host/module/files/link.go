@@ -6,6 +6,7 @@ import (
 
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/pypath"
 )
 
 func (t *fileTask) symlink() error {
@@ -20,11 +21,11 @@ func (t *fileTask) symlink() error {
 		t.Src = state.Target
 		t.Force = true
 	}
-	base := parentOf(t.Path)
+	base := pypath.Dir(t.Path)
 	if state.IsDir() {
 		base = t.Path
 	}
-	if target := joinPath(base, t.Src); !t.Force && !t.Exists(target) {
+	if target := pypath.Join(base, t.Src); !t.Force && !t.Exists(target) {
 		return system.Missing(`src file does not exist, use "force=yes" if you really want to create the link: %s`, target)
 	}
 	if state.Exists() && !state.IsLink() && !t.Force {

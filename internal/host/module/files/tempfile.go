@@ -9,6 +9,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/pypath"
 )
 
 // Tempfile makes a private file or folder with a new name.
@@ -28,10 +29,10 @@ func (m Tempfile) Run(c *module.Call) (_ any, err error) {
 	}
 	path := ""
 	for path == "" || c.Exists(path) {
-		path, _ = filepath.Abs(joinPath(cmp.Or(m.Path, "."), m.Prefix+strings.ToLower(rand.Text()[:8])+m.Suffix))
+		path, _ = filepath.Abs(pypath.Join(cmp.Or(m.Path, "."), m.Prefix+strings.ToLower(rand.Text()[:8])+m.Suffix))
 	}
 	switch {
-	case !c.IsDir(parentOf(path)):
+	case !c.IsDir(pypath.Dir(path)):
 		return nil, system.Missing("No such file or directory: '%s'", path)
 	case m.State == "file":
 		_, err = c.WriteFile(path, system.Bytes(nil), system.WriteOptions{Attributes: system.Attributes{Mode: 0o600}})
