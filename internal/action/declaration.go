@@ -67,6 +67,20 @@ func Declare[A interface {
 	return declared
 }
 
+// DroppingFractions is for an action whose numbers are all whole, and that takes 2.5 for 2 where a module would refuse it.
+func (d *Declaration) DroppingFractions() *Declaration {
+	run := d.Run
+	d.Run = func(ctx context.Context, call *Call) (Outcome, error) {
+		for _, name := range call.Args.Names() {
+			if number, ok := call.Args.Get(name).(float64); ok {
+				call.Args.Set(name, int(number))
+			}
+		}
+		return run(ctx, call)
+	}
+	return d
+}
+
 // OnController sets Local.
 func (d *Declaration) OnController() *Declaration {
 	d.Local = true

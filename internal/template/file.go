@@ -171,8 +171,14 @@ func (f *fileView) Lookup(name string) (value.Value, bool) {
 	return nil, false
 }
 
+func (f *fileView) ImpliedNames() []string { return impliedNames(f.outer.vars) }
+
 func (f *fileView) Names() []string {
-	names := slices.Concat(f.outer.Names(), f.options.Vars.Names(), strings.Fields(
+	var names []string
+	if f.outer.vars != nil {
+		names = f.outer.vars.Names()
+	}
+	names = slices.Concat(names, f.options.Vars.Names(), strings.Fields(
 		"ansible_managed template_host template_path template_fullpath template_destpath template_uid template_mtime template_run_date"))
 	slices.Sort(names)
 	return slices.Compact(names)

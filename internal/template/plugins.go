@@ -62,7 +62,21 @@ func (r *Renderer) Names() []string {
 	if r.vars == nil {
 		return nil
 	}
-	return r.vars.Names()
+	names := r.vars.Names()
+	for _, name := range impliedNames(r.vars) {
+		if _, defined := r.vars.Lookup(name); defined && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// impliedNames are those that lookups and plugins can list, and `vars` does not.
+func impliedNames(vars value.Mapping) []string {
+	if vars, ok := vars.(interface{ ImpliedNames() []string }); ok {
+		return vars.ImpliedNames()
+	}
+	return nil
 }
 
 func wrapPlugin(kind Kind, name string, plugin Plugin) *jinja.Func {

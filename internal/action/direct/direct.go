@@ -17,10 +17,10 @@ func Actions() []*action.Declaration {
 	return []*action.Declaration{
 		action.Declare[Raw]("ansible.builtin.raw", "Run a command over the bare connection.").WithoutAgent().
 			With(module.Traits{Command: true, Opaque: true}),
-		action.Declare[Reboot]("ansible.builtin.reboot", "Reboot a host, and wait until it is back.").
+		action.Declare[Reboot]("ansible.builtin.reboot", "Reboot a host, and wait until it is back.").DroppingFractions().
 			With(module.Traits{Beyond: module.Always(module.Power)}),
 		action.Declare[WaitForConnection]("ansible.builtin.wait_for_connection", "Wait until a host can run modules.").WithoutAgent().OnDevices().
-			With(module.Traits{Calls: []string{"ping"}}),
+			DroppingFractions().With(module.Traits{Calls: []string{"ping"}}),
 	}
 }
 

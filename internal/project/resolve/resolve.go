@@ -247,6 +247,9 @@ func (r *Resolver) Role(name string, collections []string) (path, collection, sh
 		if dir, collection, rest, ok := r.inCollection(candidate); ok {
 			path := filepath.Join(dir, "roles", strings.ReplaceAll(rest, ".", "/"))
 			if _, err := os.Stat(path); err == nil {
+				if candidate == name { // by its full name, a role in a subfolder is called after its own folder
+					rest = filepath.Base(path)
+				}
 				return path, collection, rest, true
 			}
 		}

@@ -17,6 +17,8 @@ type Scope struct {
 	Item, Earlier *value.Dict
 	// Fallback answers for names that nothing else has.
 	Fallback func(name string) (value.Value, bool)
+	// FallbackNames gives the names that Fallback may know.
+	FallbackNames func() []string
 	// BeforeReading, if set, is called before the variable Watched is read.
 	Watched       string
 	BeforeReading func()
@@ -241,6 +243,14 @@ func (s *Scope) roleMagic(name string) (value.Value, bool) {
 		}
 		return role.Collection, true
 	}
+}
+
+// ImpliedNames returns the names that may have a value though Names leaves them out.
+func (s *Scope) ImpliedNames() []string {
+	if s.FallbackNames == nil {
+		return nil
+	}
+	return s.FallbackNames()
 }
 
 // Names returns every name that has a value, from the weakest layer to the strongest.

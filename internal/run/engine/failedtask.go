@@ -10,8 +10,10 @@ import (
 func (r *round) describeTask(m *member, item task.ItemResult) *value.Dict {
 	cfg, none := r.project.Config, func() *value.List { return value.NewList() }
 	name := ""
-	if keywords, err := r.tasks.Keywords(r.ctx, r.job(m)); err == nil && r.task.Name != nil {
-		name = keywords.OwnName()
+	if r.task.Name != nil {
+		if keywords, err := r.tasks.Keywords(r.ctx, r.job(m)); err == nil {
+			name = keywords.OwnName()
+		}
 	}
 	described := value.NewDict("name", name, "action", r.task.Action, "_resolved_action", r.info.Module, "args", item.Args.Copy(),
 		"any_errors_fatal", cfg.AnyErrorsFatal, "async", 0, "become", cfg.Become.Enabled, "become_method", cfg.Become.Method,

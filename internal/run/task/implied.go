@@ -11,6 +11,13 @@ import (
 // noKeyword is for a connection variable that no keyword stands in for.
 const noKeyword playbook.Keyword = -1
 
+func impliedNames() []string {
+	return strings.Fields(`ansible_delegated_vars environment ansible_search_path ansible_connection
+		ansible_ssh_host ansible_host ansible_ssh_user ansible_user ansible_connection_user ansible_ssh_pass ansible_password
+		ansible_ssh_port ansible_port ansible_ssh_pipelining ansible_pipelining ansible_ssh_timeout ansible_timeout
+		ansible_ssh_private_key_file ansible_private_key_file ansible_module_compression ansible_shell_executable`)
+}
+
 // impliedVar gives the variables that Ansible fills in when the project has not.
 func (k *Keywords) impliedVar(name string) (value.Value, bool) {
 	switch name {
@@ -47,6 +54,10 @@ func (k *Keywords) impliedByConnection(name string) (value.Value, bool) {
 		return k.connectionVar(name, name, playbook.Connection, cfg.Type)
 	case "ansible_user", "ansible_ssh_user":
 		return k.connectionVar(name, otherSpelling(name), playbook.RemoteUser, cfg.User)
+	case "ansible_connection_user":
+		if connection, _ := k.impliedByConnection("ansible_connection"); connection == "local" {
+			return k.impliedByConnection("ansible_user")
+		}
 	case "ansible_port", "ansible_ssh_port":
 		return k.connectionVar(name, otherSpelling(name), noKeyword, cfg.Port)
 	case "ansible_private_key_file", "ansible_ssh_private_key_file":

@@ -33,6 +33,7 @@ type Keywords struct {
 // bind makes a renderer, which must be done again whenever the scope has changed.
 func (k *Keywords) bind() {
 	k.scope.Fallback = k.impliedVar
+	k.scope.FallbackNames = impliedNames
 	k.templates = k.runner.project.Templates.Bind(k.ctx, &k.scope, k.site)
 }
 

@@ -217,7 +217,7 @@ func (m URI) fileFor(c *module.Call, answer *response) string {
 }
 
 func (m URI) save(c *module.Call, answer *response, result *value.Dict) (download string, err error) {
-	dest := m.fileFor(c, answer)
+	dest := result.Text("path")
 	download, err = c.ScratchFile("download", 0o600, answer.Body)
 	if err != nil {
 		return "", fmt.Errorf("the download broke off: %w", err)
@@ -226,6 +226,6 @@ func (m URI) save(c *module.Call, answer *response, result *value.Dict) (downloa
 	if err == nil {
 		_, err = c.WriteFile(dest, content, system.WriteOptions{Staged: true, Attributes: m.Attributes})
 	}
-	result.Update(value.NewDict("changed", err == nil, "path", dest))
+	result.Set("changed", err == nil)
 	return download, err
 }

@@ -1,0 +1,3 @@
+- name: Reload
+  debug:
+    msg: reloaded
