@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/pypath"
@@ -65,7 +66,7 @@ func (m Copy) Run(c *module.Call) (any, error) {
 			return nil, errors.New("can not use content with a dir as dest")
 		}
 		if err := m.makeFolder(c, dest); err != nil {
-			return nil, err
+			return failedCopy(c.Files[0]), err
 		}
 		dest = pypath.Join(dest, name)
 	}
@@ -82,6 +83,11 @@ func (m Copy) Run(c *module.Call) (any, error) {
 		return value.NewDict("dest", dest, "checksum", value.Unknown{}, "md5sum", value.Unknown{}, "backup_file", value.Unknown{}), err
 	}
 	return m.finish(c, result, err)
+}
+
+// failedCopy is the result for a file that could not be placed.
+func failedCopy(file wire.File) *value.Dict {
+	return value.NewDict("checksum", module.ContentOf(file).SHA1)
 }
 
 // mayBeginWith reports whether the run may find a file at dest that begins so.

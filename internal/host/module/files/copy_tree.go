@@ -33,6 +33,7 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 	filled := map[string]bool{} // for each subfolder with files, whether any of them was copied
 	for _, entry := range m.Tree {
 		path := root + entry.Path
+		left := attached
 		err := m.makeFolder(c, pypath.Dir(path))
 		switch {
 		case err != nil:
@@ -61,6 +62,9 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 			if len(c.Files) == 1 {
 				single = placed
 			}
+		}
+		if err != nil && entry.Type == "file" && len(left) > 0 {
+			return failedCopy(left[0]), err
 		}
 		if err = cmp.Or(err, c.Context().Err()); err != nil {
 			return nil, err
