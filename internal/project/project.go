@@ -209,14 +209,15 @@ func runVars(o Options) *value.Dict {
 	if len(tags) == 0 {
 		tags = []string{"all"}
 	}
+	tuple := func(texts []string) value.Tuple { return value.ListOf(texts).Items() } // so it equals no list, as in Ansible
 	var major, minor, revision int
 	_, _ = fmt.Sscanf(AnsibleVersion, "%d.%d.%d", &major, &minor, &revision) // a constant
 	run := value.NewDict(
 		"ansible_config_file", nil,
 		"ansible_version", value.NewDict("string", AnsibleVersion, "full", AnsibleVersion, "major", major, "minor", minor, "revision", revision),
 		"ansible_check_mode", o.Check && !o.Foresees, "ansible_diff_mode", o.Diff, "ansible_forks", cfg.Forks,
-		"ansible_inventory_sources", value.ListOf(cfg.Inventory.Sources),
-		"ansible_skip_tags", value.ListOf(cfg.SkipTags), "ansible_run_tags", value.ListOf(tags), "ansible_verbosity", cfg.Verbosity)
+		"ansible_inventory_sources", tuple(cfg.Inventory.Sources),
+		"ansible_skip_tags", tuple(cfg.SkipTags), "ansible_run_tags", tuple(tags), "ansible_verbosity", cfg.Verbosity)
 	if cfg.File != "" {
 		run.Set("ansible_config_file", cfg.File)
 	}

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/rawurl"
 	"fixpoint/internal/template/jinja"
 )
 
@@ -133,7 +134,9 @@ func (d download) fetch(client *http.Client, address string) (text, lacking stri
 	if path, ok := strings.CutPrefix(address, "file://"); ok {
 		return string(jinja.Must(os.ReadFile(path))), ""
 	}
-	request := jinja.Must(http.NewRequestWithContext(d.budget.Context, http.MethodGet, address, nil))
+	written := jinja.Must(rawurl.Parse(address))
+	request := jinja.Must(http.NewRequestWithContext(d.budget.Context, http.MethodGet, "", nil))
+	request.URL = rawurl.ForRequest(written, usesProxy(client, written))
 	if request.URL.Scheme == "ftp" || request.URL.Scheme == "data" {
 		return "", "the scheme " + request.URL.Scheme
 	}
@@ -163,11 +166,16 @@ func (d download) fetch(client *http.Client, address string) (text, lacking stri
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		jinja.Fail("Received HTTP error for %s : HTTP Error %s", request.URL.Redacted(), response.Status)
+		jinja.Fail("Received HTTP error for %s : HTTP Error %s", rawurl.String(written), response.Status)
 	}
 	var body limitedText
 	jinja.Must(io.Copy(&body, response.Body))
 	return body.text.String(), ""
+}
+
+func usesProxy(client *http.Client, address *url.URL) bool {
+	choose := client.Transport.(*http.Transport).Proxy
+	return choose != nil && jinja.Must(choose(&http.Request{URL: address})) != nil
 }
 
 func (d download) useNetrc(request *http.Request) {

@@ -77,6 +77,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
             if "if-modified-since" in seen:
                 seen["if-modified-since"] = "when the first run was"
             headers, body = {"Content-Type": "application/json"}, json.dumps([self.command, sent, seen], sort_keys=True)
+        elif self.path.startswith("/path"):
+            body = self.path
+        elif self.path == "/to/path":
+            status, headers = 302, {"Location": "../path/%2F/{a}", "Set-Cookie": 'quoted="x y"; Path=/'}
         elif self.path.startswith("/to/"):
             status, headers = int(self.path[4:]), {"Location": "/echo", "Set-Cookie": "visit=1"}
         elif self.path.startswith("/status/"):
@@ -109,6 +113,7 @@ SHA256_OF_NEW = "7aa7a5359173d05b63cfd682e3c38487f3cb4f7f1d60659fe59fab1505977d4
 
 def request(t: Trial, *paths: str) -> None:
     common = ["/file.txt", "/echo", "/to/302", "/to/307", "/status/404", "/private", "/named", "/cached"]
+    common += ["/path/%2F/a|b", "/path/100%?x=%2F|", "/to/path"]
     t.args["url"] = "http://127.0.0.1:8098/closed" if t.chance(0.05) else SITE + t.pick(*common, *paths)
     if t.chance(0.3):
         t.give(url_username=["ann"], url_password=["sesame", "sesame", "incorrect"], force_basic_auth=[True, False])

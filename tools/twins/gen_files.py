@@ -33,7 +33,7 @@ def placement(t: Trial) -> None:
 @generator("copy")
 def copy(t: Trial) -> None:
     placement(t)
-    source = t.pick("content", "content", "file", "tree", "remote")
+    source = t.pick("content", "file", "tree", "remote", "remote")
     if source == "content":
         t.give(content=["new\n", "new\n", "", "no end", {"a": [1, "é"]}, 5])
     elif source == "file":
@@ -44,7 +44,10 @@ def copy(t: Trial) -> None:
         t.args["src"] = f"{t.name}/tree" + t.pick("", "/")
     else:
         t.args["remote_src"] = True
-        t.args["src"] = t.entry("source", "new\n", "file", "file", "link", "folder", "absent")
+        t.args["src"] = t.entry("source", "new\n", "file", "file", "link", "folder", "folder", "absent")
+        if "mkdir -p source/sub" in t.setup:
+            t.args["src"] += t.pick("", "/")
+            t.sh("echo changed >source/one; chmod 600 source/one; echo more >source/sub/three")
     t.unprivileged()
 
 
@@ -194,6 +197,7 @@ def unarchive(t: Trial) -> None:
         t.maybe(0.15, extra_opts=[["--strip-components=1"], ["--no-same-owner"], ["--xattrs"]])
     t.flags(0.3, "list_files", "keep_newer")
     t.attributes(0.15)
+    t.unprivileged()
 
 
 @generator("synchronize", packages="rsync")

@@ -17,6 +17,8 @@ LAB = Path(__file__).resolve().parent.parent / "lab"
 SCRIPTS = "/srv/twins"
 TOOLS = {"ansible": ["ansible-playbook"], "fixpoint": ["fixpoint", "play"]}
 
+SHARE_FOLDERS = f"find {DIR} -xdev -type d -exec chgrp adm {{}} + -exec chmod g+s {{}} +"
+
 # A time from the run itself shows as "now". The trial's own files are given an older one.
 LIST_STATE = f"""
 find {DIR} | sort | while IFS= read -r path; do
@@ -37,7 +39,7 @@ def scripts(trials: list[Trial]) -> dict[str, str]:
     """Return a script to run before each trial and one after the last. Each first lists the state that the last trial left."""
     steps = ["" for _ in range(len(trials) + 1)]
     for i, trial in enumerate(trials):
-        setup = "\n".join(trial.setup)
+        setup = "\n".join([*trial.setup, SHARE_FOLDERS if trial.setgid else ""])
         steps[i] += f"cd /; rm -rf {DIR}; mkdir {DIR}; cd {DIR}\n{{ :\n{setup}\n}} >/dev/null 2>&1\n"
         steps[i] += f"find {DIR} -xdev -exec touch -h -d @1600000000 {{}} +\n"
         probes = "".join(f"({probe})\n" for probe in trial.probes)

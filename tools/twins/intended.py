@@ -48,7 +48,31 @@ def makes_no_backup(trial: Trial) -> bool:
     return trial.check and "backup" in trial.args
 
 
+def never_settles(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return trial.runs == 2 and theirs["changed"] and not ours["changed"]
+
+
+def repeats_a_key(trial: Trial, theirs: Result, ours: Result) -> bool:
+    blobs = [word for word in trial.args["key"].split() if word.startswith("AAAA")]
+    return len(set(blobs)) < len(blobs) and never_settles(trial, theirs, ours)
+
+
+def adds_bare_option(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return bool(trial.args.get("allow_no_value")) and not trial.args.keys().isdisjoint({"value", "values"})
+
+
 INTENDED = [
+    Intended("authorized_key", "changed diff*", "it settles where a key is given twice", repeats_a_key),
+    Intended("ini_file", "*", "with a value, allow_no_value adds no line without one", adds_bare_option),
+    Intended("uri", "failed", "status_code excuses no body that cannot be sent", lambda trial, theirs, ours: "body_format" in str(ours)),
+    Intended("debconf", "failed state", "a number is an answer", lambda trial, theirs, ours: "int found" in str(theirs)),
+    Intended(
+        "pip",
+        "changed",
+        "--check foresees that forcereinstall installs",
+        lambda trial, theirs, ours: trial.check and trial.args.get("state") == "forcereinstall",
+    ),
+    Intended("pam_limits", "diff.after msg state", "it adds no # to a comment", lambda trial, theirs, ours: "#\\t#" in str(theirs)),
     Intended("copy template lineinfile blockinfile replace ini_file", "state size", "a failure leaves the old file whole", both_refused),
     Intended("copy template", "failed", "--check sees that a link is in the way", foresees_failure),
     Intended("assemble", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: trial.check),
@@ -60,7 +84,7 @@ INTENDED = [
         lambda trial, theirs, ours: "/.ansible/tmp/" in str(theirs) or "/ansible-tmp-" in str(theirs),
     ),
     Intended("lineinfile blockinfile replace ini_file", "*", "attributes go to the file that is edited, not to a link", edits_through_link),
-    Intended("unarchive", "extract_results.cmd extract_results.out diff diff.prepared", "it unpacks aside, and its diff lists names"),
+    Intended("unarchive", "extract_results.cmd extract_results.out extract_results.err diff diff.prepared", "it unpacks aside, and its diff lists names"),
     Intended("synchronize", "cmd", "the same command, quoted otherwise"),
     Intended("git", "cmd rc stderr*", "it runs other commands of git", lambda trial, theirs, ours: theirs["failed"]),
     Intended("get_url", "checksum_src msg warnings", "--check downloads nothing", lambda trial, theirs, ours: trial.check),

@@ -15,6 +15,7 @@ VARYING = {"start", "end", "delta", "elapsed", "inode", "dev", "atime", "ctime",
 RANDOM_NAMES = [
     (r"\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~", ".<backup>"),
     (r"ansible\.[a-z0-9_]{8}", "ansible.<random>"),
+    (r"ansible-moduletmp-[\w.-]+", "ansible-moduletmp-<random>"),
     (r"/tmp/crontab[a-z0-9_]{8}", "/tmp/crontab<random>"),
 ]
 UNIT_PROPERTIES = ("Id", "Names", "LoadState", "ActiveState", "SubState", "UnitFileState", "FragmentPath", "Description", "Type")

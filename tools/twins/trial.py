@@ -25,6 +25,7 @@ class Trial:
         self.check = self.chance(0.25)
         self.diff = self.chance(0.5)
         self.runs = self.pick(1, 1, 2)
+        self.setgid = random.Random(f"{self.name}/setgid").random() < 0.15  # the folders hand down their group
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability

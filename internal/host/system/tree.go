@@ -122,22 +122,32 @@ func (s *System) MakeDirs(path string, attributes Attributes) ([]FileStep, error
 	if err != nil || s.IsDir(path) {
 		return steps, err
 	}
-	if before, err := s.Lstat(path); err != nil {
-		return steps, err
-	} else if before.Exists() {
-		return steps, pathError("mkdir", path, unix.EEXIST)
-	}
-	after := s.newState(path, change.Directory, 0o777)
-	after.Links = 2
-	after.Size = 4096
-	err = s.commit("mkdir", path, change.FileState{}, after, func() error { return os.Mkdir(path, 0o777) })
-	madeByAnother := errors.Is(err, unix.EEXIST) && s.IsDir(path)
-	if err != nil && !madeByAnother {
+	if err := s.MakeDir(path, 0o777); err != nil {
 		return steps, err
 	}
 	step, err := s.SetAttributes(path, attributes)
 	return append(steps, step), err
 }
+
+// MakeDir makes one folder as mkdir does: within the umask, and with what its parent hands down.
+func (s *System) MakeDir(path string, permissions uint32) error {
+	if before, err := s.Lstat(path); err != nil {
+		return err
+	} else if before.Exists() {
+		return pathError("mkdir", path, unix.EEXIST)
+	}
+	after := s.newState(path, change.Directory, permissions)
+	after.Links = 2
+	after.Size = 4096
+	err := s.commit("mkdir", path, change.FileState{}, after, func() error { return os.Mkdir(path, os.FileMode(permissions)) })
+	if errors.Is(err, unix.EEXIST) && s.IsDir(path) { // another task has just made it
+		return nil
+	}
+	return err
+}
+
+// NewGroup returns the group that a new file at path would get: its folder's if that is setgid, else ours.
+func (s *System) NewGroup(path string) int { return s.newState(path, change.Regular, 0).GID }
 
 // Remove removes a file, a link or a whole tree, if there is one.
 func (s *System) Remove(path string) error {

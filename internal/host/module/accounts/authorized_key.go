@@ -32,6 +32,7 @@ type AuthorizedKey struct {
 type authorization struct {
 	options             []string
 	kind, blob, comment string
+	rank                int // its place in the file
 }
 
 // splitUnquoted splits text at the separators that stand outside double quotes.
@@ -66,7 +67,7 @@ func parseAuthorization(line string) authorization {
 	if at < 0 || at+1 == len(words) || words[0][0] == '#' {
 		return authorization{blob: line}
 	}
-	return authorization{splitUnquoted(strings.Join(words[:at], " "), ","), words[at], words[at+1], strings.Join(words[at+2:], " ")}
+	return authorization{options: splitUnquoted(strings.Join(words[:at], " "), ","), kind: words[at], blob: words[at+1], comment: strings.Join(words[at+2:], " ")}
 }
 
 func (a authorization) String() string {
@@ -149,11 +150,14 @@ func (m AuthorizedKey) Run(c *module.Call) (any, error) {
 
 func (m AuthorizedKey) edit(before string, wanted []authorization) (after string, edited bool) {
 	var lines []authorization
-	for line := range strings.Lines(before) {
+	for i, line := range slices.Collect(strings.Lines(before)) {
 		entry := parseAuthorization(strings.TrimRight(line, "\r\n"))
+		entry.rank = i
 		lines = append(slices.DeleteFunc(lines, entry.sameBlob), entry)
 	}
-	for _, key := range wanted {
+	distinct := len(lines)
+	for i, key := range wanted {
+		key.rank = distinct + i // as in Ansible, which is before the end if lines were repeated
 		if m.State == "absent" && slices.ContainsFunc(lines, key.sameBlob) {
 			lines = slices.DeleteFunc(lines, key.sameBlob)
 			edited = true
@@ -162,6 +166,7 @@ func (m AuthorizedKey) edit(before string, wanted []authorization) (after string
 			edited = true
 		}
 	}
+	slices.SortStableFunc(lines, func(a, b authorization) int { return a.rank - b.rank })
 	var text strings.Builder
 	for _, line := range lines {
 		if m.State == "present" && m.Exclusive && !slices.ContainsFunc(wanted, line.sameBlob) {
@@ -181,6 +186,9 @@ func (m AuthorizedKey) write(c *module.Call, user change.UserState, path, text s
 		private.Group = strconv.Itoa(user.GID)
 	}
 	folder := filepath.Dir(path)
+	if m.ManageDir && !c.CheckMode() && !c.IsDir(filepath.Dir(folder)) { // or we would make a home that belongs to root
+		return system.Missing("Failed to create directory %s : %s does not exist", folder, filepath.Dir(folder))
+	}
 	if _, err := c.MakeDirs(folder, system.Attributes{}); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -28,6 +29,8 @@ type merge struct {
 	wanted map[string]bool // if not nil, the members and their folders; the stage holds more
 
 	keepOld, onlyOld, keepLinks, keepFolders, keepTimes bool
+	// Without these, the owner is we, and group and setgid bit come from the folders in dest.
+	restoresOwners, restoresModes bool
 
 	trustsLinks bool // those that were in dest before; one that the archive brings has nothing behind it in the stage
 
@@ -54,19 +57,23 @@ func newMerge(m Unarchive, c *module.Call, stage string, members []string, zip b
 			g.listed[filepath.Clean(member)] = true
 		}
 	}
+	isRoot := c.Identity().EffectiveUID == 0
 	if zip {
+		g.restoresOwners = isRoot && m.has("X")
 		g.keepOld = m.has("n")
 		g.onlyOld = m.has("f")
 		g.keepLinks = true
 		g.keepTimes = slices.Contains(m.ExtraOpts, "-DD") || isBusyBox(c, "unzip") // which sets no times
 		g.KeepNewer = m.KeepNewer || m.has("uf")
 	} else {
+		g.restoresOwners = isRoot && !m.has("o", "no-same-owner")
+		g.restoresModes = isRoot && !m.has("", "no-same-permissions") || m.has("p", "same-permissions", "preserve-permissions")
 		g.keepOld = m.has("k", "keep-old-files", "skip-old-files")
 		g.keepLinks = m.has("h", "keep-directory-symlink", "dereference")
 		g.trustsLinks = g.keepLinks
-		g.keepFolders = g.keepOld || m.has("", "no-overwrite-dir")
 		g.keepTimes = m.has("m", "touch")
 		g.KeepNewer = m.KeepNewer || m.has("", "keep-newer-files")
+		g.keepFolders = g.keepOld || g.KeepNewer || m.has("", "no-overwrite-dir")
 		if len(m.Exclude) > 0 && isBusyBox(c, tarProgram(c)) {
 			g.wanted = withFolders(members)
 		}
@@ -131,8 +138,13 @@ func (g *merge) confine(path string) error {
 }
 
 // attributes returns the archive's, under those of the task.
-func (g *merge) attributes(staged change.FileState) (_ system.Attributes, err error) {
+func (g *merge) attributes(path string, staged change.FileState) (_ system.Attributes, err error) {
+	const setGID = 0o2000
 	attributes, mode := g.Attributes, staged.Mode
+	if staged.IsDir() && !g.restoresModes {
+		found, _ := g.call.Stat(path)
+		mode |= found.Mode & setGID
+	}
 	if g.Mode != nil && g.Mode != "preserve" {
 		mode, err = system.ParseMode(g.Mode, mode, staged.IsDir())
 	}
@@ -141,13 +153,12 @@ func (g *merge) attributes(staged change.FileState) (_ system.Attributes, err er
 		attributes.Mode = nil
 		attributes.Flags = nil
 	}
-	if g.call.Identity().EffectiveUID == 0 {
-		if attributes.Owner == "" {
-			attributes.Owner = strconv.Itoa(staged.UID)
-		}
-		if attributes.Group == "" {
-			attributes.Group = strconv.Itoa(staged.GID)
-		}
+	if !g.restoresOwners {
+		staged.GID = g.call.NewGroup(path)
+	}
+	if g.restoresOwners || g.call.Identity().EffectiveUID == 0 && !staged.IsDir() {
+		attributes.Owner = cmp.Or(attributes.Owner, strconv.Itoa(staged.UID))
+		attributes.Group = cmp.Or(attributes.Group, strconv.Itoa(staged.GID))
 	}
 	return attributes, err
 }
@@ -173,7 +184,7 @@ func (g *merge) bring(source string, staged change.FileState) error {
 		}
 		return nil
 	}
-	attributes, err := g.attributes(staged)
+	attributes, err := g.attributes(path, staged)
 	if err != nil {
 		return err
 	}
@@ -243,18 +254,14 @@ func (g *merge) bringFolder(name string, staged, old change.FileState) error {
 	if old.IsDir() {
 		if g.keepFolders && g.listed[name] {
 			g.listed[name] = false
+			g.passedOver = g.passedOver || g.Mode == nil && old.Mode != staged.Mode
 		}
 		return nil
 	}
 	if err := c.Remove(path); err != nil {
 		return err
 	}
-	var private system.Attributes
-	if g.listed[name] {
-		private.Mode = int(staged.Mode | 0o700)
-	}
-	_, err := c.MakeDirs(path, private)
-	return err
+	return c.MakeDir(path, staged.Mode&0o777|0o700)
 }
 
 // finish sets a folder's attributes. As with tar's own comparison, its owner and time alone are no
@@ -264,7 +271,7 @@ func (g *merge) finish(f folder, unpacked bool) (err error) {
 	attributes := g.Attributes
 	member, concerned := g.listed[f.name]
 	if member {
-		attributes, err = g.attributes(f.staged)
+		attributes, err = g.attributes(path, f.staged)
 	}
 	if !unpacked {
 		attributes.Owner = g.Owner

@@ -100,7 +100,7 @@ func (m Unarchive) Run(c *module.Call) (any, error) {
 	if err = merge.run(); err == nil && merge.passedOver && handler != zipHandler {
 		result.Set("changed", true) // as Ansible has it, though tar then keeps the file
 	}
-	if c.Changed() && !c.CheckMode() {
+	if changed := c.Changed() || result.Is("changed"); changed && !c.CheckMode() {
 		result.Set("extract_results", value.NewDict("rc", 0, "out", output.Stdout, "err", output.Stderr))
 	}
 	return result, err

@@ -91,14 +91,21 @@ func familyOf(name string) string {
 	return name
 }
 
+// codenameIn returns the words in a version's brackets. With a digit among them they are no name.
+func codenameIn(version string) string {
+	_, inside, _ := strings.Cut(version, "(")
+	inside, _, _ = strings.Cut(inside, ")")
+	if strings.ContainsAny(inside, "0123456789") {
+		return ""
+	}
+	return inside
+}
+
 func distribution(p *probe) {
 	release := p.OSRelease()
 	kind := flavourOf(p, release)
-	version, codename := release["VERSION_ID"], release["VERSION_CODENAME"]
-	if _, inside, ok := strings.Cut(release["VERSION"], "("); ok && codename == "" {
-		codename, _, _ = strings.Cut(inside, ")")
-	}
-	codename = cmp.Or(codename, "NA")
+	version := release["VERSION_ID"]
+	codename := cmp.Or(release["VERSION_CODENAME"], release["UBUNTU_CODENAME"], codenameIn(release["VERSION"]), "NA")
 	minor := func() string { return append(strings.Split(version, "."), "")[1] }
 	var minorVersion string
 	switch {

@@ -137,7 +137,7 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 	result := &copyResult{Dest: dest, Checksum: content.SHA1}
 	if state, err := c.Lstat(dest); err != nil {
 		return nil, err
-	} else if state.Exists() && !m.Force {
+	} else if state.Exists() && !m.Force && (!m.RemoteSrc || c.Exists(dest)) { // only with remote_src is a broken link no file
 		return &copyResult{Dest: dest, Src: source}, nil
 	}
 	if c.Holds(dest, content) {

@@ -89,7 +89,7 @@ func (m File) Run(c *module.Call) (any, error) {
 	case "link":
 		err = t.symlink()
 		result = value.NewDict("dest", t.Path, "src", t.Src)
-		if m.Src == "" && !m.Follow {
+		if followed := m.Follow && t.Exists(t.Path); m.Src == "" && !followed {
 			result.Set("src", nil)
 		}
 	case "hard":

@@ -211,7 +211,7 @@ func (t *mountTask) operands() []string {
 	switch {
 	case t.State == "ephemeral":
 		return []string{"-t", t.Type, "-o", t.Options, "--", t.Src, t.Path}
-	case t.Fstab != "/etc/fstab":
+	case t.Fstab != "/etc/fstab" && t.call.Exists(t.Fstab):
 		return []string{"-T", t.Fstab, "--", t.Path}
 	}
 	return []string{"--", t.Path}

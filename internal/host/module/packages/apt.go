@@ -94,9 +94,6 @@ func (t *aptTask) run() error {
 			return nil
 		}
 	}
-	if t.State != "absent" && t.Upgrade == "no" && t.Deb == "" {
-		t.result.Update(value.NewDict("cache_updated", updated, "cache_update_time", int(t.listsTime().Unix())))
-	}
 	switch everything := slices.Contains(names, "*"); {
 	case t.Upgrade != "no":
 		return t.upgrade()
@@ -113,6 +110,7 @@ func (t *aptTask) run() error {
 	case t.State == "absent":
 		return t.remove(names)
 	}
+	t.result.Update(value.NewDict("cache_updated", updated, "cache_update_time", int(t.listsTime().Unix())))
 	return t.install(names)
 }
 
@@ -237,6 +235,9 @@ func (t *aptTask) upgrade() error {
 	t.call.OverturnedBy = t.call.StaleAptLists()
 	err := t.transact(transaction, verb, nil)
 	t.result.Set("msg", t.result.Get("stdout"))
+	if !t.call.Changed() {
+		t.result.Delete("diff")
+	}
 	return err
 }
 

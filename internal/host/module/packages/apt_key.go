@@ -62,8 +62,13 @@ func (m AptKey) Run(c *module.Call) (_ any, err error) {
 	default:
 		err = m.add(c, id, offered)
 	}
-	after, _ := m.trusted(c, id)
-	result.Set("after", after)
+	if err != nil {
+		result.Set("changed", true) // as Ansible has it
+	}
+	if !c.CheckMode() {
+		after, _ := m.trusted(c, id)
+		result.Set("after", after)
+	}
 	return result, err
 }
 

@@ -140,14 +140,14 @@ func (t *aptTask) hasProvider(name string) bool {
 	return strings.TrimSpace(providers) != ""
 }
 
-// provided reports whether name is not installed itself, but by an installed package that provides it.
-func provided(debs map[string]system.Deb, name string) bool {
-	for _, deb := range debs {
-		if deb.Version != "" && slices.Contains(deb.Provides, name) {
-			return true
+// providerOf returns an installed package that provides a name, or "".
+func providerOf(debs map[string]system.Deb, name string) (provider string) {
+	for own, deb := range debs {
+		if deb.Version != "" && slices.Contains(deb.Provides, name) && (provider == "" || own < provider) {
+			provider = own
 		}
 	}
-	return false
+	return provider
 }
 
 func (t *aptTask) install(names []string) error {
@@ -187,7 +187,7 @@ func (t *aptTask) install(names []string) error {
 // the task has them.
 func (t *aptTask) assumeInstalled(requests []request, debs map[string]system.Deb) {
 	for _, r := range requests {
-		if name, _, _ := strings.Cut(r.name, "/"); debs[name].Version == "" && !provided(debs, name) {
+		if name, _, _ := strings.Cut(r.name, "/"); debs[name].Version == "" && providerOf(debs, name) == "" {
 			version := "unknown"
 			if r.operator == "=" {
 				version = r.version
@@ -207,6 +207,7 @@ func (t *aptTask) choose(requests []request, debs map[string]system.Deb) ([]stri
 		return nil, nil, err
 	}
 	var operands []string
+	var providers []request // of virtual packages, which may have newer versions
 	expected := map[string]change.PackageState{}
 	for _, r := range requests {
 		name, release, _ := strings.Cut(r.name, "/")
@@ -222,8 +223,10 @@ func (t *aptTask) choose(requests []request, debs map[string]system.Deb) ([]stri
 		case t.OnlyUpgrade && deb.Version == "":
 			continue
 		case o.candidate == "" && r.operator == "":
-			if !provided(debs, name) || t.State == "latest" {
+			if provider := providerOf(debs, name); provider == "" {
 				operands = append(operands, name)
+			} else if t.State == "latest" {
+				providers = append(providers, request{name: provider})
 			}
 			continue
 		}
@@ -240,7 +243,9 @@ func (t *aptTask) choose(requests []request, debs map[string]system.Deb) ([]stri
 			expected[name] = change.PackageState{Version: version}
 		}
 	}
-	return operands, expected, nil
+	more, alsoExpected, err := t.choose(providers, debs)
+	maps.Copy(expected, alsoExpected)
+	return append(operands, more...), expected, err
 }
 
 // markManual keeps autoremove from taking a package that the task names but that first came as a

@@ -43,7 +43,7 @@ func (m Debconf) Run(c *module.Call) (any, error) {
 		return nil, fmt.Errorf("the question %s needs a vtype and a value", m.Question)
 	}
 	setting := "debconf " + m.Question
-	answer := m.answer()
+	answer := m.answer(answers.Has(m.Question))
 	old := answers.Text(m.Question)
 	const unanswered = "(no answer)"
 	if !answers.Has(m.Question) {
@@ -78,6 +78,9 @@ func (m Debconf) Run(c *module.Call) (any, error) {
 	if !slices.Contains([]string{"password", "boolean", "multiselect"}, m.Type) {
 		shownAnswer = m.Value
 	}
+	if _, isList := m.Value.(*value.List); isList && m.Type == "multiselect" && c.CheckMode() {
+		shownAnswer = value.ListOf(strings.Split(answer, ", "))
+	}
 	after.Set(m.Question, shownAnswer)
 	diff := value.NewDict()
 	if c.WantsDiff {
@@ -87,7 +90,8 @@ func (m Debconf) Run(c *module.Call) (any, error) {
 	return value.NewDict("msg", output.Stderr, "current", value.NewDict(m.Question, shownAnswer), "previous", previous, "diff", diff), err
 }
 
-func (m Debconf) answer() string {
+// answer returns the value as text. Ansible sorts choices only if the question is known.
+func (m Debconf) answer(known bool) string {
 	text := value.Str(m.Value)
 	switch m.Type {
 	case "boolean":
@@ -101,7 +105,10 @@ func (m Debconf) answer() string {
 		for _, choice := range list.Items() {
 			choices = append(choices, value.Str(choice))
 		}
-		return sortedChoices(choices)
+		if known {
+			return sortedChoices(choices)
+		}
+		return strings.Join(choices, ", ")
 	}
 	return text
 }

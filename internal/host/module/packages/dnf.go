@@ -151,6 +151,8 @@ func (t *dnfTask) run() (err error) {
 			if operand != spec {
 				t.results.Append("Installed " + operand)
 			}
+		case operand != spec: // Ansible says so of a file whose package is there, too
+			t.results.Append("Installed " + operand)
 		}
 	}
 	return t.transactAll(install, upgrade, remove, removing && t.Autoremove)

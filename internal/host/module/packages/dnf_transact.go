@@ -110,6 +110,9 @@ func (t *dnfTask) explain(output system.Output, err error) error {
 		case t.SkipBroken:
 		case unmatched && err != nil:
 			t.failures.Append("No package " + name + " available.")
+		case strings.HasPrefix(line, "All matches were filtered out") && err != nil:
+			_, name, _ = strings.Cut(line, "for argument: ")
+			t.failures.Append(name + " " + line)
 		case strings.HasPrefix(line, "No package ") && strings.HasSuffix(line, " available."):
 			t.failures.Append(line)
 		}

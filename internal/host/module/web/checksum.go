@@ -15,6 +15,7 @@ import (
 
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/rawurl"
 )
 
 type checksum struct {
@@ -51,7 +52,7 @@ func (m GetURL) expected(c *module.Call, ask request) (*checksum, error) {
 	if strings.Contains(text, "://") {
 		ask.URL = text
 		list, err := ask.read(c)
-		address, parseErr := url.Parse(strings.TrimSpace(m.URL))
+		address, parseErr := rawurl.Parse(m.URL)
 		if err := cmp.Or(err, parseErr); err != nil {
 			return nil, err
 		}

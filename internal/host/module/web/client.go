@@ -19,6 +19,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/rawurl"
 )
 
 const (
@@ -65,7 +66,7 @@ type request struct {
 type response struct {
 	*http.Response
 	url        *url.URL // after redirects
-	cookies    []*http.Cookie
+	cookies    *value.Dict
 	redirected bool
 }
 
@@ -77,16 +78,44 @@ func (r *response) message() string {
 	return fmt.Sprintf("OK (%s bytes)", cmp.Or(r.Header.Get("Content-Length"), "unknown"))
 }
 
+func (r *response) location() (*url.URL, error) {
+	if r.Header.Get("Location") == "" {
+		return nil, http.ErrNoLocation
+	}
+	next, err := rawurl.Parse(r.Header.Get("Location"))
+	if err != nil {
+		return nil, err
+	}
+	return r.url.ResolveReference(next), nil
+}
+
+// keepCookies takes each value as it was sent. Go's parser drops its quotes, or the whole cookie if there are more.
+func (r *response) keepCookies() {
+	for _, line := range r.Header.Values("Set-Cookie") {
+		pair, attributes, _ := strings.Cut(line, ";")
+		name, text, _ := strings.Cut(pair, "=")
+		name = strings.TrimSpace(name)
+		life, err := http.ParseSetCookie("name=;" + attributes)
+		switch {
+		case err != nil || name == "":
+		case life.MaxAge < 0, life.MaxAge == 0 && !life.Expires.IsZero() && life.Expires.Before(time.Now()):
+			r.cookies.Delete(name)
+		default:
+			r.cookies.Set(name, strings.TrimSpace(text))
+		}
+	}
+}
+
 // baseName returns the last part of an address, which is safe to use as a file's name.
 func baseName(address *url.URL) string {
-	if _, name := path.Split(address.EscapedPath()); name != "" && name != "." && name != ".." {
+	if _, name := path.Split(address.Path); name != "" && name != "." && name != ".." {
 		return name
 	}
 	return "index.html"
 }
 
 func (r request) send(c *module.Call) (*response, error) {
-	first, err := url.Parse(strings.TrimSpace(r.URL))
+	first, err := rawurl.Parse(r.URL)
 	if err != nil {
 		return nil, fmt.Errorf("the url is not valid: %w", errors.Unwrap(err))
 	}
@@ -103,15 +132,15 @@ func (r request) send(c *module.Call) (*response, error) {
 		r.ForceBasicAuth = true
 	}
 	jar, _ := cookiejar.New(nil)
-	answer := &response{url: first}
+	answer := &response{url: first, cookies: value.NewDict()}
 	for hop := 0; ; hop++ {
 		answer.Response, err = r.exchange(c, answer.url, jar, hop > 0, sameServer(first, answer.url))
 		if err != nil {
 			// A plan takes this for unknown while a command that may start the server is pending.
 			return nil, system.Missing("Request failed: <urlopen error %s>", asPython(err))
 		}
-		answer.cookies = append(answer.cookies, answer.Cookies()...)
-		next, err := answer.Location()
+		answer.keepCookies()
+		next, err := answer.location()
 		if r.stays(answer.StatusCode) || err != nil || hop == maxRedirects || !slices.Contains([]int{301, 302, 303, 307, 308}, answer.StatusCode) {
 			return answer, r.decode(answer)
 		}
@@ -167,10 +196,11 @@ func (r request) exchange(c *module.Call, address *url.URL, jar http.CookieJar, 
 		return nil, err
 	}
 	ask := func(authorization string) (*http.Response, error) {
-		message, err := http.NewRequestWithContext(c.Context(), r.method, address.String(), nil)
+		message, err := http.NewRequestWithContext(c.Context(), r.method, "", nil)
 		if err != nil {
 			return nil, err
 		}
+		message.URL = rawurl.ForRequest(address, transport.Proxy != nil)
 		message.Header = r.header(redirected, trusted)
 		message.Host = message.Header.Get("Host")
 		if authorization != "" {
@@ -244,11 +274,12 @@ func asPython(err error) string {
 }
 
 func openFile(c *module.Call, address *url.URL) (*response, error) {
-	state, _ := c.Stat(address.Path)
-	file, err := c.Open(address.Path)
+	name := rawurl.ForRequest(address, false).Path
+	state, _ := c.Stat(name)
+	file, err := c.Open(name)
 	if err != nil {
 		return nil, module.Failf("Request failed: <urlopen error %w>", err)
 	}
 	header := http.Header{"Content-Length": {fmt.Sprint(state.Size)}}
-	return &response{Response: &http.Response{StatusCode: http.StatusOK, Header: header, Body: file}, url: address}, nil
+	return &response{Response: &http.Response{StatusCode: http.StatusOK, Header: header, Body: file}, url: address, cookies: value.NewDict()}, nil
 }

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"strings"
 
 	"fixpoint/internal/host/module"
+	"fixpoint/internal/lib/rawurl"
 )
 
 func (r request) open(c *module.Call) (*response, error) {
@@ -60,6 +59,6 @@ func Save(c *module.Call, address string, validateCerts bool) (string, error) {
 		return "", err
 	}
 	defer answer.Body.Close()
-	asked, _ := url.Parse(strings.TrimSpace(address))
+	asked, _ := rawurl.Parse(address)
 	return c.ScratchFile(baseName(asked), 0o600, answer.Body)
 }

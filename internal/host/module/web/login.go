@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"fixpoint/internal/host/module"
+	"fixpoint/internal/lib/rawurl"
 	"fixpoint/internal/lib/shlex"
 )
 
@@ -42,8 +43,8 @@ func isPrivate(header string) bool {
 }
 
 func withoutLogin(address string) string {
-	if parsed, err := url.Parse(address); err == nil {
-		return parsed.Redacted()
+	if parsed, err := rawurl.Parse(address); err == nil {
+		return rawurl.String(parsed)
 	}
 	return "the url"
 }
@@ -114,7 +115,7 @@ func (r request) digest(terms map[string]string, address *url.URL) string {
 		return hex.EncodeToString(digest.Sum(nil))
 	}
 	answer := fmt.Sprintf(`Digest username=%q, realm=%q, nonce=%q, uri=%q, algorithm=%s`,
-		r.user, terms["realm"], terms["nonce"], address.RequestURI(), algorithm)
+		r.user, terms["realm"], terms["nonce"], rawurl.Target(address), algorithm)
 	if opaque, ok := terms["opaque"]; ok {
 		answer += fmt.Sprintf(", opaque=%q", opaque)
 	}
@@ -124,5 +125,5 @@ func (r request) digest(terms map[string]string, address *url.URL) string {
 		nonces += ":00000001:" + ours + ":auth"
 		answer += fmt.Sprintf(", qop=auth, nc=00000001, cnonce=%q", ours)
 	}
-	return answer + fmt.Sprintf(", response=%q", sum(sum(r.user, terms["realm"], r.Password), nonces, sum(r.method, address.RequestURI())))
+	return answer + fmt.Sprintf(", response=%q", sum(sum(r.user, terms["realm"], r.Password), nonces, sum(r.method, rawurl.Target(address))))
 }

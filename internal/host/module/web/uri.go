@@ -8,7 +8,6 @@ import (
 	"mime"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/charset"
+	"fixpoint/internal/lib/rawurl"
 )
 
 const maxContent = 256 << 20
@@ -66,7 +66,7 @@ func (m URI) Run(c *module.Call) (any, error) {
 	}
 	ask, err := m.request(c)
 	if err != nil {
-		return value.NewDict("status", -1, "url", m.URL, "redirected", false, "elapsed", 0), err
+		return m.unanswered(err), err
 	}
 	if !ask.onlyReads() {
 		c.Record(change.Change{Kind: change.Effect, Name: ask.method + " " + withoutLogin(m.URL), Incidental: true})
@@ -99,7 +99,7 @@ func (r request) onlyReads() bool { return r.method == "GET" || r.method == "HEA
 
 // asksOwnHost reports whether the answer may depend on what a plan has left undone.
 func (m URI) asksOwnHost(c *module.Call) bool {
-	address, err := url.Parse(m.URL)
+	address, err := rawurl.Parse(m.URL)
 	if err != nil {
 		return false
 	}
@@ -130,11 +130,7 @@ func (m URI) request(c *module.Call) (_ request, err error) {
 func (m URI) perform(c *module.Call, ask request) (*value.Dict, error) {
 	answer, err := ask.send(c)
 	if err != nil {
-		result := value.NewDict("status", -1, "msg", err.Error(), "url", m.URL, "redirected", false)
-		if m.ReturnContent {
-			result.Set("content", "")
-		}
-		return result, nil
+		return m.unanswered(err), nil
 	}
 	defer answer.Body.Close()
 	result := describe(answer)
@@ -174,8 +170,16 @@ func (m URI) perform(c *module.Call, ask request) (*value.Dict, error) {
 	return result, err
 }
 
+func (m URI) unanswered(err error) *value.Dict {
+	result := value.NewDict("status", -1, "msg", err.Error(), "url", m.URL, "redirected", false, "elapsed", 0)
+	if m.ReturnContent {
+		result.Set("content", "")
+	}
+	return result
+}
+
 func describe(answer *response) *value.Dict {
-	result, cookies := value.NewDict(), value.NewDict()
+	result := value.NewDict()
 	for _, name := range slices.Sorted(maps.Keys(answer.Header)) {
 		// A server must not be able to set the keys that steer a run.
 		key := strings.ReplaceAll(strings.ToLower(name), "-", "_")
@@ -190,18 +194,15 @@ func describe(answer *response) *value.Dict {
 	if answer.TransferEncoding != nil {
 		result.Set("transfer_encoding", strings.Join(answer.TransferEncoding, ", "))
 	}
-	if location, err := answer.Location(); err == nil {
-		result.Set("location", location.String())
-	}
-	for _, cookie := range answer.cookies {
-		cookies.Set(cookie.Name, cookie.Value)
+	if location, err := answer.location(); err == nil {
+		result.Set("location", rawurl.String(location))
 	}
 	var pairs []string
-	for name, text := range cookies.Named() {
+	for name, text := range answer.cookies.Named() {
 		pairs = append(pairs, name+"="+value.Str(text))
 	}
-	result.Update(value.NewDict("changed", false, "status", answer.StatusCode, "msg", answer.message(), "url", answer.url.String(),
-		"redirected", answer.redirected, "cookies", cookies, "cookies_string", strings.Join(pairs, "; ")))
+	result.Update(value.NewDict("changed", false, "status", answer.StatusCode, "msg", answer.message(), "url", rawurl.String(answer.url),
+		"redirected", answer.redirected, "cookies", answer.cookies, "cookies_string", strings.Join(pairs, "; ")))
 	return result
 }
 
@@ -210,7 +211,7 @@ func (m URI) fileFor(c *module.Call, answer *response) string {
 		return m.Dest
 	}
 	declined := answer.StatusCode/100 == 3 && (m.Follow == "no" || m.Follow == "none")
-	if next, err := answer.Location(); err == nil && declined {
+	if next, err := answer.location(); err == nil && declined {
 		return filepath.Join(m.Dest, baseName(next))
 	}
 	return filepath.Join(m.Dest, answer.fileName())
