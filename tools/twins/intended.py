@@ -61,10 +61,22 @@ def adds_bare_option(trial: Trial, theirs: Result, ours: Result) -> bool:
     return bool(trial.args.get("allow_no_value")) and not trial.args.keys().isdisjoint({"value", "values"})
 
 
+def asks_of_no_section(trial: Trial) -> bool:
+    return "section_has_values" in trial.args and "section" not in trial.args
+
+
+def copies_links_into_a_folder(trial: Trial, theirs: Result, ours: Result) -> bool:
+    has_folder = any(line.startswith(("mkdir it", "mkdir -p it")) for line in trial.setup) or trial.args["dest"].endswith("/")
+    return has_folder and trial.args.get("src", "").endswith("/source/") and "ln -s one source/link" in trial.setup
+
+
 INTENDED = [
     Intended("authorized_key", "changed diff*", "it settles where a key is given twice", repeats_a_key),
     Intended("ini_file", "*", "with a value, allow_no_value adds no line without one", adds_bare_option),
     Intended("uri", "failed", "status_code excuses no body that cannot be sent", lambda trial, theirs, ours: "body_format" in str(ours)),
+    Intended("dnf", "failures", "dnf's own wording", lambda trial, theirs, ours: "filtered out" in str(theirs)),
+    Intended("copy", "changed state", "a folder's links are copied into one that exists, too", copies_links_into_a_folder),
+    Intended("ini_file", "*", "it adds no section with a made-up name", lambda trial, theirs, ours: asks_of_no_section(trial)),
     Intended("debconf", "failed state", "a number is an answer", lambda trial, theirs, ours: "int found" in str(theirs)),
     Intended(
         "pip",
@@ -91,7 +103,7 @@ INTENDED = [
     Intended("mount", "changed state", "it makes no empty fstab, and removes an entry that has four fields", has_odd_fstab),
     Intended("apt", "std* diff*", "it installs a file with apt-get, not dpkg", lambda trial, theirs, ours: "deb" in trial.args),
     Intended("pip", "cmd std*", "Ansible's check shows its own query", lambda trial, theirs, ours: trial.check),
-    Intended("dnf", "failed", "it removes a package by its file", lambda trial, theirs, ours: "remove paths" in str(theirs)),
+    Intended("dnf", "failed state", "it removes a package by its file", lambda trial, theirs, ours: "remove paths" in str(theirs)),
     Intended(
         "copy template",
         "diff??.before",

@@ -86,6 +86,8 @@ class Trial:
         elif kind == "link":
             self.write(f"{name}.target", content)
             self.sh(f"ln -s {DIR}/{name}.target {name}")
+            if self.chance(0.5):
+                self.sh(f"chmod 640 {name}.target; chown alice:adm {name}.target")
         elif kind == "dangling":
             self.sh(f"ln -s nowhere {name}")
         elif kind == "empty folder":

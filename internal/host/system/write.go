@@ -91,6 +91,8 @@ type WriteOptions struct {
 	// Staged is for modules whose original in Ansible writes the file in the user's home and moves it
 	// into place. If new, it inherits its folder's default access list only on another file system.
 	Staged bool
+	// Unlinks makes a file that replaces a link like a new one. Otherwise it has the mode and owner of the link's target.
+	Unlinks bool
 
 	original string // of a backup, the file whose access list and extended attributes it gets
 }
@@ -141,19 +143,7 @@ func (s *System) write(path string, content Content, options WriteOptions) (writ
 	if options.Validate != "" && !strings.Contains(options.Validate, "%s") && !s.CheckMode() {
 		return written, fmt.Errorf("validate must contain %%s: %s", options.Validate)
 	}
-	plain := s.newState(path, change.Regular, 0o666)
-	if before.IsRegular() {
-		plain.Mode = before.Mode
-		plain.Label = s.Label(path)
-		if os.Geteuid() == 0 {
-			plain.UID = before.UID
-		}
-		if os.Geteuid() == 0 || inGroup(before.GID) {
-			plain.GID = before.GID
-		}
-	} else {
-		plain.Label = s.defaultLabel(path)
-	}
+	plain := s.successor(path, before, options)
 	// Flags such as immutable would stop the rename, so they come last.
 	flags := Attributes{Flags: options.Flags}
 	options.Flags = nil
@@ -208,6 +198,30 @@ func (s *System) write(path string, content Content, options WriteOptions) (writ
 		_, err = s.SetAttributes(path, flags)
 	}
 	return written, err
+}
+
+// successor returns the state of a file that takes the place of before, if it is given no attributes.
+func (s *System) successor(path string, before change.FileState, options WriteOptions) change.FileState {
+	plain := s.newState(path, change.Regular, 0o666)
+	if before.IsRegular() {
+		plain.Label = s.Label(path)
+	} else {
+		plain.Label = s.defaultLabel(path)
+	}
+	if before.IsLink() && !options.Unlinks {
+		before, _ = s.Stat(path)
+	}
+	if !before.IsRegular() {
+		return plain
+	}
+	plain.Mode = before.Mode
+	if os.Geteuid() == 0 {
+		plain.UID = before.UID
+	}
+	if os.Geteuid() == 0 || inGroup(before.GID) {
+		plain.GID = before.GID
+	}
+	return plain
 }
 
 // remember puts content into a state, if the record or later reads in a plan need it there.

@@ -49,7 +49,7 @@ func (m Unarchive) untarInPlace(c *module.Call, archive string, result *value.Di
 	for _, member := range members {
 		path := filepath.Join(confined.root, member)
 		state, _ := c.Lstat(path)
-		if !state.Exists() || confined.confine(filepath.Dir(path)) != nil {
+		if !state.Exists() || path != confined.root && confined.confine(filepath.Dir(path)) != nil {
 			continue // it lies behind a link that the archive itself has brought
 		}
 		if _, err := c.SetAttributes(path, m.Attributes); err != nil {

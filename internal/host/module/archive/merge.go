@@ -229,7 +229,7 @@ func (g *merge) bringFile(source, path string, staged change.FileState, attribut
 		g.remembered += content.Size
 	}
 	content.Unrecorded = g.remembered > maxRemembered
-	if _, err := g.call.WriteFile(path, content, system.WriteOptions{Attributes: attributes}); err != nil {
+	if _, err := g.call.WriteFile(path, content, system.WriteOptions{Attributes: attributes, Unlinks: true}); err != nil {
 		return err
 	}
 	return g.date(path, staged)

@@ -170,7 +170,7 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 	if !m.RemoteSrc {
 		c.DiffContent(dest, cmp.Or(source, dest), content)
 	}
-	options := system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Validate: m.Validate, Staged: !m.RemoteSrc}
+	options := system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Validate: m.Validate, Staged: !m.RemoteSrc, Unlinks: true}
 	written, err := c.WriteFile(dest, content, options)
 	if exit, refused := errors.AsType[*system.ExitError](err); refused {
 		result.ExitStatus = exit.Code

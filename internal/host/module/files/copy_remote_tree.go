@@ -40,13 +40,15 @@ func (m Copy) copyRemoteTree(c *module.Call, source string) (any, error) {
 	if _, err := c.MakeDirs(pypath.Dir(root), system.Attributes{}); err != nil {
 		return result, err
 	}
-	if err := m.mirror(c, source, cmp.Or(root, "/"), 0, false); err != nil {
+	err := m.mirror(c, source, cmp.Or(root, "/"), 0, false)
+	if err == nil {
+		err = m.ownTree(c, root+"/")
+	}
+	if err != nil {
+		result.Set("path", root)
 		return result, err
 	}
-	if err := m.ownTree(c, root+"/"); err != nil {
-		return result, err
-	}
-	_, err := c.SetAttributes(c.RealPath(named), m.Attributes)
+	_, err = c.SetAttributes(c.RealPath(named), m.Attributes)
 	return result, err
 }
 
@@ -73,7 +75,8 @@ func (m Copy) mirror(c *module.Call, from, to string, depth int, inNewFolder boo
 		if err != nil || c.Holds(to, content) {
 			return err
 		}
-		_, err = c.WriteFile(to, content, system.WriteOptions{Attributes: system.Attributes{Owner: m.Owner, Group: m.Group, Mode: int(state.Mode)}})
+		attributes := system.Attributes{Owner: m.Owner, Group: m.Group, Mode: int(state.Mode)}
+		_, err = c.WriteFile(to, content, system.WriteOptions{Attributes: attributes, Unlinks: true})
 		if err == nil && inNewFolder {
 			_, err = c.SetTimes(to, state.Accessed, state.Modified)
 		}

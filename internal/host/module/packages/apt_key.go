@@ -44,7 +44,7 @@ func (m AptKey) Run(c *module.Call) (_ any, err error) {
 		}
 		offered, err = m.obtain(c, "")
 		if err != nil {
-			return nil, err
+			return value.NewDict("id", nil), err
 		}
 		m.ID = pgp.ID(offered[0].Fingerprints[0])
 	}

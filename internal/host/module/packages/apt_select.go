@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -173,6 +174,9 @@ func (t *aptTask) install(names []string) error {
 	hasWork := len(operands) > 0 || t.State == "fixed"
 	if err == nil && hasWork {
 		err = t.transact(system.AptTransaction{Expected: expected}, "install", operands)
+		if err != nil && !t.call.Simulated() { // Ansible marks them even so
+			return cmp.Or(err, t.markManual(requests, debs))
+		}
 	}
 	if errors.Is(err, system.ErrUnknown) && !t.OnlyUpgrade {
 		t.assumeInstalled(open, debs)

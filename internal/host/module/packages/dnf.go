@@ -120,6 +120,7 @@ func (t *dnfTask) run() (err error) {
 	if err != nil {
 		return err
 	}
+	upgrading := t.State == "latest" || t.UpdateOnly && !t.isDnf5()
 	var install, upgrade, remove []string
 	for name := range strings.SplitSeq(strings.Join(t.Names, ","), ",") {
 		name = strings.TrimSpace(name)
@@ -139,9 +140,9 @@ func (t *dnfTask) run() (err error) {
 			remove = append(remove, have...)
 		case t.State == "latest" && name == "*":
 			upgrade = append(upgrade, name)
-		case t.State == "latest" && have != nil && operand == spec:
+		case upgrading && have != nil && operand == spec:
 			upgrade = append(upgrade, t.upgradeOperands(spec, have)...)
-		case t.State == "latest" && t.UpdateOnly:
+		case t.UpdateOnly && (t.State == "latest" || have == nil && operand == spec && !strings.HasPrefix(name, "@")):
 			t.results.Append("Packages providing " + name + " not installed due to update_only specified")
 		case t.needsInstall(name, spec, have):
 			install = append(install, operand)
