@@ -159,3 +159,21 @@ func TestARefusedConnectionIsWordedAsInAnsible(t *testing.T) {
 		t.Error(message)
 	}
 }
+
+func TestPathsAndCookiesKeepTheirSpelling(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/start" {
+			w.Header()["Set-Cookie"] = []string{"gone=1", `quoted="x y"; HttpOnly`}
+			w.Header().Set("Location", "queues/%2F/{a|b}")
+			w.WriteHeader(http.StatusFound)
+			return
+		}
+		w.Header()["Set-Cookie"] = []string{"gone=; Max-Age=0", `data={"a":1}`}
+		fmt.Fprint(w, r.RequestURI)
+	})
+	b := newBench(t, wire.Live)
+	result := b.run("uri", "url", address+"/start", "return_content", true)
+	b.expect(result.Get("content"), "/queues/%2F/{a|b}")
+	b.expect(result.Get("url"), address+"/queues/%2F/{a|b}")
+	b.expect(result.Get("cookies_string"), `quoted="x y"; data={"a":1}`)
+}

@@ -15,6 +15,7 @@ func TestDistribution(t *testing.T) {
 		"CentOS 7.9 7 Core RedHat": {"ID=centos\nVERSION_ID=7\nVERSION=\"7 (Core)\"", "/etc/centos-release", "CentOS Linux release 7.9.2009 (Core)",
 			"/etc/redhat-release", "CentOS Linux release 7.9.2009 (Core)"},
 		"openSUSE Leap 15.6 15 6 Suse": {"ID=opensuse-leap\nNAME=\"openSUSE Leap\"\nVERSION_ID=\"15.6\""},
+		"openEuler 22.03 22 NA RedHat": {"NAME=openEuler\nVERSION_ID=22.03\nVERSION=\"22.03 (LTS-SP1)\"", "/etc/lsb-release", ""},
 		"Archlinux NA NA NA Archlinux": {"NAME=\"Arch Linux\"\nID=arch"},
 		"Alpine 3.20.3 3 NA Alpine":    {"ID=alpine\nVERSION_ID=3.20.3", "/etc/alpine-release", "3.20.3"},
 		"Zorin OS 17 17 NA Zorin OS":   {"NAME=\"Zorin OS\"\nID=zorin\nID_LIKE=ubuntu\nVERSION_ID=17", "/etc/lsb-release", ""},
