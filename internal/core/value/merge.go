@@ -16,3 +16,19 @@ func Merge(base, over *Dict) *Dict {
 	}
 	return merged
 }
+
+// Combine lays over on base, merging dicts or replacing them as hash_behaviour says. It changes
+// neither, and may return one of them.
+func Combine(base, over *Dict, merges bool) *Dict {
+	switch {
+	case base.Len() == 0:
+		return over
+	case over.Len() == 0:
+		return base
+	case merges:
+		return Merge(base, over)
+	}
+	base = base.Copy()
+	base.Update(over)
+	return base
+}

@@ -288,17 +288,10 @@ func (c *compiler) roleVars(role *Role, folder, from string) (*value.Dict, error
 	var all *value.Dict
 	for _, path := range files {
 		vars, err := c.Files.LoadVars(path)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case all == nil:
-			all = vars
-		case c.Config.HashBehaviour == "merge":
-			all = value.Merge(all, vars)
-		default:
-			all = all.Copy()
-			all.Update(vars)
 		}
+		all = value.Combine(all, vars, c.Config.HashBehaviour == "merge")
 	}
 	return all, err
 }

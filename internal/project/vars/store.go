@@ -145,17 +145,7 @@ func (s *Store) readFiles(folder, name string) (all *value.Dict, err error) {
 
 // Combine lays over on base, as hash_behaviour says, and changes neither.
 func (s *Store) Combine(base, over *value.Dict) *value.Dict {
-	switch {
-	case base.Len() == 0:
-		return over
-	case over.Len() == 0:
-		return base
-	case s.merges():
-		return value.Merge(base, over)
-	}
-	base = base.Copy()
-	base.Update(over)
-	return base
+	return value.Combine(base, over, s.merges())
 }
 
 func (s *Store) merges() bool { return s.Config.HashBehaviour == "merge" }
