@@ -30,7 +30,8 @@ def debs(t: Trial) -> None:
 @generator("apt", "package", prepare=DEBS)
 def apt(t: Trial) -> None:
     debs(t)
-    names = ["lab-app", "lab-lib", "lab-lib", "lab-lib=1", "lab-lib=2*", "lab-lib>=2", "lab-*", "lab-virtual", "lab-mentioned", "lab-none"]
+    names = ["lab-app", "lab-lib", "lab-lib", "lab-*", "lab-virtual", "lab-mentioned", "lab-none"]
+    names += ["lab-lib=1", "lab-lib=2*", "lab-lib=*", "lab-lib>=1", "lab-lib>=2"]
     if t.module == "package" or t.chance(0.75):
         t.give(name=[t.pick(*names), t.some(*names, most=2)], state=["present", "present", "latest", "absent"])
     else:

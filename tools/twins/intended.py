@@ -70,6 +70,23 @@ def copies_links_into_a_folder(trial: Trial, theirs: Result, ours: Result) -> bo
     return has_folder and trial.args.get("src", "").endswith("/source/") and "ln -s one source/link" in trial.setup
 
 
+def fails_in_a_tree(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return theirs["failed"] and ours["failed"] and len(trial.project_files) > 1
+
+
+def removes_key_through_link(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return any("chown alice:adm it.target" in line for line in trial.setup) and theirs["changed"]
+
+
+def keeps_the_limit(trial: Trial, theirs: Result, ours: Result) -> bool:
+    diff = theirs.get("diff", {})
+    return bool(trial.args.get("use_max") or trial.args.get("use_min")) and diff.get("before") == diff.get("after")
+
+
+def remounts_none(trial: Trial) -> bool:
+    return trial.runs == 2 and trial.args["state"] == "ephemeral" and trial.args.get("src") == "none"
+
+
 INTENDED = [
     Intended("authorized_key", "changed diff*", "it settles where a key is given twice", repeats_a_key),
     Intended("ini_file", "*", "with a value, allow_no_value adds no line without one", adds_bare_option),
@@ -77,6 +94,13 @@ INTENDED = [
     Intended("dnf", "failures", "dnf's own wording", lambda trial, theirs, ours: "filtered out" in str(theirs)),
     Intended("copy", "changed state", "a folder's links are copied into one that exists, too", copies_links_into_a_folder),
     Intended("ini_file", "*", "it adds no section with a made-up name", lambda trial, theirs, ours: asks_of_no_section(trial)),
+    Intended("unarchive", "state path", "it stops at the first owner that it cannot set", both_refused),
+    Intended("copy", "checksum", "a tree's files go in the order of their names", fails_in_a_tree),
+    Intended("known_hosts", "owner uid group gid state", "removing a key keeps the file's owner", removes_key_through_link),
+    Intended("pip", "cmd[[]]", "the same versions, in another order", lambda trial, theirs, ours: "," in str(trial.args.get("name"))),
+    Intended("locale_gen", "output.diff", "a failure has no empty diff"),
+    Intended("pam_limits", "state", "a file that stays the same is not written", keeps_the_limit),
+    Intended("mount", "failed", "an ephemeral mount of none settles", lambda trial, theirs, ours: remounts_none(trial)),
     Intended("debconf", "failed state", "a number is an answer", lambda trial, theirs, ours: "int found" in str(theirs)),
     Intended(
         "pip",
@@ -95,7 +119,7 @@ INTENDED = [
         "there is no temporary copy to name",
         lambda trial, theirs, ours: "/.ansible/tmp/" in str(theirs) or "/ansible-tmp-" in str(theirs),
     ),
-    Intended("lineinfile blockinfile replace ini_file", "*", "attributes go to the file that is edited, not to a link", edits_through_link),
+    Intended("lineinfile blockinfile replace ini_file get_url", "*", "attributes go to the file, not to a link", edits_through_link),
     Intended("unarchive", "extract_results.cmd extract_results.out extract_results.err diff diff.prepared", "it unpacks aside, and its diff lists names"),
     Intended("synchronize", "cmd", "the same command, quoted otherwise"),
     Intended("git", "cmd rc stderr*", "it runs other commands of git", lambda trial, theirs, ours: theirs["failed"]),

@@ -50,7 +50,7 @@ func (m Group) Run(c *module.Call) (any, error) {
 	if m.State == "absent" {
 		output, err := c.RemoveGroup(m.Name, options)
 		result.toolOutput = outputOf(output)
-		return result, err
+		return result.unlessChecking(c), err
 	}
 	output, err := c.PutGroup(m.Name, *cmp.Or(m.GID, new(system.Choose)), options)
 	if err != nil {
@@ -60,5 +60,13 @@ func (m Group) Run(c *module.Call) (any, error) {
 	result.System = &m.System
 	result.GID = &group.GID
 	result.toolOutput = outputOf(output)
-	return result, err
+	return result.unlessChecking(c), err
+}
+
+// unlessChecking returns nothing where --check has found a change, as Ansible does.
+func (r groupResult) unlessChecking(c *module.Call) any {
+	if c.CheckMode() && c.Changed() {
+		return nil
+	}
+	return r
 }

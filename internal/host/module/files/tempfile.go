@@ -37,7 +37,7 @@ func (m Tempfile) Run(c *module.Call) (_ any, err error) {
 	case m.State == "file":
 		_, err = c.WriteFile(path, system.Bytes(nil), system.WriteOptions{Attributes: system.Attributes{Mode: 0o600}})
 	default:
-		_, err = c.MakeDirs(path, system.Attributes{Mode: 0o700})
+		err = c.MakeDir(path, 0o700)
 	}
 	return value.NewDict("path", path), err
 }

@@ -214,6 +214,7 @@ func (k *checkout) run() {
 		return
 	case fresh && !k.Clone:
 		k.result.Update(value.NewDict("after", after, "changed", true))
+		k.showDiff("", after)
 		return
 	case !k.call.Simulated(): // a simulation keeps the commit that the remote named
 		k.advance(wanted, fresh)

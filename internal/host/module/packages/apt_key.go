@@ -57,6 +57,8 @@ func (m AptKey) Run(c *module.Call) (_ any, err error) {
 	switch {
 	case found == (m.State == "present"):
 		return result, nil
+	case c.CheckMode() && !found && offered == nil: // Ansible's check fetches nothing
+		result.Set("changed", true)
 	case found:
 		err = m.remove(c, id)
 	default:

@@ -165,7 +165,8 @@ func (t *aptTask) install(names []string) error {
 	}
 	open := slices.DeleteFunc(slices.Clone(requests), func(r request) bool {
 		deb := debs[r.name]
-		return r.accepts(deb.Version) && !deb.Unfinished && t.State != "latest" && !t.OnlyUpgrade
+		wantsNewest := t.State == "latest" || r.operator == "=" && r.version != deb.Version // of those that match a pattern
+		return r.accepts(deb.Version) && !deb.Unfinished && !wantsNewest
 	})
 	operands, expected, err := t.choose(open, debs)
 	if len(open) > 0 { // the versions, and whether there is a newer one, come from the lists
@@ -237,7 +238,9 @@ func (t *aptTask) choose(requests []request, debs map[string]system.Deb) ([]stri
 		version := o.candidate
 		if !r.accepts(version) {
 			i := slices.IndexFunc(o.versions, r.accepts)
-			if i < 0 {
+			if i < 0 && r.accepts(deb.Version) {
+				continue
+			} else if i < 0 {
 				return nil, nil, t.unavailable("no available installation candidate for %s", r)
 			}
 			version = o.versions[i]

@@ -59,7 +59,9 @@ func (m Debconf) Run(c *module.Call) (any, error) {
 		recorded = system.PasswordDigest("=" + answer)
 	}
 	old = c.Setting(setting, old)
-	sameChoices := m.Type == "multiselect" && sortedChoices(strings.Split(old, ",")) == answer
+	_, isList := m.Value.(*value.List)
+	listsChoices := isList && m.Type == "multiselect"
+	sameChoices := listsChoices && sortedChoices(strings.Split(old, ",")) == answer
 	if old == recorded || sameChoices {
 		return unchanged, nil
 	}
@@ -78,7 +80,7 @@ func (m Debconf) Run(c *module.Call) (any, error) {
 	if !slices.Contains([]string{"password", "boolean", "multiselect"}, m.Type) {
 		shownAnswer = m.Value
 	}
-	if _, isList := m.Value.(*value.List); isList && m.Type == "multiselect" && c.CheckMode() {
+	if listsChoices && c.CheckMode() {
 		shownAnswer = value.ListOf(strings.Split(answer, ", "))
 	}
 	after.Set(m.Question, shownAnswer)
