@@ -81,10 +81,12 @@ type hostFlags struct {
 	modulePaths              []string
 	askPassword, askBecome   bool
 	passwordFile, becomeFile string
+	set                      *pflag.FlagSet
 }
 
 func (f *hostFlags) add(command *cobra.Command, cfg *config.Config) {
 	flags, connection := command.Flags(), &cfg.Connection
+	f.set = flags
 	f.projectFlags.add(flags, cfg)
 	flags.BoolVarP(&f.check, "check", "C", false, "change nothing, and say what would change")
 	flags.BoolVarP(&f.diff, "diff", "D", cfg.DiffAlways, "show how files change")
@@ -145,6 +147,21 @@ func (a *app) hostInputs(ctx context.Context, f *hostFlags, contact bool) (input
 		}
 	}
 	inputs, err = a.projectInputs(ctx, &f.projectFlags)
-	inputs.CommandLine = value.NewDict("ask_pass", f.askPassword, "become_ask_pass", f.askBecome)
+	inputs.CommandLine = f.forPlugins()
 	return inputs, err
+}
+
+// forPlugins returns what plugins may read of these flags, beyond the settings.
+func (f *hostFlags) forPlugins() *value.Dict {
+	options := value.NewDict("ask_pass", f.askPassword, "become_ask_pass", f.askBecome, "version", nil,
+		"ask_vault_pass", f.vault.ask, "vault_ids", value.ListOf(f.vault.ids), "vault_password_files", value.ListOf(f.vault.files),
+		"connection_password_file", f.passwordFile, "become_password_file", f.becomeFile)
+	for _, name := range []string{
+		"timeout", "ssh-common-args", "ssh-extra-args", "sftp-extra-args", "scp-extra-args", "connection-password-file", "become-password-file",
+	} {
+		if !f.set.Changed(name) { // a plugin that passes the flags on must not find one that was never given
+			options.Set(strings.ReplaceAll(name, "-", "_"), nil)
+		}
+	}
+	return options
 }

@@ -3,7 +3,7 @@
 from trial import DIR, Trial, generator
 
 ANYTHING = ("absent", "absent", "file", "file", "hard", "link", "dangling", "empty folder", "folder", "folder link")
-EDITABLE = ("file",) * 9 + ("absent", "absent", "link", "hard", "empty folder")
+EDITABLE = ("file",) * 9 + ("absent", "absent", "link", "link", "link", "hard", "empty folder")
 LINES = ("port=22", "port=80", "#port=22", "host a", "host b", "", "  indented", "café", "# end")
 
 
@@ -78,7 +78,7 @@ def assemble(t: Trial) -> None:
 def editing(t: Trial, *lines: str) -> None:
     t.args["path"] = t.entry("it", t.text(*lines), *EDITABLE)
     t.flags(0.15, "backup")
-    t.attributes(0.12)
+    t.attributes(0.2)
     t.unprivileged()
 
 
@@ -95,7 +95,7 @@ def lineinfile(t: Trial) -> None:
     t.maybe(0.35, state=["absent", "present"])
     t.maybe(0.95, line=[*LINES, "new", 8080])
     t.maybe(0.6, **t.pick({"regexp": ["^port=", "^#?port", "host (.)", "nothing", "22$"]}, {"search_string": ["port", "host a", "."]}))
-    t.flags(0.25, "firstmatch")
+    t.flags(0.5, "firstmatch")
     if "regexp" in t.args and t.chance(0.3):
         t.args |= {"backrefs": True, "line": t.pick(r"was \g<0>", r"x\1", "plain")}
 

@@ -18,10 +18,6 @@ class Intended:
     applies: Callable[[Trial, Result, Result], bool] = lambda trial, theirs, ours: True
 
 
-def edits_through_link(trial: Trial, theirs: Result, ours: Result) -> bool:
-    return any("ln -s" in line for line in trial.setup) and not trial.args.keys().isdisjoint({"mode", "owner", "group"})
-
-
 def has_odd_fstab(trial: Trial, theirs: Result, ours: Result) -> bool:
     removes_short_entry = trial.args["state"].startswith("absent") and "size=1m" in trial.setup[0]
     writes_no_entry = trial.check or trial.args["state"] not in ("present", "mounted") or theirs["failed"]
@@ -119,7 +115,6 @@ INTENDED = [
         "there is no temporary copy to name",
         lambda trial, theirs, ours: "/.ansible/tmp/" in str(theirs) or "/ansible-tmp-" in str(theirs),
     ),
-    Intended("lineinfile blockinfile replace ini_file get_url", "*", "attributes go to the file, not to a link", edits_through_link),
     Intended("unarchive", "extract_results.cmd extract_results.out extract_results.err diff diff.prepared", "it unpacks aside, and its diff lists names"),
     Intended("synchronize", "cmd", "the same command, quoted otherwise"),
     Intended("git", "cmd rc stderr*", "it runs other commands of git", lambda trial, theirs, ours: theirs["failed"]),

@@ -60,13 +60,14 @@ func (m Assemble) Run(c *module.Call) (any, error) {
 		options.Validate = m.Validate
 		c.DiffContent(m.Dest, m.Src, content)
 	}
-	dest := m.Dest
-	if real := c.RealPath(dest); m.RemoteSrc && c.Holds(real, content) {
-		dest = real
-	} else if err := m.validate(c, joined, result); err != nil {
+	if m.RemoteSrc && c.Holds(c.RealPath(m.Dest), content) { // a link to the right content stays
+		_, err := c.SetAttributes(m.Dest, m.Attributes)
+		return result, err
+	}
+	if err := m.validate(c, joined, result); err != nil {
 		return nil, err
 	}
-	written, err := c.WriteFile(dest, content, options)
+	written, err := c.WriteFile(m.Dest, content, options)
 	if written.Backup != "" {
 		result.Set("backup_file", written.Backup)
 	}

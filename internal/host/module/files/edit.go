@@ -54,10 +54,17 @@ func (e editing) save(c *module.Call, before, after string, edited bool, message
 	if fresh && c.CheckMode() {
 		e.Attributes = system.Attributes{}
 	}
+	// As in Ansible, a link gets the attributes itself. It may lead anywhere: a masked unit's leads to /dev/null.
+	state, _ := c.Lstat(e.Path)
+	attributes := e.Attributes
+	if state.IsLink() {
+		e.Attributes = system.Attributes{UnsafeWrites: e.UnsafeWrites}
+	}
 	if edited {
 		written, err = e.write(c, path, after)
-	} else if !fresh {
-		written.Attributes, err = c.SetAttributes(path, e.Attributes)
+	}
+	if err == nil && (state.IsLink() || !edited && !fresh) {
+		written.Attributes, err = c.SetAttributes(e.Path, attributes)
 	}
 	textDiff := c.TextDiff(e.Path, before, after)
 	attributesDiff := module.AttributesDiff(e.Path, written.Attributes)

@@ -76,16 +76,17 @@ func (m INIFile) Run(c *module.Call) (any, error) {
 	lackedLineEnd := before != "" && ended != before
 	edited := message != "OK" || lackedLineEnd
 	var written system.Written
-	if path := m.Path; edited {
-		if m.Follow {
-			path = c.RealPath(path)
-		}
+	path := m.Path
+	if m.Follow {
+		path = c.RealPath(path)
+	}
+	if edited {
 		if _, err = c.MakeDirs(pypath.Dir(path), system.Attributes{}); err == nil {
 			options := system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Staged: true}
 			written, err = c.WriteFile(path, system.Bytes([]byte(after)), options)
 		}
 	} else if exists && !c.CheckMode() { // Ansible's check does not look at the attributes
-		_, err = c.SetAttributes(c.RealPath(path), m.Attributes)
+		_, err = c.SetAttributes(path, m.Attributes)
 	}
 	result := value.NewDict("msg", message, "path", m.Path, "diff", c.TextDiff(m.Path, before, after))
 	if written.Backup != "" {

@@ -151,7 +151,7 @@ func (m LineInFile) ensure(lines []string) ([]string, string, error) {
 	if err == nil && at >= 0 && m.Backrefs {
 		text, err = expand(*m.Regexp, lines[at], text)
 	} else if err == nil && at < 0 {
-		at, err = findLine(lines, false, m.isLine)
+		at, err = m.findItself(lines)
 	}
 	if err != nil {
 		return nil, "", err
@@ -172,6 +172,19 @@ func (m LineInFile) ensure(lines []string) ([]string, string, error) {
 		return nil, "", err
 	}
 	return insertLines(lines, at, text+"\n"), "line added", nil
+}
+
+// findItself returns the index of the line as it is wanted, or -1. With firstmatch, Ansible looks no further than
+// the place where it would insert it.
+func (m LineInFile) findItself(lines []string) (int, error) {
+	if anchor := cmp.Or(m.InsertAfter, m.InsertBefore); m.FirstMatch && anchor != nil && *anchor != "BOF" {
+		at, err := insertionPoint(lines, m.InsertAfter, m.InsertBefore, true)
+		if err != nil {
+			return -1, err
+		}
+		lines = lines[:min(at+1, len(lines))]
+	}
+	return findLine(lines, false, m.isLine)
 }
 
 func expand(pattern, line, replacement string) (string, error) {

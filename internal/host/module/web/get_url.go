@@ -80,7 +80,7 @@ func (m GetURL) Run(c *module.Call) (any, error) {
 }
 
 func (m GetURL) keep(c *module.Call, result *value.Dict) error {
-	_, err := c.SetAttributes(c.RealPath(m.Dest), m.Attributes)
+	_, err := c.SetAttributes(m.Dest, m.Attributes)
 	result.Set("msg", "file already exists")
 	if c.Changed() {
 		result.Set("msg", "file already exists but file attributes changed")
@@ -125,20 +125,22 @@ func (m GetURL) store(c *module.Call, answer *response, wanted *checksum, result
 		return err
 	}
 	result.Update(value.NewDict("src", download, "checksum_src", content.SHA1))
-	if old, err := c.SHA1(dest); err == nil {
+	old, err := c.SHA1(dest)
+	if err == nil {
 		result.Set("checksum_dest", old)
-		if old == content.SHA1 {
-			dest = c.RealPath(dest)
-		}
 	}
 	if wanted != nil {
 		if err := wanted.verify(c, download); err != nil {
 			return module.Failf("The checksum for %s did not match %s; %w.", dest, wanted.hex, err)
 		}
 	}
-	written, err := c.WriteFile(dest, content, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Staged: m.TmpDest == ""})
 	sum, _ := c.Hash(download, md5.New())
 	result.Set("md5sum", sum)
+	if old == content.SHA1 { // a link to the right content stays
+		_, err := c.SetAttributes(dest, m.Attributes)
+		return err
+	}
+	written, err := c.WriteFile(dest, content, system.WriteOptions{Attributes: m.Attributes, Backup: m.Backup, Staged: m.TmpDest == ""})
 	if written.Backup != "" {
 		result.Set("backup_file", written.Backup)
 	}

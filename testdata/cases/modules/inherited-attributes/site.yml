@@ -16,7 +16,8 @@
         printf '[main]\nkey = secret\n' >links/private
         chown alice:adm links/private
         chmod 640 links/private
-        for name in ini url copy; do ln -s private links/$name; done
+        ln -s /dev/null links/masked
+        for name in ini url copy line; do ln -s private links/$name; done
       args: {creates: /srv/source}
 
     - name: A copied folder gets the attributes, and not its parent
@@ -31,11 +32,15 @@
     - unarchive: {src: /srv/d.tgz, dest: /srv/plain, remote_src: true, creates: /srv/plain/d, extra_opts: [--no-same-owner]}
     - copy: {src: /srv/source/, dest: /srv/copy, remote_src: true}
 
+    - name: A link's target keeps its attributes
+      lineinfile: {path: /srv/links/line, line: "# note", owner: deploy, mode: "0644"}
+    - replace: {path: /srv/links/masked, regexp: a, mode: "0644"}
+    - lineinfile: {path: /srv/links/masked, regexp: a, state: absent, mode: "0644"}
     - community.general.ini_file: {path: /srv/links/ini, section: main, option: more, value: "1"}
     - get_url: {url: "file:///srv/source/d/e/f", dest: /srv/links/url, force: true}
     - copy: {content: new, dest: /srv/links/copy}
 
-    - shell: find etc tar zip plain copy links -printf '%p %y %m %u:%g\n' | sort
+    - shell: find /dev/null etc tar zip plain copy links -printf '%p %y %m %u:%g\n' | sort
       args: {chdir: /srv}
       changed_when: false
       register: listing
