@@ -18,6 +18,10 @@ class Intended:
     applies: Callable[[Trial, Result, Result], bool] = lambda trial, theirs, ours: True
 
 
+def gives_mode_to_link(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return "mode" in trial.args and "'mode': '0777'" in str(theirs.get("diff"))
+
+
 def has_odd_fstab(trial: Trial, theirs: Result, ours: Result) -> bool:
     removes_short_entry = trial.args["state"].startswith("absent") and "size=1m" in trial.setup[0]
     writes_no_entry = trial.check or trial.args["state"] not in ("present", "mounted") or theirs["failed"]
@@ -97,6 +101,8 @@ INTENDED = [
     Intended("locale_gen", "output.diff", "a failure has no empty diff"),
     Intended("pam_limits", "state", "a file that stays the same is not written", keeps_the_limit),
     Intended("mount", "failed", "an ephemeral mount of none settles", lambda trial, theirs, ours: remounts_none(trial)),
+    Intended("lineinfile blockinfile ini_file", "diff*", "its diff has no mode for a link, which keeps its own", gives_mode_to_link),
+    Intended("lineinfile blockinfile replace", "*", "it keeps odd bytes", lambda trial, theirs, ours: "can't decode" in theirs.get("msg", "")),
     Intended("debconf", "failed state", "a number is an answer", lambda trial, theirs, ours: "int found" in str(theirs)),
     Intended(
         "pip",
@@ -105,7 +111,7 @@ INTENDED = [
         lambda trial, theirs, ours: trial.check and trial.args.get("state") == "forcereinstall",
     ),
     Intended("pam_limits", "diff.after msg state", "it adds no # to a comment", lambda trial, theirs, ours: "#\\t#" in str(theirs)),
-    Intended("copy template lineinfile blockinfile replace ini_file", "state size", "a failure leaves the old file whole", both_refused),
+    Intended("copy template lineinfile blockinfile replace ini_file", "state size mode", "a failure leaves the old file whole", both_refused),
     Intended("copy template", "failed", "--check sees that a link is in the way", foresees_failure),
     Intended("assemble", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: trial.check),
     Intended("ini_file", "*", "it does not empty a file that starts with a section", removes_no_section),

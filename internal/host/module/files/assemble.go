@@ -2,6 +2,7 @@ package files
 
 import (
 	"crypto/md5"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -58,6 +59,7 @@ func (m Assemble) Run(c *module.Call) (any, error) {
 		result.Set("msg", "OK")
 	} else { // Ansible hands what the controller has joined to its copy module
 		options.Validate = m.Validate
+		options.Unlinks = true
 		c.DiffContent(m.Dest, m.Src, content)
 	}
 	if m.RemoteSrc && c.Holds(c.RealPath(m.Dest), content) { // a link to the right content stays
@@ -68,6 +70,9 @@ func (m Assemble) Run(c *module.Call) (any, error) {
 		return nil, err
 	}
 	written, err := c.WriteFile(m.Dest, content, options)
+	if exit, refused := errors.AsType[*system.ExitError](err); refused {
+		result.Set("exit_status", exit.Code)
+	}
 	if written.Backup != "" {
 		result.Set("backup_file", written.Backup)
 	}
