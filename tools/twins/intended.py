@@ -102,7 +102,9 @@ INTENDED = [
     Intended("pam_limits", "state", "a file that stays the same is not written", keeps_the_limit),
     Intended("mount", "failed", "an ephemeral mount of none settles", lambda trial, theirs, ours: remounts_none(trial)),
     Intended("lineinfile blockinfile ini_file", "diff*", "its diff has no mode for a link, which keeps its own", gives_mode_to_link),
-    Intended("lineinfile blockinfile replace", "*", "it keeps odd bytes", lambda trial, theirs, ours: "can't decode" in theirs.get("msg", "")),
+    Intended(
+        "lineinfile blockinfile replace", "*", "it keeps odd bytes", lambda trial, theirs, ours: "can't decode" in theirs.get("msg", "")
+    ),
     Intended("debconf", "failed state", "a number is an answer", lambda trial, theirs, ours: "int found" in str(theirs)),
     Intended(
         "pip",
@@ -111,7 +113,9 @@ INTENDED = [
         lambda trial, theirs, ours: trial.check and trial.args.get("state") == "forcereinstall",
     ),
     Intended("pam_limits", "diff.after msg state", "it adds no # to a comment", lambda trial, theirs, ours: "#\\t#" in str(theirs)),
-    Intended("copy template lineinfile blockinfile replace ini_file", "state size mode", "a failure leaves the old file whole", both_refused),
+    Intended(
+        "copy template lineinfile blockinfile replace ini_file", "state size mode", "a failure leaves the old file whole", both_refused
+    ),
     Intended("copy template", "failed", "--check sees that a link is in the way", foresees_failure),
     Intended("assemble", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: trial.check),
     Intended("ini_file", "*", "it does not empty a file that starts with a section", removes_no_section),
@@ -121,7 +125,11 @@ INTENDED = [
         "there is no temporary copy to name",
         lambda trial, theirs, ours: "/.ansible/tmp/" in str(theirs) or "/ansible-tmp-" in str(theirs),
     ),
-    Intended("unarchive", "extract_results.cmd extract_results.out extract_results.err diff diff.prepared", "it unpacks aside, and its diff lists names"),
+    Intended(
+        "unarchive",
+        "extract_results.cmd extract_results.out extract_results.err diff diff.prepared",
+        "it unpacks aside, and its diff lists names",
+    ),
     Intended("synchronize", "cmd", "the same command, quoted otherwise"),
     Intended("git", "cmd rc stderr*", "it runs other commands of git", lambda trial, theirs, ours: theirs["failed"]),
     Intended("get_url", "checksum_src msg warnings", "--check downloads nothing", lambda trial, theirs, ours: trial.check),
