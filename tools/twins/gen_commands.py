@@ -113,7 +113,7 @@ SHA256_OF_NEW = "7aa7a5359173d05b63cfd682e3c38487f3cb4f7f1d60659fe59fab1505977d4
 
 def request(t: Trial, *paths: str) -> None:
     common = ["/file.txt", "/echo", "/to/302", "/to/307", "/status/404", "/private", "/named", "/cached"]
-    common += ["/path/%2F/a|b", "/path/100%?x=%2F|", "/to/path"]
+    common += ["/path/%2F/a|b", "/path/100%?x=%2F|", "/path/a%20b/", "/to/path"]
     t.args["url"] = "http://127.0.0.1:8098/closed" if t.chance(0.05) else SITE + t.pick(*common, *paths)
     if t.chance(0.3):
         t.give(url_username=["ann"], url_password=["sesame", "sesame", "incorrect"], force_basic_auth=[True, False])
@@ -140,7 +140,7 @@ def uri(t: Trial) -> None:
     t.flags(0.5, "return_content")
     path = t.entry("it", t.pick("new\n", "old\n"), "file", "absent", "empty folder")
     t.maybe(0.08, creates=[path], removes=[path])
-    if t.chance(0.25):
+    if t.chance(0.4):
         t.args["dest"] = path
         t.attributes()
 

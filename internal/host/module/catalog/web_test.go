@@ -1,12 +1,14 @@
 package catalog
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/pem"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -176,4 +178,34 @@ func TestPathsAndCookiesKeepTheirSpelling(t *testing.T) {
 	b.expect(result.Get("content"), "/queues/%2F/{a|b}")
 	b.expect(result.Get("url"), address+"/queues/%2F/{a|b}")
 	b.expect(result.Get("cookies_string"), `quoted="x y"; data={"a":1}`)
+}
+
+func TestADownloadIsNamedAndCheckedAsServersSpellIt(t *testing.T) {
+	sum := fmt.Sprintf("%x", sha256.Sum256([]byte("new")))
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Disposition", r.URL.Query().Get("name"))
+		fmt.Fprint(w, cmp.Or(r.URL.Query().Get("list"), "new"))
+	})
+	b := newBench(t, wire.Live)
+	for header, want := range map[string]string{
+		"attachment; filename=tool (2).tgz":          "tool (2).tgz",
+		`filename="a;b.tgz"; filename*=UTF-8''other`: "a;b.tgz",
+		"attachment; filename=../up":                 "up",
+		"inline":                                     "file",
+	} {
+		b.run("get_url", "url", address+"/file?name="+url.QueryEscape(header), "dest", "@/")
+		b.expect(b.read(want), "new")
+	}
+	for _, line := range []string{sum + "\tfile", sum + " *./file", "SHA256(file)= " + sum, "SHA256 (file) = " + sum} {
+		list := address + "/sums?list=" + url.QueryEscape("00 other\n"+line+"\n")
+		b.expect(b.run("get_url", "url", address+"/file", "dest", "@/file", "checksum", "sha256:"+list).Get("msg"), "file already exists")
+	}
+}
+
+func TestAMultipartBodyKeepsItsBoundary(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.FormValue("field")) })
+	b := newBench(t, wire.Live)
+	result := b.run("uri", "url", address, "method", "POST", "body_format", "form-multipart", "body", value.NewDict("field", "sent"),
+		"headers", value.NewDict("Content-Type", "multipart/form-data"), "return_content", true)
+	b.expect(result.Get("content"), "sent")
 }

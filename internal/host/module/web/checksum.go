@@ -8,10 +8,11 @@ import (
 	"crypto/sha3"
 	"crypto/sha512"
 	"errors"
-	"fmt"
 	"hash"
 	"net/url"
+	"regexp"
 	"strings"
+	"sync"
 
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
@@ -46,7 +47,7 @@ func (m GetURL) expected(c *module.Call, ask request) (*checksum, error) {
 		"sha3_256": func() hash.Hash { return sha3.New256() }, "sha3_512": func() hash.Hash { return sha3.New512() },
 	}[strings.ToLower(algorithm)]
 	if !ok {
-		return nil, fmt.Errorf("there is no checksum algorithm %q", algorithm)
+		return nil, module.FallbackError{} // Python's hashlib has more
 	}
 	text = strings.TrimSpace(text)
 	if strings.Contains(text, "://") {
@@ -68,20 +69,28 @@ func (m GetURL) expected(c *module.Call, ask request) (*checksum, error) {
 	return &checksum{digest, text}, nil
 }
 
-// listedDigest finds a file's digest in what sha256sum prints, with or without --tag.
+// The lines of sha256sum, and those of its --tag and of openssl.
+var (
+	plainSum  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\S+)\s+\*?(.+)$`) })
+	taggedSum = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]+ ?\((.+)\) ?= (\w+)$`) })
+)
+
+// listedDigest finds a file's digest in a list of them.
 func listedDigest(list, name string) string {
 	if words := strings.Fields(list); len(words) == 1 {
 		return words[0]
 	}
 	plain, _ := url.PathUnescape(name)
 	for line := range strings.Lines(list) {
-		digest, file, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if tagged, sum, ok := strings.Cut(file, ") = "); ok {
-			digest = sum
-			file = strings.TrimPrefix(tagged, "(")
+		line = strings.TrimSpace(line)
+		var digest, file string
+		if found := taggedSum().FindStringSubmatch(line); found != nil {
+			digest, file = found[2], found[1]
+		} else if found := plainSum().FindStringSubmatch(line); found != nil {
+			digest, file = found[1], found[2]
 		}
-		file = strings.TrimPrefix(strings.TrimLeft(file, " *"), "./")
-		if file == name || file == plain {
+		file = strings.TrimLeft(strings.TrimPrefix(file, "./"), "/")
+		if digest != "" && (file == name || file == plain) {
 			return digest
 		}
 	}

@@ -261,6 +261,9 @@ func (r request) header(redirected, trusted bool) http.Header {
 			header.Set(name, value.Str(v))
 		}
 	}
+	if r.body != nil && strings.HasPrefix(r.contentType, "multipart/") { // only ours names the boundary
+		header.Set("Content-Type", r.contentType)
+	}
 	return header
 }
 

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"crypto/md5"
 	"fmt"
-	"mime"
 	"net/http"
 	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
 	"time"
 
 	"fixpoint/internal/core/value"
@@ -88,19 +90,32 @@ func (m GetURL) keep(c *module.Call, result *value.Dict) error {
 	return err
 }
 
-// fileName returns the name that a server suggests, which cannot lead out of a folder.
-func (r *response) fileName() string {
-	_, terms, _ := mime.ParseMediaType(r.Header.Get("Content-Disposition"))
-	if name := filepath.Base(terms["filename"]); filepath.IsLocal(name) && name != "." {
+// Servers leave out the quotes around spaces and brackets, which Python allows and Go's parser does not.
+var fileNameTerm = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^|;)\s*filename\s*=\s*(?:"((?:\\.|[^"\\])*)"|([^;]*))`)
+})
+
+// suggestedName returns the file name that a server gives, or "".
+func (r *response) suggestedName() string {
+	found := fileNameTerm().FindStringSubmatch(r.Header.Get("Content-Disposition"))
+	if found == nil {
+		return ""
+	}
+	return withinFolder(strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(found[1]) + strings.TrimSpace(found[2]))
+}
+
+// withinFolder returns the last part of a name, or "" if that would lead out of a folder.
+func withinFolder(name string) string {
+	if name = filepath.Base(name); filepath.IsLocal(name) && name != "." {
 		return name
 	}
-	return baseName(r.url)
+	return ""
 }
 
 func (m GetURL) store(c *module.Call, answer *response, wanted *checksum, result *value.Dict) error {
 	dest := m.Dest
 	if c.IsDir(dest) {
-		dest = filepath.Join(dest, answer.fileName())
+		dest = filepath.Join(dest, cmp.Or(answer.suggestedName(), baseName(answer.url)))
 	} else if folder, _ := filepath.Split(dest); !c.IsDir(cmp.Or(folder, ".")) {
 		return system.Missing("Destination %s does not exist", filepath.Dir(dest))
 	}

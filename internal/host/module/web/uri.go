@@ -8,6 +8,7 @@ import (
 	"mime"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -210,11 +211,13 @@ func (m URI) fileFor(c *module.Call, answer *response) string {
 	if !c.IsDir(m.Dest) {
 		return m.Dest
 	}
+	address := answer.url
 	declined := answer.StatusCode/100 == 3 && (m.Follow == "no" || m.Follow == "none")
 	if next, err := answer.location(); err == nil && declined {
-		return filepath.Join(m.Dest, baseName(next))
+		address = next
 	}
-	return filepath.Join(m.Dest, answer.fileName())
+	plain, _ := url.PathUnescape(address.Path) // get_url leaves it encoded
+	return filepath.Join(m.Dest, cmp.Or(answer.suggestedName(), withinFolder(cmp.Or(plain, address.Path)), "index.html"))
 }
 
 func (m URI) save(c *module.Call, answer *response, result *value.Dict) (download string, err error) {
