@@ -42,6 +42,9 @@ def copy(t: Trial) -> None:
         for name in t.some("one", "sub/two", "sub/three"):
             t.project_file(f"tree/{name}", t.pick("one\n", "new\n"))
         t.args["src"] = f"{t.name}/tree" + t.pick("", "/")
+        if t.chance(0.3):
+            t.sh("rm -rf it; mkdir -p it/tree; echo old >aside; ln -s ../aside it/one; ln -s ../../aside it/tree/one")
+            t.args |= {"dest": f"{DIR}/it", "follow": True}
     else:
         t.args["remote_src"] = True
         t.args["src"] = t.entry("source", "new\n", "file", "file", "link", "folder", "folder", "absent")

@@ -70,6 +70,10 @@ def copies_links_into_a_folder(trial: Trial, theirs: Result, ours: Result) -> bo
     return has_folder and trial.args.get("src", "").endswith("/source/") and "ln -s one source/link" in trial.setup
 
 
+def copies_folder_onto_file(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return theirs["failed"] and ours["failed"] and "mkdir -p source/sub" in trial.setup and "file exists" in ours["msg"].lower()
+
+
 def fails_in_a_tree(trial: Trial, theirs: Result, ours: Result) -> bool:
     return theirs["failed"] and ours["failed"] and len(trial.project_files) > 1
 
@@ -105,6 +109,7 @@ INTENDED = [
     Intended(
         "lineinfile blockinfile replace", "*", "it keeps odd bytes", lambda trial, theirs, ours: "can't decode" in theirs.get("msg", "")
     ),
+    Intended("copy", "*", "a folder is refused before it harms the file at dest", copies_folder_onto_file),
     Intended("debconf", "failed state", "a number is an answer", lambda trial, theirs, ours: "int found" in str(theirs)),
     Intended(
         "pip",

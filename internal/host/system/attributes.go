@@ -62,11 +62,22 @@ func (s *System) SetAttributes(path string, attributes Attributes) (FileStep, er
 	} else {
 		err = s.alter(path, before, after)
 	}
-	if err == nil {
-		s.recordFile(path, before, after)
+	if err != nil {
+		return step, &AttributeError{path, err}
 	}
-	return step, err
+	s.recordFile(path, before, after)
+	return step, nil
 }
+
+// An AttributeError names the file whose attributes could not be set.
+type AttributeError struct {
+	Path  string
+	Cause error
+}
+
+func (e *AttributeError) Error() string { return e.Cause.Error() }
+
+func (e *AttributeError) Unwrap() error { return e.Cause }
 
 func (s *System) alter(path string, before, after change.FileState) error {
 	if err := applyAttributes(path, before, after); err != nil {

@@ -190,6 +190,9 @@ func runGuarded(declaration module.Declaration, call *module.Call, args *value.D
 }
 
 func describeFailure(reply *wire.Reply, result *value.Dict, err error, declaration module.Declaration) {
+	if refused, ok := errors.AsType[*system.AttributeError](err); ok && !result.Has("path") {
+		result.Set("path", refused.Path)
+	}
 	result.Delete("msg") // in Ansible it comes last
 	result.Set("failed", true)
 	result.Set("msg", err.Error())

@@ -143,6 +143,10 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 	if c.Holds(dest, content) {
 		step, err := c.SetAttributes(dest, m.Attributes)
 		before, after := value.NewDict("path", dest), value.NewDict("path", dest)
+		if step.Before.Links > 1 { // as Ansible's file module has it
+			before.Set("state", "hard")
+			after.Set("state", "file")
+		}
 		module.CompareAttributes(before, after, step)
 		if alone {
 			c.AddDiff("before", before, "after", after)

@@ -26,8 +26,8 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 	attached := c.Files
 	var single *copyResult
 	preserve := m.Mode == "preserve"
-	m.Follow = false
-	if len(c.Files) > 1 { // Ansible shows a diff only of a tree's single file
+	m.Follow = m.Follow && !slices.ContainsFunc(m.Tree, m.inSubfolder) // as in Ansible
+	if len(c.Files) > 1 {                                              // Ansible shows a diff only of a tree's single file
 		c.WantsDiff = false
 	}
 	filled := map[string]bool{} // for each subfolder with files, whether any of them was copied
@@ -50,9 +50,8 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 				m.Mode = entry.Mode
 			}
 			copied := m.Force || !c.Exists(path)
-			within := strings.TrimPrefix(entry.Source, filepath.Clean(m.Src)+"/")
 			folder := entry.Path
-			for range strings.Count(within, "/") {
+			for range m.depthOf(entry) {
 				folder = filepath.Dir(folder)
 				filled[folder] = filled[folder] || copied
 			}
@@ -83,6 +82,15 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 		return m.finish(c, single, nil)
 	}
 	return module.Plain{Result: copyResult{Dest: root, Src: m.Src}}, nil
+}
+
+// depthOf counts the folders between the source and one of its files.
+func (m Copy) depthOf(file treeEntry) int {
+	return strings.Count(strings.TrimPrefix(file.Source, filepath.Clean(m.Src)+"/"), "/")
+}
+
+func (m Copy) inSubfolder(entry treeEntry) bool {
+	return entry.Type == "directory" || entry.Type == "file" && m.depthOf(entry) > 0
 }
 
 func (m Copy) placeLink(c *module.Call, target, path string) error {
