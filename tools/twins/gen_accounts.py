@@ -52,6 +52,10 @@ def user(t: Trial) -> None:
     t.maybe(0.1, update_password=["on_create"], password_expire_max=[90, 99999], password_expire_min=[1], password_expire_warn=[3])
     t.maybe(0.06, umask=["077"], uid_min=[5000], password_expire_account_disable=[10], skeleton=["/etc/apt/apt.conf.d"])
     t.flags(0.2, "append", "create_home", "move_home", "system", "password_lock", "non_unique")
+    if t.chance(0.25):
+        t.sh("[ ! -e /etc/default/useradd ] || echo EXPIRE=2035-01-01 >>/etc/default/useradd")
+        t.probes.append("[ ! -e /etc/default/useradd ] || sed -i /^EXPIRE=/d /etc/default/useradd")
+        t.maybe(0.6, expires=[-1])
 
 
 @generator("group")
@@ -81,6 +85,9 @@ def authorized_key(t: Trial) -> None:
         t.args["path"] = path
     t.maybe(0.25, state=["absent"], key_options=["no-pty", 'from="a, b",no-pty'], comment=["new note"])
     t.flags(0.25, "exclusive", "manage_dir")
+    if t.chance(0.25):
+        t.sh(f"mkdir -p shared $(dirname {path}); touch {path}; mv {path} shared/ann; ln -s {DIR}/shared/ann {path}")
+        t.args["follow"] = True
     t.probes.append("cat /home/ann/.ssh/authorized_keys")
 
 
@@ -118,6 +125,10 @@ def cron(t: Trial) -> None:
         t.maybe(0.15, minute=[5, "*/2"], weekday=["1-5"], special_time=["daily", "reboot"])
     t.maybe(0.3, state=["absent"])
     t.flags(0.15, "disabled", "backup")
+    if "cron_file" not in t.args and t.chance(0.3):
+        twice = 'MAIL="me"\n#Ansible: backup\n* * * * * run\nMAIL=other\n#Ansible: backup\n@daily run\n'
+        t.write("table", twice)
+        t.sh(f"crontab -u {t.args.get('user', 'root')} table")
     t.probes += ["crontab -l; crontab -u deploy -l", "cat /etc/cron.d/lab && stat -c %a /etc/cron.d/lab"]
 
 

@@ -30,6 +30,7 @@ def command(t: Trial) -> None:
         t.flags(0.2, "expand_argument_vars")
     t.maybe(0.15, executable=["/bin/bash"])
     t.unprivileged()
+    t.maybe(0.1, creates=[""], removes=[""])
 
 
 @generator("script")

@@ -216,8 +216,12 @@ func (s *System) Account(name string) (change.UserState, error) {
 		if err != nil && !errors.Is(err, fs.ErrPermission) {
 			return user, err
 		}
-		user.Password = PasswordDigest(shadow.text(1))
-		user.Locked = strings.HasPrefix(shadow.text(1), "!")
+		hash := shadow.text(1)
+		if entry, _ := s.findRow("passwd", 0, name); len(entry.text(1)) > 1 { // more than a mark that refers to shadow
+			hash = entry.text(1)
+		}
+		user.Password = PasswordDigest(hash)
+		user.Locked = strings.HasPrefix(hash, "!")
 		user.MinAge = shadow.number(3)
 		user.MaxAge = shadow.number(4)
 		user.Warn = shadow.number(5)
@@ -237,6 +241,17 @@ func (s *System) Account(name string) (change.UserState, error) {
 		})
 	}
 	return user, nil
+}
+
+// HasShadowEntry reports whether shadow has a line for the user that we may read, or will have once a plan is applied.
+func (s *System) HasShadowEntry(name string) bool {
+	if s.pending != nil {
+		if user, ok := s.pending.users[name]; ok {
+			return user.Exists()
+		}
+	}
+	entry, _ := s.findRow("shadow", 0, name)
+	return entry != nil
 }
 
 func (s *System) memberships(user string) ([]string, error) {

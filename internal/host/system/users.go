@@ -68,6 +68,7 @@ func (s *System) NewUser(name string, system bool) change.UserState {
 		user.MaxAge = s.setting(loginDefs, "PASS_MAX_DAYS", -1)
 		user.Warn = s.setting(loginDefs, "PASS_WARN_AGE", -1)
 		user.Inactive = s.setting(userDefaults, "INACTIVE", -1)
+		user.Expires = expiryDays(defaults["EXPIRE"])
 	}
 	return user
 }

@@ -110,6 +110,17 @@ func (s *System) userCommands(before, after change.UserState, options AccountOpt
 	return commands
 }
 
+// expiryDays reads a date or a number of days, as useradd does. Anything else is never.
+func expiryDays(text string) int {
+	if date, err := time.Parse("2006-1-2", text); err == nil {
+		return int(date.Unix() / 86400)
+	}
+	if days, err := strconv.Atoi(text); err == nil {
+		return days
+	}
+	return -1
+}
+
 func expiryDate(days int) string {
 	if days < 0 {
 		return ""

@@ -105,7 +105,7 @@ func (m AuthorizedKey) wanted(c *module.Call) (keys []authorization, err error) 
 			key.options = splitUnquoted(strings.TrimSpace(*m.Options), ",")
 		}
 		if m.Comment != nil {
-			key.comment = *m.Comment
+			key.comment = strings.TrimRight(*m.Comment, "\r\n") // as a YAML block ends
 		}
 		if strings.Count(key.String(), "\n") > 1 {
 			return nil, fmt.Errorf("comment and key_options must be one line each")
@@ -126,8 +126,9 @@ func (m AuthorizedKey) Run(c *module.Call) (any, error) {
 		return nil, system.Missing("Failed to lookup user %s: no such user", m.User)
 	}
 	path := *cmp.Or(m.Path, new(filepath.Join(user.Home, ".ssh/authorized_keys")))
+	target := path
 	if m.Follow {
-		path = c.RealPath(path)
+		target = c.RealPath(path)
 	}
 	wanted, err := m.wanted(c)
 	if err != nil {
@@ -139,8 +140,8 @@ func (m AuthorizedKey) Run(c *module.Call) (any, error) {
 	}
 	before = strings.ReplaceAll(before, "\r\n", "\n")
 	if after, edited := m.edit(before, wanted); edited {
-		c.AddDiff("before_header", path, "before", before, "after_header", path, "after", after)
-		err = m.write(c, user, path, after)
+		c.AddDiff("before_header", path, "before", before, "after_header", target, "after", after)
+		err = m.write(c, user, filepath.Dir(path), target, after)
 	}
 	return struct {
 		AuthorizedKey
@@ -178,14 +179,14 @@ func (m AuthorizedKey) edit(before string, wanted []authorization) (after string
 	return text.String(), edited
 }
 
-func (m AuthorizedKey) write(c *module.Call, user change.UserState, path, text string) error {
+// write takes the folder to manage apart from the file, since a link may lead to a folder that others share.
+func (m AuthorizedKey) write(c *module.Call, user change.UserState, folder, path, text string) error {
 	private := system.Attributes{Mode: 0o700}.WithDefaultLabel() // sshd may read no other
 	setsOwner := c.Identity().EffectiveUID == 0 || c.Identity().EffectiveUID != user.UID
 	if user.Exists() && setsOwner {
 		private.Owner = strconv.Itoa(user.UID)
 		private.Group = strconv.Itoa(user.GID)
 	}
-	folder := filepath.Dir(path)
 	if m.ManageDir && !c.CheckMode() && !c.IsDir(filepath.Dir(folder)) { // or we would make a home that belongs to root
 		return system.Missing("Failed to create directory %s : %s does not exist", folder, filepath.Dir(folder))
 	}
@@ -198,7 +199,13 @@ func (m AuthorizedKey) write(c *module.Call, user change.UserState, path, text s
 			return err
 		}
 	}
+	if _, err := c.MakeDirs(filepath.Dir(path), system.Attributes{}); err != nil {
+		return err
+	}
 	private.Mode = 0o600
+	if us := c.Identity().EffectiveUID; us != 0 && us != user.UID { // we cannot give it away, and the user must read it
+		private = system.Attributes{}.WithDefaultLabel()
+	}
 	_, err := c.WriteFile(path, system.Bytes([]byte(text)), system.WriteOptions{Attributes: private})
 	return err
 }

@@ -189,6 +189,10 @@ func (m Cron) editJob(lines []string) ([]string, error) {
 	if m.State == "present" {
 		entry = []string{comment, m.jobLine()}
 	}
+	// Of several jobs with one name, the first says whether anything is to be done.
+	if first := slices.Index(lines, comment); entry != nil && first >= 0 && first+1 < len(lines) && lines[first+1] == entry[1] {
+		return lines, nil
+	}
 	found := false
 	for i := 0; i < len(lines); i++ {
 		if lines[i] == comment {
@@ -224,6 +228,10 @@ func (m Cron) editVariable(lines []string) ([]string, error) {
 		return slices.DeleteFunc(lines, declares(m.Name)), nil
 	}
 	declaration := m.Name + `="` + *m.Job + `"`
+	// A table may set a variable again for the jobs further down. That stays while the first is right.
+	if first := slices.IndexFunc(lines, declares(m.Name)); first >= 0 && lines[first] == declaration {
+		return lines, nil
+	}
 	found := false
 	for i, line := range lines {
 		if declares(m.Name)(line) {

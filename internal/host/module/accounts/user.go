@@ -111,6 +111,10 @@ func (m User) put(c *module.Call, user change.UserState, options system.AccountO
 	}
 	m.describe(&user)
 	options.PasswordHash = m.setPassword(c, &user, adding)
+	getsShadowEntry := adding || options.PasswordHash != nil || user.Expires != found.Expires || user.Inactive != found.Inactive
+	if !getsShadowEntry {
+		keepAgesWithoutShadow(c, found, &user)
+	}
 	getsNewHome := adding || m.MoveHome
 	if m.CreateHome && m.Home != nil && getsNewHome {
 		if _, err := c.MakeDirs(filepath.Dir(filepath.Clean(user.Home)), system.Attributes{}); err != nil {
@@ -159,6 +163,18 @@ func (m User) describe(user *change.UserState) {
 	if m.Expires != nil {
 		user.Expires = max(int(math.Floor(*m.Expires/86400)), -1)
 	}
+}
+
+// keepAgesWithoutShadow leaves the password's ages alone where shadow has none, as for a user of a directory service.
+func keepAgesWithoutShadow(c *module.Call, found change.UserState, user *change.UserState) {
+	same := user.MinAge == found.MinAge && user.MaxAge == found.MaxAge && user.Warn == found.Warn
+	if same || c.HasShadowEntry(user.Name) {
+		return
+	}
+	c.Warn("The password's ages were not set, as no entry for %s can be read in shadow.", user.Name)
+	user.MinAge = found.MinAge
+	user.MaxAge = found.MaxAge
+	user.Warn = found.Warn
 }
 
 func findGroup(c *module.Call, name string) (change.GroupState, error) {
@@ -210,6 +226,9 @@ func (m User) setPassword(c *module.Call, user *change.UserState, adding bool) (
 			// A leading ! locks the password. A second one, as in Red Hat's !!, stays part of the hash.
 			unlocked, locked := strings.CutPrefix(*m.Password, "!")
 			hash = &unlocked
+			if m.PasswordLock != nil && *m.PasswordLock { // this lock comes on top, so that unlocking leaves the other
+				hash = m.Password
+			}
 			user.Locked = locked
 		}
 	}

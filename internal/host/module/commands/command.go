@@ -165,7 +165,7 @@ func (m invocation) run(c *module.Call, shown any, command system.Command) (any,
 	case output.Simulated && c.CheckMode():
 		result.RC = 0
 		result.Msg = "Command would have run if not in check mode"
-		result.Changed = m.Creates != "" || m.Removes != ""
+		result.Changed = c.Args.Get("creates") != nil || c.Args.Get("removes") != nil // even if empty
 		result.Skipped = !result.Changed
 		return result, nil
 	case output.Simulated:
