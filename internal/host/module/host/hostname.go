@@ -25,7 +25,9 @@ func (m Hostname) Run(c *module.Call) (any, error) {
 	if m.Use == "" && c.ServiceManager() == "systemd" {
 		m.Use = "systemd"
 	}
-	m.Use = cmp.Or(m.Use, c.OSRelease()["ID"])
+	if m.Use == "" && c.OSRelease()["ID"] == "alpine" {
+		m.Use = "alpine"
+	}
 	if !slices.Contains([]string{"systemd", "debian", "alpine"}, m.Use) {
 		return module.Fallback("ansible.builtin.hostname")
 	}
@@ -41,7 +43,7 @@ func (m Hostname) Run(c *module.Call) (any, error) {
 	}
 	result := value.NewDict("name", m.Name)
 	if current != m.Name || permanent != m.Name {
-		if err := m.rename(c, current); err != nil {
+		if err := m.rename(c, current, permanent); err != nil {
 			return nil, err
 		}
 		if current == m.Name {
@@ -61,22 +63,29 @@ func (m Hostname) Run(c *module.Call) (any, error) {
 	return result, nil
 }
 
-func (m Hostname) rename(c *module.Call, current string) error {
-	now := c.Tool("hostname", "--", m.Name)
-	writtenByTool := false
-	if m.Use != "alpine" {
-		output, err := c.Perform(c.Tool("hostnamectl", "--pretty", "--static", "set-hostname", "--", m.Name))
-		if err != nil {
+func (m Hostname) rename(c *module.Call, current, permanent string) error {
+	if permanent != m.Name { // or a pretty name would be lost for nothing
+		if err := m.keepForBoot(c); err != nil {
 			return err
 		}
-		now = c.Tool("hostnamectl", "--transient", "set-hostname", "--", m.Name)
-		writtenByTool = !output.Simulated
 	}
-	if !writtenByTool {
-		if _, err := c.WriteFile(c.RealPath(hostnameFile), system.Bytes([]byte(m.Name+"\n")), system.WriteOptions{}); err != nil {
-			return err
-		}
+	now := c.Tool("hostnamectl", "--transient", "set-hostname", "--", m.Name)
+	if m.Use == "alpine" {
+		now = c.Tool("hostname", "--", m.Name)
 	}
 	_, err := c.Perform(now, system.SettingChange("hostname", current, m.Name))
+	return err
+}
+
+func (m Hostname) keepForBoot(c *module.Call) error {
+	if m.Use != "alpine" {
+		output, err := c.Perform(c.Tool("hostnamectl", "--pretty", "--static", "set-hostname", "--", m.Name))
+		if err != nil || !output.Simulated {
+			return err
+		}
+	}
+	// In a container the file is a mount point, and can only be written in place.
+	options := system.WriteOptions{Attributes: system.Attributes{UnsafeWrites: true}}
+	_, err := c.WriteFile(c.RealPath(hostnameFile), system.Bytes([]byte(m.Name+"\n")), options)
 	return err
 }

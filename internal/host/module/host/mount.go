@@ -112,7 +112,7 @@ func (t *mountTask) attach() (err error) {
 		}
 	}
 	switch source := t.source(); {
-	case source == "":
+	case source == "", t.bindsAnother(source, edited):
 		err = t.mount()
 	case t.State == "ephemeral" && !t.isSource(source):
 		return errors.New("the mount point already has another source mounted on it; unmount that first")
@@ -124,7 +124,7 @@ func (t *mountTask) attach() (err error) {
 	}
 	// An entry that does not mount could stop the next boot.
 	if edited {
-		_, undoErr := t.call.WriteFile(t.call.RealPath(t.Fstab), system.Bytes([]byte(before)), system.WriteOptions{})
+		_, undoErr := t.writeFstab(before, false)
 		err = errors.Join(err, undoErr)
 	}
 	for _, path := range made {
@@ -138,6 +138,41 @@ func (t *mountTask) isSource(mounted string) bool {
 	point, _ := t.call.Stat(t.Path)
 	isBound := bound.Exists() && bound.ID == point.ID
 	return mounted == t.Src || mounted == t.call.RealPath(t.Src) || isBound
+}
+
+// bindsAnother reports whether the path shows a part of its own file system other than src.
+// A remount would keep that, so src is mounted over it.
+func (t *mountTask) bindsAnother(mounted string, edited bool) bool {
+	wanted, _ := t.call.Stat(t.Src)
+	point, _ := t.call.Stat(t.Path)
+	parent, _ := t.call.Stat(filepath.Dir(t.call.RealPath(t.Path)))
+	isBind := point.ID.Device == parent.ID.Device && point.ID != parent.ID
+	wantsBind := wanted.IsDir() || wanted.IsRegular()
+	// What was bound from src before something else was mounted there is still the same entry's.
+	mayBeCovered := !edited && t.State == "mounted" && wanted.ID.Device != point.ID.Device
+	return isBind && wantsBind && !mayBeCovered && !t.isSource(mounted)
+}
+
+// entryFields splits a line of fstab. A # inside a text field, as in sshfs#host:, starts no comment.
+func entryFields(line string) []string {
+	const textFields = 4
+	fields := strings.Fields(line)
+	for i, field := range fields {
+		if field[0] == '#' {
+			return fields[:i]
+		}
+		if number, _, commented := strings.Cut(field, "#"); commented && i >= textFields {
+			return append(fields[:i], number)
+		}
+	}
+	return fields
+}
+
+// writeFstab writes in place where the file cannot be replaced, as when it is a mount point.
+func (t *mountTask) writeFstab(text string, backup bool) (backupFile string, err error) {
+	options := system.WriteOptions{Backup: backup, Attributes: system.Attributes{UnsafeWrites: true}}
+	written, err := t.call.WriteFile(t.call.RealPath(t.Fstab), system.Bytes([]byte(text)), options)
+	return written.Backup, err
 }
 
 func escapeField(text string) string {
@@ -157,8 +192,7 @@ func (t *mountTask) editFstab() (before string, edited bool, err error) {
 	found := false
 	var after strings.Builder
 	for line := range strings.Lines(before) {
-		entry, _, _ := strings.Cut(line, "#")
-		fields := strings.Fields(entry)
+		fields := entryFields(line)
 		ours := len(fields) >= 4 && len(fields) <= 6 && fields[1] == wanted[1]
 		// Swap areas share the mount point none, and differ by source.
 		if ours && t.Src != "" && fields[1] == "none" && fields[2] == "swap" {
@@ -183,8 +217,7 @@ func (t *mountTask) editFstab() (before string, edited bool, err error) {
 	if _, err := t.call.MakeDirs(filepath.Dir(t.Fstab), system.Attributes{}); err != nil {
 		return before, false, err
 	}
-	written, err := t.call.WriteFile(t.call.RealPath(t.Fstab), system.Bytes([]byte(after.String())), system.WriteOptions{Backup: t.KeepFstab})
-	t.backup = written.Backup
+	t.backup, err = t.writeFstab(after.String(), t.KeepFstab)
 	return before, true, err
 }
 
