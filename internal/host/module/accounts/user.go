@@ -27,7 +27,7 @@ type User struct {
 	Append    bool     `arg:"append" default:"false" doc:"Add to groups without leaving others."`
 	Comment   *string  `arg:"comment" doc:"The full name or description."`
 	Shell     *string  `arg:"shell,path" doc:"The login shell."`
-	Local     bool     `arg:"local" default:"false" doc:"Use libuser's tools, through Ansible's own module."`
+	Local     bool     `arg:"local" doc:"Use libuser's tools, through Ansible's own module."`
 
 	Home       *string `arg:"home,path" doc:"The home folder."`
 	CreateHome bool    `arg:"create_home" alias:"createhome" default:"true" doc:"Make the home folder if it is missing."`

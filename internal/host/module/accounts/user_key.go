@@ -14,7 +14,7 @@ import (
 )
 
 type sshKey struct {
-	Generate   bool    `arg:"generate_ssh_key" default:"false" doc:"Give the user an SSH key, unless there is one."`
+	Generate   bool    `arg:"generate_ssh_key" doc:"Give the user an SSH key, unless there is one."`
 	Type       string  `arg:"ssh_key_type" default:"rsa" doc:"The type of key."`
 	Bits       int     `arg:"ssh_key_bits" doc:"The size of the key."`
 	File       string  `arg:"ssh_key_file,path" doc:"Where it goes, from the home folder; .ssh/id_TYPE by default."`

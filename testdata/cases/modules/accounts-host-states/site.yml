@@ -13,7 +13,7 @@
     - name: Never expire, whatever useradd's default
       user: {name: ann, expires: -1, password: "!", password_lock: true}
     - name: An account that shadow does not have
-      user: {name: old, password: "$6$salt$abc", password_expire_max: 30}
+      user: {name: old, password: "$6$salt$abc", password_expire_max: 30, local: null, generate_ssh_key: null}
     - name: The folder that a link leads to is not the user's
       authorized_key: {user: alice, key: ssh-ed25519 AAAA1, follow: true}
       register: followed
