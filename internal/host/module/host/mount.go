@@ -112,7 +112,13 @@ func (t *mountTask) attach() (err error) {
 		}
 	}
 	switch source := t.source(); {
-	case source == "", t.bindsAnother(source, edited):
+	case source == "":
+		err = t.mount()
+	case t.bindsAnother(source, edited):
+		// A mount on top would spread to the old source and hide its files, so that is left for a path in use.
+		if t.unmount() != nil {
+			t.call.Warn("%s could not be unmounted, so the new source goes over the old one.", t.Path)
+		}
 		err = t.mount()
 	case t.State == "ephemeral" && !t.isSource(source):
 		return errors.New("the mount point already has another source mounted on it; unmount that first")
@@ -141,16 +147,21 @@ func (t *mountTask) isSource(mounted string) bool {
 }
 
 // bindsAnother reports whether the path shows a part of its own file system other than src.
-// A remount would keep that, so src is mounted over it.
+// A remount would keep that.
 func (t *mountTask) bindsAnother(mounted string, edited bool) bool {
 	wanted, _ := t.call.Stat(t.Src)
 	point, _ := t.call.Stat(t.Path)
 	parent, _ := t.call.Stat(filepath.Dir(t.call.RealPath(t.Path)))
 	isBind := point.ID.Device == parent.ID.Device && point.ID != parent.ID
-	wantsBind := wanted.IsDir() || wanted.IsRegular()
-	// What was bound from src before something else was mounted there is still the same entry's.
-	mayBeCovered := !edited && t.State == "mounted" && wanted.ID.Device != point.ID.Device
-	return isBind && wantsBind && !mayBeCovered && !t.isSource(mounted)
+	if !isBind || t.isSource(mounted) {
+		return false
+	}
+	if edited || t.State == "ephemeral" {
+		return true
+	}
+	// An unchanged entry's src may have been covered since it was bound, and then lies on another device.
+	canBind := wanted.IsDir() || wanted.IsRegular()
+	return canBind && wanted.ID.Device == point.ID.Device
 }
 
 // entryFields splits a line of fstab. A # inside a text field, as in sshfs#host:, starts no comment.
