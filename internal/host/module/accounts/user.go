@@ -77,6 +77,9 @@ func (m User) Run(c *module.Call) (any, error) {
 	} else if user.Exists() {
 		result.Update(value.NewDict("force", m.Force, "remove", m.Remove))
 		output, err = c.RemoveUser(m.Name, options)
+		if c.CheckMode() { // Ansible says only that it would change
+			return nil, err
+		}
 	}
 	if output.Stdout != "" {
 		result.Set("stdout", output.Stdout)
