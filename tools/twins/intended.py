@@ -1,5 +1,6 @@
 """The differences from Ansible that docs/compatibility.md keeps."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -74,6 +75,10 @@ def copies_folder_onto_file(trial: Trial, theirs: Result, ours: Result) -> bool:
     return theirs["failed"] and ours["failed"] and "mkdir -p source/sub" in trial.setup and "file exists" in ours["msg"].lower()
 
 
+def joins_a_key_to_a_line(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return any(re.search(r"(junk|note)'? >", line) for line in trial.setup)
+
+
 def fails_in_a_tree(trial: Trial, theirs: Result, ours: Result) -> bool:
     return theirs["failed"] and ours["failed"] and len(trial.project_files) > 1
 
@@ -110,6 +115,7 @@ INTENDED = [
         "lineinfile blockinfile replace", "*", "it keeps odd bytes", lambda trial, theirs, ours: "can't decode" in theirs.get("msg", "")
     ),
     Intended("copy", "*", "a folder is refused before it harms the file at dest", copies_folder_onto_file),
+    Intended("authorized_key", "*", "it ends an unended last line before adding one", joins_a_key_to_a_line),
     Intended("debconf", "failed state", "a number is an answer", lambda trial, theirs, ours: "int found" in str(theirs)),
     Intended(
         "pip",
