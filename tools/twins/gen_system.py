@@ -10,20 +10,25 @@ printf "$service" >fixed.service
 printf "$service[Install]\nAlso=plain.service\n" >also.service
 printf '[Unit]\nStartLimitIntervalSec=0\n[Service]\nType=oneshot\nExecStart=/bin/false\n' >broken.service
 ln -sf plain.service other.service
+cp plain.service both.service
+printf '#!/bin/sh\n### BEGIN INIT INFO\n# Provides: both\n# Default-Start: 2\n# Default-Stop: 0\n### END INIT INFO\n' >/etc/init.d/both
+chmod +x /etc/init.d/both
 """
 
 
 def units(t: Trial) -> str:
     """Put a unit into some state, and return its name."""
-    every = "plain fixed also broken many@one"
+    every = "plain fixed also broken many@one both"
     t.sh(f"systemctl stop {every}", "systemctl reset-failed")
     for name in every.split():
         t.sh(f"rm -f /etc/systemd/system/{name}.service /etc/systemd/system/*/{name}.service /run/systemd/system/*/{name}.service")
+    t.sh("rm -f /etc/rc?.d/???both", t.pick("update-rc.d both defaults", "update-rc.d both defaults-disabled"))
     t.sh("systemctl daemon-reload")
-    name = t.pick("plain", "plain", "plain.service", "fixed", "also", "other", "broken", "many@one", "missing")
+    name = t.pick("both", "both", "plain", "plain", "plain.service", "fixed", "also", "other", "broken", "many@one", "missing")
     for verb in t.some("start", "enable", "show", "show", "enable --runtime", "mask", most=2):
         t.sh(f"systemctl {verb} {name}")
     t.probes.append(f"for unit in {every}; do echo $unit $(systemctl is-enabled $unit) $(systemctl is-active $unit); done")
+    t.probes.append("ls /etc/rc2.d | grep both")
     return name
 
 

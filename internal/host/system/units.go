@@ -143,7 +143,7 @@ func (m Systemd) Unit(name string, exact bool) (*Unit, error) {
 		// As in Ansible, such a unit counts as enabled only if systemctl also lists links for it.
 		unit.State.Enabled = linked
 	}
-	if fileState == "" && hasScript && m.scope == "system" {
+	if (fileState == "" || unit.State.Masked) && hasScript && m.scope == "system" { // a mask leaves the script's links
 		unit.State.Enabled = len(m.sys.Glob("/etc/rc?.d/S??"+script)) > 0
 	}
 	if m.sys.pending != nil {
