@@ -99,7 +99,7 @@ func (k *checkout) clone(wanted target) {
 	add(k.SingleBranch, "--single-branch")
 	narrow := k.Depth > 0 || k.SingleBranch
 	add(narrow && wanted.kind != other && wanted.name != "HEAD", "--branch", wanted.name)
-	add(k.Reference != "", "--reference", k.Reference)
+	add(k.Reference != "", "--reference", k.call.Expand(k.Reference))
 	add(k.SeparateGitDir != "", "--separate-git-dir", k.SeparateGitDir)
 	k.do(append(args, "--", k.Repo, k.Dest)...)
 	k.note("clone")
@@ -128,8 +128,8 @@ func (k *checkout) fetch(wanted target) {
 	case k.Depth > 0:
 		refspecs = nil
 	}
-	if k.Refspec != "" {
-		refspecs = append(refspecs, k.Refspec)
+	if k.Refspec != "" { // first, as that is what FETCH_HEAD then means
+		refspecs = append([]string{k.Refspec}, refspecs...)
 	}
 	if k.Force || k.Bare {
 		args = append(args, "--force")

@@ -95,7 +95,7 @@ func (m Git) Run(c *module.Call) (any, error) {
 	if _, err := c.FindProgram(cmp.Or(m.Executable, "git")); err != nil {
 		return nil, err
 	}
-	if path := c.ExpandUser(m.Repo); strings.HasPrefix(path, "/") {
+	if path := c.Expand(m.Repo); strings.HasPrefix(path, "/") {
 		m.Repo = "file://" + path // git ignores depth for a plain path
 	} else if address, err := url.Parse(m.Repo); err == nil {
 		password, _ := address.User.Password()
@@ -117,7 +117,7 @@ func (m Git) Run(c *module.Call) (any, error) {
 }
 
 func (m Git) sshCommand(c *module.Call) string {
-	options := m.SSHOptions
+	options := strings.TrimSpace(c.Getenv("GIT_SSH_OPTS") + " " + m.SSHOptions)
 	if m.AcceptHostKey {
 		options += " -o StrictHostKeyChecking=no"
 	} else if m.AcceptNewHostKey {
@@ -272,7 +272,7 @@ func (k *checkout) discardChanges() {
 }
 
 func (k *checkout) pointRemote() {
-	plain := func(address string) string { return strings.TrimPrefix(address, "file://") }
+	plain := func(address string) string { return filepath.Clean(strings.TrimPrefix(address, "file://")) }
 	now := k.try("config", "--get", "remote."+k.Remote+".url")
 	moved := plain(now) != plain(k.Repo)
 	k.result.Set("remote_url_changed", moved)
@@ -299,7 +299,7 @@ func (k *checkout) writeArchive() {
 	var made string
 	made, k.err = k.call.ScratchFile("archive", 0o600, strings.NewReader(""))
 	revision := "HEAD"
-	if k.Bare {
+	if k.Bare || !k.Update { // nothing has moved HEAD to the version
 		revision = k.Version
 	}
 	k.ask("archive", "--format="+format, "--prefix="+k.ArchivePrefix, "--output="+made, revision)
