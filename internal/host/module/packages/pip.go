@@ -82,6 +82,9 @@ func (t *pipTask) run() error {
 	if usable, err := t.findPip(); !usable {
 		return err
 	}
+	if t.Requirements != nil && *t.Requirements == "" {
+		t.Requirements = nil
+	}
 	if len(specs) == 0 && t.Requirements == nil {
 		t.call.Warn("No valid name or requirements file found.")
 		return nil
@@ -91,13 +94,12 @@ func (t *pipTask) run() error {
 		return err
 	}
 	command := t.command(args...)
-	t.result.Set("cmd", value.ListOf(command.Args))
+	t.result.Set("cmd", value.ListOf(slices.Concat(t.base.Args, args))) // unexpanded, as a variable may hold a token
 	if t.call.Simulated() {
 		return t.foresee(specs, args)
 	}
 	// Such packages are installed anew each time, so only the list tells whether they changed.
-	fromVersionControl := func(spec string) bool { return strings.Contains(spec, "+") && strings.Contains(spec, "://") }
-	byList := t.Requirements != nil || slices.ContainsFunc(specs, fromVersionControl)
+	byList := t.Requirements != nil || slices.ContainsFunc(specs, isVersionControlURL)
 	var before string
 	if byList {
 		before, _ = t.freeze()
@@ -140,14 +142,12 @@ func (t *pipTask) arguments(specs []string) ([]string, error) {
 	}
 	extra, err := shlex.Split(t.ExtraArgs)
 	args = append(args, slices.DeleteFunc(extra, func(word string) bool { return t.Editable && word == "-e" })...)
-	for _, spec := range specs {
-		if t.Editable && t.State != "absent" {
-			args = append(args, "-e")
-		}
-		args = append(args, spec)
+	if t.Editable && t.State != "absent" && len(specs) > 0 { // as in Ansible, it holds for the first name alone
+		args = append(args, "-e")
 	}
+	args = append(args, specs...)
 	if t.Requirements != nil {
-		args = append(args, "-r", t.call.ExpandUser(*t.Requirements))
+		args = append(args, "-r", *t.Requirements)
 	}
 	return args, err
 }
@@ -155,6 +155,9 @@ func (t *pipTask) arguments(specs []string) ([]string, error) {
 func (t *pipTask) command(args ...string) system.Command {
 	command := t.base
 	command.Args = slices.Concat(command.Args, args)
+	for i, word := range command.Args {
+		command.Args[i] = t.call.Expand(word)
+	}
 	return command
 }
 
@@ -162,10 +165,7 @@ func (t *pipTask) command(args ...string) system.Command {
 func (t *pipTask) findPip() (usable bool, err error) {
 	c := t.call
 	if t.Python == "" || strings.HasPrefix(t.Python, "auto") {
-		t.Python = "/usr/bin/python3"
-		if !c.Exists(t.Python) {
-			t.Python = "python3"
-		}
+		t.Python = t.discoverPython()
 	}
 	if t.Env != nil && *t.Env != "" {
 		folder := *t.Env
@@ -193,6 +193,16 @@ func (t *pipTask) findPip() (usable bool, err error) {
 	path, err := c.FindProgram(cmp.Or(t.Executable, "pip3"))
 	t.base.Args = []string{path}
 	return err == nil, err
+}
+
+// discoverPython returns the Python that Ansible would run in, which is the newest and not the system's default.
+func (t *pipTask) discoverPython() string {
+	for name := range strings.FieldsSeq("python3.14 python3.13 python3.12 python3.11 python3.10 python3.9 /usr/bin/python3") {
+		if path, err := t.call.FindProgram(name); err == nil && strings.HasPrefix(t.call.Version(path, "-V"), "Python") {
+			return path
+		}
+	}
+	return "python3"
 }
 
 func (t *pipTask) makeEnv(folder string) error {

@@ -2,6 +2,7 @@ package packages
 
 import (
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -24,14 +25,35 @@ func (t *pipTask) specs() (specs []string, err error) {
 	case t.Version == nil || *t.Version == "" || specs == nil:
 	case t.State == "latest":
 		return nil, errors.New("version is incompatible with state=latest")
-	case len(specs) > 1 || strings.ContainsAny(specs[0], "<>="):
+	case len(specs) > 1 || !isLocation(specs[0]) && strings.ContainsAny(specs[0], "<>="):
 		return nil, errors.New("'version' goes with a single name that has no version of its own")
-	case strings.ContainsAny((*t.Version)[:1], "<>=!~"):
-		specs[0] += *t.Version
+	case isLocation(specs[0]) || bound(*t.Version) == "": // roles count on Ansible leaving out such as "latest"
+		t.call.Warn("Ignoring version %q, which makes no requirement with this name.", *t.Version)
 	default:
-		specs[0] += "==" + *t.Version
+		specs[0] += bound(*t.Version)
 	}
 	return specs, nil
+}
+
+// bound returns the option version as it follows a name, or "" if it is neither a version nor a comparison.
+func bound(version string) string {
+	version = strings.TrimSpace(version)
+	switch {
+	case strings.IndexAny(version, "0123456789") == 0:
+		return "==" + version
+	case strings.IndexAny(version, "<>=!~") == 0:
+		return version
+	}
+	return ""
+}
+
+// isLocation reports whether a spec is a path or a URL.
+func isLocation(spec string) bool { return strings.Contains(spec, "/") || strings.HasPrefix(spec, ".") }
+
+// isVersionControlURL reports whether a spec starts with a scheme such as git+https.
+func isVersionControlURL(spec string) bool {
+	tool, _, found := strings.Cut(spec, "+")
+	return found && slices.Contains([]string{"git", "hg", "svn", "bzr"}, tool)
 }
 
 // continuesSpec reports whether part is another bound on a version, or another extra within brackets.
