@@ -25,9 +25,10 @@ func (s *System) AptTool(program string, args ...string) Command {
 	return command
 }
 
-// AptUpdate fetches the package lists. That alone does not make a task changed.
+// AptUpdate fetches the package lists. That alone does not make a task changed. A source that does
+// not answer is a failure, of which apt-get would only warn.
 func (s *System) AptUpdate() (Output, error) {
-	command := s.AptTool("apt-get", "update")
+	command := s.AptTool("apt-get", "-o", "APT::Update::Error-Mode=any", "update")
 	command.Description = aptUpdate
 	command.Incidental = true
 	return s.MustEffect(command)
@@ -35,8 +36,8 @@ func (s *System) AptUpdate() (Output, error) {
 
 // An AptTransaction installs, upgrades or removes packages.
 type AptTransaction struct {
-	Args     []string // for apt-get
-	Aptitude []string // if set, what does the work when live
+	Args     []string // for apt-get; without them, only what is Expected is foreseen
+	Instead  []string // if set, the command that does the work when live
 	PolicyRC *int     // what policy-rc.d answers meanwhile
 	// Expected is what becomes of the packages that were named. A simulation needs it for those
 	// whose pending state apt does not know.
@@ -67,8 +68,8 @@ func (s *System) Apt(transaction AptTransaction) (Output, error) {
 		defer restore()
 	}
 	command := s.AptTool("apt-get", transaction.Args...)
-	if transaction.Aptitude != nil {
-		command = s.AptTool("aptitude", transaction.Aptitude...)
+	if transaction.Instead != nil {
+		command = s.AptTool(transaction.Instead[0], transaction.Instead[1:]...)
 	}
 	command.Finish = true
 	output, err := must(func(c Command) (Output, error) { return s.run(c, s.options.Output) }, command)
@@ -112,13 +113,15 @@ func (s *System) simulateApt(transaction AptTransaction, before map[string]Deb) 
 
 // foreseeApt asks apt what a transaction would do.
 func (s *System) foreseeApt(transaction AptTransaction, before map[string]Deb) (output Output, changes []change.Change, err error) {
-	output, err = s.MustQuery(s.AptQuery("apt-get", append([]string{"--simulate"}, transaction.Args...)...))
-	if err != nil {
-		return output, nil, err
+	if transaction.Args != nil {
+		output, err = s.MustQuery(s.AptQuery("apt-get", append([]string{"--simulate"}, transaction.Args...)...))
+		if err != nil {
+			return output, nil, err
+		}
 	}
 	after := map[string]change.PackageState{}
 	for name, state := range transaction.Expected {
-		if _, pending := s.PendingPackages()[name]; pending {
+		if _, pending := s.PendingPackages()[name]; pending || transaction.Args == nil {
 			after[name] = state
 		}
 	}

@@ -94,12 +94,18 @@ func (t *aptTask) run() error {
 			return nil
 		}
 	}
-	switch everything := slices.Contains(names, "*"); {
+	// A lone star stands for an upgrade with latest, and otherwise for nothing.
+	everything := slices.Contains(names, "*")
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "*" })
+	if !idle && !updated {
+		t.fetchFirstLists(names)
+	}
+	switch {
 	case t.Upgrade != "no":
 		return t.upgrade()
 	case t.Deb != "":
-		return t.installFile()
-	case everything && t.State == "latest" && len(names) > 1:
+		return t.installFiles()
+	case everything && t.State == "latest" && len(names) > 0:
 		return errors.New("unable to install additional packages when upgrading all installed packages")
 	case everything && t.State == "latest":
 		return t.upgrade()
@@ -112,6 +118,23 @@ func (t *aptTask) run() error {
 	}
 	t.result.Update(value.NewDict("cache_updated", updated, "cache_update_time", int(t.listsTime().Unix())))
 	return t.install(names)
+}
+
+// fetchFirstLists fetches the lists on a new host that has none. Playbooks count on that unawares, as
+// Ansible does it in order to install python3-apt.
+func (t *aptTask) fetchFirstLists(names []string) {
+	debs, _ := t.call.Debs()
+	forbidden := !t.AutoInstallDeps || t.UpdateCache != nil && !*t.UpdateCache
+	if forbidden || t.State == "absent" || debs["python3-apt"].Version != "" || len(t.call.Glob("/var/lib/apt/lists/*_Packages*")) > 0 {
+		return
+	}
+	missing := func(name string) bool { return debs[name].Version == "" }
+	if t.State == "present" && len(names) > 0 && !slices.ContainsFunc(names, missing) {
+		return
+	}
+	if _, err := t.call.AptUpdate(); err != nil {
+		t.call.Warn("The host has no package lists, and fetching them failed: %v", err)
+	}
 }
 
 func (t *aptTask) listsTime() time.Time {
@@ -183,19 +206,27 @@ func (t *aptTask) flags(verb string) []string {
 			flags = append(flags, flag.text)
 		}
 	}
-	if t.InstallRecommends != nil {
+	if t.InstallRecommends != nil && !strings.HasSuffix(verb, "upgrade") {
 		flags = append(flags, "-o", fmt.Sprint("APT::Install-Recommends=", *t.InstallRecommends))
 	}
 	return flags
 }
 
 func (t *aptTask) transact(transaction system.AptTransaction, verb string, operands []string) error {
-	transaction.Args = slices.Concat(t.flags(verb), []string{verb, "--"}, operands)
+	transaction.Args = t.arguments(verb, operands)
+	return t.carryOut(transaction, "apt-get "+shlex.Join(append([]string{verb}, operands...)))
+}
+
+func (t *aptTask) arguments(verb string, operands []string) []string {
+	return slices.Concat(t.flags(verb), []string{verb, "--"}, operands)
+}
+
+func (t *aptTask) carryOut(transaction system.AptTransaction, description string) error {
 	transaction.PolicyRC = t.PolicyRC
 	output, err := t.call.Apt(transaction)
 	t.result.Update(value.NewDict("stdout", output.Stdout, "stderr", output.Stderr))
 	if err != nil {
-		return fmt.Errorf("'apt-get %s' failed: %w", shlex.Join(append([]string{verb}, operands...)), err)
+		return fmt.Errorf("'%s' failed: %w", description, err)
 	}
 	t.result.Set("diff", value.NewDict())
 	if t.call.WantsDiff {
@@ -227,9 +258,9 @@ func (t *aptTask) upgrade() error {
 	}
 	var transaction system.AptTransaction
 	if t.Upgrade != "dist" && !t.ForceAptGet && !t.FailOnAutoremove && !t.AllowDowngrade && t.call.HasProgram("aptitude") {
-		transaction.Aptitude = append(t.dpkgFlags(), "-y", aptitudeVerb)
+		transaction.Instead = slices.Concat([]string{"aptitude"}, t.dpkgFlags(), []string{"-y", aptitudeVerb})
 		if t.Force || t.AllowUnauthenticated {
-			transaction.Aptitude = append(transaction.Aptitude, "--allow-untrusted")
+			transaction.Instead = append(transaction.Instead, "--allow-untrusted")
 		}
 	}
 	t.call.OverturnedBy = t.call.StaleAptLists()

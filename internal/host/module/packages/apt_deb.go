@@ -3,6 +3,7 @@ package packages
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fixpoint/internal/core/change"
@@ -10,69 +11,161 @@ import (
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/module/web"
 	"fixpoint/internal/host/system"
+	"fixpoint/internal/lib/shlex"
 )
 
-// localDeb returns the package file under an absolute name that ends in .deb, as apt needs it.
-func (t *aptTask) localDeb() (string, error) {
-	if strings.Contains(t.Deb, "://") {
-		path, err := web.Save(t.call, t.Deb, true)
-		if err != nil {
-			return "", module.Failf("Failure downloading the package: %w", err)
-		}
-		t.Deb = path
-	}
-	state, err := t.call.Stat(t.Deb)
+// A debFile is a package file, and what it says of itself.
+type debFile struct {
+	path, name, version string
+	recommends          bool
+	rivals              []string // what it conflicts with or breaks, and does not replace
+}
+
+// localDeb returns a package file under an absolute name that ends in .deb, as apt needs it.
+func (t *aptTask) localDeb(path string, number int) (string, error) {
+	state, err := t.call.Stat(path)
 	if err != nil || !state.Exists() {
-		return "", system.Missing("Unable to install package: could not open file %s", t.Deb)
+		return "", system.Missing("Unable to install package: could not open file %s", path)
 	}
 	if strings.HasSuffix(state.ContentAt, ".deb") && strings.HasPrefix(state.ContentAt, "/") {
 		return state.ContentAt, nil
 	}
-	file, err := t.call.Open(t.Deb)
+	file, err := t.call.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	return t.call.ScratchFile("package.deb", 0o644, file)
+	return t.call.ScratchFile(fmt.Sprintf("package%d.deb", number), 0o644, file)
 }
 
-func (t *aptTask) installFile() error {
+// relatedNames returns the packages in a field such as Conflicts, without their versions.
+func relatedNames(field string) (names []string) {
+	for relation := range strings.SplitSeq(field, ",") {
+		name, _, _ := strings.Cut(relation, "(")
+		name, _, _ = strings.Cut(name, ":")
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (t *aptTask) readDeb(path, nativeArchitecture string) (debFile, error) {
+	control, err := t.call.MustQuery(t.call.AptTool("dpkg-deb", "--field", path,
+		"Package", "Version", "Architecture", "Recommends", "Conflicts", "Breaks", "Replaces"))
+	if err != nil {
+		return debFile{}, module.Failf("Unable to install package: %w", err)
+	}
+	for fields := range system.Paragraphs(control.Stdout) {
+		file := debFile{path: path, name: fields["Package"], version: fields["Version"], recommends: fields["Recommends"] != ""}
+		if arch := fields["Architecture"]; arch != "all" && arch != nativeArchitecture {
+			file.name += ":" + arch
+		}
+		replaced := relatedNames(fields["Replaces"])
+		file.rivals = slices.DeleteFunc(relatedNames(fields["Conflicts"]+","+fields["Breaks"]), func(name string) bool {
+			return slices.Contains(replaced, name)
+		})
+		return file, nil
+	}
+	return debFile{}, fmt.Errorf("%s names no package", t.Deb)
+}
+
+// newDebs returns those of the task's files that are not installed.
+func (t *aptTask) newDebs(debs map[string]system.Deb) (files []debFile, err error) {
+	paths := []string{t.Deb}
+	if strings.Contains(t.Deb, "://") {
+		paths[0], err = web.Save(t.call, t.Deb, true)
+		if err != nil {
+			return nil, module.Failf("Failure downloading the package: %w", err)
+		}
+	} else if !t.call.Exists(t.Deb) {
+		paths = strings.Split(t.Deb, ",")
+	}
+	for i, path := range paths {
+		path, err := t.localDeb(path, i)
+		if err != nil {
+			return nil, err
+		}
+		file, err := t.readDeb(path, debs["dpkg"].Architecture)
+		switch installed := debs[file.name]; {
+		case err != nil:
+			return nil, err
+		case installed.Version == file.version && !installed.Unfinished:
+		case installed.Version != "" && system.CompareDebVersions(installed.Version, file.version) > 0 && !t.Force && !t.AllowDowngrade:
+			return nil, module.Failf("A later version is already installed")
+		default:
+			files = append(files, file)
+		}
+	}
+	return files, nil
+}
+
+func (t *aptTask) installFiles() error {
 	if t.State != "present" {
 		return errors.New("deb only supports state=present")
-	}
-	path, err := t.localDeb()
-	if err != nil {
-		return err
-	}
-	control, err := t.call.MustQuery(t.call.AptTool("dpkg-deb", "--field", path, "Package", "Version", "Architecture", "Recommends"))
-	if err != nil {
-		return module.Failf("Unable to install package: %w", err)
 	}
 	debs, err := t.call.Debs()
 	if err != nil {
 		return err
 	}
-	for fields := range system.Paragraphs(control.Stdout) {
-		name, version := fields["Package"], fields["Version"]
-		if arch := fields["Architecture"]; arch != "all" && arch != debs["dpkg"].Architecture {
-			name += ":" + arch
-		}
-		installed := debs[name]
-		if installed.Version == version && !installed.Unfinished {
-			t.result.Update(value.NewDict("stdout", "", "stderr", "", "diff", ""))
-			return nil
-		}
-		if installed.Version != "" && system.CompareDebVersions(installed.Version, version) > 0 && !t.Force && !t.AllowDowngrade {
-			return module.Failf("A later version is already installed")
-		}
-		// Ansible runs dpkg -i, which knows nothing of holds, upgrades or what the file recommends.
-		t.AllowChangeHeld = true
-		t.OnlyUpgrade = false
-		if t.InstallRecommends == nil && fields["Recommends"] != "" {
+	files, err := t.newDebs(debs)
+	if err != nil {
+		return err
+	} else if files == nil {
+		t.result.Update(value.NewDict("stdout", "", "stderr", "", "diff", ""))
+		return nil
+	}
+	// Ansible runs dpkg -i, which knows nothing of holds, upgrades, unneeded packages or what a file recommends.
+	t.AllowChangeHeld = true
+	t.OnlyUpgrade = false
+	t.Autoremove = false
+	if t.Force {
+		t.DpkgOptions += ",force-all"
+	}
+	var paths, rivals []string
+	transaction := system.AptTransaction{Expected: map[string]change.PackageState{}}
+	for _, file := range files {
+		if t.InstallRecommends == nil && file.recommends {
 			t.InstallRecommends = new(false)
 		}
-		expected := map[string]change.PackageState{name: {Version: version}}
-		return t.transact(system.AptTransaction{Expected: expected}, "install", []string{path})
+		paths = append(paths, file.path)
+		rivals = append(rivals, file.rivals...)
+		transaction.Expected[file.name] = change.PackageState{Version: file.version}
 	}
-	return fmt.Errorf("%s names no package", t.Deb)
+	if t.Force || rivals != nil {
+		rival, solvable := t.tryDebs(paths, rivals, debs)
+		if t.Force && (rival != "" || !solvable) {
+			return t.forceDebs(transaction, paths)
+		} else if rival != "" {
+			return module.Failf("Conflicts with the installed package '%s'", rival)
+		}
+	}
+	return t.transact(transaction, "install", paths)
+}
+
+// tryDebs returns a rival that apt would remove to make room for the files, and whether it could install them at all.
+func (t *aptTask) tryDebs(paths, rivals []string, debs map[string]system.Deb) (rival string, solvable bool) {
+	output, err := t.call.MustQuery(t.call.AptQuery("apt-get", append([]string{"--simulate"}, t.arguments("install", paths)...)...))
+	isRival := func(name string) bool { return slices.Contains(rivals, name) }
+	for line := range strings.Lines(output.Stdout) {
+		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == "Remv" {
+			removed := debs[fields[1]]
+			if removed.Version != "" && (isRival(fields[1]) || slices.ContainsFunc(removed.Provides, isRival)) {
+				return fields[1], true
+			}
+		}
+	}
+	return "", err == nil
+}
+
+// forceDebs installs files whatever they need or conflict with, which only dpkg will do.
+func (t *aptTask) forceDebs(transaction system.AptTransaction, paths []string) error {
+	command := []string{"dpkg"}
+	for option := range strings.SplitSeq(t.DpkgOptions, ",") {
+		if option != "" {
+			command = append(command, "--"+option)
+		}
+	}
+	transaction.Instead = slices.Concat(command, []string{"--install"}, paths)
+	return t.carryOut(transaction, shlex.Join(transaction.Instead))
 }

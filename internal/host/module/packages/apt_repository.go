@@ -70,7 +70,7 @@ func addressOf(source string) string {
 
 type listEdit struct {
 	path, before, after string
-	existed             bool
+	existed, appended   bool
 }
 
 // Run implements module.Module.
@@ -152,7 +152,7 @@ func (m AptRepository) edits(c *module.Call, source, home string) (edits []listE
 	if before != "" {
 		after = strings.TrimSuffix(before, "\n") + "\n" + after
 	}
-	return []listEdit{{home, before, after, existed}}, err
+	return []listEdit{{home, before, after, existed, true}}, err
 }
 
 func (m AptRepository) commit(c *module.Call, edits []listEdit) (err error) {
@@ -163,6 +163,8 @@ func (m AptRepository) commit(c *module.Call, edits []listEdit) (err error) {
 		var options system.WriteOptions
 		if !edit.existed {
 			options.Mode = cmp.Or[value.Value](m.Mode, 0o644)
+		} else if edit.appended && text == edit.after {
+			options.Mode = m.Mode
 		}
 		if _, err := c.MakeDirs(filepath.Dir(edit.path), system.Attributes{}); err != nil {
 			return err

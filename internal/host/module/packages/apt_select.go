@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"fixpoint/internal/core/change"
@@ -56,7 +58,8 @@ func (t *aptTask) requests(names []string, debs map[string]system.Deb, known []s
 		}
 		count := len(requests)
 		for _, name := range known {
-			if fnmatch.Match(r.name, name) {
+			// Only a pattern with an architecture takes in foreign packages.
+			if fnmatch.Match(r.name, name) && (strings.Contains(r.name, ":") || !strings.Contains(name, ":")) {
 				requests = append(requests, request{name, r.operator, r.version})
 			}
 		}
@@ -96,8 +99,35 @@ func (t *aptTask) remove(names []string) error {
 
 // An offer is what apt could install of a package.
 type offer struct {
-	candidate string   // empty for a virtual package
-	versions  []string // newest first
+	candidate string           // empty for a virtual package
+	versions  []offeredVersion // newest first
+}
+
+type offeredVersion struct {
+	name     string
+	priority int
+	ofSource int // the highest priority of its sources; its own differs if a pin names the package
+}
+
+// askedPriority is what Ansible gives the versions that a task asks for, unless a pin names them.
+const askedPriority = 1001
+
+// best returns the version to install for a request, or "".
+func (o *offer) best(r request) (best string) {
+	if r.operator != "=" && r.accepts(o.candidate) {
+		return o.candidate
+	}
+	highest := math.MinInt
+	for _, version := range o.versions {
+		priority := version.priority
+		if priority == version.ofSource {
+			priority = askedPriority
+		}
+		if r.accepts(version.name) && priority > highest {
+			best, highest = version.name, priority
+		}
+	}
+	return best
 }
 
 func (t *aptTask) offers(requests []request) (map[string]*offer, error) {
@@ -121,7 +151,12 @@ func (t *aptTask) offers(requests []request) (map[string]*offer, error) {
 		case len(fields) == 2 && fields[0] == "Candidate:" && fields[1] != "(none)":
 			current.candidate = fields[1]
 		case len(fields) >= 2 && isVersionRow(line):
-			current.versions = append(current.versions, fields[0])
+			priority, _ := strconv.Atoi(fields[1])
+			current.versions = append(current.versions, offeredVersion{fields[0], priority, math.MinInt})
+		case len(fields) >= 2 && current.versions != nil: // a source of the last version
+			priority, _ := strconv.Atoi(fields[0])
+			last := &current.versions[len(current.versions)-1]
+			last.ofSource = max(last.ofSource, priority)
 		}
 	}
 	return offers, err
@@ -235,15 +270,11 @@ func (t *aptTask) choose(requests []request, debs map[string]system.Deb) ([]stri
 			}
 			continue
 		}
-		version := o.candidate
-		if !r.accepts(version) {
-			i := slices.IndexFunc(o.versions, r.accepts)
-			if i < 0 && r.accepts(deb.Version) {
-				continue
-			} else if i < 0 {
-				return nil, nil, t.unavailable("no available installation candidate for %s", r)
-			}
-			version = o.versions[i]
+		version := o.best(r)
+		if version == "" && r.accepts(deb.Version) {
+			continue
+		} else if version == "" {
+			return nil, nil, t.unavailable("no available installation candidate for %s", r)
 		}
 		if version != deb.Version || deb.Unfinished {
 			operands = append(operands, name+"="+version)
