@@ -20,17 +20,13 @@ func (Facts) Run(c *module.Call) (any, error) {
 		return module.Fallback("ansible.builtin.service_facts")
 	}
 	services := value.NewDict()
-	scripts := make(chan string, 1)
-	go func() { scripts <- scriptStatus(c) }()
+	scripts := make(chan *value.Dict, 1)
+	go func() { scripts <- initScripts(c) }()
 	var err error
 	if systemd {
 		err = addUnits(c, services)
 	}
-	for line := range strings.Lines(<-scripts) {
-		if fields := strings.Fields(line); len(fields) == 4 && slices.Contains([]string{"+", "-"}, fields[1]) {
-			services.Set(fields[3], value.NewDict("name", fields[3], "state", stateOf(fields[1] == "+"), "source", "sysv"))
-		}
-	}
+	services.Update(<-scripts)
 	if err != nil {
 		return nil, err
 	}
@@ -47,12 +43,37 @@ func hasPlainInitScripts(c *module.Call) bool {
 	return c.HasProgram("service") && !slices.ContainsFunc([]string{"chkconfig", "rc-status", "initctl"}, c.HasProgram)
 }
 
-func scriptStatus(c *module.Call) string {
+func initScripts(c *module.Call) *value.Dict {
 	if c.HasProgram("chkconfig") {
-		return ""
+		return registeredScripts(c)
 	}
+	scripts := value.NewDict()
 	output, _ := c.Query(c.Tool("service", "--status-all"))
-	return output.Stdout
+	for line := range strings.Lines(output.Stdout) {
+		if fields := strings.Fields(line); len(fields) == 4 && slices.Contains([]string{"+", "-"}, fields[1]) {
+			scripts.Set(fields[3], value.NewDict("name", fields[3], "state", stateOf(fields[1] == "+"), "source", "sysv"))
+		}
+	}
+	return scripts
+}
+
+// registeredScripts reads chkconfig's table, which has a name and then a column for each of seven runlevels.
+func registeredScripts(c *module.Call) *value.Dict {
+	scripts := value.NewDict()
+	output, _ := c.Query(c.Tool("chkconfig", "--list"))
+	for line := range strings.Lines(output.Stdout) {
+		fields := strings.Fields(line)
+		if len(fields) < 8 || !strings.HasPrefix(fields[1], "0:") {
+			continue
+		}
+		status := "disabled"
+		if slices.Contains(fields, "3:on") {
+			status = "enabled"
+		}
+		_, err := c.MustQuery(c.Tool("service", fields[0], "status"))
+		scripts.Set(fields[0], value.NewDict("name", fields[0], "state", stateOf(err == nil), "status", status, "source", "sysv"))
+	}
+	return scripts
 }
 
 func stateOf(running bool) string {

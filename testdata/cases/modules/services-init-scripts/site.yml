@@ -19,3 +19,12 @@
     - shell: ls /etc/rc2.d /etc/systemd/system/multi-user.target.wants | grep 'one\|two'
       register: links
     - debug: {var: links.stdout_lines}
+    - name: Stand in for Red Hat's chkconfig
+      copy:
+        dest: /usr/sbin/chkconfig
+        mode: "0755"
+        content: |
+          #!/bin/sh
+          printf '%s\t0:off\t1:off\t2:on\t3:%s\t4:on\t5:on\t6:off\n' cron on one off
+    - service_facts:
+    - debug: {msg: "{{ ansible_facts.services.values() | selectattr('source', '==', 'sysv') }}"}
