@@ -77,7 +77,9 @@ func (t *aptTask) run() error {
 	if t.Clean {
 		command := t.call.AptTool("apt-get", "clean")
 		command.Incidental = !idle
-		if _, err := t.call.MustEffect(command); err != nil || idle {
+		if output, err := t.call.MustEffect(command); err != nil || idle {
+			t.result.Update(value.NewDict("msg", output.Stdout, "stdout", output.Stdout, "stderr", output.Stderr))
+			t.setDiff(output.Stdout)
 			return err
 		}
 	}
@@ -228,11 +230,15 @@ func (t *aptTask) carryOut(transaction system.AptTransaction, description string
 	if err != nil {
 		return fmt.Errorf("'%s' failed: %w", description, err)
 	}
+	t.setDiff(output.Stdout)
+	return nil
+}
+
+func (t *aptTask) setDiff(output string) {
 	t.result.Set("diff", value.NewDict())
 	if t.call.WantsDiff {
-		t.result.Set("diff", value.NewDict("prepared", summary(output.Stdout)))
+		t.result.Set("diff", value.NewDict("prepared", summary(output)))
 	}
-	return nil
 }
 
 // summary returns the part of apt's output that says what it is going to do.
