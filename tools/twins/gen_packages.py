@@ -32,12 +32,11 @@ def apt(t: Trial) -> None:
     debs(t)
     names = ["lab-app", "lab-lib", "lab-lib", "lab-*", "lab-virtual", "lab-mentioned", "lab-none"]
     names += ["lab-lib=1", "lab-lib=2*", "lab-lib=*", "lab-lib>=1", "lab-lib>=2"]
+    files = ["/srv/debs/lab-lib_1.deb", "/srv/debs/lab-app_1.deb", "/srv/debs/lab-app_1.deb,/srv/debs/lab-extra_1.deb"]
     if t.module == "package" or t.chance(0.75):
         t.give(name=[t.pick(*names), t.some(*names, most=2)], state=["present", "present", "latest", "absent"])
     else:
-        t.give(
-            **t.pick({"deb": ["/srv/debs/lab-lib_1.deb", "/srv/debs/lab-app_1.deb"]}, {"upgrade": ["dist", "safe"]}, {"autoremove": [True]})
-        )
+        t.give(**t.pick({"deb": files}, {"upgrade": ["dist", "safe"]}, {"autoremove": [True]}, {"name": ["*"]}))
     t.flags(0.15, "purge", "autoremove", "install_recommends", "only_upgrade", "allow_downgrade", "allow_change_held_packages")
     t.maybe(0.06, cache_valid_time=[10**9], fail_on_autoremove=[True], clean=[True], autoclean=[True])
 
@@ -136,7 +135,8 @@ rpm --initdb
 def dnf(t: Trial) -> None:
     t.sh("for p in app lib extra; do rpm -e --nodeps $p; done", "rm -rf /var/lib/dnf/*")
     t.sh(t.pick(":", "rpm -i /srv/rpms/lib-1-1.noarch.rpm", "rpm -i /srv/rpms/lib-2-1.noarch.rpm", "dnf -y install app"))
-    names = ["app", "lib", "lib", "lib-1", "lib >= 2", "l*", "virtual", "@tools", "none", "/srv/rpms/lib-1-1.noarch.rpm"]
+    t.sh(t.pick(":", ":", "rpm -i /srv/rpms/extra-1-1.noarch.rpm"))
+    names = ["app", "lib", "lib", "lib-1", "lib >= 2", "l*", "*a*", "virtual", "@tools", "none", "/srv/rpms/lib-1-1.noarch.rpm"]
     t.args |= {"use_backend": "dnf4", "disable_gpg_check": True}
     if t.chance(0.1):
         t.give(list=["installed", "updates", "repos", "lib"])
@@ -187,5 +187,5 @@ def pip(t: Trial) -> None:
     t.write("needs.txt", "lab-tool>=2\n")
     t.give(**t.pick({"name": ["lab-tool", "Lab_Tool", "lab-tool>1,<3", ["lab-tool==1.0"], "none"]}, {"requirements": [f"{DIR}/needs.txt"]}))
     t.maybe(0.5, state=["absent", "latest", "present", "forcereinstall"])
-    t.maybe(0.15, version=["1.0", ">=2"], extra_args=["--no-deps"])
+    t.maybe(0.15, version=["1.0", ">=2", "latest"], extra_args=["--no-deps"])
     t.probes.append(f"ls {site} | grep lab")

@@ -142,6 +142,9 @@ func (t *dnfTask) run() (err error) {
 			upgrade = append(upgrade, name)
 		case upgrading && have != nil && operand == spec:
 			upgrade = append(upgrade, t.upgradeOperands(spec, have)...)
+			if !t.UpdateOnly && t.needsInstall(name, spec, have) {
+				install = append(install, operand)
+			}
 		case t.UpdateOnly && (t.State == "latest" || have == nil && operand == spec && !strings.HasPrefix(name, "@")):
 			t.results.Append("Packages providing " + name + " not installed due to update_only specified")
 		case t.needsInstall(name, spec, have):
