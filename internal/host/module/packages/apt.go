@@ -19,7 +19,7 @@ import (
 type Apt struct {
 	Names   []string `arg:"package" alias:"name,pkg" doc:"Packages, as name, name=version or name>=version, with wildcards."`
 	State   string   `arg:"state" default:"present" choices:"absent,build-dep,fixed,latest,present" doc:"What should become of them."`
-	Deb     string   `arg:"deb,path" doc:"The path or URL of a package file to install."`
+	Deb     string   `arg:"deb,path" doc:"The URL of a package file to install, or paths parted by commas."`
 	Upgrade string   `arg:"upgrade" default:"no" choices:"dist,full,no,safe,yes" doc:"Upgrade all packages."`
 
 	UpdateCache    *bool `arg:"update_cache" alias:"update-cache" doc:"Fetch the package lists first."`
@@ -44,7 +44,7 @@ type Apt struct {
 	ForceAptGet          bool   `arg:"force_apt_get" default:"false" doc:"Upgrade with apt-get even where aptitude is installed."`
 	PolicyRC             *int   `arg:"policy_rc_d" doc:"What policy-rc.d answers meanwhile; 101 keeps services from starting."`
 	LockTimeout          int    `arg:"lock_timeout" default:"60" doc:"Seconds to wait for apt's lock."`
-	AutoInstallDeps      bool   `arg:"auto_install_module_deps" default:"true" doc:"Has no effect, as python3-apt is not needed."`
+	AutoInstallDeps      bool   `arg:"auto_install_module_deps" default:"true" doc:"Fetch the lists on a host that has neither them nor python3-apt, which is not needed."`
 }
 
 // Rules says which options go together.

@@ -26,7 +26,7 @@ type AptRepository struct {
 	Repo          string      `arg:"repo,required" doc:"The source's line, or ppa:owner/name."`
 	State         string      `arg:"state" default:"present" choices:"absent,present" doc:"Whether it should be there."`
 	Filename      string      `arg:"filename" doc:"The name of its file, without .list; by default made from its address."`
-	Mode          value.Value `arg:"mode" doc:"Permissions of a new file; by default 0644."`
+	Mode          value.Value `arg:"mode" doc:"Permissions of the file that it is added to; by default 0644 for a new one."`
 	Codename      string      `arg:"codename" doc:"The release to use for a PPA, instead of the host's."`
 	UpdateCache   bool        `arg:"update_cache" alias:"update-cache" default:"true" doc:"Fetch the package lists after a change, and undo it if that fails."`
 	Retries       int         `arg:"update_cache_retries" default:"5" doc:"How often to try fetching them."`

@@ -22,7 +22,7 @@ type Pip struct {
 	Version      *string  `arg:"version" ret:"version" doc:"The version of a single package."`
 	Requirements *string  `arg:"requirements" ret:"requirements" doc:"A requirements file on the host."`
 	State        string   `arg:"state" ret:"state" default:"present" choices:"absent,forcereinstall,latest,present" doc:"What should become of them."`
-	Editable     bool     `arg:"editable" default:"false" doc:"Install in place, with -e."`
+	Editable     bool     `arg:"editable" default:"false" doc:"Install the first name in place, with -e."`
 	ExtraArgs    string   `arg:"extra_args" doc:"More arguments for pip."`
 	Executable   string   `arg:"executable,path" doc:"The pip to use."`
 	Chdir        string   `arg:"chdir,path" doc:"The folder to run it in."`
