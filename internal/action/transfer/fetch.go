@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"crypto/md5"
 	"crypto/sha1"
@@ -11,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"fixpoint/internal/action"
@@ -83,8 +85,17 @@ func inside(folder, name string) (string, error) {
 	return filepath.Join(folder, relative), nil
 }
 
-// digests returns a file's SHA-1 and MD5, or nothing if it cannot be read.
+// isSpecial reports whether path leads to something other than a plain file, such as a device or a pipe.
+func isSpecial(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
+}
+
+// digests returns a plain file's SHA-1 and MD5, or nothing if it cannot be read.
 func digests(path string) (sha1sum, md5sum string) {
+	if isSpecial(path) {
+		return "", ""
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return "", ""
@@ -98,19 +109,29 @@ func digests(path string) (sha1sum, md5sum string) {
 	return hex.EncodeToString(first.Sum(nil)), hex.EncodeToString(second.Sum(nil))
 }
 
-// download replaces dest once the whole file has arrived.
+// download replaces the file that dest leads to, once the whole of the new one has arrived.
 func download(ctx context.Context, call *action.Call, dest, wanted string) error {
+	fill := func(file io.Writer) error { return receive(ctx, call, file, wanted) }
+	if isSpecial(dest) {
+		return writeInto(dest, fill)
+	}
 	if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
 		return err
 	}
-	draft := wholefile.Beside(dest)
-	mode := fs.FileMode(0o666)
+	dest, err := wholefile.Destination(dest)
+	if err != nil {
+		return err
+	}
+	var mode fs.FileMode
 	old, missing := os.Stat(dest)
 	if missing == nil {
 		mode = old.Mode().Perm()
+	} else if mode, err = newFileMode(ctx, call); err != nil {
+		return err
 	}
+	draft := wholefile.Beside(dest)
 	defer os.Remove(draft)
-	err := wholefile.Draft(draft, mode, func(file io.Writer) error { return receive(ctx, call, file, wanted) })
+	err = wholefile.Draft(draft, mode, fill)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == draft {
 		return fmt.Errorf("could not write %s on the controller: %w", dest, failed.Err)
 	}
@@ -121,6 +142,35 @@ func download(ctx context.Context, call *action.Call, dest, wanted string) error
 		return err
 	}
 	return os.Rename(draft, dest)
+}
+
+func writeInto(path string, fill func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	err = fill(file)
+	return errors.Join(err, file.Close())
+}
+
+// newFileMode returns the mode of a file that is new to the controller, before the umask. Over SSH
+// without become Ansible fetches with sftp, which keeps a private file private.
+func newFileMode(ctx context.Context, call *action.Call) (fs.FileMode, error) {
+	target, become, err := call.Connection.Target()
+	if err != nil || target.Connection != "ssh" || become.Method != "" {
+		return 0o666, err
+	}
+	args := value.NewDict("path", call.Args.Get("src"), "follow", true, "get_checksum", false, "get_mime", false, "get_attributes", false)
+	found, err := call.Host.Run(ctx, &wire.Request{Module: "stat", Args: args})
+	if err != nil {
+		return 0, err
+	}
+	const private = 0o600
+	mode, err := strconv.ParseUint(found.Dict("stat").Text("mode"), 8, 32)
+	if err != nil {
+		return 0, fmt.Errorf("could not read the mode of %s: %s", text(call.Args, "src"), cmp.Or(found.Text("msg"), "it is gone"))
+	}
+	return fs.FileMode(mode).Perm() | private, nil
 }
 
 func receive(ctx context.Context, call *action.Call, file io.Writer, wanted string) error {

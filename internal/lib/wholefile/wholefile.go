@@ -38,7 +38,7 @@ func CheckWritable(path string) error {
 
 // createBeside makes a temporary file in the folder of target, which is where path leads.
 func createBeside(path string) (temporary *os.File, target string, err error) {
-	target, err = destination(path)
+	target, err = Destination(path)
 	if err != nil {
 		return nil, "", err
 	}
@@ -49,8 +49,8 @@ func createBeside(path string) (temporary *os.File, target string, err error) {
 	return temporary, target, nil
 }
 
-// destination follows the links at path, also to a file that is not there yet.
-func destination(path string) (string, error) {
+// Destination follows the links at path, also to a file that is not there yet.
+func Destination(path string) (string, error) {
 	const maxLinks = 40
 	for range maxLinks {
 		if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
