@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,14 +91,14 @@ func (v IncludeVars) paths(call *action.Call) ([]string, error) {
 	default:
 		dir = filepath.Join(value.Str(rolePath), "vars", dir)
 	}
-	folders, err := foldersIn(dir, 0)
+	folders, err := foldersIn(filepath.Clean(dir), 0)
 	if err != nil {
 		return nil, err
 	}
 	slices.Sort(folders)
 	var paths []string
 	for _, folder := range folders {
-		if v.Depth > 0 && strings.Count(folder[len(dir):], "/") >= v.Depth {
+		if v.Depth > 0 && levelsBelow(dir, folder) >= v.Depth {
 			continue
 		}
 		more, err := v.filesIn(folder)
@@ -107,6 +108,15 @@ func (v IncludeVars) paths(call *action.Call) ([]string, error) {
 		paths = append(paths, more...)
 	}
 	return paths, nil
+}
+
+// levelsBelow counts the folders on the way from dir, however that is spelt, to one within it.
+func levelsBelow(dir, folder string) int {
+	relative, err := filepath.Rel(dir, folder)
+	if err != nil || relative == "." {
+		return 0
+	}
+	return strings.Count(relative, "/") + 1
 }
 
 func foldersIn(dir string, depth int) ([]string, error) {
@@ -130,6 +140,12 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// leadsNowhere recognizes a broken link, such as the lock that an editor leaves beside a file.
+func leadsNowhere(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 func (v IncludeVars) filesIn(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
@@ -143,7 +159,7 @@ func (v IncludeVars) filesIn(folder string) ([]string, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case !wanted || isDir(path) || !known && v.IgnoreUnknown:
+		case !wanted || isDir(path) || leadsNowhere(path) || !known && v.IgnoreUnknown:
 		case !known:
 			return nil, fmt.Errorf("%s does not have a valid extension: %s", path, strings.Join(v.Extensions, ", "))
 		default:
