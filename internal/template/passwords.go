@@ -70,6 +70,7 @@ func passwordLookup(c *jinja.Call, term string) value.Value {
 	if !filepath.IsAbs(path) {
 		path = r.engine.absolute(filepath.Join(r.site.BaseDir, path))
 	}
+	path = filepath.Clean(r.engine.ExpandVars(path))
 	h := hashing{scheme: jinja.Str(orElse(options.Field("encrypt"), ""))}
 	stored := r.engine.keepPassword(path, func(s storedPassword, found bool) storedPassword {
 		if !found {

@@ -24,7 +24,7 @@ func (e *NotFoundError) Error() string {
 
 // FindFile finds a file or folder that a task names, in Ansible's order: under folder (files,
 // templates or vars) and then directly in each place of the search path, and last in the base
-// folder. The error is a *NotFoundError. For a name that starts with ~, see Engine.ExpandUser.
+// folder. The error is a *NotFoundError. For ~ and $VARIABLES, see Engine.ExpandRooted.
 func FindFile(site Site, folder, name string) (string, error) {
 	path, err := findAsWritten(site, folder, name, false)
 	if err != nil {
@@ -39,7 +39,7 @@ func findAsWritten(site Site, folder, name string, forLookup bool) (string, erro
 		name = (&Engine{}).ExpandUser(name)
 	}
 	if filepath.IsAbs(name) || name == "" {
-		if !exists(name) {
+		if name == "" || !exists(filepath.Clean(name)) {
 			return "", &NotFoundError{Name: name}
 		}
 		return filepath.Clean(name), nil
@@ -65,7 +65,7 @@ func findAsWritten(site Site, folder, name string, forLookup bool) (string, erro
 }
 
 func (r *Renderer) findFile(folder, name string) (string, error) {
-	return findAsWritten(r.site, folder, r.engine.ExpandUser(name), true)
+	return findAsWritten(r.site, folder, r.engine.ExpandRooted(name), true)
 }
 
 func exists(path string) bool {
@@ -84,6 +84,14 @@ func (e *Engine) absolute(path string) string {
 		return path
 	}
 	return pypath.Join(e.options.WorkDir, path)
+}
+
+// ExpandRooted expands ~ and $VARIABLES in a name that starts with / or ~. One that is searched for stays as it is.
+func (e *Engine) ExpandRooted(name string) string {
+	if !filepath.IsAbs(name) && !strings.HasPrefix(name, "~") {
+		return name
+	}
+	return e.ExpandUser(e.ExpandVars(name))
 }
 
 // ExpandUser is Python's os.path.expanduser, with the run's own HOME.

@@ -73,7 +73,7 @@ func (s *actionServices) OwnTarget() (_ remote.Target, delegated bool) {
 func (s *actionServices) Reset() { s.item().reset() }
 
 func (s *actionServices) Find(folder, name string) (string, error) {
-	path, err := template.FindFile(s.site, folder, s.runner.project.Templates.ExpandUser(name))
+	path, err := template.FindFile(s.site, folder, s.runner.project.Templates.ExpandRooted(name))
 	if err == nil && strings.HasSuffix(name, "/") && path != "/" {
 		path += "/"
 	}
