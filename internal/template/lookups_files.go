@@ -48,13 +48,13 @@ func templateLookup(c *jinja.Call, name string) value.Value {
 	if err != nil {
 		jinja.Fail("the template file %s could not be found for the lookup", name)
 	}
+	// Unlike the module, Ansible's lookup passes over lstrip_blocks and the marks of blocks.
 	o := FileOptions{
-		Name:       name,
-		BlockStart: c.Text("block_start_string", ""), BlockEnd: c.Text("block_end_string", ""),
+		Name:          name,
 		VariableStart: c.Text("variable_start_string", ""), VariableEnd: c.Text("variable_end_string", ""),
 		CommentStart: c.Text("comment_start_string", ""), CommentEnd: c.Text("comment_end_string", ""),
-		TrimBlocks: new(flag(c.Arg("trim_blocks"), true)), LstripBlocks: flag(c.Arg("lstrip_blocks"), false),
-		Vars: value.NewDict(),
+		TrimBlocks: new(flag(c.Arg("trim_blocks"), true)),
+		Vars:       value.NewDict(),
 	}
 	if c.Is("template_vars") {
 		given := jinja.AsDict(c.Arg("template_vars"))
@@ -159,6 +159,7 @@ func (s *search) add(terms []value.Value, depth int) {
 func (s *search) addFiles(files value.Value) {
 	given, _ := s.options.Get("paths")
 	names, paths := splitNames(files, ",;", 0), splitNames(given, ",:;", 0)
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	if len(paths) == 0 {
 		paths = []string{""}
 	}
@@ -179,9 +180,21 @@ func splitNames(v value.Value, separators string, depth int) (names []string) {
 			names = append(names, splitNames(item, separators, depth+1)...)
 		}
 	default:
-		names = strings.FieldsFunc(jinja.AsText(v), func(r rune) bool { return strings.ContainsRune(separators, r) })
+		names = splitAtAny(jinja.AsText(v), separators)
 	}
 	return names
+}
+
+// splitAtAny keeps empty parts, since an empty path stands for the usual places.
+func splitAtAny(text, separators string) (parts []string) {
+	for {
+		end := strings.IndexAny(text, separators)
+		if end < 0 {
+			return append(parts, text)
+		}
+		parts = append(parts, text[:end])
+		text = text[end+1:]
+	}
 }
 
 func firstFound(c *jinja.Call) value.Value {

@@ -182,13 +182,15 @@ func whole(options *jinja.Dict, name string, fallback int) int {
 
 func sequenceRange(options *jinja.Dict) jinja.Range {
 	start, end, stride := whole(options, "start", 1), whole(options, "end", 0), whole(options, "stride", 1)
-	switch hasCount := options.Field("count") != nil; {
+	count, hasCount := whole(options, "count", 0), options.Field("count") != nil
+	if hasCount {
+		end = start + count*stride - 1 // backwards that gives more than count, as in Ansible
+	}
+	switch {
 	case hasCount == (options.Field("end") != nil):
 		jinja.Fail("must specify either count or end in with_sequence")
-	case stride == 0:
+	case stride == 0 || hasCount && count <= 0:
 		return jinja.Range{Step: 1}
-	case hasCount:
-		return jinja.Range{Start: start, Stop: start + whole(options, "count", 0)*stride, Step: stride}
 	case stride > 0 && end < start:
 		jinja.Fail("to count backwards make stride negative")
 	case stride < 0 && end > start:

@@ -24,10 +24,18 @@ func defineOutsideLookups(fs jinja.Funcs) {
 	fs.Def("lines", "* **", func(c *jinja.Call) value.Value {
 		var lines []string
 		for _, term := range c.Args {
-			lines = append(lines, jinja.SplitLines(shell(c, jinja.Str(term)), false)...)
+			lines = append(lines, outputLines(shell(c, jinja.Str(term)))...)
 		}
 		return jinja.Strings(lines)
 	})
+}
+
+// outputLines splits at line ends alone, where splitlines would also take a form feed and its kin.
+func outputLines(output string) (lines []string) {
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(output)) {
+		lines = append(lines, strings.TrimSuffix(line, "\n"))
+	}
+	return lines
 }
 
 // HeldCommand stands in place of a task's name in the UnknownError of a command that was not run.
