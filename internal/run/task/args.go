@@ -187,9 +187,9 @@ func (it *item) standsFor() string {
 	case it.step.Module.Is("gather_facts"):
 		manager = "setup"
 	case it.step.Module.Is("package"):
-		manager = it.job.Host.Facts().Text("ansible_pkg_mgr")
+		manager = it.manager("ansible_pkg_mgr", it.settings().Var("ansible_package_use"))
 	case it.step.Module.Is("service"):
-		manager = it.job.Host.Facts().Text("ansible_service_mgr")
+		manager = it.manager("ansible_service_mgr", nil)
 	}
 	if manager == "" {
 		return ""
@@ -199,4 +199,20 @@ func (it *item) standsFor() string {
 		return ""
 	}
 	return module.FQCN
+}
+
+// manager names the module that the task asks for with use, or else the host prefers, or else the
+// fact of the machine being contacted names.
+func (it *item) manager(fact string, preferred value.Value) string {
+	use, _ := it.Render(it.job.Task.Args.Get("use")) // a mistake in it is reported with the other arguments
+	for _, choice := range []value.Value{use, preferred} {
+		if name, _ := value.Text(choice); name != "" && name != "auto" {
+			return name
+		}
+	}
+	host := it.job.Host
+	if it.delegate != nil {
+		host = it.delegate.host
+	}
+	return host.Facts().Text(fact)
 }
