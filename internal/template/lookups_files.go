@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/fnmatch"
 	"fixpoint/internal/lib/pypath"
 	"fixpoint/internal/template/jinja"
 )
@@ -88,10 +89,8 @@ func matchingNames(folder, pattern string) []string {
 	if !strings.ContainsAny(pattern, "*?[") {
 		return []string{pattern}
 	}
-	pattern = strings.NewReplacer(`\`, `\\`, "[!", "[^").Replace(pattern)
 	return slices.DeleteFunc(folderNames(folder), func(name string) bool {
-		matches, _ := filepath.Match(pattern, name)
-		return !matches || name[0] == '.' && pattern[0] != '.'
+		return !fnmatch.Match(pattern, name) || name[0] == '.' && pattern[0] != '.'
 	})
 }
 
