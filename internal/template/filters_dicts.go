@@ -83,7 +83,7 @@ func newMerger(c *jinja.Call) merger {
 
 func (m merger) merge(low, high *jinja.Dict, depth int) *jinja.Dict {
 	checkDepth(depth)
-	if low.Len() == 0 || m.lists != "replace" && jinja.Equal(low, high) {
+	if low.Len() == 0 || (m.lists != "replace" || isReordered(low, high)) && jinja.Equal(low, high) {
 		return high.Copy()
 	}
 	elementsOf(low) // as in Ansible, a member that is undefined makes the result so
@@ -104,6 +104,12 @@ func (m merger) merge(low, high *jinja.Dict, depth int) *jinja.Dict {
 		result.Set(key, v)
 	}
 	return result
+}
+
+// isReordered reports whether two dicts have the same keys in another order. Of equal dicts
+// Ansible takes the later whole, which shows in the order of the result.
+func isReordered(low, high *jinja.Dict) bool {
+	return low.Len() == high.Len() && all(low.Keys(), high.Has) && !slices.EqualFunc(low.Keys(), high.Keys(), jinja.Equal)
 }
 
 func (m merger) mergeLists(low, high *jinja.List) value.Value {
