@@ -96,7 +96,7 @@ RELEASES = [
     'NAME="openEuler"\nID="openEuler"\nVERSION_ID="22.03"\nVERSION="22.03 (LTS-SP1)"',
     'NAME="Kylin Linux Advanced Server"\nID="kylin"\nVERSION_ID="V10"',
     'NAME="Flatcar Container Linux by Kinvolk"\nID=flatcar\nID_LIKE=coreos\nVERSION_ID=3975.2.0',
-    'NAME="Amazon Linux"\nID="amzn"\nID_LIKE="fedora"\nVERSION_ID="2023"',
+    'NAME="Amazon Linux"\nID="amzn"\nID_LIKE="fedora"\nVERSION_ID="2023"\nPLATFORM_ID="platform:al2023"',
     'NAME="openSUSE Leap"\nID="opensuse-leap"\nID_LIKE="suse opensuse"\nVERSION_ID="15.6"',
     'NAME="SLES"\nID="sles"\nID_LIKE="suse"\nVERSION_ID="15.5"\nPRETTY_NAME="SUSE Linux Enterprise Server 15 SP5"',
     'NAME="Arch Linux"\nID=arch',

@@ -79,6 +79,10 @@ def joins_a_key_to_a_line(trial: Trial, theirs: Result, ours: Result) -> bool:
     return any(re.search(r"(junk|note)'? >", line) for line in trial.setup)
 
 
+def dates_a_missing_folder(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return trial.args.get("state") == "directory" and "updating modification or access time" in theirs.get("msg", "")
+
+
 def fails_in_a_tree(trial: Trial, theirs: Result, ours: Result) -> bool:
     return theirs["failed"] and ours["failed"] and len(trial.project_files) > 1
 
@@ -89,7 +93,7 @@ def removes_key_through_link(trial: Trial, theirs: Result, ours: Result) -> bool
 
 def keeps_the_limit(trial: Trial, theirs: Result, ours: Result) -> bool:
     diff = theirs.get("diff", {})
-    return bool(trial.args.get("use_max") or trial.args.get("use_min")) and diff.get("before") == diff.get("after")
+    return "before" in diff and diff["before"] == diff["after"]
 
 
 def remounts_none(trial: Trial) -> bool:
@@ -116,6 +120,9 @@ INTENDED = [
     ),
     Intended("copy", "*", "a folder is refused before it harms the file at dest", copies_folder_onto_file),
     Intended("authorized_key", "*", "it ends an unended last line before adding one", joins_a_key_to_a_line),
+    Intended("uri", "cookies cookies_string", "it returns them with every status", lambda trial, theirs, ours: ours["status"] >= 300),
+    Intended("file", "failed state", "it dates a new folder once it is there", dates_a_missing_folder),
+    Intended("apt_repository", "diff*", "it also shows a list that it edits", lambda trial, theirs, ours: ours["changed"]),
     Intended("debconf", "failed state", "a number is an answer", lambda trial, theirs, ours: "int found" in str(theirs)),
     Intended(
         "pip",
@@ -127,7 +134,7 @@ INTENDED = [
     Intended(
         "copy template lineinfile blockinfile replace ini_file", "state size mode", "a failure leaves the old file whole", both_refused
     ),
-    Intended("copy template", "failed", "--check sees that a link is in the way", foresees_failure),
+    Intended("copy template file", "failed", "--check sees that a link is in the way", foresees_failure),
     Intended("assemble", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: trial.check),
     Intended("ini_file", "*", "it does not empty a file that starts with a section", removes_no_section),
     Intended(

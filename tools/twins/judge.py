@@ -42,8 +42,8 @@ def steady(key: str, value: Any) -> Any:
         return {name: steady(name, item) for name, item in value.items()}
     if isinstance(value, list):
         items = [steady("", item) for item in value]
-        in_folder_order = key in ("files", "directories")
-        return sorted(items, key=lambda item: item["path"] if isinstance(item, dict) else item) if in_folder_order else items
+        unordered = key in ("files", "directories") or key.startswith("ansible_virtualization_tech")
+        return sorted(items, key=lambda item: item["path"] if isinstance(item, dict) else item) if unordered else items
     if isinstance(value, float) and value > START_OF_RUNS:
         return "<now>"
     return without_random_names(value) if isinstance(value, str) else value

@@ -140,5 +140,20 @@ func Script(_ context.Context, call *action.Call) (action.Outcome, error) {
 		call.Args.Set("_term", call.Controller.Getenv("TERM"))
 	}
 	file, err := attachSource(call, words[0], filepath.Base(words[0]))
+	if err != nil && text(call.Args, "creates")+text(call.Args, "removes") != "" {
+		return unlessSkipped(call, err), nil
+	}
 	return ownRequest(call, file), err
+}
+
+// unlessSkipped asks the host whether a task is skipped, in which case its missing source is no mistake.
+func unlessSkipped(call *action.Call, missing error) action.Outcome {
+	outcome := ownRequest(call)
+	outcome.Finish = func(result *value.Dict) (*value.Dict, error) {
+		if !result.Is("skipped") {
+			return nil, missing
+		}
+		return result, nil
+	}
+	return outcome
 }

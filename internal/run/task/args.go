@@ -3,7 +3,6 @@ package task
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/fault"
@@ -140,79 +139,4 @@ func (it *item) renderOrLeave(written value.Value) value.Value {
 		return written
 	}
 	return rendered
-}
-
-// defaults returns the module_defaults that apply, weakest first: those of groups, then the module's
-// own. An inner entry replaces an outer one whole.
-func (it *item) defaults() ([]value.Value, error) {
-	task, modules := it.job.Task, it.runner.project.Modules
-	if task.Keyword(playbook.ModuleDefaults) == nil || it.step.Module.Kind == resolve.Directive {
-		return nil, nil
-	}
-	groups, standsFor := value.NewDict(), it.standsFor()
-	var own, inherited value.Value
-	for level, pos := range task.Keyword(playbook.ModuleDefaults).OutermostFirst() {
-		entries, _ := level.(*value.Dict)
-		for name, args := range entries.Named() {
-			var err error
-			if group, isGroup := strings.CutPrefix(name, "group/"); isGroup {
-				var member bool
-				member, err = modules.InGroup(it.step.Module, group)
-				if member {
-					groups.Set(name, args)
-				}
-			} else if module, failure := modules.Find(name, task.Collections); failure != nil {
-				err = failure
-			} else if module.FQCN == it.step.Module.FQCN {
-				own = args
-			} else if module.FQCN == standsFor {
-				inherited = args
-			}
-			if err != nil {
-				return nil, fault.At(pos, "module_defaults: %w", err)
-			}
-		}
-	}
-	var sources []value.Value
-	for _, args := range groups.All() {
-		sources = append(sources, args)
-	}
-	return append(sources, inherited, own), nil
-}
-
-// standsFor names the module that this one hands its work to, whose defaults apply as well.
-func (it *item) standsFor() string {
-	var manager string
-	switch {
-	case it.step.Module.Is("gather_facts"):
-		manager = "setup"
-	case it.step.Module.Is("package"):
-		manager = it.manager("ansible_pkg_mgr", it.settings().Var("ansible_package_use"))
-	case it.step.Module.Is("service"):
-		manager = it.manager("ansible_service_mgr", nil)
-	}
-	if manager == "" {
-		return ""
-	}
-	module, err := it.runner.project.Modules.Find(manager, nil)
-	if err != nil {
-		return ""
-	}
-	return module.FQCN
-}
-
-// manager names the module that the task asks for with use, or else the host prefers, or else the
-// fact of the machine being contacted names.
-func (it *item) manager(fact string, preferred value.Value) string {
-	use, _ := it.Render(it.job.Task.Args.Get("use")) // a mistake in it is reported with the other arguments
-	for _, choice := range []value.Value{use, preferred} {
-		if name, _ := value.Text(choice); name != "" && name != "auto" {
-			return name
-		}
-	}
-	host := it.job.Host
-	if it.delegate != nil {
-		host = it.delegate.host
-	}
-	return host.Facts().Text(fact)
 }

@@ -62,6 +62,10 @@ func (m User) Run(c *module.Call) (any, error) {
 	if m.Local || !native {
 		return module.Fallback("ansible.builtin.user")
 	}
+	if m.Password != nil && !looksHashed(*m.Password) {
+		c.Warn("The input password appears not to have been hashed. " +
+			"The 'password' argument must be encrypted for this module to work properly.")
+	}
 	result := value.NewDict("name", m.Name, "state", m.State)
 	user, err := c.Account(m.Name)
 	if err != nil {
@@ -220,10 +224,6 @@ func (m User) joinGroups(c *module.Call, user *change.UserState) error {
 func (m User) setPassword(c *module.Call, user *change.UserState, adding bool) (hash *string) {
 	if m.Password != nil {
 		bare := strings.TrimLeft(*m.Password, "!")
-		if !looksHashed(*m.Password) {
-			c.Warn("The input password appears not to have been hashed. " +
-				"The 'password' argument must be encrypted for this module to work properly.")
-		}
 		outdated := m.UpdatePassword == "always" && system.PasswordDigest(bare) != user.Password
 		if adding || outdated {
 			// A leading ! locks the password. A second one, as in Red Hat's !!, stays part of the hash.

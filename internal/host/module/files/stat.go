@@ -68,6 +68,9 @@ func Checksum(c *module.Call, path, algorithm string) (string, error) {
 func (m Stat) Run(c *module.Call) (any, error) {
 	path := m.Path
 	if m.Follow && path != "" {
+		if err := checkFolders(c, path); err != nil { // a last slash is lost with the links
+			return nil, err
+		}
 		path = c.RealPath(path)
 	}
 	state, err := c.Lstat(path)

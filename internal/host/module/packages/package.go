@@ -29,7 +29,7 @@ func (m Package) Run(c *module.Call) (any, error) {
 	switch {
 	case manager == "unknown" || strings.HasSuffix(manager, "package"):
 		return nil, errors.New("could not detect a package manager; name its module with the option use")
-	case strings.Contains(manager, "."):
+	case m.Use != "auto": // it may be one of the project's
 		return module.Fallback(manager)
 	}
 	return module.Fallback("community.general." + manager)
