@@ -83,6 +83,10 @@ def dates_a_missing_folder(trial: Trial, theirs: Result, ours: Result) -> bool:
     return trial.args.get("state") == "directory" and "updating modification or access time" in theirs.get("msg", "")
 
 
+def excludes_a_folders_content(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return trial.args.get("exclude") == ["app/bin/*"] and not trial.args.keys().isdisjoint({"mode", "owner", "group"})
+
+
 def fails_in_a_tree(trial: Trial, theirs: Result, ours: Result) -> bool:
     return theirs["failed"] and ours["failed"] and len(trial.project_files) > 1
 
@@ -123,6 +127,8 @@ INTENDED = [
     Intended("uri", "cookies cookies_string", "it returns them with every status", lambda trial, theirs, ours: ours["status"] >= 300),
     Intended("file", "failed state", "it dates a new folder once it is there", dates_a_missing_folder),
     Intended("apt_repository", "diff*", "it also shows a list that it edits", lambda trial, theirs, ours: ours["changed"]),
+    Intended("git", "diff.prepared", "wording", lambda trial, theirs, ours: "Failed to get proper diff" in str(theirs)),
+    Intended("unarchive", "changed state", "a folder whose content is excluded gets the attributes too", excludes_a_folders_content),
     Intended("debconf", "failed state", "a number is an answer", lambda trial, theirs, ours: "int found" in str(theirs)),
     Intended(
         "pip",

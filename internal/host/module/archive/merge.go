@@ -137,6 +137,15 @@ func (g *merge) confine(path string) error {
 	return nil
 }
 
+// ownAttributes returns those of the task alone.
+func (g *merge) ownAttributes() system.Attributes {
+	attributes := g.Attributes
+	if attributes.Mode == "preserve" {
+		attributes.Mode = nil
+	}
+	return attributes
+}
+
 // attributes returns the archive's, under those of the task.
 func (g *merge) attributes(path string, staged change.FileState) (_ system.Attributes, err error) {
 	const setGID = 0o2000
@@ -182,7 +191,8 @@ func (g *merge) bring(source string, staged change.FileState) error {
 		if staged.IsRegular() && old.Modified.Unix() != staged.Modified.Unix() {
 			g.passedOver = true
 		}
-		return nil
+		_, err := c.SetAttributes(path, g.ownAttributes())
+		return err
 	}
 	attributes, err := g.attributes(path, staged)
 	if err != nil {
@@ -268,7 +278,7 @@ func (g *merge) bringFolder(name string, staged, old change.FileState) error {
 // reason to unpack.
 func (g *merge) finish(f folder, unpacked bool) (err error) {
 	path := filepath.Join(g.root, f.name)
-	attributes := g.Attributes
+	attributes := g.ownAttributes()
 	member, concerned := g.listed[f.name]
 	if member {
 		attributes, err = g.attributes(path, f.staged)
@@ -276,9 +286,6 @@ func (g *merge) finish(f folder, unpacked bool) (err error) {
 	if !unpacked {
 		attributes.Owner = g.Owner
 		attributes.Group = g.Group
-	}
-	if attributes.Mode == "preserve" {
-		attributes.Mode = nil
 	}
 	if !concerned || err != nil {
 		return err

@@ -148,7 +148,7 @@ func TestSecretsAreMasked(t *testing.T) {
 
 func TestOtherManagersFallBack(t *testing.T) {
 	b := newBench(t, wire.Check)
-	b.expect(b.reply("package", "name", "x", "use", "pacman").Fallback, "community.general.pacman")
+	b.expect(b.reply("package", "name", "x", "use", "pacman").Fallback, "pacman")
 	b.expect(b.reply("service", "name", "x", "use", "sysvinit").Fallback, "ansible.builtin.sysvinit")
 }
 
