@@ -53,6 +53,10 @@ def never_settles(trial: Trial, theirs: Result, ours: Result) -> bool:
     return trial.runs == 2 and theirs["changed"] and not ours["changed"]
 
 
+def settles_under_setgid(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return trial.setgid and never_settles(trial, theirs, ours)
+
+
 def repeats_a_key(trial: Trial, theirs: Result, ours: Result) -> bool:
     blobs = [word for word in trial.args["key"].split() if word.startswith("AAAA")]
     return len(set(blobs)) < len(blobs) and never_settles(trial, theirs, ours)
@@ -129,6 +133,7 @@ INTENDED = [
     Intended("apt_repository", "diff*", "it also shows a list that it edits", lambda trial, theirs, ours: ours["changed"]),
     Intended("git", "diff.prepared", "wording", lambda trial, theirs, ours: "Failed to get proper diff" in str(theirs)),
     Intended("unarchive", "changed state", "a folder whose content is excluded gets the attributes too", excludes_a_folders_content),
+    Intended("unarchive", "changed extract_results", "it settles in a setgid folder", settles_under_setgid),
     Intended("debconf", "failed state", "a number is an answer", lambda trial, theirs, ours: "int found" in str(theirs)),
     Intended(
         "pip",
