@@ -81,7 +81,7 @@ type hostFlags struct {
 	modulePaths              []string
 	askPassword, askBecome   bool
 	passwordFile, becomeFile string
-	set                      *pflag.FlagSet
+	set                      *pflag.FlagSet // nil where pull makes its own call
 }
 
 func (f *hostFlags) add(command *cobra.Command, cfg *config.Config) {
@@ -159,7 +159,7 @@ func (f *hostFlags) forPlugins() *value.Dict {
 	for _, name := range []string{
 		"timeout", "ssh-common-args", "ssh-extra-args", "sftp-extra-args", "scp-extra-args", "connection-password-file", "become-password-file",
 	} {
-		if !f.set.Changed(name) { // a plugin that passes the flags on must not find one that was never given
+		if f.set == nil || !f.set.Changed(name) { // a plugin that passes the flags on must not find one that was never given
 			options.Set(strings.ReplaceAll(name, "-", "_"), nil)
 		}
 	}

@@ -57,8 +57,12 @@ func (m Copy) copyRemote(c *module.Call) (any, error) {
 		return nil, err
 	}
 	// With remote_src, Ansible keeps neither the owner nor the mode of the file that it replaces.
-	if c.Exists(dest) && !c.Holds(c.RealPath(dest), content) {
-		m.Attributes = replacing(c, dest, m.Attributes, state.Mode)
+	replaced := dest
+	if m.Follow && c.Exists(dest) {
+		replaced = c.RealPath(dest)
+	}
+	if old, _ := c.Lstat(replaced); old.Exists() && !c.Holds(replaced, content) {
+		m.Attributes = replacing(c, replaced, m.Attributes, state.Mode)
 	}
 	result, err := m.place(c, dest, source, content, false)
 	if err != nil {
