@@ -91,6 +91,10 @@ def excludes_a_folders_content(trial: Trial, theirs: Result, ours: Result) -> bo
     return trial.args.get("exclude") == ["app/bin/*"] and not trial.args.keys().isdisjoint({"mode", "owner", "group"})
 
 
+def describes_a_subfolder(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return len(trial.project_files) == 1 and theirs.get("state") == "directory" and not theirs["failed"]
+
+
 def fails_in_a_tree(trial: Trial, theirs: Result, ours: Result) -> bool:
     return theirs["failed"] and ours["failed"] and len(trial.project_files) > 1
 
@@ -134,6 +138,12 @@ INTENDED = [
     Intended("git", "diff.prepared", "wording", lambda trial, theirs, ours: "Failed to get proper diff" in str(theirs)),
     Intended("unarchive", "changed state", "a folder whose content is excluded gets the attributes too", excludes_a_folders_content),
     Intended("unarchive", "changed extract_results", "it settles in a setgid folder", settles_under_setgid),
+    Intended(
+        "copy",
+        "dest diff gid group mode owner path size src state uid",
+        "a tree's result is never that of one of its folders",
+        describes_a_subfolder,
+    ),
     Intended("debconf", "failed state", "a number is an answer", lambda trial, theirs, ours: "int found" in str(theirs)),
     Intended(
         "pip",

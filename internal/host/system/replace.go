@@ -36,7 +36,7 @@ func replace(path string, content Content, before, after change.FileState, optio
 			return renamed(err, path)
 		}
 		if err := settle(temporary, after); err != nil {
-			return renamed(err, path)
+			return &AttributeError{path, renamed(err, path)}
 		}
 		err = pathError("replace", path, unix.Rename(temporary, path))
 		content.Open = func() (io.ReadCloser, error) { return os.Open(temporary) }

@@ -45,7 +45,6 @@ func (m Copy) copyRemoteTree(c *module.Call, source string) (any, error) {
 		err = m.ownTree(c, root+"/")
 	}
 	if err != nil {
-		result.Set("path", root)
 		return result, err
 	}
 	_, err = c.SetAttributes(c.RealPath(named), m.Attributes)

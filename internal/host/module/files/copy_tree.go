@@ -57,6 +57,9 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 			}
 			var placed *copyResult
 			placed, err = m.place(c, path, entry.Source, module.ContentOf(attached[0]), len(c.Files) == 1)
+			if err != nil && placed != nil {
+				return placed, err
+			}
 			attached = attached[1:]
 			if len(c.Files) == 1 {
 				single = placed
