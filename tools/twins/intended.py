@@ -153,7 +153,10 @@ INTENDED = [
     ),
     Intended("pam_limits", "diff.after msg state", "it adds no # to a comment", lambda trial, theirs, ours: "#\\t#" in str(theirs)),
     Intended(
-        "copy template lineinfile blockinfile replace ini_file", "state size mode", "a failure leaves the old file whole", both_refused
+        "copy template lineinfile blockinfile replace ini_file",
+        "state size mode gid group owner uid",
+        "a failure leaves the old file whole",
+        both_refused,
     ),
     Intended("copy template file", "failed", "--check sees that a link is in the way", foresees_failure),
     Intended("assemble", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: trial.check),
