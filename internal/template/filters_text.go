@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/rawurl"
 	"fixpoint/internal/lib/shlex"
 	"fixpoint/internal/template/jinja"
 )
@@ -59,21 +60,9 @@ func comment(c *jinja.Call) value.Value {
 	return out.String()
 }
 
-// unquote is Python's unquote_plus, which keeps a % that starts no escape.
+// unquote is Python's unquote_plus.
 func unquote(text string) string {
-	var out []byte
-	for i := 0; i < len(text); i++ {
-		b := text[i]
-		if b == '+' {
-			b = ' '
-		} else if b == '%' && i+2 < len(text) {
-			if code, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
-				b, i = byte(code), i+2
-			}
-		}
-		out = append(out, b)
-	}
-	return jinja.Decode(string(out), "utf-8", "replace")
+	return jinja.Decode(rawurl.Unescape(strings.ReplaceAll(text, "+", " ")), "utf-8", "replace")
 }
 
 // splitURL is Python's urlsplit, which unlike net/url accepts nearly anything and decodes nothing.

@@ -158,7 +158,6 @@ func (s *search) add(terms []value.Value, depth int) {
 func (s *search) addFiles(files value.Value) {
 	given, _ := s.options.Get("paths")
 	names, paths := splitNames(files, ",;", 0), splitNames(given, ",:;", 0)
-	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	if len(paths) == 0 {
 		paths = []string{""}
 	}

@@ -96,13 +96,13 @@ func subelementsLookup(c *jinja.Call) (items []value.Value) {
 	if len(c.Args) < 2 || len(c.Args) > 3 || !isA[string](c.Args[1]) || !isA[*jinja.Dict](c.Args[0]) && !jinja.IsList(c.Args[0]) {
 		jinja.Fail("subelements lookup expects a list or a dict, the name of a subkey, and optionally a dict of flags")
 	}
-	if d, ok := c.Args[0].(*jinja.Dict); ok && jinja.Truth(d.Field("skipped")) {
+	if d, ok := c.Args[0].(*jinja.Dict); ok && wasSkipped(d) {
 		return nil
 	}
 	skipMissing := len(c.Args) == 3 && flag(jinja.AsDict(c.Args[2]).Field("skip_missing"), false)
 	path := strings.Split(c.Args[1].(string), ".")
 	for _, element := range elementsOf(c.Args[0]) {
-		if jinja.Truth(jinja.AsDict(element).Field("skipped")) {
+		if wasSkipped(jinja.AsDict(element)) {
 			continue
 		}
 		parent := jinja.AsDict(element).Copy()
@@ -111,6 +111,13 @@ func subelementsLookup(c *jinja.Call) (items []value.Value) {
 		}
 	}
 	return items
+}
+
+// wasSkipped reports whether d has the key skipped, with any value but false.
+func wasSkipped(d *jinja.Dict) bool {
+	skipped, has := d.Get("skipped")
+	flag, isFlag := skipped.(bool)
+	return has && (!isFlag || flag)
 }
 
 // takeSubelements removes the list at path from d and returns its items.

@@ -2,7 +2,9 @@ package template
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"io"
 	"os/exec"
 	"strings"
 	"time"
@@ -51,20 +53,38 @@ func shell(c *jinja.Call, command string) string {
 	// Not with -c, since the command may hold a secret and argument lists are public.
 	cmd.Args = append(cmd.Args, "-c", `eval "unset FIXPOINT_COMMAND; $FIXPOINT_COMMAND"`)
 	cmd.Env = append([]string{"FIXPOINT_COMMAND=" + command}, r.engine.options.Environ...)
-	cmd.Dir, cmd.WaitDelay = cmp.Or(r.site.BaseDir, r.engine.options.WorkDir), time.Second
+	cmd.Dir = cmp.Or(r.site.BaseDir, r.engine.options.WorkDir)
 	var out, complaints limitedText
-	cmd.Stdout, cmd.Stderr = &out, &complaints
-	err := cmd.Run()
+	cmd.Stderr = &complaints
+	err := collect(r.budget.Context, cmd, &out)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && !out.full {
 		jinja.Fail("%s", strings.TrimSpace("the command "+value.Repr(command)+" returned "+value.Str(exit.ExitCode())+". "+complaints.text.String()))
 	}
 	if out.full {
 		jinja.CheckText(-1)
 	}
-	if !errors.Is(err, exec.ErrWaitDelay) { // a daemon that it started may keep the pipe open
-		jinja.Throw(err)
-	}
+	jinja.Throw(err)
 	return out.text.String()
+}
+
+// collect runs a command until all that it has started have closed its output. They may keep its stderr.
+func collect(ctx context.Context, cmd *exec.Cmd, out io.Writer) error {
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	cmd.WaitDelay = time.Second
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	stop := context.AfterFunc(ctx, func() { pipe.Close() })
+	defer stop()
+	_, readErr := io.Copy(out, pipe)
+	pipe.Close()
+	if err := cmd.Wait(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return err
+	}
+	return cmp.Or(ctx.Err(), readErr)
 }
 
 // limitedText is a writer that refuses more than a template may hold.

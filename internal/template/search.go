@@ -38,8 +38,11 @@ func findAsWritten(site Site, folder, name string, forLookup bool) (string, erro
 	if strings.HasPrefix(name, "~") {
 		name = (&Engine{}).ExpandUser(name)
 	}
-	if filepath.IsAbs(name) || name == "" {
-		if name == "" || !exists(filepath.Clean(name)) {
+	if name == "" && !forLookup { // a lookup finds the folder itself
+		return "", &NotFoundError{}
+	}
+	if filepath.IsAbs(name) {
+		if !exists(filepath.Clean(name)) {
 			return "", &NotFoundError{Name: name}
 		}
 		return filepath.Clean(name), nil

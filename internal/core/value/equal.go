@@ -20,6 +20,9 @@ func Equal(a, b Value) bool {
 		return equalNumbers(a, b)
 	case *List:
 		b, ok := b.(*List)
+		if a.IsSet() || b.IsSet() {
+			return a.IsSet() && b.IsSet() && equalDicts(asKeys(a), asKeys(b))
+		}
 		return ok && slices.EqualFunc(a.Items(), b.Items(), Equal)
 	case Tuple:
 		b, ok := b.(Tuple)
@@ -74,4 +77,12 @@ func exact(v Value) *big.Float {
 		}
 	}
 	return nil
+}
+
+func asKeys(set *List) *Dict {
+	keys := NewDict()
+	for _, item := range set.Items() {
+		keys.Set(item, nil)
+	}
+	return keys
 }

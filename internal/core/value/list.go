@@ -11,7 +11,14 @@ import (
 type List struct {
 	items     []Value
 	positions []fault.Pos // only in lists read from a file
+	isSet     bool
 }
+
+// NewSet returns what YAML calls !!set, of items that differ. Only templates tell it from a list.
+func NewSet(items ...Value) *List { return &List{items: items, isSet: true} }
+
+// IsSet reports whether NewSet has made the list.
+func (l *List) IsSet() bool { return l != nil && l.isSet }
 
 // NewList returns a list that owns items.
 func NewList(items ...Value) *List { return &List{items: items} }

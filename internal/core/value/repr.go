@@ -55,7 +55,14 @@ func writeRepr(out *strings.Builder, v Value) {
 		out.WriteByte('b')
 		writeQuoted(out, string(v), true)
 	case *List:
-		writeItems(out, "[", v.Items(), "]")
+		switch {
+		case !v.IsSet():
+			writeItems(out, "[", v.Items(), "]")
+		case v.Len() == 0:
+			out.WriteString("set()")
+		default:
+			writeItems(out, "{", v.Items(), "}")
+		}
 	case Tuple:
 		if len(v) == 1 {
 			writeItems(out, "(", v, ",)")

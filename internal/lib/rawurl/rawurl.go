@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -59,7 +60,7 @@ func query(address *url.URL) string {
 func ForRequest(address *url.URL, proxied bool) *url.URL {
 	sent := *address
 	sent.RawPath = address.Path
-	sent.Path, _ = url.PathUnescape(address.Path)
+	sent.Path = Unescape(address.Path)
 	switch {
 	case sent.EscapedPath() == address.Path:
 	case proxied && address.Scheme == "http", strings.HasPrefix(address.Path, "//"):
@@ -68,4 +69,20 @@ func ForRequest(address *url.URL, proxied bool) *url.URL {
 		sent.Opaque = address.Path
 	}
 	return &sent
+}
+
+// Unescape decodes the escapes in text, and keeps a % that starts none.
+func Unescape(text string) string {
+	var out []byte
+	for i := 0; i < len(text); i++ {
+		b := text[i]
+		if b == '%' && i+2 < len(text) {
+			if code, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
+				b = byte(code)
+				i += 2
+			}
+		}
+		out = append(out, b)
+	}
+	return string(out)
 }

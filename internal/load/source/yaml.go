@@ -183,11 +183,11 @@ func (c *composer) build(node *yaml.Node, depth int) (value.Value, error) {
 		return c.dict(node, depth)
 	case node.Kind == yaml.MappingNode && tag == "!!set":
 		members, err := c.dict(node, depth)
-		list := value.NewList()
+		set := value.NewSet()
 		for key := range members.All() {
-			list.Append(key)
+			set.Append(key)
 		}
-		return list, err
+		return set, err
 	case tag == "":
 		return nil, nil
 	}

@@ -22,6 +22,9 @@ func attribute(v Value, name string) (Value, bool) {
 		methods = stringMethods()
 	case *List:
 		methods = listMethods()
+		if v.isSet {
+			methods = setMethods()
+		}
 	case value.Tuple:
 		methods = tupleMethods()
 	case value.Bytes:
@@ -59,7 +62,7 @@ func item(v, key Value) (Value, bool) {
 	}
 	i, isInt := number(key).(int)
 	s := asSequence(v)
-	if !isInt || s == nil {
+	if !isInt || s == nil || isSet(v) {
 		return nil, false
 	}
 	if i < 0 {

@@ -87,6 +87,10 @@ func Operate(op string, a, b Value) Value {
 	}
 	var result Value
 	switch op {
+	case "-":
+		if isSet(a) && isSet(b) {
+			return difference(a, b)
+		}
 	case "+":
 		result = add(a, b)
 	case "*":

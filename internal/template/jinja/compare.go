@@ -97,6 +97,9 @@ func Compare(op string, a, b Value) bool {
 	case "not in":
 		return !Contains(b, a)
 	}
+	if isSet(a) && isSet(b) {
+		return compareSets(op, a, b)
+	}
 	if hasNaN := isNaN(a) || isNaN(b); hasNaN && number(a) != nil && number(b) != nil {
 		return false
 	}

@@ -38,7 +38,7 @@ func Adopt(raw Value, r Resolver) Value {
 	}
 	switch v := raw.(type) {
 	case *value.List:
-		return &List{items: v.Items(), shared: v, resolver: r}
+		return &List{items: v.Items(), shared: v, resolver: r, isSet: v.IsSet()}
 	case *value.Dict:
 		return &Dict{entries: v, shared: true, resolver: r}
 	case value.Tuple:
@@ -61,6 +61,7 @@ func Adopt(raw Value, r Resolver) Value {
 // A List is a list that a template may change.
 type List struct {
 	literal  bool // see detach
+	isSet    bool // see value.NewSet
 	items    []Value
 	shared   *value.List   // not nil while items belongs to it
 	reached  map[int]Value // members adopted while shared
@@ -74,7 +75,12 @@ func NewList(items ...Value) *List { return &List{items: items} }
 func Strings(texts []string) *List { return NewList(value.ListOf(texts).Items()...) }
 
 // TypeName is Python's name for the type.
-func (l *List) TypeName() string { return "list" }
+func (l *List) TypeName() string {
+	if l.isSet {
+		return "set"
+	}
+	return "list"
+}
 
 // Len is the number of items.
 func (l *List) Len() int { return len(l.items) }
@@ -163,6 +169,8 @@ func (d *Dict) Len() int {
 	}
 	return d.entries.Len()
 }
+
+func isUnhashable(v Value) bool { return isA[*List](v) || isA[*Dict](v) }
 
 // Hashable returns v as a dict's key, or fails if Python could not use it as one.
 func Hashable(v Value) Value {

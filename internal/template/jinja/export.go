@@ -9,7 +9,7 @@ import (
 // An exporter turns values back into data.
 type exporter struct {
 	final  bool // tuples become lists, bytes become text, and Omit is dropped
-	stored bool // Unknown is kept, and objects are refused
+	stored bool // Unknown is kept, sets become lists, and objects are refused
 	asData bool // a Foreign becomes data if it can
 	exact  bool // only what is the same when adopted again
 	size   int
@@ -55,6 +55,9 @@ func (e *exporter) ready(raw Value, depth int) bool {
 	case nil, string, int, bool, float64, *big.Int, value.Date, value.DateTime:
 		return true
 	case *value.List:
+		if v.IsSet() && e.stored {
+			return false
+		}
 		for _, item := range v.Items() {
 			if !e.ready(item, depth+1) {
 				return false
@@ -90,6 +93,9 @@ func (e *exporter) export(v Value, depth int) Value {
 	case *List:
 		if x.shared != nil && x.reached == nil && e.ready(x.shared, depth) {
 			return x.shared
+		}
+		if x.isSet && !e.stored {
+			return value.NewSet(e.items(x.items, x, depth)...)
 		}
 		return value.NewList(e.items(x.items, x, depth)...)
 	case Foreign:

@@ -67,7 +67,7 @@ var Tests = sync.OnceValue(func() Funcs {
 	is("iterable", IsIterable)
 	is("sequence", func(v Value) bool {
 		foreign, ok := v.(Foreign)
-		return IsIterable(v) && (!ok || !foreign.HasData())
+		return IsIterable(v) && !isSet(v) && (!ok || !foreign.HasData())
 	})
 	is("lower", func(v Value) bool { return isLower(Str(v)) })
 	is("upper", func(v Value) bool { return isUpper(Str(v)) })

@@ -30,6 +30,9 @@ func defineAttributeFilters(fs Funcs) {
 		}
 		var seen Set
 		key := sortKey(c, c.Arg("attribute"))
+		if c.Arg("attribute") == nil && c.Arg("case_sensitive") == nil && slices.ContainsFunc(Items(c.In), isUnhashable) {
+			return NewList(NewSet(Items(c.In)).Items...) // Ansible then compares items as they are, case and all
+		}
 		kept := NewList()
 		for _, item := range Items(c.In) {
 			if seen.Add(key(item)) {

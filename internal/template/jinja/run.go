@@ -247,7 +247,9 @@ func (o *output) write(v Value) {
 func snapshot(v Value) Value {
 	switch v := v.(type) {
 	case *List:
-		return v.Copy()
+		kept := v.Copy()
+		kept.isSet = v.isSet
+		return kept
 	case *Dict:
 		return v.Copy()
 	}
