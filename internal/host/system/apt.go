@@ -67,7 +67,7 @@ func (s *System) Apt(transaction AptTransaction) (Output, error) {
 		}
 		defer restore()
 	}
-	command := s.AptTool("apt-get", transaction.Args...)
+	command := s.AptTool("apt-get", append(s.aroundStaleCache(), transaction.Args...)...)
 	if transaction.Instead != nil {
 		command = s.AptTool(transaction.Instead[0], transaction.Instead[1:]...)
 	}
@@ -125,17 +125,14 @@ func (s *System) foreseeApt(transaction AptTransaction, before map[string]Deb) (
 			after[name] = state
 		}
 	}
-	for line := range strings.Lines(output.Stdout) {
-		switch fields := strings.Fields(line); {
-		case len(fields) < 2:
-		case fields[0] == "Inst":
-			_, rest, _ := strings.Cut(line, "(")
-			version, _, _ := strings.Cut(rest, " ")
-			after[fields[1]] = change.PackageState{Version: version}
-		case fields[0] == "Remv":
-			after[fields[1]] = change.PackageState{ConfigOnly: s.hasConfigFiles(fields[1])}
-		case fields[0] == "Purg":
-			after[fields[1]] = change.PackageState{}
+	for _, step := range AptSteps(output) {
+		switch step.Verb {
+		case "Inst":
+			after[step.Name] = change.PackageState{Version: step.Version}
+		case "Remv":
+			after[step.Name] = change.PackageState{ConfigOnly: s.hasConfigFiles(step.Name)}
+		case "Purg":
+			after[step.Name] = change.PackageState{}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(after)) {
@@ -144,6 +141,28 @@ func (s *System) foreseeApt(transaction AptTransaction, before map[string]Deb) (
 		}
 	}
 	return output, changes, nil
+}
+
+// An AptStep is a line of apt-get --simulate, such as: Inst hello [2.9] (2.10 Debian:12/stable, local-deb [amd64]).
+type AptStep struct {
+	Verb, Name string
+	Version    string
+	Origins    int // how many places offer that version
+}
+
+// AptSteps reads the output of apt-get --simulate. Its other lines give steps with other verbs.
+func AptSteps(simulated Output) (steps []AptStep) {
+	for line := range strings.Lines(simulated.Stdout) {
+		fields := strings.Fields(line)
+		if len(fields) < 2 {
+			continue
+		}
+		_, offer, _ := strings.Cut(line, "(")
+		offer, _, _ = strings.Cut(offer, " [")
+		version, origins, _ := strings.Cut(offer, " ")
+		steps = append(steps, AptStep{Verb: fields[0], Name: fields[1], Version: version, Origins: strings.Count(origins, ", ") + 1})
+	}
+	return steps
 }
 
 // hasConfigFiles reports whether dpkg would remember a package after its removal.

@@ -49,13 +49,29 @@ func (s *System) updateIsPending() bool {
 	return s.pending != nil && s.pending.aptUpdated && !s.CheckMode()
 }
 
+const aptCache = "/var/cache/apt/pkgcache.bin"
+
+// aroundStaleCache returns the options that keep apt from a cache that it would wrongly trust. It knows
+// dpkg's status by size and second alone, and tasks here follow each other within a second.
+func (s *System) aroundStaleCache() []string {
+	cache, cacheErr := os.Stat(aptCache)
+	status, statusErr := os.Stat(dpkgStatus)
+	if cacheErr != nil || statusErr != nil {
+		return nil
+	}
+	if status.ModTime().Unix() != cache.ModTime().Unix() || status.ModTime().Before(cache.ModTime()) {
+		return nil
+	}
+	return []string{"-o", "Dir::Cache::pkgcache="}
+}
+
 // AptQuery returns a command of apt-get or apt-cache that only reads, from the lists as the run will
 // have them. It makes no cache file where the host keeps none.
 func (s *System) AptQuery(program string, args ...string) Command {
-	var options []string
+	options := s.aroundStaleCache()
 	if settings := s.privateLists(); settings != "" {
 		options = []string{"-c", settings}
-	} else if !s.Exists("/var/cache/apt/pkgcache.bin") {
+	} else if !s.Exists(aptCache) {
 		options = []string{"-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="}
 	}
 	return s.AptTool(program, append(options, args...)...)

@@ -8,6 +8,8 @@ import (
 	"fixpoint/internal/core/change"
 )
 
+const dpkgStatus = "/var/lib/dpkg/status"
+
 // A Deb is a package that dpkg knows.
 type Deb struct {
 	change.PackageState
@@ -74,7 +76,7 @@ func parseStatus(text string) map[string]Deb {
 // Debs returns what dpkg knows, by name, with :architecture for a foreign one. The caller must not
 // change it.
 func (s *System) Debs() (map[string]Deb, error) {
-	debs, err := parsed(s, "/var/lib/dpkg/status", parseStatus)
+	debs, err := parsed(s, dpkgStatus, parseStatus)
 	if s.pending == nil || len(s.pending.packages) == 0 {
 		return debs, err
 	}

@@ -173,12 +173,19 @@ func (t *aptTask) refresh() (bool, error) {
 	}
 }
 
-func (t *aptTask) dpkgFlags() []string {
-	flags := []string{"-o", fmt.Sprint("DPkg::Lock::Timeout=", t.LockTimeout)}
+func (t *aptTask) dpkgOptions() (options []string) {
 	for option := range strings.SplitSeq(t.DpkgOptions, ",") {
 		if option != "" {
-			flags = append(flags, "-o", "Dpkg::Options::=--"+option)
+			options = append(options, "--"+option)
 		}
+	}
+	return options
+}
+
+func (t *aptTask) dpkgFlags() []string {
+	flags := []string{"-o", fmt.Sprint("DPkg::Lock::Timeout=", t.LockTimeout)}
+	for _, option := range t.dpkgOptions() {
+		flags = append(flags, "-o", "Dpkg::Options::="+option)
 	}
 	if t.DefaultRelease != "" {
 		flags = append(flags, "-t", t.DefaultRelease)

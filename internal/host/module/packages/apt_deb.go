@@ -43,7 +43,8 @@ func relatedNames(field string) (names []string) {
 	for relation := range strings.SplitSeq(field, ",") {
 		name, _, _ := strings.Cut(relation, "(")
 		name, _, _ = strings.Cut(name, ":")
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			names = append(names, name)
 		}
 	}
@@ -132,40 +133,56 @@ func (t *aptTask) installFiles() error {
 		rivals = append(rivals, file.rivals...)
 		transaction.Expected[file.name] = change.PackageState{Version: file.version}
 	}
-	if t.Force || rivals != nil {
-		rival, solvable := t.tryDebs(paths, rivals, debs)
-		if t.Force && (rival != "" || !solvable) {
-			return t.forceDebs(transaction, paths)
-		} else if rival != "" {
-			return module.Failf("Conflicts with the installed package '%s'", rival)
-		}
-	}
-	return t.transact(transaction, "install", paths)
-}
-
-// tryDebs returns a rival that apt would remove to make room for the files, and whether it could install them at all.
-func (t *aptTask) tryDebs(paths, rivals []string, debs map[string]system.Deb) (rival string, solvable bool) {
 	output, err := t.call.MustQuery(t.call.AptQuery("apt-get", append([]string{"--simulate"}, t.arguments("install", paths)...)...))
-	isRival := func(name string) bool { return slices.Contains(rivals, name) }
-	for line := range strings.Lines(output.Stdout) {
-		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == "Remv" {
-			removed := debs[fields[1]]
-			if removed.Version != "" && (isRival(fields[1]) || slices.ContainsFunc(removed.Provides, isRival)) {
-				return fields[1], true
-			}
+	steps := system.AptSteps(output)
+	switch rival := removedRival(steps, rivals, debs); {
+	case t.Force && (rival != "" || err != nil): // only dpkg installs a file whatever it needs or conflicts with
+		return t.installWithDpkg(transaction, paths)
+	case rival != "":
+		return module.Failf("Conflicts with the installed package '%s'", rival)
+	}
+	needed, hasTwin := neededBy(transaction.Expected, steps)
+	if !hasTwin {
+		return t.transact(transaction, "install", paths)
+	}
+	if needed != nil {
+		arguments := append([]string{"--mark-auto"}, t.arguments("install", needed)...)
+		if err := t.carryOut(system.AptTransaction{Args: arguments}, "apt-get install "+shlex.Join(needed)); err != nil {
+			return err
 		}
 	}
-	return "", err == nil
+	return t.installWithDpkg(transaction, paths)
 }
 
-// forceDebs installs files whatever they need or conflict with, which only dpkg will do.
-func (t *aptTask) forceDebs(transaction system.AptTransaction, paths []string) error {
-	command := []string{"dpkg"}
-	for option := range strings.SplitSeq(t.DpkgOptions, ",") {
-		if option != "" {
-			command = append(command, "--"+option)
+// removedRival returns a rival that apt would remove to make room for the files.
+func removedRival(steps []system.AptStep, rivals []string, debs map[string]system.Deb) string {
+	isRival := func(name string) bool { return slices.Contains(rivals, name) }
+	for _, step := range steps {
+		removed := debs[step.Name]
+		if step.Verb == "Remv" && removed.Version != "" && (isRival(step.Name) || slices.ContainsFunc(removed.Provides, isRival)) {
+			return step.Name
 		}
 	}
-	transaction.Instead = slices.Concat(command, []string{"--install"}, paths)
+	return ""
+}
+
+// neededBy returns what apt would install beside the files' packages, and whether one of those has a twin: a
+// package in a repository with the same version and size, which apt would install in its place.
+func neededBy(files map[string]change.PackageState, steps []system.AptStep) (needed []string, hasTwin bool) {
+	for _, step := range steps {
+		if step.Verb != "Inst" {
+			continue
+		}
+		if _, isFile := files[step.Name]; isFile {
+			hasTwin = hasTwin || step.Origins > 1
+		} else {
+			needed = append(needed, step.Name+"="+step.Version)
+		}
+	}
+	return needed, hasTwin
+}
+
+func (t *aptTask) installWithDpkg(transaction system.AptTransaction, paths []string) error {
+	transaction.Instead = slices.Concat([]string{"dpkg"}, t.dpkgOptions(), []string{"--install"}, paths)
 	return t.carryOut(transaction, shlex.Join(transaction.Instead))
 }
