@@ -19,8 +19,19 @@ import (
 func alias(flags *pflag.FlagSet, name string, others ...string) {
 	flag := flags.Lookup(name)
 	for _, other := range others {
-		flags.AddFlag(&pflag.Flag{Name: other, Value: flag.Value, NoOptDefVal: flag.NoOptDefVal, Hidden: true})
+		flags.AddFlag(&pflag.Flag{Name: other, Value: aliasValue{flag.Value, flag}, NoOptDefVal: flag.NoOptDefVal, Hidden: true})
 	}
+}
+
+// An aliasValue counts as the flag that it stands for, once it is given.
+type aliasValue struct {
+	pflag.Value
+	flag *pflag.Flag
+}
+
+func (a aliasValue) Set(text string) error {
+	a.flag.Changed = true
+	return a.Value.Set(text)
 }
 
 // projectFlags say what to open: inventory, variables and vault.

@@ -22,6 +22,14 @@ func chosenPython(cfg *config.Config, vars Vars) string {
 	return chosen
 }
 
+// Interpreters returns the host's Python or, until that is known, its Candidates.
+func Interpreters(cfg *config.Config, vars Vars) []string {
+	if chosen := chosenPython(cfg, vars); chosen != "" {
+		return []string{chosen}
+	}
+	return Candidates(cfg, vars)
+}
+
 // Candidates lists the interpreters among which to discover a host's Python, or nil if that is known.
 func Candidates(cfg *config.Config, vars Vars) []string {
 	if chosenPython(cfg, vars) != "" {

@@ -16,9 +16,7 @@ func gatherFacts(ctx context.Context, call *action.Call) (action.Outcome, error)
 	call.Args.Delete("parallel")
 	modules := factsModules(call)
 	if len(modules) == 1 && isSetup(modules[0]) {
-		if python := call.HostVar("ansible_python_interpreter"); python != nil {
-			call.Args.Set("_python", python)
-		}
+		call.Args.Set("_python", value.ListOf(call.Pythons()))
 		request := &wire.Request{Module: "setup", Args: call.Args}
 		return action.Outcome{Request: request, Finish: markGathered}, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"fixpoint/internal/action"
 	"fixpoint/internal/core/value"
@@ -122,30 +123,46 @@ func download(ctx context.Context, call *action.Call, dest, wanted string) error
 	if err != nil {
 		return err
 	}
-	var mode fs.FileMode
-	old, missing := os.Stat(dest)
-	if missing == nil {
-		mode = old.Mode().Perm()
-	} else if mode, err = newFileMode(ctx, call); err != nil {
+	old, err := os.Stat(dest)
+	if err == nil {
+		return writeOver(dest, old, fill)
+	}
+	mode, err := newFileMode(ctx, call)
+	if err != nil {
 		return err
 	}
+	return withDraft(dest, mode, fill, func(draft string) error { return os.Rename(draft, dest) })
+}
+
+// writeOver keeps all that belongs to the old file. One with other names must be written in place.
+func writeOver(dest string, old fs.FileInfo, fill func(io.Writer) error) error {
+	const private = 0o600
+	return withDraft(dest, private, fill, func(draft string) error {
+		if stat, ok := old.Sys().(*syscall.Stat_t); ok && stat.Nlink > 1 {
+			return writeInto(dest, func(file io.Writer) error { return wholefile.CopyTo(file, draft) })
+		}
+		if err := errors.Join(wholefile.CopyAccess(dest, draft), os.Chmod(draft, old.Mode().Perm())); err != nil {
+			return err
+		}
+		return os.Rename(draft, dest)
+	})
+}
+
+func withDraft(dest string, mode fs.FileMode, fill func(io.Writer) error, use func(draft string) error) error {
 	draft := wholefile.Beside(dest)
 	defer os.Remove(draft)
-	err = wholefile.Draft(draft, mode, fill)
+	err := wholefile.Draft(draft, mode, fill)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == draft {
 		return fmt.Errorf("could not write %s on the controller: %w", dest, failed.Err)
-	}
-	if err == nil && missing == nil {
-		err = errors.Join(wholefile.CopyACL(dest, draft), os.Chmod(draft, mode)) // whatever the folder and the umask give
 	}
 	if err != nil {
 		return err
 	}
-	return os.Rename(draft, dest)
+	return use(draft)
 }
 
 func writeInto(path string, fill func(io.Writer) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC, 0)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"fixpoint/internal/action"
+	"fixpoint/internal/core/value"
 )
 
 // defaulting returns the half of a module that takes an option from one of the host's variables,
@@ -17,4 +18,10 @@ func defaulting(option, unset, variable string) action.Action {
 		}
 		return ownRequest(call), nil
 	}
+}
+
+// withPythons is the half of a module whose result depends on the Python that Ansible's would run in.
+func withPythons(_ context.Context, call *action.Call) (action.Outcome, error) {
+	call.Args.Set("_python", value.ListOf(call.Pythons()))
+	return ownRequest(call), nil
 }

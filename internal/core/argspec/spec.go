@@ -83,6 +83,17 @@ func (s Spec) Option(name string) (Option, bool) {
 	return Option{}, false
 }
 
+// Known returns those of args that are options.
+func (s Spec) Known(args *value.Dict) *value.Dict {
+	known := value.NewDict()
+	for name, given := range args.Named() {
+		if _, ok := s.Option(name); ok {
+			known.Set(name, given)
+		}
+	}
+	return known
+}
+
 // Names returns every name and alias.
 func (s Spec) Names() []string {
 	var names []string

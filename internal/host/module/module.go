@@ -152,15 +152,18 @@ func (d Declaration) WithRedirects(names ...string) Declaration {
 func (d Declaration) Run(c *Call, args *value.Dict) (any, error) {
 	spec, own := d.Spec(), args
 	if d.Open {
-		own = value.NewDict()
-		for name, given := range args.Named() {
-			if _, ok := spec.Option(name); ok {
-				own.Set(name, given)
-			}
-		}
+		own = spec.Known(args)
 	}
 	m := d.New()
-	if err := (argspec.Decoder{ExpandPath: c.Expand}).Decode(spec, own, m); err != nil {
+	err := argspec.Decoder{ExpandPath: c.Expand}.Decode(spec, own, m)
+	if lenient, ok := m.(Lenient); ok && err != nil {
+		c.Mistake = err
+		m = d.New()
+		if (argspec.Decoder{ExpandPath: c.Expand}).Decode(spec, lenient.Overlook(spec, own), m) == nil {
+			err = nil
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	if d.NoCheck && c.CheckMode() {
@@ -168,6 +171,12 @@ func (d Declaration) Run(c *Call, args *value.Dict) (any, error) {
 	}
 	c.Args = args
 	return m.Run(c)
+}
+
+// A Lenient module notices some mistakes in its arguments only when it has work to do.
+type Lenient interface {
+	// Overlook returns args without those mistakes. The module finds the first in its call's Mistake.
+	Overlook(spec argspec.Spec, args *value.Dict) *value.Dict
 }
 
 // A Call is one run of a module.
@@ -179,6 +188,7 @@ type Call struct {
 	Download  io.Writer // takes what goes back to the controller in bulk; nil if nothing is expected
 	Files     []wire.File
 	Secrets   []string // a module may add to what is masked in its result
+	Mistake   error    // what a Lenient module has overlooked
 	// Harmless says that the task calls itself no change.
 	Harmless bool
 	// OverturnedBy, in a plan, may be set to the Name of a pending change that may overturn the result.

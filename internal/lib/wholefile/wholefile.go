@@ -79,18 +79,26 @@ func WriteWithMode(path string, content []byte, mode fs.FileMode) error {
 	}
 	defer os.Remove(temporary.Name())
 	_, err = temporary.Write(content)
-	if old, statErr := os.Stat(path); statErr == nil {
-		if owner, ok := old.Sys().(*syscall.Stat_t); ok {
-			if chownErr := temporary.Chown(int(owner.Uid), int(owner.Gid)); !errors.Is(chownErr, fs.ErrPermission) {
-				err = errors.Join(err, chownErr)
-			}
-		}
-		err = errors.Join(err, CopyACL(path, temporary.Name()))
-	}
+	err = errors.Join(err, CopyAccess(path, temporary.Name()))
 	if err := errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
 		return err
 	}
 	return os.Rename(temporary.Name(), path)
+}
+
+// CopyAccess gives a draft the access list of the file that it will replace, if there is one, and
+// its owner where that is allowed.
+func CopyAccess(from, draft string) error {
+	old, err := os.Stat(from)
+	if err != nil {
+		return nil //nolint:nilerr // there is nothing to keep
+	}
+	if owner, ok := old.Sys().(*syscall.Stat_t); ok {
+		if err := os.Chown(draft, int(owner.Uid), int(owner.Gid)); err != nil && !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+	}
+	return CopyACL(from, draft)
 }
 
 // CopyTo writes all of a file's content to a writer.

@@ -1,13 +1,14 @@
 package task
 
 import (
+	"strings"
+	"sync"
+
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/project/resolve"
-	"strings"
-	"sync"
 )
 
 // defaults returns the module_defaults that apply, weakest first: those of groups, then the module's

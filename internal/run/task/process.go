@@ -30,6 +30,10 @@ func (it *item) actAsProcess(request *wire.Request) {
 	}
 }
 
+func (it *item) pythons() []string {
+	return python.Interpreters(it.runner.project.Config, it.settings().Var)
+}
+
 // loggedName is the task's action as written, unless an action of Ansible's would have called the module.
 func (it *item) loggedName(name string) string {
 	module, written := it.step.Module, it.job.Task.Action

@@ -62,7 +62,7 @@ func isKeyType(word string) bool {
 }
 
 func parseAuthorization(line string) authorization {
-	words := splitUnquoted(strings.TrimSpace(line), " \t")
+	words := splitUnquoted(strings.ReplaceAll(strings.TrimSpace(line), `\#`, "#"), " \t")
 	at := slices.IndexFunc(words, isKeyType)
 	if at < 0 || at+1 == len(words) || words[0][0] == '#' {
 		return authorization{blob: line}

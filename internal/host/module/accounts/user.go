@@ -33,7 +33,7 @@ type User struct {
 	CreateHome bool    `arg:"create_home" alias:"createhome" default:"true" doc:"Make the home folder if it is missing."`
 	MoveHome   bool    `arg:"move_home" default:"false" doc:"Move the old home folder when home changes."`
 	Skeleton   string  `arg:"skeleton" doc:"The folder that a new home is copied from."`
-	Umask      string  `arg:"umask" doc:"The umask for a new home."`
+	Umask      string  `arg:"umask" doc:"The umask for a new account's home."`
 	Remove     bool    `arg:"remove" default:"false" doc:"Remove the home folder with the account."`
 	Force      bool    `arg:"force" default:"false" doc:"Remove an account that is in use, or replace an SSH key."`
 
@@ -137,6 +137,7 @@ func (m User) put(c *module.Call, user change.UserState, options system.AccountO
 		return output, err
 	}
 	if m.CreateHome && !c.Exists(user.Home) {
+		options.Umask = "" // which is for new accounts alone
 		if err := c.MakeHome(user, options); err != nil {
 			return output, err
 		}

@@ -30,7 +30,7 @@ func platform(p *probe) {
 		shell.Close()
 	}
 	p.set("system", uname.System, "kernel", uname.Release, "kernel_version", uname.Version, "machine", uname.Machine)
-	if _, version := findPython(p); version != "" {
+	if _, version := p.FindPython(p.options.Pythons); version != "" {
 		p.set("python_version", version)
 	}
 	p.set("fqdn", fqdn, "hostname", hostname, "nodename", uname.Node, "domain", domain, "userspace_bits", bits, "architecture", uname.Machine)
@@ -76,24 +76,8 @@ func fullName(p *probe, node string) string {
 // FullName returns what the fact fqdn is on a host with this name.
 func FullName(sys *system.System, node string) string { return fullName(&probe{System: sys}, node) }
 
-// findPython returns the Python that modules would run in, and its version, if the host has one.
-func findPython(p *probe) (path, version string) {
-	names := strings.Fields("python3.14 python3.13 python3.12 python3.11 python3.10 python3.9 /usr/bin/python3 python3 " +
-		"/usr/libexec/platform-python python")
-	if words := strings.Fields(p.options.Python); len(words) > 0 && !strings.HasPrefix(words[0], "auto") {
-		names = words // as in /usr/bin/env python3, the last is the Python
-		slices.Reverse(names)
-	}
-	for _, name := range names {
-		if path, err := p.FindProgram(name); err == nil {
-			return path, strings.TrimSpace(strings.TrimPrefix(p.Version(path, "-V"), "Python"))
-		}
-	}
-	return "", ""
-}
-
 func python(p *probe) {
-	path, version := findPython(p)
+	path, version := p.FindPython(p.options.Pythons)
 	var major, minor, micro int
 	if n, _ := fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &micro); n < 3 {
 		return

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 
+	"fixpoint/internal/core/argspec"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/module"
@@ -50,8 +51,28 @@ type copyResult struct {
 	Diff       value.Value `ret:"diff,omitempty"`
 }
 
+// Overlook implements module.Lenient. Ansible starts its module, which checks the options, only to write a file.
+func (Copy) Overlook(spec argspec.Spec, args *value.Dict) *value.Dict {
+	known := spec.Known(args)
+	if _, ok := value.Bool(known.Get("force")); !ok && known.Get("force") != nil {
+		known.Set("force", false)
+	}
+	return known
+}
+
 // Run implements module.Module.
 func (m Copy) Run(c *module.Call) (any, error) {
+	if c.Mistake != nil && m.RemoteSrc {
+		return nil, c.Mistake
+	}
+	result, err := m.run(c)
+	if c.Mistake != nil && err == nil {
+		c.Warn("This task will fail when it has a file to write: %v", c.Mistake)
+	}
+	return result, err
+}
+
+func (m Copy) run(c *module.Call) (any, error) {
 	switch {
 	case m.RemoteSrc:
 		return m.copyRemote(c)
@@ -153,6 +174,9 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 		}
 		result.Path = dest
 		return result, err
+	}
+	if c.Mistake != nil && !c.CheckMode() {
+		return result, c.Mistake
 	}
 	if err := checkFolders(c, dest); err != nil {
 		return nil, err

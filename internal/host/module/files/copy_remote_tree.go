@@ -3,13 +3,14 @@ package files
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"strings"
+
 	"fixpoint/internal/core/change"
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/pypath"
-	"fmt"
-	"strings"
 )
 
 // copyRemoteTree copies a folder on the host. Its files keep their modes: mode is for the copy

@@ -33,7 +33,6 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 	filled := map[string]bool{} // for each subfolder with files, whether any of them was copied
 	for _, entry := range m.Tree {
 		path := root + entry.Path
-		left := attached
 		err := m.makeFolder(c, pypath.Dir(path))
 		switch {
 		case err != nil:
@@ -60,13 +59,15 @@ func (m Copy) copyTree(c *module.Call) (any, error) {
 			if err != nil && placed != nil {
 				return placed, err
 			}
-			attached = attached[1:]
+			if err == nil {
+				attached = attached[1:]
+			}
 			if len(c.Files) == 1 {
 				single = placed
 			}
 		}
-		if err != nil && entry.Type == "file" && len(left) > 0 {
-			return failedCopy(left[0]), err
+		if err != nil && entry.Type == "file" && len(attached) > 0 {
+			return failedCopy(attached[0]), err
 		}
 		if err = cmp.Or(err, c.Context().Err()); err != nil {
 			return nil, err

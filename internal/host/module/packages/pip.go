@@ -29,11 +29,11 @@ type Pip struct {
 	Umask        string   `arg:"umask" doc:"The umask for it, as quoted octal."`
 	BreakSystem  bool     `arg:"break_system_packages" default:"false" doc:"Install into a Python that the system manages."`
 
-	Env             *string `arg:"virtualenv,path" ret:"virtualenv" doc:"A virtual environment to use, and to make if need be."`
-	EnvCommand      string  `arg:"virtualenv_command,path" default:"virtualenv" doc:"The command that makes it, such as python3 -m venv."`
-	EnvPython       string  `arg:"virtualenv_python" doc:"Its Python."`
-	EnvSitePackages bool    `arg:"virtualenv_site_packages" default:"false" doc:"Let it see the system's packages."`
-	Python          string  `arg:"_python" doc:"Set by the controller: ansible_python_interpreter."`
+	Env             *string  `arg:"virtualenv,path" ret:"virtualenv" doc:"A virtual environment to use, and to make if need be."`
+	EnvCommand      string   `arg:"virtualenv_command,path" default:"virtualenv" doc:"The command that makes it, such as python3 -m venv."`
+	EnvPython       string   `arg:"virtualenv_python" doc:"Its Python."`
+	EnvSitePackages bool     `arg:"virtualenv_site_packages" default:"false" doc:"Let it see the system's packages."`
+	Pythons         []string `arg:"_python" default:"python3" doc:"Set by the controller: the host's Python, or those to look for."`
 }
 
 // Rules says which options go together.
@@ -164,16 +164,14 @@ func (t *pipTask) command(args ...string) system.Command {
 // findPip makes the virtual environment if need be. One that a simulation has not made is not usable.
 func (t *pipTask) findPip() (usable bool, err error) {
 	c := t.call
-	if t.Python == "" || strings.HasPrefix(t.Python, "auto") {
-		t.Python = t.discoverPython()
-	}
+	python, _ := c.FindPython(t.Pythons)
 	if t.Env != nil && *t.Env != "" {
 		folder := *t.Env
 		if !filepath.IsAbs(folder) {
 			folder, _ = filepath.Abs(filepath.Join(t.Chdir, folder))
 		}
 		if !c.Exists(folder + "/bin/activate") {
-			if err := t.makeEnv(folder); err != nil || c.Simulated() {
+			if err := t.makeEnv(folder, python); err != nil || c.Simulated() {
 				return false, err
 			}
 		}
@@ -184,9 +182,9 @@ func (t *pipTask) findPip() (usable bool, err error) {
 		t.base.Env = append(t.base.Env, "PATH="+folder+"/bin:"+c.Getenv("PATH"))
 		return true, nil
 	}
-	if python, _ := shlex.Split(t.Python); t.Executable == "" && python != nil {
-		if _, err := c.MustQuery(t.command(append(python, "-c", "import pip")...)); err == nil {
-			t.base.Args = slices.Concat(python, []string{"-m", "pip"})
+	if t.Executable == "" && python != "" {
+		if _, err := c.MustQuery(t.command(python, "-c", "import pip")); err == nil {
+			t.base.Args = []string{python, "-m", "pip"}
 			return true, nil
 		}
 	}
@@ -195,17 +193,7 @@ func (t *pipTask) findPip() (usable bool, err error) {
 	return err == nil, err
 }
 
-// discoverPython returns the Python that Ansible would run in, which is the newest and not the system's default.
-func (t *pipTask) discoverPython() string {
-	for name := range strings.FieldsSeq("python3.14 python3.13 python3.12 python3.11 python3.10 python3.9 /usr/bin/python3") {
-		if path, err := t.call.FindProgram(name); err == nil && strings.HasPrefix(t.call.Version(path, "-V"), "Python") {
-			return path
-		}
-	}
-	return "python3"
-}
-
-func (t *pipTask) makeEnv(folder string) error {
+func (t *pipTask) makeEnv(folder, python string) error {
 	args, err := shlex.Split(t.EnvCommand)
 	if err != nil || args == nil {
 		return fmt.Errorf("virtualenv_command %q is not a command", t.EnvCommand)
@@ -220,7 +208,7 @@ func (t *pipTask) makeEnv(folder string) error {
 		args = append(args, "--system-site-packages")
 	}
 	if isVenv := slices.Contains(args, "venv") || strings.HasSuffix(args[0], "pyvenv"); !isVenv {
-		args = append(args, "-p"+cmp.Or(t.EnvPython, t.Python))
+		args = append(args, "-p"+cmp.Or(t.EnvPython, python, "python3"))
 	} else if t.EnvPython != "" {
 		return errors.New("virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command")
 	}

@@ -9,7 +9,6 @@ import (
 	"crypto/sha512"
 	"errors"
 	"hash"
-	"net/url"
 	"regexp"
 	"strings"
 	"sync"
@@ -80,7 +79,7 @@ func listedDigest(list, name string) string {
 	if words := strings.Fields(list); len(words) == 1 {
 		return words[0]
 	}
-	plain, _ := url.PathUnescape(name)
+	plain := rawurl.Unescape(name)
 	for line := range strings.Lines(list) {
 		line = strings.TrimSpace(line)
 		var digest, file string

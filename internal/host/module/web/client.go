@@ -277,7 +277,7 @@ func asPython(err error) string {
 }
 
 func openFile(c *module.Call, address *url.URL) (*response, error) {
-	name := rawurl.ForRequest(address, false).Path
+	name := rawurl.Unescape(address.Path)
 	state, _ := c.Stat(name)
 	file, err := c.Open(name)
 	if err != nil {

@@ -106,7 +106,8 @@ func (r *response) suggestedName() string {
 
 // withinFolder returns the last part of a name, or "" if that would lead out of a folder.
 func withinFolder(name string) string {
-	if name = filepath.Base(name); filepath.IsLocal(name) && name != "." {
+	name = filepath.Base(name)
+	if filepath.IsLocal(name) && name != "." {
 		return name
 	}
 	return ""

@@ -8,7 +8,6 @@ import (
 	"mime"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -216,8 +215,8 @@ func (m URI) fileFor(c *module.Call, answer *response) string {
 	if next, err := answer.location(); err == nil && declined {
 		address = next
 	}
-	plain, _ := url.PathUnescape(address.Path) // get_url leaves it encoded
-	return filepath.Join(m.Dest, cmp.Or(answer.suggestedName(), withinFolder(cmp.Or(plain, address.Path)), "index.html"))
+	plain := rawurl.Unescape(address.Path) // get_url leaves it encoded
+	return filepath.Join(m.Dest, cmp.Or(answer.suggestedName(), withinFolder(plain), "index.html"))
 }
 
 func (m URI) save(c *module.Call, answer *response, result *value.Dict) (download string, err error) {

@@ -34,3 +34,14 @@
         msg: "{{ ['env', 'mounts', 'interfaces', 'os_family', 'kernel', 'dns', 'user_id'] | map('regex_replace', '^', 'ansible_') | select('in', item.ansible_facts) | join(' ') }}"
       loop: "{{ gathered.results }}"
       loop_control: {label: "{{ item.item }}"}
+
+- name: umask is for a new account's home alone
+  hosts: host1
+  gather_facts: false
+  become: true
+  tasks:
+    - user: {name: homeless, create_home: false}
+    - user: {name: homeless, umask: "077"}
+    - command: stat -c %a /home/homeless
+      register: home
+    - debug: var=home.stdout
