@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"fixpoint/internal/core/wire"
@@ -24,9 +25,29 @@ type agent struct {
 	link    *link
 	client  *wire.Client
 	uid     int
-	leaving bool   // it has been asked to exit
-	changes uint64 // the host's count when it started
+	leaving bool // it has been asked to exit
 	used    time.Time
+
+	opaque     bool   // there is no telling what its start depends on
+	changes    uint64 // the host's count when it started
+	ownChanges atomic.Uint64
+}
+
+// isStale reports whether the host has changed in a way that the agent cannot check for itself.
+func (a *agent) isStale(become Become, changes uint64) bool {
+	switch {
+	case a.opaque:
+		return changes != a.changes
+	case become != Become{} && a.uid != 0: // it can read neither sudoers nor the account of the login user
+		return changes != a.changes+a.ownChanges.Load()
+	}
+	return false
+}
+
+// isOpaque reports whether an agent's start ran code of the host's own: a profile, or a shell that may be a wrapper.
+func (m *machine) isOpaque(become Become, greeting wire.Greeting) bool {
+	ownLogin := become == Become{} && m.target.Connection == "ssh"
+	return become.ReadsProfile() || m.shell() != defaultShell || ownLogin && greeting.Opaque
 }
 
 // starting returns the agent of a user, which may still be starting.
@@ -67,8 +88,7 @@ func (m *machine) agent(ctx context.Context, become Become, trace tracer) (*agen
 			return nil, err
 		}
 		alive := !a.client.Ended() && a.link.Alive(ctx)
-		// There is no telling what a login shell's profile depends on.
-		stale := become.ReadsProfile() && a.changes != m.host.changeCount() && current.began.Before(asked)
+		stale := a.isStale(become, m.host.changeCount()) && current.began.Before(asked)
 		m.mu.Lock()
 		if alive && !stale && !a.retired && !a.leaving {
 			a.users++
@@ -79,7 +99,7 @@ func (m *machine) agent(ctx context.Context, become Become, trace tracer) (*agen
 		m.mu.Unlock()
 		m.discard(become, a)
 		if stale {
-			trace("replacing the agent of a login shell, since the host has changed")
+			trace("replacing agent %d, since the host has changed", a.id)
 		}
 	}
 	return nil, errKeepsEnding
@@ -125,6 +145,7 @@ func (m *machine) start(become Become, trace tracer) (*agent, error) {
 		return m.start(become, trace)
 	}
 	a := &agent{id: m.pool.lastAgent.Add(1), link: l, uid: started.greeting.UID, changes: changes, used: time.Now()}
+	a.opaque = m.isOpaque(become, started.greeting)
 	stop := context.AfterFunc(m.pool.ctx, started.Close)
 	a.close = func() {
 		stop()

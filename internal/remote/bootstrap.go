@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -92,7 +93,7 @@ func (b *bootstrap) script() string {
 	if target.View != nil {
 		return "exec " + wire.ViewAgent + " " + wire.AgentFlag + " inside"
 	}
-	first, all := agentFolders(target)
+	first, all := agentFolders(target, b.become)
 	var script, names string
 	if self := shlex.Quote(agentbin.Self()); target.Connection == "local" && self != "''" && !b.afresh {
 		script = fmt.Sprintf("[ -x %s ] && exec %[1]s %s serve; ", self, wire.AgentFlag)
@@ -104,24 +105,34 @@ func (b *bootstrap) script() string {
 		script += fmt.Sprintf(cachedScript, first, names)
 	}
 	script += fmt.Sprintf(installScript, all)
-	if strings.HasSuffix(target.Executable, "zsh") {
+	if shell, _, _ := strings.Cut(target.Executable, " "); strings.HasSuffix(shell, "zsh") {
 		script = "emulate sh; " + script
 	}
 	return strings.ReplaceAll(script, "\n", " ")
 }
 
-// agentFolders returns where a cached agent is looked for, and where one may be put.
-func agentFolders(target Target) (first, all string) {
-	all = `"$HOME/.ansible"`
+// agentFolders returns where a cached agent is looked for, and where one may be put. Ansible keeps
+// out of the home of an unprivileged become user, which is often a service's data, so that comes last.
+func agentFolders(target Target, become Become) (first, all string) {
+	const home = `"$HOME/.ansible"`
+	var shared string
 	for folder := range strings.SplitSeq(cmp.Or(target.TempDirs, "/var/tmp\n/tmp\n/dev/shm"), "\n") {
-		all += " " + shellPath(folder)
+		shared += " " + shellPath(folder)
 	}
-	first = all
-	if target.RemoteTmp != "" {
-		first = shellPath(target.RemoteTmp)
-		all = first + " " + all
+	unprivileged := !slices.Contains([]string{"", "root", target.User}, become.User)
+	all = home + shared
+	if unprivileged {
+		all = shared + " " + home
 	}
-	return first, all
+	switch own := shellPath(target.RemoteTmp); {
+	case target.RemoteTmp == "":
+		return all, all
+	case unprivileged && (strings.HasPrefix(target.RemoteTmp, "~") || strings.Contains(target.RemoteTmp, "HOME")):
+		all = shared + " " + own + " " + home
+		return all, all
+	default:
+		return own, own + " " + all
+	}
 }
 
 // shellPath quotes a path, leaving ~ and $VARIABLES to the host.

@@ -40,7 +40,9 @@ type link struct {
 
 type tracer func(format string, args ...any)
 
-func (m *machine) shell() string { return cmp.Or(m.target.Executable, "/bin/sh") }
+const defaultShell = "/bin/sh"
+
+func (m *machine) shell() string { return cmp.Or(m.target.Executable, defaultShell) }
 
 // command returns a script to be run on the machine as some user.
 func (m *machine) command(line string, become Become) transport.Command {
@@ -165,7 +167,7 @@ func (m *machine) isOld(l *link, become Become, greeting wire.Greeting) bool {
 // kept, as Ansible's would be.
 func (m *machine) reconnect(old *link, trace tracer) bool {
 	trace("logging in anew, since groups, limits or the environment have changed")
-	next := begin(func() (*link, error) { return m.dial(trace) })
+	next := begin(func() (*link, error) { return m.dialAndTry(trace) })
 	<-next.done
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -187,6 +189,19 @@ func (m *machine) reconnect(old *link, trace tracer) bool {
 	}
 	old.retire()
 	return true
+}
+
+// dialAndTry also runs a command, since sshd lets in an account whose password has expired, and then runs none.
+func (m *machine) dialAndTry(trace tracer) (*link, error) {
+	l, err := m.dial(trace)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := transport.Run(m.pool.ctx, l.Conn, m.command(":", Become{})); err != nil {
+		l.close()
+		return nil, err
+	}
+	return l, nil
 }
 
 func (m *machine) reset() {

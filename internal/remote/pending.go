@@ -40,7 +40,7 @@ func (p *Pending) mayBeRefused() bool {
 // sendTo passes the request to an agent, whose lease it takes over. The caller holds the session's mu.
 func (p *Pending) sendTo(a *agent) error {
 	s := p.session
-	terms := wire.Terms{UnlessOutdated: p.mayBeRefused()}
+	terms := wire.Terms{UnlessOutdated: p.mayBeRefused(), Outdates: a.opaque}
 	if p.after != nil {
 		terms.After = p.after.call
 	}
@@ -101,9 +101,9 @@ func (p *Pending) settle(reply *wire.Reply) {
 	}
 	m.noteRoundTrip(time.Since(p.sent))
 	m.notePasswords(reply.Passwords)
-	acted := reply.Result.Is("changed") || reply.Result.Is("failed") || p.request.Module == "async_status"
-	if acted && p.request.Mode == wire.Live {
+	if wire.Acted(p.request, reply) {
 		m.host.noteChange()
+		p.agent.ownChanges.Add(1)
 	}
 	s.trace("reply to %s after %s", p.request.Module, since(p.sent))
 }

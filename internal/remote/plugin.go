@@ -41,7 +41,7 @@ func (s *Session) runOnce(ctx context.Context, request *wire.Request) (*wire.Rep
 	}
 	for installed := false; err == nil; installed = true {
 		var result ExecResult
-		result, err = m.target.Plugin.Run(ctx, onceScript(m.target, candidates), input, s.become)
+		result, err = m.target.Plugin.Run(ctx, onceScript(m.target, s.become, candidates), input, s.become)
 		if err != nil {
 			break
 		}
@@ -60,12 +60,12 @@ func (s *Session) runOnce(ctx context.Context, request *wire.Request) (*wire.Rep
 	return nil, err
 }
 
-func onceScript(target Target, agents []*agentbin.Agent) string {
+func onceScript(target Target, become Become, agents []*agentbin.Agent) string {
 	names := "none"
 	for _, agent := range agents {
 		names += " " + fileName(agent)
 	}
-	_, folders := agentFolders(target)
+	_, folders := agentFolders(target, become)
 	script := strings.Replace(fmt.Sprintf(cachedScript, folders, names), " serve ", " once ", 1)
 	return strings.ReplaceAll(script, "\n", " ") + " echo " + agentMissing
 }
@@ -73,7 +73,7 @@ func onceScript(target Target, agents []*agentbin.Agent) string {
 // install runs the script of the bootstrap twice: to hear its question, and with all the answers.
 func (s *Session) install(ctx context.Context) (*agentbin.Agent, error) {
 	m := s.machine
-	_, folders := agentFolders(m.target)
+	_, folders := agentFolders(m.target, s.become)
 	script := strings.ReplaceAll(fmt.Sprintf(installScript, folders), "\n", " ")
 	asked, err := m.target.Plugin.Run(ctx, "exec </dev/null; "+script, nil, s.become)
 	if err != nil {

@@ -99,6 +99,8 @@ type Terms struct {
 	After *Call
 	// UnlessOutdated lets the call fail with ErrOutdated.
 	UnlessOutdated bool
+	// Outdates makes the agent outdated if the request Acted.
+	Outdates bool
 	// Vacate, if set, is what the handler's call of Vacate waits for.
 	Vacate func()
 }
@@ -112,7 +114,7 @@ func (c *Client) Send(request *Request, after *Call) (*Call, error) {
 func (c *Client) SendOn(terms Terms, request *Request) (*Call, error) {
 	message := envelope{
 		Request: *request, Output: request.Output != nil, Download: request.Download != nil,
-		UnlessOutdated: terms.UnlessOutdated, Crowded: terms.Vacate != nil,
+		UnlessOutdated: terms.UnlessOutdated, Outdates: terms.Outdates, Crowded: terms.Vacate != nil,
 	}
 	if after := terms.After; after != nil && after.client == c {
 		message.After = after.id

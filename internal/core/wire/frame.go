@@ -64,6 +64,7 @@ type envelope struct {
 	Download bool
 
 	UnlessOutdated bool
+	Outdates       bool
 	Crowded        bool // Terms.Vacate is set
 }
 

@@ -16,11 +16,12 @@ type Greeting struct {
 	Passwords uint64 // as Reply.Passwords
 	Session   uint64 // changes with the files that shape a new connection: limits, environment, PAM
 	OldGroups bool   // the agent's groups are not those that its account has now
+	Opaque    bool   // the shell's start-up files run programs, so there is no telling what they depend on
 }
 
 // Line returns the greeting as it is sent.
 func (g Greeting) Line() string {
-	return fmt.Sprintln(greetingWord, Protocol(), g.UID, g.Passwords, g.Session, g.OldGroups)
+	return fmt.Sprintln(greetingWord, Protocol(), g.UID, g.Passwords, g.Session, g.OldGroups, g.Opaque)
 }
 
 // ParseGreeting reports whether line is a greeting, and fails if it is of another protocol.
@@ -30,7 +31,7 @@ func ParseGreeting(line string) (g Greeting, ok bool, err error) {
 		return g, false, nil
 	}
 	var theirs string
-	if _, err := fmt.Sscan(rest, &theirs, &g.UID, &g.Passwords, &g.Session, &g.OldGroups); err != nil || theirs != Protocol() {
+	if _, err := fmt.Sscan(rest, &theirs, &g.UID, &g.Passwords, &g.Session, &g.OldGroups, &g.Opaque); err != nil || theirs != Protocol() {
 		return g, true, fmt.Errorf("the agent speaks protocol %q and the controller %q: rebuild fixpoint", theirs, Protocol())
 	}
 	return g, true, nil

@@ -214,3 +214,9 @@ type Unknown struct {
 	// ValuesOnly says that the status holds, and that only what the result tells may be overturned.
 	ValuesOnly bool
 }
+
+// Acted reports whether a request may have changed its host.
+func Acted(request *Request, reply *Reply) bool {
+	acted := reply.Result.Is("changed") || reply.Result.Is("failed") || request.Module == "async_status"
+	return acted && request.Mode == Live
+}

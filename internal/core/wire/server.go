@@ -31,7 +31,8 @@ type server struct {
 	controller *presence
 	running    sync.WaitGroup
 	arrivals   atomic.Uint64
-	ended      sync.Map // windows
+	spent      atomic.Bool // see Terms.Outdates
+	ended      sync.Map    // windows
 
 	mu         sync.Mutex
 	tasks      map[uint32]*task
@@ -154,6 +155,9 @@ func (s *server) answer(ctx context.Context, id uint32, t *task, message *envelo
 			return kindOutdated, nil
 		}
 		reply = s.handle(ctx, s.connect(ctx, id, message))
+		if message.Outdates && Acted(&message.Request, reply) {
+			s.spent.Store(true)
+		}
 		if window != 0 && reply.Result.Has("ansible_facts") {
 			s.ended.Store(window, true)
 			reply.EndsWindow = true
@@ -176,7 +180,7 @@ func (s *server) refuses(t *task) bool {
 		return false
 	}
 	arrived := s.arrivals.Load()
-	if s.outdated() {
+	if s.spent.Load() || s.outdated() {
 		return true
 	}
 	t.vouched = arrived

@@ -1,14 +1,12 @@
 package agent
 
 import (
-	"cmp"
 	"fmt"
 	"hash/fnv"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -28,9 +26,10 @@ type login struct {
 	session  uint64 // of the files that PAM reads for an SSH connection
 	groups   []int  // that the files give our account
 	unlisted []int  // local groups that they do not
+	opaque   bool   // see wire.Greeting
 
 	mu       sync.Mutex
-	accounts [2]version
+	accounts [3]version
 	account  string
 	outdated bool
 }
@@ -71,6 +70,20 @@ func becomeFiles() []string {
 		"/etc/pam.d/common-session-noninteractive", "/etc/pam.d/system-auth")
 }
 
+// withNamedFiles adds the files that sudoers or PAM's settings name as sources of more settings or of variables.
+func withNamedFiles(paths []string) []string {
+	named := regexp.MustCompile(`(?m)^(?:[#@]include(?:dir)?\s+|[^#\n]*(?:env_?file|conf(?:file)?)\s*=\s*)"?(/[^\s",]+)`)
+	for i := 0; i < min(len(paths), maxStartupFiles); i++ {
+		content := readPlain(paths[i])
+		for _, match := range named.FindAllStringSubmatch(content, maxStartupFiles) {
+			if path := match[1]; !slices.Contains(paths, path) {
+				paths = append(paths, expand(path+"/*")...)
+			}
+		}
+	}
+	return paths
+}
+
 // processFiles are read once by Go's runtime, or by the C library under the warm Python.
 func processFiles() []string {
 	return []string{"/etc/localtime", "/etc/nsswitch.conf", "/usr/lib/locale", "/usr/lib/locale/locale-archive"}
@@ -90,67 +103,13 @@ func expand(patterns ...string) []string {
 	return paths
 }
 
-// startupFiles are those that a shell reads before it runs a command from sshd. The shells of
-// `sudo -i` and `su -` read more, and for those the controller starts an agent after every change.
-func startupFiles(shell, home string) []string {
-	own := func(name string) string { return filepath.Join(home, name) }
-	files := []string{own(".ssh/environment"), own(".pam_environment")}
-	switch filepath.Base(shell) {
-	case "bash":
-		files = append(files, own(".bashrc"), "/etc/bash.bashrc")
-	case "zsh":
-		files = append(files, own(".zshenv"), "/etc/zshenv", "/etc/zsh/zshenv")
-	case "csh", "tcsh":
-		files = append(files, own(".cshrc"), own(".tcshrc"), "/etc/csh.cshrc")
-	case "fish":
-		files = append(files, expand(own(".config/fish/config.fish"), own(".config/fish/conf.d/*"))...)
+// readPlain returns a plain file's content, and never waits on a pipe.
+func readPlain(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
 	}
-	return files
-}
-
-const maxStartupFiles = 200
-
-// watchStartup watches shell scripts, and the files that they go on to read or test for.
-func (l *login) watchStartup(scripts []string, home string) {
-	mention := regexp.MustCompile(`(?m)(?:^|[\s;&])(\.|source|in|-[defrsx])\s+["']?((?:~|\$\{?\w+\}?)?"?/[\w./*-]+)`)
-	assignment := regexp.MustCompile(`(?m)^\s*(?:export\s+)?(\w+)=["']?([^\s"';]+)`)
-	variables := map[string]string{"HOME": home}
-	resolve := func(word string) string {
-		word = strings.ReplaceAll(word, `"`, "")
-		if rest, ok := strings.CutPrefix(word, "~"); ok {
-			word = home + rest
-		}
-		return os.Expand(word, func(name string) string { return cmp.Or(variables[name], os.Getenv(name), "?") })
-	}
-	for i := 0; i < min(len(scripts), maxStartupFiles); i++ {
-		l.watch(scripts[i], false)
-		if info, err := os.Stat(scripts[i]); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		content, _ := os.ReadFile(scripts[i])
-		text := nonInteractivePart(string(content))
-		for _, match := range assignment.FindAllStringSubmatch(text, maxStartupFiles) {
-			variables[match[1]] = resolve(match[2])
-		}
-		for _, match := range mention.FindAllStringSubmatch(text, maxStartupFiles) {
-			path := resolve(match[2])
-			switch {
-			case !filepath.IsAbs(path) || strings.HasPrefix(path, "/proc/") || slices.Contains(scripts, path):
-			case strings.HasPrefix(match[1], "-"):
-				l.watch(path, true)
-			default:
-				scripts = append(scripts, expand(path)...)
-			}
-		}
-	}
-}
-
-// nonInteractivePart cuts a script at the usual lines by which it returns unless a person is there.
-func nonInteractivePart(script string) string {
-	for _, guard := range []string{"\ncase $- in\n    *i*) ;;\n      *) return;;", "\n[ -z \"$PS1\" ] && return"} {
-		script, _, _ = strings.Cut(script, guard)
-	}
-	return script
+	content, _ := os.ReadFile(path)
+	return string(content)
 }
 
 func (l *login) watch(path string, place bool) {
@@ -161,16 +120,20 @@ func (l *login) watch(path string, place bool) {
 func newLogin(start string) *login {
 	l := &login{accounts: accountVersions()}
 	l.account, l.groups, l.unlisted = ownAccount()
-	for _, path := range sessionFiles() {
+	for _, path := range withNamedFiles(sessionFiles()) {
 		l.watch(path, false)
 	}
 	l.session = digest(l.files)
-	for _, path := range slices.Concat(becomeFiles(), processFiles()) {
+	for _, path := range slices.Concat(withNamedFiles(becomeFiles()), processFiles()) {
 		l.watch(path, false)
 	}
 	l.watch(start, true)
 	home := os.Getenv("HOME")
-	l.watch(home, true)
+	for _, name := range []string{"HOME", "TMPDIR", "XDG_RUNTIME_DIR"} { // PAM may make these for each login
+		if folder := os.Getenv(name); folder != "" {
+			l.watch(folder, true)
+		}
+	}
 	l.watchStartup(startupFiles(os.Getenv("SHELL"), home), home)
 	if start != home { // it is the login user's, whose variables sudo may pass on
 		l.watchStartup([]string{filepath.Join(start, ".bashrc"), filepath.Join(start, ".zshenv")}, start)
@@ -184,8 +147,8 @@ func digest(state any) uint64 {
 	return sum.Sum64()
 }
 
-func accountVersions() [2]version {
-	return [2]version{versionOf("/etc/passwd", false), versionOf("/etc/group", false)}
+func accountVersions() [3]version {
+	return [3]version{versionOf("/etc/passwd", false), versionOf("/etc/group", false), versionOf("/etc/shadow", false)}
 }
 
 // passwordStamp changes when a password, or the right to use one, may have. It is the same for all users.
@@ -193,40 +156,12 @@ func passwordStamp() uint64 {
 	return digest([]version{versionOf("/etc/shadow", false), versionOf("/etc/pam.d", false), versionOf("/etc/sudoers.d", false)})
 }
 
-// ownAccount returns what the host's files say of our account, and the groups that it is and is not in.
-func ownAccount() (entries string, groups, others []int) {
-	passwd, _ := os.ReadFile("/etc/passwd")
-	var name string
-	for line := range strings.Lines(string(passwd)) {
-		if fields := strings.Split(line, ":"); len(fields) == 7 && fields[2] == strconv.Itoa(os.Getuid()) {
-			name, entries = fields[0], line
-			break
-		}
-	}
-	group, _ := os.ReadFile("/etc/group")
-	for line := range strings.Lines(string(group)) {
-		fields := strings.Split(strings.TrimSpace(line), ":")
-		if len(fields) != 4 || name == "" {
-			continue
-		}
-		gid, err := strconv.Atoi(fields[2])
-		switch {
-		case err != nil || gid == os.Getgid():
-		case slices.Contains(strings.Split(fields[3], ","), name):
-			groups = append(groups, gid)
-		default:
-			others = append(others, gid)
-		}
-	}
-	return fmt.Sprint(entries, groups), groups, others
-}
-
 func (l *login) greeting() wire.Greeting {
 	held, _ := os.Getgroups()
 	holds := func(gid int) bool { return slices.Contains(held, gid) }
 	lacks := func(gid int) bool { return !holds(gid) }
 	return wire.Greeting{
-		UID: os.Getuid(), Passwords: passwordStamp(), Session: l.session,
+		UID: os.Getuid(), Passwords: passwordStamp(), Session: l.session, Opaque: l.opaque,
 		OldGroups: slices.ContainsFunc(l.groups, lacks) || slices.ContainsFunc(l.unlisted, holds),
 	}
 }

@@ -44,6 +44,25 @@ HISTFILE=~/.history
 	}
 }
 
+func TestAStartupFileThatRunsProgramsIsOpaque(t *testing.T) {
+	const tool = "\neval \"$(tool init)\"\n"
+	for bashrc, opaque := range map[string]bool{
+		tool: true, "PATH=`tool path`": true, "# eval \"$(dircolors)\"\nA=${B}": false,
+		`[ -z "$PS1" ] && return` + tool: false, `[ -z "${PS1-}" ] && return` + tool: false, "[[ $- != *i* ]] && return" + tool: false,
+		"case $- in\n    *i*) ;;\n      *) return;;\nesac" + tool: false,
+	} {
+		path := filepath.Join(t.TempDir(), ".bashrc")
+		if err := os.WriteFile(path, []byte(bashrc), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		l := &login{}
+		l.watchStartup([]string{path}, filepath.Dir(path))
+		if l.opaque != opaque {
+			t.Errorf("%q: opaque is %t", bashrc, l.opaque)
+		}
+	}
+}
+
 func TestTheLogHasNoSecrets(t *testing.T) {
 	log := syslog{socket: filepath.Join(t.TempDir(), "log")}
 	logger, err := net.ListenPacket("unixgram", log.socket)

@@ -72,7 +72,7 @@ func stamp(paths []string) string {
 	var text []byte
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil {
-			text = fmt.Append(text, path, info.ModTime().UnixNano())
+			text = fmt.Append(text, path, info.ModTime().UnixNano(), info.Size())
 		}
 	}
 	return string(text)
@@ -82,8 +82,8 @@ func stamp(paths []string) string {
 func startupEnv(env map[string]string) map[string]string {
 	kept := maps.Clone(env)
 	maps.DeleteFunc(kept, func(name, _ string) bool {
-		return !slices.ContainsFunc([]string{"PYTHON", "PYENV", "LANG", "LC_", "LD_", "OPENSSL", "HOME", "PATH", "TZ", "TMPDIR"},
-			func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		inFamily := slices.ContainsFunc([]string{"PYTHON", "LC_", "LD_", "OPENSSL_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		return !inFamily && !slices.Contains([]string{"LANG", "LANGUAGE", "HOME", "PATH", "TZ", "TMPDIR"}, name)
 	})
 	return kept
 }
@@ -162,6 +162,15 @@ const maxParents = 4
 // pass hands a task's descriptors to a warm interpreter, which it starts if need be. It returns the shared parent.
 func (r *Runner) pass(ctx context.Context, request *wire.Request, interpreter []string, tree string, files ...*os.File) (*parent, error) {
 	env := startupEnv(request.Env)
+	// A wrapper or shim may depend on anything, and a secret must not outlive its task.
+	if isScript(interpreter[0]) || request.NoLog && len(env) > 0 {
+		single, err := startParent(ctx, interpreter, request.Env, tree)
+		if err != nil {
+			return nil, err
+		}
+		defer single.close()
+		return single, single.send(files...)
+	}
 	key := fmt.Sprintf("%q %q %s", interpreter, env, request.Script.Shared)
 	r.mu.Lock()
 	defer r.mu.Unlock()

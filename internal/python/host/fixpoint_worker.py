@@ -215,8 +215,12 @@ def become_shared_parent() -> None:
     warm_up()
     # The agent starts a new interpreter when one of these changes, as when pip installs a package.
     watched = [sys.executable, *sys.path[1:], "/etc/ld.so.cache", "/etc/ssl/openssl.cnf", "/etc/crypto-policies/back-ends"]
+    watched.append(os.path.join(sys.prefix, "pyvenv.cfg"))
+    watched += [getattr(sys.modules.get(name), "__file__", None) or "" for name in ("sitecustomize", "usercustomize")]
     with contextlib.suppress(AttributeError):
-        watched += [site.getusersitepackages(), *site.getsitepackages()]
+        for folder in (site.getusersitepackages(), *site.getsitepackages()):
+            names = os.listdir(folder) if os.access(folder, os.R_OK) else []
+            watched += [folder, *(os.path.join(folder, name) for name in names if name.endswith(".pth"))]
     control = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, fileno=CONTROL)
     control.sendall(os.fsencode("\0".join(watched)) + b"\n")
     serve(control, imported=list(sys.modules))

@@ -59,7 +59,7 @@ func (b Become) Check() error {
 
 // wrap returns a line that runs script in shell as the user. sudo asks for the password with prompt.
 func (b Become) wrap(shell, script, prompt string) (string, error) {
-	line := shlex.Quote(shell) + " -c " + shlex.Quote(script)
+	line := shlex.Join(shellCommand(shell, script))
 	if b == (Become{}) {
 		return line, nil
 	}
@@ -72,7 +72,7 @@ func (b Become) wrap(shell, script, prompt string) (string, error) {
 			return "", fmt.Errorf("become_flags: %w", err)
 		}
 		if slices.ContainsFunc(words, startsShell) {
-			line = shlex.Quote(shell) + " -c " + shlex.Quote(withoutDollars(script))
+			line = shlex.Join(shellCommand(shell, withoutDollars(script)))
 		}
 		if b.Password != "" {
 			flags = shlex.Join(interactive(words)) + " -p " + shlex.Quote(prompt)
@@ -94,6 +94,9 @@ func (b Become) wrap(shell, script, prompt string) (string, error) {
 	}
 	return "", fmt.Errorf("become method %q is not supported: it is not built in, and no plugin of that name was found", b.Method)
 }
+
+// shellCommand returns the words that run script in a shell, which may come with flags, as /bin/bash -l does.
+func shellCommand(shell, script string) []string { return append(strings.Fields(shell), "-c", script) }
 
 // ReadsProfile reports whether the command passes through the user's login shell, as with
 // `sudo -i` and `su -`.

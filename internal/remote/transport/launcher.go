@@ -28,7 +28,7 @@ func (launcher) Close() error               { return nil }
 
 // Local is the controller itself.
 func Local(world World, shell string) Conn {
-	return launcher{world, func(command string, _ bool) []string { return []string{shell, "-c", command} }}
+	return launcher{world, func(command string, _ bool) []string { return shellCommand(shell, command) }}
 }
 
 // Chroot is the folder root on the controller.
@@ -43,7 +43,9 @@ func Chroot(world World, root, shell string) (Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return launcher{world, func(command string, _ bool) []string { return []string{program, "--", root, shell, "-c", command} }}, nil
+	return launcher{world, func(command string, _ bool) []string {
+		return append([]string{program, "--", root}, shellCommand(shell, command)...)
+	}}, nil
 }
 
 // A Container is a running container of docker or podman.
@@ -74,7 +76,7 @@ func (c Container) Connect(ctx context.Context, world World) (Conn, error) {
 		if c.User != "" {
 			argv = append(argv, "-u", c.User)
 		}
-		return append(argv, c.Name, c.Shell, "-c", command)
+		return slices.Concat(argv, []string{c.Name}, shellCommand(c.Shell, command))
 	}}
 	return conn.enter(ctx, c.Engine, c.Name, c.Timeout)
 }
@@ -99,7 +101,7 @@ func (i Instance) Connect(ctx context.Context, world World) (Conn, error) {
 		return nil, err
 	}
 	conn := launcher{world, func(command string, terminal bool) []string {
-		argv, line := slices.Clone(words), []string{i.Shell, "-c", command}
+		argv, line := slices.Clone(words), shellCommand(i.Shell, command)
 		if terminal {
 			argv = append(argv, "-t")
 		}

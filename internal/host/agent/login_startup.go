@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// startupFiles are those that a shell reads before it runs a command from sshd. The shells of
+// `sudo -i` and `su -` read more, and for those the controller starts an agent after every change.
+func startupFiles(shell, home string) []string {
+	own := func(name string) string { return filepath.Join(home, name) }
+	files := []string{own(".ssh/environment"), own(".pam_environment")}
+	switch filepath.Base(shell) {
+	case "bash":
+		files = append(files, own(".bashrc"), "/etc/bash.bashrc")
+	case "zsh":
+		files = append(files, own(".zshenv"), "/etc/zshenv", "/etc/zsh/zshenv")
+	case "csh", "tcsh":
+		files = append(files, own(".cshrc"), own(".tcshrc"), "/etc/csh.cshrc")
+	case "fish":
+		files = append(files, expand(own(".config/fish/config.fish"), own(".config/fish/conf.d/*"))...)
+	}
+	return files
+}
+
+const maxStartupFiles = 200
+
+// watchStartup watches shell scripts, and the files that they go on to read or test for.
+func (l *login) watchStartup(scripts []string, home string) {
+	mention := regexp.MustCompile(`(?m)(?:^|[\s;&])(\.|source|in|-[defrsx])\s+["']?((?:~|\$\{?\w+\}?)?"?/[\w./*-]+)`)
+	assignment := regexp.MustCompile(`(?m)^\s*(?:export\s+)?(\w+)=["']?([^\s"';]+)`)
+	substitution := regexp.MustCompile("(?m)^[^#\n]*(`|\\$\\(|\\beval\\b)")
+	variables := map[string]string{"HOME": home}
+	resolve := func(word string) string {
+		word = strings.ReplaceAll(word, `"`, "")
+		if rest, ok := strings.CutPrefix(word, "~"); ok {
+			word = home + rest
+		}
+		return os.Expand(word, func(name string) string { return cmp.Or(variables[name], os.Getenv(name), "?") })
+	}
+	for i := 0; i < min(len(scripts), maxStartupFiles); i++ {
+		l.watch(scripts[i], false)
+		text := nonInteractivePart(readPlain(scripts[i]))
+		l.opaque = l.opaque || substitution.MatchString(text)
+		for _, match := range assignment.FindAllStringSubmatch(text, maxStartupFiles) {
+			variables[match[1]] = resolve(match[2])
+		}
+		for _, match := range mention.FindAllStringSubmatch(text, maxStartupFiles) {
+			path := resolve(match[2])
+			switch {
+			case !filepath.IsAbs(path) || strings.HasPrefix(path, "/proc/") || slices.Contains(scripts, path):
+			case strings.HasPrefix(match[1], "-"):
+				l.watch(path, true)
+			default:
+				scripts = append(scripts, expand(path)...)
+			}
+		}
+	}
+}
+
+// nonInteractivePart cuts a script at the usual lines by which it returns unless a person is there.
+func nonInteractivePart(script string) string {
+	guard := regexp.MustCompile(`(?m)^(?:case \$- in\s+\*i\*\) ;;\s+\*\) return|\[+ (?:-z "\$\{?PS1-?\}?"|\$- != \*i\*) \]+ && return)`)
+	if found := guard.FindStringIndex(script); found != nil {
+		return script[:found[0]]
+	}
+	return script
+}
