@@ -150,7 +150,30 @@ func (l Inventory) Flat() (*value.Dict, error) {
 		}
 	}
 	listing.Set("_meta", value.NewDict("hostvars", hostVars, "profile", "inventory_legacy"))
-	return listing, w.err
+	return markUnsafe(listing).(*value.Dict), w.err
+}
+
+// markUnsafe marks the text that only looks like a template, so that whoever reads the listing back does not render it.
+func markUnsafe(v value.Value) value.Value {
+	switch v := v.(type) {
+	case string:
+		if value.HasMarkup(v) {
+			return value.NewDict("__ansible_unsafe", v)
+		}
+	case *value.List:
+		marked := value.NewList()
+		for _, item := range v.All() {
+			marked.Append(markUnsafe(item))
+		}
+		return marked
+	case *value.Dict:
+		marked := value.NewDict()
+		for key, item := range v.All() {
+			marked.Set(key, markUnsafe(item))
+		}
+		return marked
+	}
+	return v
 }
 
 // Nested is a YAML inventory.

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode"
 
 	"golang.org/x/sys/unix"
@@ -130,4 +131,28 @@ func (s *System) FindProgram(name string) (string, error) {
 func (s *System) HasProgram(name string) bool {
 	_, err := s.FindProgram(name)
 	return err == nil
+}
+
+// Zone returns the task's time zone.
+func (s *System) Zone() *time.Location {
+	name, isSet := s.options.Env["TZ"]
+	if !isSet {
+		return time.Local
+	}
+	name = strings.TrimPrefix(name, ":")
+	if zone, err := time.LoadLocation(strings.TrimPrefix(name, "/usr/share/zoneinfo/")); err == nil {
+		return zone
+	}
+	return zoneByRule(name)
+}
+
+// zoneByRule reads a rule such as CET-1CEST,M3.5.0,M10.5.0/3. Go takes one only as the last line of a zone's file.
+func zoneByRule(rule string) *time.Location {
+	const counts = "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x04"
+	onlyUTC := "TZif2" + strings.Repeat("\x00", 15) + counts + "\x00\x00\x00\x00\x00\x00UTC\x00"
+	zone, err := time.LoadLocationFromTZData(rule, []byte(onlyUTC+onlyUTC+"\n"+rule+"\n"))
+	if err != nil {
+		return time.UTC
+	}
+	return zone
 }

@@ -323,7 +323,7 @@ func (s *System) Backup(path string) (string, error) {
 	// Ansible's number is a process id, which differs for each task; an agent's does not.
 	name := ""
 	for n := os.Getpid(); name == "" || s.Exists(name); n++ {
-		name = fmt.Sprintf("%s.%d.%s~", path, n, time.Now().Format("2006-01-02@15:04:05"))
+		name = fmt.Sprintf("%s.%d.%s~", path, n, time.Now().In(s.Zone()).Format("2006-01-02@15:04:05"))
 	}
 	attributes := Attributes{Mode: int(state.Mode)}
 	if os.Geteuid() == 0 {

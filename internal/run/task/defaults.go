@@ -15,7 +15,7 @@ import (
 // own. An inner entry replaces an outer one whole.
 func (it *item) defaults() ([]value.Value, error) {
 	task, modules := it.job.Task, it.runner.project.Modules
-	if task.Keyword(playbook.ModuleDefaults) == nil || it.step.Module.Kind == resolve.Directive {
+	if task.Keyword(playbook.ModuleDefaults) == nil || it.step.Module.Kind == resolve.Directive && !it.step.Module.Is("include_role") {
 		return nil, nil
 	}
 	groups, standsFor := value.NewDict(), sync.OnceValues(it.standsFor)

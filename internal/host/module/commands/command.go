@@ -183,8 +183,8 @@ func (m invocation) run(c *module.Call, shown any, command system.Command) (any,
 	result.RC = output.Code
 	result.Stdout = output.Stdout
 	result.Stderr = output.Stderr
-	result.Start = start.Format(layout)
-	result.End = end.Format(layout)
+	result.Start = start.In(c.Zone()).Format(layout)
+	result.End = end.In(c.Zone()).Format(layout)
 	result.Delta = fmt.Sprintf("%d:%s", int(took.Hours()), time.Time{}.Add(took).Format("04:05.000000"))
 	if err == nil && output.Code != 0 {
 		err = errors.New("non-zero return code")

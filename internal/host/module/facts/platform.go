@@ -124,8 +124,8 @@ func kernelArguments(p *probe) {
 func dateTime(p *probe) {
 	now := time.Now()
 	facts := value.NewDict()
-	if zone, err := time.LoadLocation(p.Getenv("TZ")); err == nil && p.Getenv("TZ") != "" {
-		now = now.In(zone)
+	if _, isSet := p.LookupEnv("TZ"); isSet {
+		now = now.In(p.Zone())
 	} else if data, err := p.ReadFile("/etc/localtime"); err == nil { // it may have changed since the agent started
 		if zone, err := time.LoadLocationFromTZData("Local", data); err == nil {
 			now = now.In(zone)

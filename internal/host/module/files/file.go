@@ -169,7 +169,7 @@ func (t *fileTask) parseTime(text, format string, now time.Time) (time.Time, err
 	case text == "preserve", text == "":
 		return time.Time{}, nil
 	}
-	parsed, err := timefmt.ParseInLocation(text, format, time.Local)
+	parsed, err := timefmt.ParseInLocation(text, format, t.Zone())
 	if err != nil {
 		return parsed, module.Failf("Error while obtaining timestamp for time %s using format %s: %w", text, format, err)
 	}
