@@ -1,12 +1,13 @@
 package template
 
 import (
-	"fixpoint/internal/lib/pypath"
 	"os"
 	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"fixpoint/internal/lib/pypath"
 )
 
 // A NotFoundError lists where a file was looked for.

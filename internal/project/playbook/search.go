@@ -1,11 +1,12 @@
 package playbook
 
 import (
-	"fixpoint/internal/lib/pypath"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"fixpoint/internal/lib/pypath"
 )
 
 // Ansible does not simply look beside the file that names another. It goes outward through the includes
