@@ -41,10 +41,21 @@ func (k *checkout) resolve(fresh bool) target {
 		return target{branch, name, refs[name]}
 	case refs["refs/heads/"+name] != "":
 		return target{branch, name, refs["refs/heads/"+name]}
+	case k.Version == "HEAD" && !k.Bare:
+		return k.lastSeen(name)
 	case refs["refs/tags/"+name] != "":
 		return target{tag, name, cmp.Or(refs["refs/tags/"+name+"^{}"], refs["refs/tags/"+name])}
 	}
 	return target{other, name, name}
+}
+
+// lastSeen returns where a branch that the remote lacks was when last fetched.
+func (k *checkout) lastSeen(name string) target {
+	commit := k.try("rev-parse", "--verify", "--quiet", "refs/remotes/"+k.Remote+"/"+name)
+	if commit == "" && k.err == nil {
+		k.err = module.Failf("Failed to checkout branch %s: %s has no such branch", name, k.Remote)
+	}
+	return target{branch, name, commit}
 }
 
 // advance brings the checkout to the target.
@@ -75,7 +86,7 @@ func (k *checkout) advance(wanted target, fresh bool) {
 			k.do("reset", "--hard", "HEAD")
 		}
 	case wanted.kind == branch && wanted.name != "HEAD":
-		k.do("checkout", "--force", "-B", wanted.name, revision, "--")
+		k.switchBranch(wanted.name, revision, fresh)
 	default:
 		k.do("checkout", "--force", revision, "--")
 	}
@@ -83,6 +94,16 @@ func (k *checkout) advance(wanted target, fresh bool) {
 		k.err = module.Failf("Failed to checkout %s: %w", k.Version, k.err)
 	}
 	k.updateSubmodules()
+}
+
+// switchBranch fails as Ansible does where a branch that is new to a full checkout would overwrite untracked files.
+func (k *checkout) switchBranch(name, revision string, fresh bool) {
+	args := []string{"checkout"}
+	known := k.Version == "HEAD" || k.try("rev-parse", "--verify", "--quiet", "refs/heads/"+name) != ""
+	if known || fresh || k.Force || k.Depth > 0 {
+		args = append(args, "--force")
+	}
+	k.do(append(args, "-B", name, revision, "--")...)
 }
 
 func (k *checkout) clone(wanted target) {
@@ -118,7 +139,9 @@ func (k *checkout) fetch(wanted target) {
 	if k.Depth > 0 {
 		args = []string{"fetch", fmt.Sprint("--depth=", k.Depth)}
 	}
-	switch narrow := k.Depth > 0 || k.SingleBranch; {
+	// A bare repository has no setting that remembers its single branch.
+	narrow := k.Depth > 0 || k.SingleBranch && !k.Bare
+	switch {
 	case narrow && wanted.name == "HEAD":
 		refspecs = []string{"HEAD"}
 	case narrow && wanted.kind == branch:
@@ -159,25 +182,5 @@ func (k *checkout) verify(revision string, of kind) {
 	}
 	if len(k.Signers) > 0 {
 		k.err = errors.New("the key that signed " + k.Version + " is not in gpg_allowlist")
-	}
-}
-
-func (k *checkout) updateSubmodules() {
-	if !k.Recursive || !k.call.Exists(k.Dest+"/.gitmodules") {
-		return
-	}
-	before := k.ask("submodule", "status", "--recursive")
-	args := []string{"submodule", "update", "--init", "--recursive"}
-	if k.TrackSubmodules {
-		args = append(args, "--remote")
-	}
-	if k.Force {
-		args = append(args, "--force")
-	}
-	k.do("submodule", "sync")
-	k.do(args...)
-	if k.ask("submodule", "status", "--recursive") != before {
-		k.note("submodule update")
-		k.result.Set("submodules_changed", true)
 	}
 }

@@ -86,6 +86,8 @@ type checkout struct {
 // Run implements module.Module.
 func (m Git) Run(c *module.Call) (any, error) {
 	c.Disturb() // it asks the remote
+	m.Version = c.Expand(m.Version)
+	m.Refspec = c.Expand(m.Refspec)
 	switch {
 	case m.Dest == "" && m.Clone:
 		return nil, errors.New("the destination directory must be specified unless clone=no")
@@ -95,20 +97,12 @@ func (m Git) Run(c *module.Call) (any, error) {
 	if _, err := c.FindProgram(cmp.Or(m.Executable, "git")); err != nil {
 		return nil, err
 	}
-	if path := c.Expand(m.Repo); strings.HasPrefix(path, "/") {
-		m.Repo = "file://" + path // git ignores depth for a plain path
-	} else if address, err := url.Parse(m.Repo); err == nil {
-		password, _ := address.User.Password()
-		c.Secrets = append(c.Secrets, password)
-	}
+	m.Repo = m.address(c)
 	if m.Dest != "" {
 		m.Dest, _ = filepath.Abs(m.Dest)
 	}
 	k := &checkout{Git: m, call: c, base: c.Tool(cmp.Or(m.Executable, "git")), result: value.NewDict("before", nil)}
-	k.base.Env = append(k.base.Env, "GIT_TERMINAL_PROMPT=0")
-	if ssh := m.sshCommand(c); ssh != "" {
-		k.base.Env = append(k.base.Env, "GIT_SSH_COMMAND="+ssh)
-	}
+	k.base.Env = append(k.base.Env, "GIT_TERMINAL_PROMPT=0", "GIT_SSH_COMMAND="+m.sshCommand(c))
 	k.base.Umask, k.err = system.ParseUmask(m.Umask)
 	if k.err == nil {
 		k.run()
@@ -116,6 +110,27 @@ func (m Git) Run(c *module.Call) (any, error) {
 	return k.result, k.err
 }
 
+// address returns repo as git is given it, and keeps the login in it out of the result.
+func (m Git) address(c *module.Call) string {
+	repo := c.Expand(m.Repo)
+	if strings.HasPrefix(repo, "/") {
+		return "file://" + repo // git ignores depth for a plain path
+	}
+	parsed, err := url.Parse(repo)
+	if err != nil {
+		return repo
+	}
+	password, hasPassword := parsed.User.Password()
+	c.Secrets = append(c.Secrets, password)
+	// Over HTTP, a token from the environment often stands in the user's place.
+	user := parsed.User.Username()
+	if !hasPassword && strings.HasPrefix(parsed.Scheme, "http") && !strings.Contains(m.Repo, user) {
+		c.Secrets = append(c.Secrets, user)
+	}
+	return repo
+}
+
+// sshCommand is always given to git, so that core.sshCommand has no say, as under Ansible.
 func (m Git) sshCommand(c *module.Call) string {
 	options := strings.TrimSpace(c.Getenv("GIT_SSH_OPTS") + " " + m.SSHOptions)
 	if m.AcceptHostKey {
@@ -126,17 +141,21 @@ func (m Git) sshCommand(c *module.Call) string {
 	if m.KeyFile != "" {
 		options += " -i " + shlex.Quote(m.KeyFile) + " -o IdentitiesOnly=yes"
 	}
-	if options == "" {
-		return ""
-	}
-	return cmp.Or(c.Getenv("GIT_SSH_COMMAND"), c.Getenv("GIT_SSH"), "ssh") + " " + options + " -o BatchMode=yes"
+	return cmp.Or(c.Getenv("GIT_SSH"), c.Getenv("GIT_SSH_COMMAND"), "ssh") + " " + options + " -o BatchMode=yes"
 }
 
 func (k *checkout) exists() bool {
-	if k.Bare {
-		return k.Dest != "" && k.call.Exists(k.Dest+"/config")
+	if k.Dest == "" {
+		return false
 	}
-	return k.Dest != "" && k.call.Exists(k.Dest+"/.git")
+	if k.Bare {
+		return k.call.Exists(k.Dest + "/config")
+	}
+	// Git passes over a .git folder that is no repository, and would work on one around dest.
+	if k.call.IsDir(k.Dest + "/.git") {
+		return k.call.Exists(k.Dest + "/.git/config")
+	}
+	return k.call.Exists(k.Dest + "/.git")
 }
 
 func (k *checkout) command(args []string) system.Command {
@@ -283,29 +302,5 @@ func (k *checkout) pointRemote() {
 		}
 		k.do("remote", verb, "--", k.Remote, k.Repo)
 		k.note("remote " + verb)
-	}
-}
-
-func (k *checkout) writeArchive() {
-	if k.Archive == "" || k.err != nil {
-		return
-	}
-	formats := map[string]string{".zip": "zip", ".tar": "tar", ".gz": "tar.gz", ".tgz": "tgz"}
-	format, ok := formats[filepath.Ext(k.Archive)]
-	if !ok {
-		k.err = errors.New("archive must end in .zip, .tar, .tar.gz or .tgz")
-		return
-	}
-	var made string
-	made, k.err = k.call.ScratchFile("archive", 0o600, strings.NewReader(""))
-	revision := "HEAD"
-	if k.Bare || !k.Update { // nothing has moved HEAD to the version
-		revision = k.Version
-	}
-	k.ask("archive", "--format="+format, "--prefix="+k.ArchivePrefix, "--output="+made, revision)
-	content, err := k.call.ContentOf(made)
-	k.err = cmp.Or(k.err, err)
-	if k.err == nil {
-		_, k.err = k.call.WriteFile(k.Archive, content, system.WriteOptions{})
 	}
 }
