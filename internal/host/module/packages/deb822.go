@@ -1,9 +1,12 @@
 package packages
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -95,7 +98,7 @@ func (m Deb822Repository) Run(c *module.Call) (any, error) {
 		}
 		return result, nil
 	}
-	if m.SignedBy != nil && strings.Contains(*m.SignedBy, "://") && !pgp.IsArmored([]byte(*m.SignedBy)) {
+	if m.SignedBy != nil && hasScheme(*m.SignedBy) {
 		path, err := saveKey(c, *m.SignedBy, key)
 		if err != nil {
 			return nil, err
@@ -112,20 +115,42 @@ func (m Deb822Repository) Run(c *module.Call) (any, error) {
 	return result, err
 }
 
+// hasScheme tells an address from a path, fingerprints and an armored key.
+func hasScheme(text string) bool {
+	return regexp.MustCompile(`^\s*[A-Za-z][A-Za-z0-9+.-]*:`).MatchString(text) && !pgp.IsArmored([]byte(text))
+}
+
 func saveKey(c *module.Call, address, stem string) (string, error) {
 	data, err := web.Read(c, address, true)
 	if err != nil {
 		return "", err
 	}
+	if len(data) == 0 { // which must not take the place of a key that works
+		return "", errors.New("what signed_by names is empty")
+	}
 	path := stem + ".gpg"
 	if pgp.IsArmored(data) {
 		path = stem + ".asc"
 	}
-	if _, err := c.MakeDirs(keyringsFolder, system.Attributes{Mode: 0o755}); err != nil {
-		return "", err
+	key := system.Bytes(data)
+	if !c.Holds(path, key) {
+		if err := openKeyrings(c); err != nil {
+			return "", err
+		}
 	}
-	_, err = c.WriteFile(path, system.Bytes(data), system.WriteOptions{Attributes: system.Attributes{Mode: 0o644}})
+	_, err = c.WriteFile(path, key, system.WriteOptions{Attributes: system.Attributes{Mode: 0o644}})
 	return path, err
+}
+
+// openKeyrings lets apt, which checks signatures as a user of its own, into the folder of keys.
+func openKeyrings(c *module.Call) error {
+	attributes := system.Attributes{Owner: "root", Group: "root", Mode: 0o755}
+	if !c.IsDir(keyringsFolder) {
+		_, err := c.MakeDirs(keyringsFolder, attributes)
+		return err
+	}
+	_, err := c.SetAttributes(c.RealPath(keyringsFolder), attributes)
+	return err
 }
 
 func (m Deb822Repository) paragraph() string {
@@ -143,20 +168,22 @@ func (m Deb822Repository) paragraph() string {
 		case "uris":
 			field = "URIs"
 		}
-		text.WriteString(field + ":")
-		content := strings.TrimSpace(given[option])
-		indent := " "
-		if strings.Contains(content, "\n") {
-			indent = "\n    "
-		}
-		for line := range strings.Lines(content) {
-			line = strings.TrimSpace(line)
-			if line == "" {
-				line = "."
-			}
-			text.WriteString(indent + line)
-		}
-		text.WriteString("\n")
+		text.WriteString(field + ":" + fieldText(given[option]) + "\n")
+	}
+	return text.String()
+}
+
+// fieldText returns what follows the colon. Text with a line's end anywhere goes on lines of its own.
+func fieldText(content string) string {
+	if content == "" {
+		return ""
+	}
+	if !strings.Contains(content, "\n") {
+		return " " + content
+	}
+	var text strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(content)) {
+		text.WriteString("\n    " + cmp.Or(strings.TrimSpace(line), "."))
 	}
 	return text.String()
 }
