@@ -66,8 +66,12 @@ type dnfTask struct {
 	results   *value.List
 	failures  *value.List
 
-	reposChecked bool
+	reposChecked  bool
+	switchStreams bool // a module may leave the stream that is enabled
 }
+
+// dnfWork is what to ask of dnf, by verb.
+type dnfWork struct{ remove, install, upgrade, reset []string }
 
 // Run implements module.Module.
 func (m Dnf) Run(c *module.Call) (any, error) {
@@ -98,11 +102,13 @@ func (m Dnf) Run(c *module.Call) (any, error) {
 	return result, nil
 }
 
+func (t *dnfTask) removing() bool { return t.State == "absent" || t.State == "removed" }
+
 func (t *dnfTask) run() (err error) {
 	if t.State == "" && t.Autoremove {
 		t.State = "absent"
 	}
-	removing := t.State == "absent" || t.State == "removed"
+	removing := t.removing()
 	if t.UpdateCache {
 		if err := t.dropUnknownRepos(); err != nil {
 			return err
@@ -121,10 +127,16 @@ func (t *dnfTask) run() (err error) {
 		return err
 	}
 	upgrading := t.State == "latest" || t.UpdateOnly && !t.isDnf5()
-	var install, upgrade, remove []string
+	var work dnfWork
 	for name := range strings.SplitSeq(strings.Join(t.Names, ","), ",") {
 		name = strings.TrimSpace(name)
 		if name == "" {
+			continue
+		}
+		if strings.HasPrefix(name, "@") && t.isDnf4() {
+			if err := t.addGroupOrModule(&work, strings.TrimSpace(name[1:])); err != nil {
+				return err
+			}
 			continue
 		}
 		operand, spec, err := t.identify(name)
@@ -133,22 +145,22 @@ func (t *dnfTask) run() (err error) {
 		}
 		switch have := t.providers(spec); {
 		case strings.HasPrefix(name, "@") && removing:
-			remove = append(remove, name)
+			work.remove = append(work.remove, name)
 		case removing && have == nil:
 			t.results.Append("No match for argument: " + name)
 		case removing:
-			remove = append(remove, have...)
+			work.remove = append(work.remove, have...)
 		case t.State == "latest" && name == "*":
-			upgrade = append(upgrade, name)
+			work.upgrade = append(work.upgrade, name)
 		case upgrading && have != nil && operand == spec:
-			upgrade = append(upgrade, t.upgradeOperands(spec, have)...)
+			work.upgrade = append(work.upgrade, t.upgradeOperands(spec, have)...)
 			if !t.UpdateOnly && t.needsInstall(name, spec, have) {
-				install = append(install, operand)
+				work.install = append(work.install, operand)
 			}
 		case t.UpdateOnly && (t.State == "latest" || have == nil && operand == spec && !strings.HasPrefix(name, "@")):
 			t.results.Append("Packages providing " + name + " not installed due to update_only specified")
 		case t.needsInstall(name, spec, have):
-			install = append(install, operand)
+			work.install = append(work.install, operand)
 			if group, isGroup := strings.CutPrefix(name, "@"); isGroup {
 				t.results.Append("Group " + group + " installed.")
 			}
@@ -159,7 +171,7 @@ func (t *dnfTask) run() (err error) {
 			t.results.Append("Installed " + operand)
 		}
 	}
-	return t.transactAll(install, upgrade, remove, removing && t.Autoremove)
+	return t.transactAll(work, removing && t.Autoremove)
 }
 
 // needsInstall reports whether dnf must be asked to install a name, given the installed packages that satisfy it.
@@ -170,13 +182,16 @@ func (t *dnfTask) needsInstall(name, spec string, have []string) bool {
 	return strings.Contains(name, "*") && !t.isVersioned(spec) // the pattern may match more than is installed
 }
 
-func (t *dnfTask) transactAll(install, upgrade, remove []string, autoremove bool) error {
-	for i, operands := range [][]string{remove, install, upgrade} {
+func (t *dnfTask) transactAll(work dnfWork, autoremove bool) error {
+	for i, operands := range [][]string{work.remove, work.install, work.upgrade} {
 		if operands != nil {
 			if err := t.transact([]string{"remove", "install", "upgrade"}[i], operands); err != nil {
 				return err
 			}
 		}
+	}
+	if err := t.resetModules(work.reset); err != nil {
+		return err
 	}
 	if autoremove {
 		return t.transact("autoremove", nil)
@@ -279,6 +294,7 @@ func (t *dnfTask) command(verb string, operands ...string) system.Command {
 	add(!t.SSLVerify, "--setopt=sslverify=0")
 	add(!t.WeakDeps, "--setopt=install_weak_deps=0")
 	add(t.SkipBroken, "--setopt=strict=0")
+	add(t.switchStreams, "--setopt=module_stream_switch=1")
 	if t.Best != nil {
 		add(true, fmt.Sprint("--setopt=best=", *t.Best))
 	} else if t.NoBest != nil {
