@@ -36,6 +36,8 @@ func flavourOf(p *probe, release map[string]string) flavour {
 		return flavour{"Archlinux", "Archlinux", osRelease}
 	case slices.Contains([]string{"server-sap", "sles-sap"}, release["VARIANT_ID"]), id == "sles_sap":
 		return flavour{"SLES_SAP", "SUSE", osRelease}
+	case release["VARIANT_ID"] == "transactional" && strings.Contains(text, "SUSE"):
+		return flavour{"SL-Micro", "SUSE", osRelease}
 	case strings.Contains(strings.ToLower(text), "suse"):
 		return flavour{release["NAME"], "SUSE", osRelease}
 	case id == "flatcar":
@@ -101,6 +103,17 @@ func codenameIn(version string) string {
 	return inside
 }
 
+// debianVersion returns the most exact version. Testing and unstable have none in os-release.
+func debianVersion(p *probe, version, point string) string {
+	if strings.Contains(point, ".") {
+		return point
+	}
+	if version != "" {
+		return version
+	}
+	return cmp.Or(colonFields(p.ask("lsb_release", "-a"))["Release"], point)
+}
+
 func distribution(p *probe) {
 	release := p.OSRelease()
 	kind := flavourOf(p, release)
@@ -110,9 +123,10 @@ func distribution(p *probe) {
 	var minorVersion string
 	switch {
 	case kind.name == "Debian":
-		if point := p.ReadText("/etc/debian_version"); strings.HasPrefix(point, version+".") {
-			version = point
-			minorVersion = minor()
+		point := p.ReadText("/etc/debian_version")
+		minorVersion = append(strings.Split(point, "."), "")[1]
+		if release["ID"] == "debian" {
+			version = debianVersion(p, version, point)
 		}
 	case kind.name == "CentOS" && strings.Contains(release["NAME"], "Stream"):
 		codename = "Stream"

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"math"
 	"runtime"
 	"strings"
 
@@ -45,8 +46,11 @@ func processors(p *probe) {
 			}
 		}
 	}
-	p.set("processor", described, "processor_count", cmp.Or(len(sockets), count), "processor_cores", cores,
-		"processor_threads_per_core", max(siblings/cores, 1), "processor_vcpus", count, "processor_nproc", runtime.NumCPU())
+	// Ansible multiplies, which is not the number listed where cores differ or a container shows only some.
+	chips := cmp.Or(len(sockets), count)
+	threads := max(int(math.RoundToEven(float64(siblings)/float64(cores))), 1)
+	p.set("processor", described, "processor_count", chips, "processor_cores", cores,
+		"processor_threads_per_core", threads, "processor_vcpus", chips*cores*threads, "processor_nproc", runtime.NumCPU())
 }
 
 func memory(p *probe) {

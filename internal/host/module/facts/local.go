@@ -18,8 +18,7 @@ func local(p *probe) {
 	}
 	names, _ := p.ReadDir(p.options.FactPath)
 	for _, file := range names {
-		name, ok := strings.CutSuffix(file, ".fact")
-		if !ok || file[0] == '.' {
+		if !strings.HasSuffix(file, ".fact") || file[0] == '.' {
 			continue
 		}
 		fact, err := readFact(p, p.options.FactPath+"/"+file)
@@ -27,13 +26,17 @@ func local(p *probe) {
 			fact = err.Error()
 			p.warnings = append(p.warnings, err.Error())
 		}
-		facts.Set(name, fact)
+		facts.Set(strings.ReplaceAll(file, ".fact", ""), fact) // as in Ansible, not only at the end
 	}
 }
 
 func readFact(p *probe, path string) (value.Value, error) {
 	text := ""
-	if state, _ := p.Stat(path); state.Mode&0o100 == 0 {
+	state, _ := p.Stat(path)
+	if !state.Exists() {
+		return nil, fmt.Errorf("could not stat fact (%s)", path)
+	}
+	if state.Mode&0o100 == 0 {
 		text = p.ReadText(path)
 	} else if output, err := p.MustQuery(system.Command{Args: []string{path}}); err != nil {
 		return nil, fmt.Errorf("failure executing fact script (%s), rc: %d, err: %w", path, output.Code, err)
@@ -73,15 +76,27 @@ func sectionsOf(file configparser.File) (*value.Dict, error) {
 	return sections, nil
 }
 
-// foreign takes the facts of facter or ohai, where one is installed.
-func foreign(p *probe, program string, args ...string) {
+// foreign takes the facts of facter or ohai, and reports whether one is installed and ended well.
+func foreign(p *probe, program string, args ...string) bool {
 	for _, name := range []string{program, "/opt/puppetlabs/bin/" + program} {
-		if path, err := p.FindProgram(name); err == nil {
-			output, _ := p.Query(system.Command{Args: append([]string{path}, args...)})
-			parsed, _ := value.ParseJSON(output.Stdout)
-			facts, _ := parsed.(*value.Dict)
-			p.facts.Update(facts)
-			return
+		path, err := p.FindProgram(name)
+		if err != nil {
+			continue
 		}
+		output, err := p.MustQuery(system.Command{Args: append([]string{path}, args...)})
+		if err != nil {
+			return false
+		}
+		parsed, _ := value.ParseJSON(output.Stdout)
+		facts, _ := parsed.(*value.Dict)
+		p.facts.Update(facts)
+		return true
+	}
+	return false
+}
+
+func facter(p *probe) {
+	if !foreign(p, "facter", "--puppet", "--json") { // which fails without Puppet
+		foreign(p, "facter", "--json")
 	}
 }

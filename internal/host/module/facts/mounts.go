@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -14,10 +13,8 @@ import (
 
 // unescape reads the octal escapes in a field of the mount table.
 func unescape(field string) string {
-	if plain, err := strconv.Unquote(`"` + field + `"`); err == nil {
-		return plain
-	}
-	return field
+	// The kernel escapes only these.
+	return strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\043`, "#", `\134`, `\`).Replace(field)
 }
 
 func mounts(p *probe) {
@@ -40,10 +37,11 @@ func mounts(p *probe) {
 		if len(fields) < 6 || fields[2] == "none" {
 			continue
 		}
-		if isDeviceOrShare := strings.HasPrefix(line, "/") || strings.Contains(fields[0], ":/"); !isDeviceOrShare {
+		device := unescape(fields[0])
+		isDeviceOrShare := strings.ContainsAny(device[:1], `/\`) || strings.Contains(device, ":/")
+		if !isDeviceOrShare {
 			continue
 		}
-		device := unescape(fields[0])
 		path := unescape(fields[1])
 		options := fields[3]
 		if bound[path] && !slices.Contains(strings.Split(options, ","), "bind") {

@@ -24,20 +24,23 @@ func resolver(p *probe) {
 	dns := value.NewDict()
 	for line := range strings.Lines(p.ReadText("/etc/resolv.conf")) {
 		fields := strings.Fields(line)
-		if len(fields) < 2 {
+		if len(fields) == 0 {
 			continue
 		}
 		switch words := value.ListOf(fields[1:]); fields[0] {
 		case "nameserver":
 			appendTo(dns, "nameservers", words.Items()...)
 		case "domain":
-			dns.Set("domain", fields[1])
+			if len(fields) > 1 {
+				dns.Set("domain", fields[1])
+			}
 		case "search", "sortlist":
 			dns.Set(fields[0], words)
 		case "options":
 			options := value.NewDict()
 			for _, option := range fields[1:] {
-				if name, setting, ok := strings.Cut(option, ":"); ok {
+				name, setting, _ := strings.Cut(option, ":")
+				if setting != "" {
 					options.Set(name, setting)
 				} else {
 					options.Set(name, true)
@@ -84,7 +87,7 @@ func addAddress(interfaces *value.Dict, a system.Address) {
 	switch {
 	case a.Prefix.Addr().Is6():
 		appendTo(device, "ipv6", addressFacts(a))
-	case !device.Has("ipv4"):
+	case !a.Secondary && !device.Has("ipv4"):
 		device.Set("ipv4", addressFacts(a))
 	default:
 		appendTo(device, "ipv4_secondaries", addressFacts(a))

@@ -3,7 +3,6 @@ package facts
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"github.com/itchyny/timefmt-go"
 
 	"fixpoint/internal/core/value"
-	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/shlex"
 )
 
@@ -45,36 +43,6 @@ func platform(p *probe) {
 		p.set("machine_id", id)
 	}
 }
-
-// fullName is Python's socket.getfqdn: of the names of the host's address, the first with a dot.
-func fullName(p *probe, node string) string {
-	var hosts [][]string
-	for line := range strings.Lines(p.ReadText("/etc/hosts")) {
-		line, _, _ = strings.Cut(line, "#")
-		if fields := strings.Fields(line); len(fields) > 1 {
-			hosts = append(hosts, fields)
-		}
-	}
-	lookUp := func(key string) []string {
-		if i := slices.IndexFunc(hosts, func(entry []string) bool { return slices.Contains(entry, key) }); i >= 0 {
-			return hosts[i]
-		}
-		line, _, _ := strings.Cut(p.ask("getent", "hosts", key), "\n")
-		return strings.Fields(line)
-	}
-	entry := lookUp(node)
-	if len(entry) > 1 {
-		entry = lookUp(entry[0])
-	}
-	if len(entry) < 2 {
-		return node
-	}
-	names := entry[1:]
-	return names[max(0, slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, ".") }))]
-}
-
-// FullName returns what the fact fqdn is on a host with this name.
-func FullName(sys *system.System, node string) string { return fullName(&probe{System: sys}, node) }
 
 func python(p *probe) {
 	path, version := p.FindPython(p.options.Pythons)

@@ -117,7 +117,7 @@ func collectors() []collector {
 		{"iscsi", false, iscsi, "", ""},
 		{"nvme", false, nvme, "", ""},
 		{"local", true, local, "", ""},
-		{"facter", false, func(p *probe) { foreign(p, "facter", "--puppet", "--json") }, "", ""},
+		{"facter", false, facter, "", ""},
 		{"ohai", false, func(p *probe) { foreign(p, "ohai") }, "", ""},
 	}
 }
