@@ -22,9 +22,10 @@ func Template(_ context.Context, call *action.Call) (action.Outcome, error) {
 		defer args.Delete(name)
 		return text(args, name)
 	}
+	// An option that is given as null or empty is off, whatever its default.
 	options := template.FileOptions{
 		Name: text(args, "src"), Dest: text(args, "dest"),
-		TrimBlocks: new(flag(args, "trim_blocks", true)), LstripBlocks: flag(args, "lstrip_blocks", false),
+		TrimBlocks: new(flag(args, "trim_blocks", !args.Has("trim_blocks"))), LstripBlocks: flag(args, "lstrip_blocks", false),
 		BlockStart: take("block_start_string"), BlockEnd: take("block_end_string"),
 		VariableStart: take("variable_start_string"), VariableEnd: take("variable_end_string"),
 		CommentStart: take("comment_start_string"), CommentEnd: take("comment_end_string"),
@@ -32,9 +33,12 @@ func Template(_ context.Context, call *action.Call) (action.Outcome, error) {
 	}
 	for _, name := range []string{"trim_blocks", "lstrip_blocks"} {
 		given, _ := args.Delete(name)
-		if _, ok := value.Bool(given); !ok && given != nil {
+		if _, ok := value.Bool(given); !ok && given != nil && given != "" {
 			return action.Outcome{}, fmt.Errorf("%s must be a boolean, not %s", name, value.Repr(given))
 		}
+	}
+	if args.Has("follow") && !value.Truth(args.Get("follow")) {
+		args.Set("follow", false)
 	}
 	encodingName := take("output_encoding")
 	encoding, err := charset.Lookup(encodingName)
