@@ -48,7 +48,7 @@ func TestDebian13(t *testing.T) {
 }
 
 // The first two record Debian 12's name and its apt-key. dnf 4 needs no second host.
-const onlyOnDebian12 = `host-corners ping-setup rpm-packages`
+const onlyOnDebian12 = `host-corners ping-setup rpm-groups-modules rpm-packages`
 
 // The other module cases set up or inspect their host with GNU's tools, Python, apt or systemd.
 func TestBusyBox(t *testing.T) {

@@ -149,6 +149,10 @@ func (t *dnfTask) run() (err error) {
 		case removing && have == nil:
 			t.results.Append("No match for argument: " + name)
 		case removing:
+			have, err = t.preferNames(spec, have)
+			if err != nil {
+				return err
+			}
 			work.remove = append(work.remove, have...)
 		case t.State == "latest" && name == "*":
 			work.upgrade = append(work.upgrade, name)

@@ -28,8 +28,17 @@
       loop: [first, again]
     - shell: rpm -qa | sort; grep stream /etc/dnf/modules.d/db.module
       register: removed
+    - name: A pattern that matches a name is not held against architectures
+      dnf: {name: "*a*", state: absent}
+      loop: [first, again]
+    - command: rpm -qa
+      register: left
+    - name: One that matches no name is
+      dnf: {name: "drill-1*", state: absent}
+      loop: [first, again]
     - debug:
         msg:
           - "{{ streams.results | map(attribute='results') | map('sort') | map('join', '; ') }}"
           - "{{ switched.stdout_lines }}"
           - "{{ removed.stdout_lines }}"
+          - "{{ left.stdout_lines }}"
