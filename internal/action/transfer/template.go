@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/lib/charset"
 	"fixpoint/internal/template"
@@ -22,7 +21,7 @@ func Template(_ context.Context, call *action.Call) (action.Outcome, error) {
 		defer args.Delete(name)
 		return text(args, name)
 	}
-	// An option that is given as null or empty is off, whatever its default.
+	// An option that is given as anything but true is off, whatever its default.
 	options := template.FileOptions{
 		Name: text(args, "src"), Dest: text(args, "dest"),
 		TrimBlocks: new(flag(args, "trim_blocks", !args.Has("trim_blocks"))), LstripBlocks: flag(args, "lstrip_blocks", false),
@@ -31,14 +30,10 @@ func Template(_ context.Context, call *action.Call) (action.Outcome, error) {
 		CommentStart: take("comment_start_string"), CommentEnd: take("comment_end_string"),
 		NewlineSequence: take("newline_sequence"),
 	}
-	for _, name := range []string{"trim_blocks", "lstrip_blocks"} {
-		given, _ := args.Delete(name)
-		if _, ok := value.Bool(given); !ok && given != nil && given != "" {
-			return action.Outcome{}, fmt.Errorf("%s must be a boolean, not %s", name, value.Repr(given))
-		}
-	}
-	if args.Has("follow") && !value.Truth(args.Get("follow")) {
-		args.Set("follow", false)
+	args.Delete("trim_blocks")
+	args.Delete("lstrip_blocks")
+	if args.Has("follow") {
+		args.Set("follow", flag(args, "follow", false))
 	}
 	encodingName := take("output_encoding")
 	encoding, err := charset.Lookup(encodingName)
