@@ -112,7 +112,24 @@ def remounts_none(trial: Trial) -> bool:
     return trial.runs == 2 and trial.args["state"] == "ephemeral" and trial.args.get("src") == "none"
 
 
+def inserts_after_unended_line(trial: Trial, theirs: Result, ours: Result) -> bool:
+    ends_unended = any(re.search(r"(?s)^printf %s .*[^\n']'? >it", line) for line in trial.setup)
+    return ends_unended and "insertafter" in trial.args and theirs.get("msg") == ours.get("msg") == "line added"
+
+
+def removes_by_least_version(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return trial.args.get("state") == "absent" and ">=" in str(trial.args.get("name")) and "Unable to locate" in theirs.get("stderr", "")
+
+
+def makes_parents_of_home(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return "/deep/" in trial.args.get("home", "") and "already exists" in theirs.get("stderr", "")
+
+
 INTENDED = [
+    Intended("lineinfile", "diff* state", "it ends an unended last line before inserting after it", inserts_after_unended_line),
+    Intended("apt package", "*", "absent takes a least version", removes_by_least_version),
+    Intended("user", "stderr stderr_lines", "it leaves a home with new parents to useradd", makes_parents_of_home),
+    Intended("ini_file", "*", "Ansible crashes on a value without an option", lambda trial, theirs, ours: "NoneType found" in str(theirs)),
     Intended("authorized_key", "changed diff*", "it settles where a key is given twice", repeats_a_key),
     Intended("ini_file", "*", "with a value, allow_no_value adds no line without one", adds_bare_option),
     Intended("uri", "failed", "status_code excuses no body that cannot be sent", lambda trial, theirs, ours: "body_format" in str(ours)),
@@ -120,7 +137,7 @@ INTENDED = [
     Intended("copy", "changed state", "a folder's links are copied into one that exists, too", copies_links_into_a_folder),
     Intended("ini_file", "*", "it adds no section with a made-up name", lambda trial, theirs, ours: asks_of_no_section(trial)),
     Intended("unarchive", "state path", "it stops at the first owner that it cannot set", both_refused),
-    Intended("copy", "checksum", "a tree's files go in the order of their names", fails_in_a_tree),
+    Intended("copy", "checksum path", "a tree's files go in the order of their names", fails_in_a_tree),
     Intended("known_hosts", "owner uid group gid state", "removing a key keeps the file's owner", removes_key_through_link),
     Intended("pip", "cmd[[]]", "the same versions, in another order", lambda trial, theirs, ours: "," in str(trial.args.get("name"))),
     Intended("locale_gen", "output.diff", "a failure has no empty diff"),

@@ -52,6 +52,7 @@ func (m Group) Run(c *module.Call) (any, error) {
 		result.toolOutput = outputOf(output)
 		return result.unlessChecking(c), err
 	}
+	found, _ := c.Group(m.Name)
 	output, err := c.PutGroup(m.Name, *cmp.Or(m.GID, new(system.Choose)), options)
 	if err != nil {
 		return result, err
@@ -60,6 +61,10 @@ func (m Group) Run(c *module.Call) (any, error) {
 	result.System = &m.System
 	result.GID = &group.GID
 	result.toolOutput = outputOf(output)
+	if c.CheckMode() && found.Exists() { // Ansible reports the group as it still is
+		result.GID = &found.GID
+		return result, err
+	}
 	return result.unlessChecking(c), err
 }
 

@@ -99,7 +99,9 @@ func (m File) Run(c *module.Call) (any, error) {
 		}
 		err = t.hardLink()
 	}
-	if err != nil {
+	if refused, ok := errors.AsType[*system.AttributeError](err); ok {
+		result.Set("path", refused.Path)
+	} else if err != nil {
 		result.Set("path", t.Path)
 	}
 	c.AddDiff("before", t.before, "after", t.after)
