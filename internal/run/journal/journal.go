@@ -151,10 +151,11 @@ func effectOf(s *task.Step) change.Change {
 		for _, option := range task.Subjects() {
 			effect.Mentions = append(effect.Mentions, secret.Texts(s.Args.Get(option))...)
 		}
+		effect.Mentions = append(effect.Mentions, pathsInHome(s, effect.Mentions)...)
 		return effect
 	}
 	texts := secret.Texts(s.Args)
-	effect.Mentions = change.PathsIn(texts...)
+	effect.Mentions = append(change.PathsIn(texts...), pathsInHome(s, texts)...)
 	for _, text := range texts {
 		for word := range strings.FieldsSeq(text) { // accounts, packages and services
 			effect.Mentions = append(effect.Mentions, strings.TrimSuffix(strings.Trim(word, `"';`), ".service"))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -62,9 +63,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 		defer r.planning.Unlock()
 		options.Pending = r.plan
 		options.Record = true
-		for _, entry := range request.Journal {
-			r.plan.Apply(entry)
-		}
+		r.catchUp(ctx, request.Journal)
 		if request.Forget || request.Early != 0 {
 			defer r.plan.Trial()()
 		}
@@ -132,6 +131,22 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	reply.Result = secret.HideArguments(result, secrets)
 	AddLines(reply.Result)
 	return reply
+}
+
+// catchUp applies the entries of a plan's journal. Only the host knows which paths they mention by way of a home.
+func (r *Runner) catchUp(ctx context.Context, journal []change.Change) {
+	if len(journal) == 0 {
+		return
+	}
+	sys := system.New(ctx, system.Options{Cache: &r.cache, Pending: r.plan})
+	defer sys.Close()
+	for _, entry := range journal {
+		entry.Mentions = slices.Clone(entry.Mentions)
+		for i, name := range entry.Mentions {
+			entry.Mentions[i] = filepath.Clean(sys.ExpandUser(name))
+		}
+		r.plan.Apply(entry)
+	}
 }
 
 // recordOf returns a request's changes, without the content that an earlier change of a plan has already told.
