@@ -63,6 +63,8 @@ type Finding struct {
 type search struct {
 	name  string
 	visit func(v value.Value, source string, in *value.Dict) bool
+	// explains says that values count which even hash_behaviour=merge would not use.
+	explains bool
 }
 
 func (s search) dict(source string, vars *value.Dict) bool {
@@ -74,6 +76,19 @@ func (s search) layers(layer *playbook.Layer) bool {
 	for ; layer != nil; layer = layer.Under {
 		if !s.dict(layer.Source, layer.Vars) {
 			return false
+		}
+	}
+	return true
+}
+
+// innermost is layers for those of blocks, tasks and includes, which Ansible never merges with each other.
+func (s search) innermost(layer *playbook.Layer) bool {
+	if s.explains {
+		return s.layers(layer)
+	}
+	for ; layer != nil; layer = layer.Under {
+		if v, ok := layer.Vars.Lookup(s.name); ok {
+			return s.visit(v, layer.Source, layer.Vars)
 		}
 	}
 	return true
@@ -102,11 +117,11 @@ func (s *Scope) walk(in search) bool {
 	}
 	return in.dict("extra vars", s.store.Extra) &&
 		(s.namingFiles ||
-			in.layers(task.Params) &&
+			in.innermost(task.Params) &&
 				in.layers(role.Params) &&
 				(!has[0] || in.visit(learnt[0], "set_fact or register", nil)) &&
 				(!has[1] || in.visit(learnt[1], "include_vars", nil)) &&
-				in.layers(task.Vars) &&
+				in.innermost(task.Vars) &&
 				in.layers(role.Vars) &&
 				in.layers(roles.vars)) &&
 		in.layers(s.files) &&
@@ -148,7 +163,7 @@ func (s *Scope) Lookup(name string) (found value.Value, ok bool) {
 		return v, true
 	}
 	merges := s.store.merges()
-	s.walk(search{name, func(v value.Value, _ string, _ *value.Dict) bool {
+	s.walk(search{name: name, visit: func(v value.Value, _ string, _ *value.Dict) bool {
 		weaker, isDict := v.(*value.Dict)
 		if !ok {
 			found, ok = v, true
@@ -166,7 +181,7 @@ func (s *Scope) Lookup(name string) (found value.Value, ok bool) {
 // Explain returns every value that name has, the winning one first.
 func (s *Scope) Explain(name string) []Finding {
 	var findings []Finding
-	s.walk(search{name, func(v value.Value, source string, in *value.Dict) bool {
+	s.walk(search{name: name, explains: true, visit: func(v value.Value, source string, in *value.Dict) bool {
 		findings = append(findings, Finding{Value: v, Source: source, Pos: in.Origin(name).Key})
 		return true
 	}})

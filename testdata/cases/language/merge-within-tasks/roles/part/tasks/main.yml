@@ -1,0 +1,2 @@
+- debug: {msg: "{{ h | sort }}"}
+  vars: {h: {task: 1}}
