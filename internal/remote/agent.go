@@ -46,8 +46,8 @@ func (a *agent) isStale(become Become, changes uint64) bool {
 
 // isOpaque reports whether an agent's start ran code of the host's own: a profile, or a shell that may be a wrapper.
 func (m *machine) isOpaque(become Become, greeting wire.Greeting) bool {
-	ownLogin := become == Become{} && m.target.Connection == "ssh"
-	return become.ReadsProfile() || m.shell() != defaultShell || ownLogin && greeting.Opaque
+	seesLogin := m.target.Connection == "ssh" && become.KeepsEnvironment()
+	return become.ReadsProfile() || m.target.HasOwnShell() || seesLogin && greeting.Opaque
 }
 
 // starting returns the agent of a user, which may still be starting.

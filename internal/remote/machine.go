@@ -42,6 +42,9 @@ type tracer func(format string, args ...any)
 
 const defaultShell = "/bin/sh"
 
+// HasOwnShell reports whether commands run in another shell than /bin/sh.
+func (t Target) HasOwnShell() bool { return t.Executable != "" && t.Executable != defaultShell }
+
 func (m *machine) shell() string { return cmp.Or(m.target.Executable, defaultShell) }
 
 // command returns a script to be run on the machine as some user.

@@ -29,7 +29,7 @@ func Actions() []*action.Declaration {
 		{FQCN: "ansible.builtin.package", Summary: "Install or remove packages with the host's own manager.", Run: defaulting("use", "auto", "ansible_package_use"), Batch: true},
 		{FQCN: "ansible.builtin.setup", Summary: "Gather facts about a host.", Run: withPythons},
 		{FQCN: "ansible.builtin.pip", Summary: "Install or remove Python packages.", Run: withPythons, Batch: true},
-		{FQCN: "ansible.builtin.shell", Summary: "Run a command through a shell.", Run: defaulting("executable", "", "ansible_shell_executable"), Batch: true},
+		{FQCN: "ansible.builtin.shell", Summary: "Run a command through a shell.", Run: inShell, Batch: true},
 	}
 }
 

@@ -25,3 +25,12 @@ func withPythons(_ context.Context, call *action.Call) (action.Outcome, error) {
 	call.Args.Set("_python", value.ListOf(call.Pythons()))
 	return ownRequest(call), nil
 }
+
+// inShell is the half of the shell module, whose shell is the connection's unless the task names one.
+func inShell(_ context.Context, call *action.Call) (action.Outcome, error) {
+	target, _, err := call.Connection.Target()
+	if text(call.Args, "executable") == "" && target.HasOwnShell() {
+		call.Args.Set("executable", target.Executable)
+	}
+	return ownRequest(call), err
+}

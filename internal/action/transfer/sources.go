@@ -135,6 +135,9 @@ func Script(_ context.Context, call *action.Call) (action.Outcome, error) {
 	if err != nil {
 		return action.Outcome{}, err
 	}
+	if target.HasOwnShell() {
+		call.Args.Set("_shell", target.Executable)
+	}
 	if target.HasTerminal() {
 		call.Args.Set("_terminal", true)
 		call.Args.Set("_term", call.Controller.Getenv("TERM"))

@@ -99,7 +99,7 @@ type Terms struct {
 	After *Call
 	// UnlessOutdated lets the call fail with ErrOutdated.
 	UnlessOutdated bool
-	// Outdates makes the agent outdated if the request Acted.
+	// Outdates makes the agent outdated if the request Acted, or once it has served for a moment.
 	Outdates bool
 	// Vacate, if set, is what the handler's call of Vacate waits for.
 	Vacate func()

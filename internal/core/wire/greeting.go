@@ -16,7 +16,7 @@ type Greeting struct {
 	Passwords uint64 // as Reply.Passwords
 	Session   uint64 // changes with the files that shape a new connection: limits, environment, PAM
 	OldGroups bool   // the agent's groups are not those that its account has now
-	Opaque    bool   // the shell's start-up files run programs, so there is no telling what they depend on
+	Opaque    bool   // the shell's start-up files do things of which there is no telling what they depend on
 }
 
 // Line returns the greeting as it is sent.

@@ -28,6 +28,7 @@ type Request struct {
 	NoLog     bool
 	Verbosity int
 	Env       map[string]string // the task's environment keyword
+	ExpandEnv bool              // each $NAME in Env stands for the agent's variable, as under `sudo -i`
 	Files     []File
 	Journal   []change.Change // in Plan mode, pending changes that this agent has not seen
 	Forget    bool            // in Plan mode, the module's changes are not kept

@@ -8,6 +8,7 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"fixpoint/internal/core/value"
 )
@@ -31,6 +32,7 @@ type server struct {
 	controller *presence
 	running    sync.WaitGroup
 	arrivals   atomic.Uint64
+	began      func() time.Time
 	spent      atomic.Bool // see Terms.Outdates
 	ended      sync.Map    // windows
 
@@ -62,6 +64,7 @@ func ServeUntilOutdated(ctx context.Context, in io.Reader, out io.Writer, handle
 	ctx, stop := context.WithCancelCause(ctx)
 	s := &server{handle: handle, outdated: outdated, sender: newSender(out), tasks: map[uint32]*task{}, streams: map[uint32]*stream{}}
 	s.controller = newPresence(s.sender)
+	s.began = sync.OnceValue(time.Now)
 	go func() {
 		for ctx.Err() == nil {
 			f, err := readFrame(in)
@@ -151,7 +154,7 @@ func (s *server) answer(ctx context.Context, id uint32, t *task, message *envelo
 	if _, ended := s.ended.Load(window); ended { // even if outdated, since another agent would not know
 		reply = &Reply{Result: value.NewDict(), EndsWindow: true}
 	} else if ctx.Err() == nil {
-		if message.UnlessOutdated && s.refuses(t) {
+		if message.UnlessOutdated && (message.Outdates && s.hasAged() || s.refuses(t)) {
 			return kindOutdated, nil
 		}
 		reply = s.handle(ctx, s.connect(ctx, id, message))
@@ -173,6 +176,12 @@ func (s *server) answer(ctx context.Context, id uint32, t *task, message *envelo
 		body, _ = Marshal(failure)
 	}
 	return kindReply, body
+}
+
+// hasAged reports whether so much time has passed since the first request that something in the background may have changed the host.
+func (s *server) hasAged() bool {
+	const moment = 500 * time.Millisecond
+	return time.Since(s.began()) > moment
 }
 
 func (s *server) refuses(t *task) bool {

@@ -45,6 +45,7 @@ type Agent struct {
 func (a *Agent) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	start, _ := os.Getwd()
 	login := newLogin(start)
+	caches := &orphans{disabled: a.inside || os.Getuid() != 0}
 	if unix.Access(start, unix.R_OK) != nil {
 		a.inTemporary = true
 		temporary := enterTemporaryFolder()
@@ -60,8 +61,10 @@ func (a *Agent) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer idle.Stop()
 	return wire.ServeUntilOutdated(ctx, in, out, func(ctx context.Context, request *wire.Request) *wire.Reply {
 		defer idle.Reset(idleAfter)
+		caches.sweep()
 		reply := a.run(ctx, request)
 		reply.Passwords = passwordStamp()
+		caches.sweep()
 		return reply
 	}, login.isOutdated)
 }
@@ -90,6 +93,7 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 			reply.Result.Set("exception", string(debug.Stack()))
 		}
 	}()
+	expandEnv(request)
 	if refusal := a.try(ctx, request); refusal != nil {
 		return refusal
 	}

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // startupFiles are those that a shell reads before it runs a command from sshd. The shells of
@@ -33,7 +35,6 @@ const maxStartupFiles = 200
 func (l *login) watchStartup(scripts []string, home string) {
 	mention := regexp.MustCompile(`(?m)(?:^|[\s;&])(\.|source|in|-[defrsx])\s+["']?((?:~|\$\{?\w+\}?)?"?/[\w./*-]+)`)
 	assignment := regexp.MustCompile(`(?m)^\s*(?:export\s+)?(\w+)=["']?([^\s"';]+)`)
-	substitution := regexp.MustCompile("(?m)^[^#\n]*(`|\\$\\(|\\beval\\b)")
 	variables := map[string]string{"HOME": home}
 	resolve := func(word string) string {
 		word = strings.ReplaceAll(word, `"`, "")
@@ -45,7 +46,6 @@ func (l *login) watchStartup(scripts []string, home string) {
 	for i := 0; i < min(len(scripts), maxStartupFiles); i++ {
 		l.watch(scripts[i], false)
 		text := nonInteractivePart(readPlain(scripts[i]))
-		l.opaque = l.opaque || substitution.MatchString(text)
 		for _, match := range assignment.FindAllStringSubmatch(text, maxStartupFiles) {
 			variables[match[1]] = resolve(match[2])
 		}
@@ -59,7 +59,40 @@ func (l *login) watchStartup(scripts []string, home string) {
 				scripts = append(scripts, expand(path)...)
 			}
 		}
+		l.opaque = l.opaque || isOpaque(text, func(word string) bool { return slices.Contains(scripts, resolve(word)) })
 	}
+}
+
+// isOpaque reports whether a script does more than set up the shell, test for files, and read those that are watched.
+func isOpaque(script string, isWatched func(word string) bool) (opaque bool) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil {
+		return true
+	}
+	written := func(word *syntax.Word) string { return script[word.Pos().Offset():word.End().Offset()] }
+	var listed []string // variables that loops give the files of a folder
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			opaque = true
+		case *syntax.WordIter:
+			listed = append(listed, "$"+node.Name.Value)
+		case *syntax.CallExpr:
+			if len(node.Args) == 0 {
+				break
+			}
+			switch written(node.Args[0]) {
+			case ".", "source":
+				source := strings.Trim(written(node.Args[len(node.Args)-1]), `"'`)
+				opaque = opaque || !isWatched(source) && !slices.Contains(listed, source)
+			case "[", "test", ":", "true", "return", "alias", "set", "shopt", "ulimit", "umask", "unset":
+			default:
+				opaque = true
+			}
+		}
+		return !opaque
+	})
+	return opaque
 }
 
 // nonInteractivePart cuts a script at the usual lines by which it returns unless a person is there.

@@ -47,6 +47,8 @@ HISTFILE=~/.history
 func TestAStartupFileThatRunsProgramsIsOpaque(t *testing.T) {
 	const tool = "\neval \"$(tool init)\"\n"
 	for bashrc, opaque := range map[string]bool{
+		"command -v tool && A=1": true, "source <(tool)": true, ". .relative": true, `. "${CONFIG:-$HOME}/env"`: true, `\. "$HOME/env"`: true,
+		`[ -f ~/env ] && . "$HOME/env"; umask 027; for part in ~/parts/*; do . $part; done; export A=1`: false,
 		tool: true, "PATH=`tool path`": true, "# eval \"$(dircolors)\"\nA=${B}": false,
 		`[ -z "$PS1" ] && return` + tool: false, `[ -z "${PS1-}" ] && return` + tool: false, "[[ $- != *i* ]] && return" + tool: false,
 		"case $- in\n    *i*) ;;\n      *) return;;\nesac" + tool: false,

@@ -198,7 +198,6 @@ func (s *System) RemoveUser(name string, options AccountOptions) (Output, error)
 		return output, err
 	}
 	s.Record(userChange(user, change.UserState{}))
-	s.removeAgentCache(user.UID)
 	gone := !s.IsLocal("group", name)
 	if !byTool {
 		gone = group.GID == user.GID && len(group.Members) == 0 && s.primaryUser(group.GID) == ""

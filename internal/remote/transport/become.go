@@ -107,6 +107,16 @@ func (b Become) ReadsProfile() bool {
 	})
 }
 
+// KeepsEnvironment reports whether the command may get the login's variables, as it does without sudo or with `sudo -E`.
+func (b Become) KeepsEnvironment() bool {
+	return b == Become{} || b.method() != "sudo" || strings.Contains(b.Flags, "E") || strings.Contains(b.Flags, "--preserve-env")
+}
+
+// ExpandsVariables reports whether sudo has the user's shell expand each $NAME in the command.
+func (b Become) ExpandsVariables() bool {
+	return b.method() == "sudo" && slices.ContainsFunc(strings.Fields(b.Flags), startsShell)
+}
+
 // startsShell reports whether a flag makes sudo pass the command through the user's shell.
 func startsShell(flag string) bool {
 	if strings.HasPrefix(flag, "--") {

@@ -84,6 +84,7 @@ func (it *item) complete(request *wire.Request, last bool) error {
 	request.MaxDiffSize = p.Config.MaxDiffSize
 	request.NoLog = it.NoLog
 	request.Env = it.env
+	request.ExpandEnv = len(it.env) > 0 && it.step.Become.ExpandsVariables()
 	request.Verbosity = p.Config.Verbosity
 	request.Record = it.runner.Record
 	request.Harmless = it.step.Harmless

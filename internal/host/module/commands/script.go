@@ -23,6 +23,7 @@ type Script struct {
 	Executable string `arg:"executable" doc:"The interpreter, instead of the one in the script's first line."`
 	Decrypt    bool   `arg:"decrypt" default:"true" doc:"Open a script that is a vault."`
 	Arguments  string `arg:"_arguments" doc:"Set by the controller: what follows the script's name."`
+	Shell      string `arg:"_shell" default:"/bin/sh" doc:"Set by the controller: the connection's shell."`
 	Terminal   bool   `arg:"_terminal" doc:"Set by the controller: give it a terminal, as ssh does."`
 	Term       string `arg:"_term" doc:"Set by the controller: its own TERM, which ssh would pass on."`
 }
@@ -45,7 +46,7 @@ func (m Script) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	command := system.Command{Args: []string{"/bin/sh", "-c", line}, Description: c.Files[0].Name + m.Arguments, Terminal: m.Terminal}
+	command := system.Command{Args: []string{m.shell(), "-c", line}, Description: c.Files[0].Name + m.Arguments, Terminal: m.Terminal}
 	if m.Term != "" && !c.SetsEnv("TERM") {
 		command.Env = []string{"TERM=" + m.Term}
 	}
@@ -59,6 +60,12 @@ func (m Script) Run(c *module.Call) (any, error) {
 		err = errors.New("non-zero return code")
 	}
 	return value.NewDict("changed", true, "rc", output.Code, "stdout", output.Stdout, "stderr", output.Stderr), err
+}
+
+// shell is without flags such as -l, which have had their effect on the agent.
+func (m Script) shell() string {
+	program, _, _ := strings.Cut(m.Shell, " ")
+	return program
 }
 
 func (m Script) commandLine(c *module.Call) (string, error) {
@@ -79,7 +86,7 @@ func (m Script) commandLine(c *module.Call) (string, error) {
 			m.Executable += " " + shlex.Quote(strings.TrimSpace(argument))
 		}
 	} else if m.Executable == "" && !strings.ContainsRune(first, 0) {
-		m.Executable = "/bin/sh"
+		m.Executable = shlex.Quote(m.shell())
 	}
 	line := m.Executable + " " + shlex.Quote(path) + m.Arguments
 	if m.Chdir != "" {

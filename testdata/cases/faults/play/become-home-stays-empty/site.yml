@@ -9,6 +9,8 @@
     - {command: ls -A /srv/app, become_user: app, register: plain}
     - {command: ls -A /srv/app, become_user: app, register: with_remote_tmp, vars: {ansible_remote_tmp: ~/.ansible/tmp}}
     - file: {path: /srv/app, recurse: true, owner: app, group: app, mode: "0775"}
-    - user: {name: app, state: absent}
+    - user: {name: app, uid: 4321}
+    - {command: id -u, become_user: app}
+    - command: userdel app
     - {command: find /var/tmp /tmp /dev/shm -nouser, register: orphans}
     - debug: {msg: "{{ [plain, with_remote_tmp, orphans] | map(attribute='stdout') }}"}

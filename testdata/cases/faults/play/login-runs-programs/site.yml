@@ -12,6 +12,23 @@
       register: looped
     - debug: {msg: "{{ looped.results | map(attribute='stdout') }}"}
 
+    - name: sudo has the login shell expand the task's environment
+      command: printenv A B
+      environment: {A: $HOME/.gem, B: "${HOME}", PATH: "$HOME/bin:$PATH"}
+      become_user: lp
+      become_flags: -i
+      register: expanded
+    - debug: {var: expanded.stdout_lines}
+    - become_user: lp
+      become_flags: -i
+      block:
+        - shell: sleep 2; echo 'export NV=4' >>~/.profile; touch ~/done
+          async: 30
+          poll: 0
+        - wait_for: {path: ~/done}
+        - {command: printenv NV, register: background}
+    - debug: {var: background.stdout}
+
     - copy: {dest: /usr/local/bin/lsh, mode: "0755", content: "#!/bin/sh\nexec /bin/bash -l \"$@\"\n"}
     - become: false
       vars: {ansible_shell_executable: /usr/local/bin/lsh}
