@@ -8,7 +8,8 @@ type Address struct {
 	Label     string // differs from Device for an alias such as eth0:1
 	Prefix    netip.Prefix
 	Broadcast netip.Addr
-	Scope     string // global, site, link or host
+	Peer      netip.Addr // the other end of a point-to-point link, to which the length of Prefix then belongs
+	Scope     string     // global, site, link or host
 	Secondary bool
 }
 

@@ -53,9 +53,14 @@ func (s *System) Addresses() ([]Address, error) {
 	var all []Address
 	for _, r := range parseNetlink(data, unix.RTM_NEWADDR) {
 		length, flags, scope, device := r.header[1], r.header[2], r.header[3], names[binary.NativeEndian.Uint32(r.header[4:])]
+		local := cmp.Or(r.address(unix.IFA_LOCAL), r.address(unix.IFA_ADDRESS))
+		var peer netip.Addr
+		if r.address(unix.IFA_ADDRESS) != local {
+			peer = r.address(unix.IFA_ADDRESS)
+		}
 		all = append(all, Address{
 			Device: device, Label: cmp.Or(unix.ByteSliceToString(r.attributes[unix.IFA_LABEL]), device),
-			Prefix:    netip.PrefixFrom(cmp.Or(r.address(unix.IFA_LOCAL), r.address(unix.IFA_ADDRESS)), int(length)),
+			Prefix: netip.PrefixFrom(local, int(length)), Peer: peer,
 			Broadcast: r.address(unix.IFA_BROADCAST), Scope: cmp.Or(scopes[scope], "global"),
 			Secondary: flags&unix.IFA_F_SECONDARY != 0,
 		})

@@ -8,7 +8,10 @@ import (
 	"fixpoint/internal/core/value"
 )
 
-const osRelease = "/etc/os-release"
+const (
+	osRelease   = "/etc/os-release"
+	archRelease = "/etc/arch-release"
+)
 
 // A flavour is what Ansible calls a distribution, and the kind and path of the file that it knows it by.
 type flavour struct{ name, variety, file string }
@@ -30,8 +33,8 @@ func flavourOf(p *probe, release map[string]string) flavour {
 		return flavour{strings.Fields(redHat)[0], "RedHat", "/etc/redhat-release"}
 	case id == "amzn":
 		return flavour{"Amazon", "Amazon", osRelease}
-	case p.Exists("/etc/arch-release"):
-		return flavour{"Archlinux", "Archlinux", "/etc/arch-release"}
+	case p.Exists(archRelease):
+		return flavour{"Archlinux", "Archlinux", archRelease}
 	case strings.Contains(text, "Arch Linux"):
 		return flavour{"Archlinux", "Archlinux", osRelease}
 	case slices.Contains([]string{"server-sap", "sles-sap"}, release["VARIANT_ID"]), id == "sles_sap":
@@ -58,6 +61,16 @@ func flavourOf(p *probe, release map[string]string) flavour {
 		}
 	}
 	return flavour{cmp.Or(release["NAME"], "OtherLinux"), "NA", osRelease}
+}
+
+// vendorMark returns the words that tell a vendor's release file from that of a rebuild, if the file has them.
+func vendorMark(p *probe, kind flavour) string {
+	marks := map[string]string{"RedHat": "Red Hat", "OracleLinux": "Oracle Linux", "Altlinux": "ALT"}
+	mark := marks[kind.variety]
+	if !strings.Contains(p.ReadText(kind.file), mark) {
+		return ""
+	}
+	return mark
 }
 
 // debianDerivative returns the name that goes with the first of these words that a release file has, or "".
@@ -148,8 +161,14 @@ func distribution(p *probe) {
 	version = cmp.Or(version, "NA")
 	major, _, _ := strings.Cut(version, ".")
 	p.set("distribution", kind.name, "distribution_release", codename, "distribution_version", version,
-		"distribution_major_version", major, "distribution_file_path", kind.file, "distribution_file_variety", kind.variety,
-		"distribution_file_parsed", true)
+		"distribution_major_version", major, "distribution_file_path", kind.file, "distribution_file_variety", kind.variety)
+	if kind.file != archRelease { // which counts by being there, and is empty
+		p.set("distribution_file_parsed", true)
+	}
+	mark := vendorMark(p, kind)
+	if mark != "" {
+		p.set("distribution_file_search_string", mark)
+	}
 	if minorVersion != "" {
 		p.set("distribution_minor_version", minorVersion)
 	}

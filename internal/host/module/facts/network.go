@@ -53,6 +53,10 @@ func resolver(p *probe) {
 }
 
 func addressFacts(a system.Address) *value.Dict {
+	if a.Peer.Is4() { // the network is the peer's, so the address stands alone
+		a.Prefix = netip.PrefixFrom(a.Prefix.Addr(), 32)
+		a.Broadcast = netip.Addr{}
+	}
 	address := a.Prefix.Addr().String()
 	prefix := strconv.Itoa(a.Prefix.Bits())
 	if a.Prefix.Addr().Is6() {

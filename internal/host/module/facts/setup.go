@@ -95,7 +95,7 @@ func collectors() []collector {
 		{"lsb", true, lsb, "", ""},
 		{"selinux", true, selinux, "", ""},
 		{"apparmor", true, apparmor, "", ""},
-		{"chroot", false, func(p *probe) { p.set("is_chroot", p.IsChroot()) }, "is_chroot", ""},
+		{"chroot", false, chroot, "is_chroot", ""},
 		{"fips", true, func(p *probe) { p.set("fips", p.ReadText("/proc/sys/crypto/fips_enabled") == "1") }, "", ""},
 		{"python", true, python, "", ""},
 		{"caps", true, capabilities, "system_capabilities system_capabilities_enforced", ""},
