@@ -63,6 +63,12 @@ def git(t: Trial) -> None:
     t.maybe(0.15, depth=[1], archive=[f"{DIR}/tree.tar"], umask=["077"])
     t.flags(0.25, "force", "update", "single_branch")
     t.probes.append("cd /srv/checkout && stat -c %a . && git rev-parse HEAD && git rev-parse --abbrev-ref HEAD && git status --short")
+    if len(t.setup) > 1 and t.chance(0.5):
+        # The clone follows one branch, or has yet to see the other.
+        t.sh("git -C /srv/checkout branch -dr origin/side", t.pick(":", "git -C /srv/checkout remote set-branches origin main"))
+        if t.args.get("version") == "side":
+            t.args["version"] = "main"
+    t.probes.append("git -C /srv/checkout for-each-ref refs/remotes refs/tags")
 
 
 SERVER = r"""

@@ -228,6 +228,7 @@ INTENDED = [
     Intended("pam_limits", "*", "it ends an unended last line before adding one", lambda trial, theirs, ours: has_unended_line(theirs)),
     Intended("pam_limits", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: makes_no_backup(trial)),
     Intended("script", "stderr stderr_lines", "there is no ssh to say that the connection was closed"),
+    Intended("git", "changed", "--check foresees whether the archive changes", lambda trial, *_: trial.check and "archive" in trial.args),
 ]
 
 

@@ -22,6 +22,7 @@ const (
 type target struct {
 	kind         kind
 	name, commit string
+	gone         bool // a branch that the remote no longer has
 }
 
 // resolve asks the remote. HEAD means the branch that is checked out, if there is one.
@@ -38,15 +39,15 @@ func (k *checkout) resolve(fresh bool) target {
 	}
 	switch {
 	case name == "HEAD":
-		return target{branch, name, refs[name]}
+		return target{kind: branch, name: name, commit: refs[name]}
 	case refs["refs/heads/"+name] != "":
-		return target{branch, name, refs["refs/heads/"+name]}
+		return target{kind: branch, name: name, commit: refs["refs/heads/"+name]}
 	case k.Version == "HEAD" && !k.Bare:
 		return k.lastSeen(name)
 	case refs["refs/tags/"+name] != "":
-		return target{tag, name, cmp.Or(refs["refs/tags/"+name+"^{}"], refs["refs/tags/"+name])}
+		return target{kind: tag, name: name, commit: cmp.Or(refs["refs/tags/"+name+"^{}"], refs["refs/tags/"+name])}
 	}
-	return target{other, name, name}
+	return target{kind: other, name: name, commit: name}
 }
 
 // lastSeen returns where a branch that the remote lacks was when last fetched.
@@ -55,7 +56,7 @@ func (k *checkout) lastSeen(name string) target {
 	if commit == "" && k.err == nil {
 		k.err = module.Failf("Failed to checkout branch %s: %s has no such branch", name, k.Remote)
 	}
-	return target{branch, name, commit}
+	return target{kind: branch, name: name, commit: commit, gone: true}
 }
 
 // advance brings the checkout to the target.
@@ -130,34 +131,51 @@ func (k *checkout) clone(wanted target) {
 }
 
 func (k *checkout) fetch(wanted target) {
-	branches := "refs/remotes/" + k.Remote + "/"
-	if k.Bare {
-		branches = "refs/heads/"
-	}
 	args := []string{"fetch", "--tags"}
-	refspecs := []string{"+refs/heads/*:" + branches + "*"}
 	if k.Depth > 0 {
 		args = []string{"fetch", fmt.Sprint("--depth=", k.Depth)}
-	}
-	// A bare repository has no setting that remembers its single branch.
-	narrow := k.Depth > 0 || k.SingleBranch && !k.Bare
-	switch {
-	case narrow && wanted.name == "HEAD":
-		refspecs = []string{"HEAD"}
-	case narrow && wanted.kind == branch:
-		refspecs = []string{"+refs/heads/" + wanted.name + ":" + branches + wanted.name}
-	case narrow && wanted.kind == tag:
-		refspecs = []string{"+refs/tags/" + wanted.name + ":refs/tags/" + wanted.name}
-	case k.Depth > 0:
-		refspecs = nil
-	}
-	if k.Refspec != "" { // first, as that is what FETCH_HEAD then means
-		refspecs = append([]string{k.Refspec}, refspecs...)
 	}
 	if k.Force || k.Bare {
 		args = append(args, "--force")
 	}
-	k.do(slices.Concat(args, []string{k.Remote}, refspecs)...)
+	args = append(args, k.Remote)
+	if k.Refspec != "" { // first, as that is what FETCH_HEAD then means
+		args = append(args, k.Refspec)
+	}
+	k.do(slices.Concat(args, k.usualRefspecs(), k.refspecsFor(wanted))...)
+}
+
+// usualRefspecs returns what is fetched whatever the version. It is the clone's own setting,
+// and not single_branch, that says which branches a checkout follows.
+func (k *checkout) usualRefspecs() []string {
+	switch {
+	case k.Depth > 0:
+		return nil
+	case k.Bare: // which has no such setting
+		return []string{"+refs/heads/*:refs/heads/*"}
+	case k.Refspec != "":
+		return nil
+	}
+	return strings.Fields(k.try("config", "--get-all", "remote."+k.Remote+".fetch"))
+}
+
+// refspecsFor returns what brings the target, which the usual refspecs may not cover.
+func (k *checkout) refspecsFor(wanted target) []string {
+	branches := "refs/remotes/" + k.Remote + "/"
+	if k.Bare {
+		branches = "refs/heads/"
+	}
+	switch {
+	case wanted.gone && k.Depth == 0:
+		return nil
+	case wanted.name == "HEAD":
+		return []string{"HEAD"}
+	case wanted.kind == branch:
+		return []string{"+refs/heads/" + wanted.name + ":" + branches + wanted.name}
+	case wanted.kind == tag && k.Depth > 0: // otherwise all tags come
+		return []string{"+refs/tags/" + wanted.name + ":refs/tags/" + wanted.name}
+	}
+	return nil
 }
 
 // verify comes before the checkout, so that nothing unsigned reaches the working tree.
