@@ -229,6 +229,7 @@ INTENDED = [
     Intended("pam_limits", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: makes_no_backup(trial)),
     Intended("script", "stderr stderr_lines", "there is no ssh to say that the connection was closed"),
     Intended("git", "changed", "--check foresees whether the archive changes", lambda trial, *_: trial.check and "archive" in trial.args),
+    Intended("git", "state", "--check fetches nothing", lambda trial, *_: trial.check and trial.diff and "branch -dr" in str(trial.setup)),
 ]
 
 
