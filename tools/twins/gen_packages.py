@@ -124,7 +124,9 @@ build() {
 build lib 1; build lib 2; build extra 1; build app 1 'Requires: lib\nRecommends: extra\nProvides: virtual\n'
 cp /tmp/build/RPMS/noarch/*.rpm /srv/rpms
 echo '<comps><group><id>tools</id><name>Handy Tools</name><description>x</description><uservisible>true</uservisible>
-<packagelist><packagereq type="mandatory">extra</packagereq></packagelist></group></comps>' >/tmp/comps.xml
+<packagelist><packagereq type="mandatory">extra</packagereq></packagelist></group>
+<environment><id>shop</id><name>Shop</name><description>x</description><grouplist><groupid>tools</groupid></grouplist></environment>
+</comps>' >/tmp/comps.xml
 createrepo_c -q -g /tmp/comps.xml /srv/rpms
 printf '[local]\nname=local\nbaseurl=file:///srv/rpms\ngpgcheck=0\n' >/etc/yum.repos.d/local.repo
 rpm --initdb
@@ -144,6 +146,9 @@ def dnf(t: Trial) -> None:
         t.give(name=[t.pick(*names), t.some(*names, most=2)], state=["present", "present", "latest", "absent"])
     t.flags(0.15, "allow_downgrade", "install_weak_deps", "update_only", "skip_broken")
     t.maybe(0.08, exclude=["lib"], enablerepo=["missing"], disablerepo=["missing", "local"], update_cache=[True])
+    if "name" in t.args and t.chance(0.2):
+        t.give(name=["@none", "@Handy Tools", "@shop", ["lib", "/srv/rpms/lib-2-1.noarch.rpm"], "/srv/rpms/lib-2-1.noarch.rpm"])
+        t.flags(0.5, "update_only")
     t.probes.append("rpm -qa | grep -v gpg-pubkey | sort")
 
 

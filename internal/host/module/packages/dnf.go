@@ -89,6 +89,8 @@ func (m Dnf) Run(c *module.Call) (any, error) {
 	}
 	result := value.NewDict("msg", "", "rc", 0, "results", t.results)
 	switch err := t.run(); {
+	case errors.As(err, new(unknownGroupError)): // for Ansible, this comes before there is any transaction to report
+		return value.NewDict("results", value.NewList()), err
 	case err != nil:
 		result.Update(value.NewDict("rc", 1, "failures", t.failures))
 		return result, err
@@ -128,6 +130,7 @@ func (t *dnfTask) run() (err error) {
 	}
 	upgrading := t.State == "latest" || t.UpdateOnly && !t.isDnf5()
 	var work dnfWork
+	files := map[string]string{} // by the name of the package in each
 	for name := range strings.SplitSeq(strings.Join(t.Names, ","), ",") {
 		name = strings.TrimSpace(name)
 		if name == "" {
@@ -143,6 +146,10 @@ func (t *dnfTask) run() (err error) {
 		if err != nil {
 			return err
 		}
+		isFile := operand != spec
+		if isFile {
+			files[nameInBuild(spec)] = operand
+		}
 		switch have := t.providers(spec); {
 		case strings.HasPrefix(name, "@") && removing:
 			work.remove = append(work.remove, name)
@@ -153,29 +160,49 @@ func (t *dnfTask) run() (err error) {
 			if err != nil {
 				return err
 			}
+			if have == nil { // dnf's words for it, though nothing is excluded
+				t.results.Append("All matches were filtered out by exclude filtering for argument: " + name)
+			}
 			work.remove = append(work.remove, have...)
 		case t.State == "latest" && name == "*":
 			work.upgrade = append(work.upgrade, name)
-		case upgrading && have != nil && operand == spec:
+		case upgrading && have != nil && !isFile:
 			work.upgrade = append(work.upgrade, t.upgradeOperands(spec, have)...)
 			if !t.UpdateOnly && t.needsInstall(name, spec, have) {
 				work.install = append(work.install, operand)
 			}
-		case t.UpdateOnly && (t.State == "latest" || have == nil && operand == spec && !strings.HasPrefix(name, "@")):
+		case t.UpdateOnly && isFile && t.isDnf4(): // Ansible installs no such file, whatever it says
+			t.results.Append("Installed " + operand)
+		case t.UpdateOnly && (t.State == "latest" || have == nil && !isFile && !strings.HasPrefix(name, "@")):
 			t.results.Append("Packages providing " + name + " not installed due to update_only specified")
 		case t.needsInstall(name, spec, have):
 			work.install = append(work.install, operand)
 			if group, isGroup := strings.CutPrefix(name, "@"); isGroup {
 				t.results.Append("Group " + group + " installed.")
 			}
-			if operand != spec {
+			if isFile {
 				t.results.Append("Installed " + operand)
 			}
-		case operand != spec: // Ansible says so of a file whose package is there, too
+		case isFile: // Ansible says so of a file whose package is there, too
 			t.results.Append("Installed " + operand)
 		}
 	}
+	if t.isDnf4() {
+		work.upgrade = append(work.upgrade, t.filesAmong(work.upgrade, files)...)
+	}
 	return t.transactAll(work, removing && t.Autoremove)
+}
+
+// filesAmong returns the files of the packages that are to be upgraded. dnf prefers a file to
+// any repository, but only if it is given both the file and the name at once.
+func (t *dnfTask) filesAmong(upgrades []string, files map[string]string) (paths []string) {
+	for _, p := range t.installed {
+		path := files[p.name]
+		if path != "" && slices.ContainsFunc(upgrades, p.matches) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // needsInstall reports whether dnf must be asked to install a name, given the installed packages that satisfy it.

@@ -1,17 +1,22 @@
 package packages
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+
+	"fixpoint/internal/host/system"
 )
 
 // isDnf4 reports whether the program is the one to which @name may mean a module as well as a group.
 func (t *dnfTask) isDnf4() bool { return t.program != "yum" && !t.isDnf5() }
 
-// lists reports whether a listing of groups or modules has an entry. A fault
-// that keeps dnf from listing comes up again in the transaction.
-func (t *dnfTask) lists(kind string, args ...string) bool {
-	output, err := t.call.MustQuery(t.command(kind, append([]string{"list", "--quiet"}, args...)...))
+// listsModule reports whether a listing of modules has an entry. A fault
+// that keeps dnf from listing comes up again in the next command.
+func (t *dnfTask) listsModule(args ...string) bool {
+	output, err := t.call.MustQuery(t.command("module", append([]string{"list", "--quiet"}, args...)...))
 	return err == nil && strings.TrimSpace(output.Stdout) != ""
 }
 
@@ -23,32 +28,84 @@ func (t *dnfTask) addGroupOrModule(work *dnfWork, name string) error {
 	if err := t.dropUnknownRepos(); err != nil {
 		return err
 	}
-	if t.lists("module", name) {
+	if t.listsModule(name) {
 		t.addModule(work, name)
-	} else {
-		t.addGroup(work, name)
+		return nil
 	}
+	found, err := t.findGroup(name)
+	if err != nil {
+		return err
+	}
+	t.addGroup(work, name, found)
 	return nil
 }
 
-func (t *dnfTask) addGroup(work *dnfWork, name string) {
+// A dnfGroup is a group of packages, or an environment, which is a group of groups.
+type dnfGroup struct {
+	id                     string
+	environment, installed bool
+}
+
+type unknownGroupError struct{ name string }
+
+func (e unknownGroupError) Error() string { return "No group " + e.name + " available." }
+
+// findGroup returns what the repositories know by a name. A group goes before an environment.
+func (t *dnfTask) findGroup(name string) (dnfGroup, error) {
+	output, err := t.call.MustQuery(t.command("group", "list", "--quiet", "hidden", "ids", name))
+	groups := parseGroups(output.Stdout)
+	at := slices.IndexFunc(groups, func(g dnfGroup) bool { return !g.environment })
+	if groups != nil {
+		return groups[max(at, 0)], nil
+	}
+	err = errors.Join(unknownGroupError{name}, err)
+	if t.call.HasPending() && !t.call.CheckMode() { // dnf does not see a pending repository
+		err = errors.Join(err, system.ErrUnknown)
+	}
+	return dnfGroup{}, err
+}
+
+// parseGroups reads headings such as "Installed Environment Groups:", each with lines of "   Name (id)".
+func parseGroups(listing string) (groups []dnfGroup) {
+	entry := regexp.MustCompile(`^ .*\((\S+)\)`)
+	heading := ""
+	for line := range strings.Lines(listing) {
+		match := entry.FindStringSubmatch(line)
+		if match == nil {
+			heading = line
+			continue
+		}
+		groups = append(groups, dnfGroup{
+			id:          match[1],
+			environment: strings.Contains(heading, "Environment"),
+			installed:   strings.HasPrefix(heading, "Installed"),
+		})
+	}
+	return groups
+}
+
+// addGroup treats an environment as Ansible does: update_only does not hold it back, and the results do not name it.
+func (t *dnfTask) addGroup(work *dnfWork, name string, group dnfGroup) {
 	latest := t.State == "latest"
+	done := ""
 	switch {
 	case t.removing():
 		work.remove = append(work.remove, "@"+name)
-	// As flags, hidden and installed exclude each other.
-	case latest && t.lists("group", "hidden", "installed", name):
+	case latest && group.installed:
 		work.upgrade = append(work.upgrade, "@"+name)
-		t.results.Append("Group " + name + " upgraded.")
-	case latest && t.UpdateOnly:
+		done = "upgraded"
+	case latest && t.UpdateOnly && !group.environment:
 	default:
 		work.install = append(work.install, "@"+name)
-		t.results.Append("Group " + name + " installed.")
+		done = "installed"
+	}
+	if done != "" && !group.environment {
+		t.results.Append("Group " + group.id + " " + done + ".")
 	}
 }
 
 func (t *dnfTask) addModule(work *dnfWork, name string) {
-	enabled := t.lists("module", "--enabled", name)
+	enabled := t.listsModule("--enabled", name)
 	switch {
 	case t.removing() && !enabled:
 	case t.removing():

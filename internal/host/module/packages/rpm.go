@@ -32,6 +32,12 @@ func (p rpm) evr() string {
 
 func (p rpm) String() string { return p.name + "-" + p.evr() + "." + p.arch }
 
+// nameInBuild returns the name in what String has written.
+func nameInBuild(build string) string {
+	parts := strings.Split(build, "-")
+	return strings.Join(parts[:max(len(parts)-2, 0)], "-")
+}
+
 func (p rpm) withEVR(evr string) rpm {
 	if epoch, rest, ok := strings.Cut(evr, ":"); ok {
 		p.epoch = epoch

@@ -42,3 +42,35 @@
           - "{{ switched.stdout_lines }}"
           - "{{ removed.stdout_lines }}"
           - "{{ left.stdout_lines }}"
+    - name: A group that no repository has is an error in every state
+      dnf: {name: [glue, "@none"], state: "{{ item }}", update_only: true}
+      loop: [absent, latest, present]
+      register: unknown
+      ignore_errors: true
+    - shell: rpm -e saw; rm -rf /var/lib/dnf/*
+    - name: update_only does not hold back an environment
+      dnf: {name: "@Work Shop", state: latest, update_only: true}
+      loop: [first, again]
+      register: environment_of_groups
+    - shell: rpm -U --oldpackage /srv/rpms/noarch/saw-1-1.noarch.rpm
+    - name: update_only installs no file, and a file goes before the repositories for a name beside it
+      dnf: {name: "{{ item.name }}", state: "{{ item.state }}", update_only: "{{ item.only }}", disable_gpg_check: true}
+      loop:
+        - {name: /srv/rpms/noarch/glue-1-1.noarch.rpm, state: present, only: true}
+        - {name: /srv/rpms/noarch/saw-2-1.noarch.rpm, state: latest, only: true}
+        - {name: [saw, /srv/rpms/noarch/saw-1-1.noarch.rpm], state: present, only: true}
+        - {name: [saw, /srv/rpms/noarch/saw-1-1.noarch.rpm], state: latest, only: false}
+        - {name: [saw, /srv/rpms/noarch/saw-2-1.noarch.rpm], state: latest, only: true}
+        - {name: [saw, /srv/rpms/noarch/saw-2-1.noarch.rpm], state: latest, only: true}
+      register: files
+    - shell: rpm -e saw; rpm -qa | sort
+      register: last
+    - dnf: {name: "*a*", state: absent}
+      register: only_available
+    - debug:
+        msg:
+          - "{{ unknown.results | map(attribute='msg') }}"
+          - "{{ environment_of_groups.results | map(attribute='results') | map('sort') | map('join', '; ') }}"
+          - "{{ files.results | map(attribute='results') | map('sort') | map('join', '; ') }}"
+          - "{{ last.stdout_lines }}"
+          - "{{ only_available.results }}"
