@@ -185,6 +185,10 @@ func (t *dnfTask) run() (err error) {
 			}
 		case isFile: // Ansible says so of a file whose package is there, too
 			t.results.Append("Installed " + operand)
+		case have == nil: // a newer version is installed
+			if err := t.addIfUnknown(&work, spec); err != nil {
+				return err
+			}
 		}
 	}
 	if t.isDnf4() {

@@ -35,3 +35,19 @@ func (t *dnfTask) preferNames(pattern string, matched []string) ([]string, error
 	}
 	return matched, nil
 }
+
+// addIfUnknown hands dnf an older version that no repository offers, so that it is reported and not passed over.
+func (t *dnfTask) addIfUnknown(work *dnfWork, spec string) error {
+	_, relation, _ := splitRelation(spec)
+	if relation != "" || !t.isDnf4() { // repoquery takes no relation
+		return nil
+	}
+	if err := t.dropUnknownRepos(); err != nil {
+		return err
+	}
+	output, err := t.call.MustQuery(t.command("repoquery", "--quiet", spec))
+	if err == nil && strings.TrimSpace(output.Stdout) == "" {
+		work.install = append(work.install, spec)
+	}
+	return err
+}

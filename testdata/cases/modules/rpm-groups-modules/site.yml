@@ -74,3 +74,11 @@
           - "{{ files.results | map(attribute='results') | map('sort') | map('join', '; ') }}"
           - "{{ last.stdout_lines }}"
           - "{{ only_available.results }}"
+    - dnf: {name: saw-2}
+    - name: An older version is passed over only if a repository offers it
+      dnf: {name: "{{ item.name }}", exclude: "{{ item.exclude | default(omit) }}"}
+      loop: [{name: saw-1}, {name: saw-0}, {name: saw-1, exclude: saw}]
+      ignore_errors: true
+    - command: rpm -q saw
+      register: kept
+    - debug: {var: kept.stdout}
