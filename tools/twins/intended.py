@@ -34,7 +34,8 @@ def both_refused(trial: Trial, theirs: Result, ours: Result) -> bool:
 
 
 def foresees_failure(trial: Trial, theirs: Result, ours: Result) -> bool:
-    return trial.check and ours["failed"] and any("ln -s" in line for line in trial.setup)
+    in_the_way = any("ln -s" in line for line in trial.setup) or "file exists" in ours.get("msg", "")
+    return trial.check and ours["failed"] and in_the_way
 
 
 def removes_no_section(trial: Trial, theirs: Result, ours: Result) -> bool:
@@ -125,7 +126,17 @@ def makes_parents_of_home(trial: Trial, theirs: Result, ours: Result) -> bool:
     return "/deep/" in trial.args.get("home", "") and "already exists" in theirs.get("stderr", "")
 
 
+def checks_copy_to_missing_folder(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return trial.check and "remote_src" in trial.args and "does not exist" in theirs.get("msg", "")
+
+
+def refuses_owner_in_new_folder(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return both_refused(trial, theirs, ours) and theirs.get("path", "").startswith(ours.get("path", "") + "/")
+
+
 INTENDED = [
+    Intended("copy", "failed", "--check allows for a folder that an earlier task would make", checks_copy_to_missing_folder),
+    Intended("copy", "path", "it stops at the first owner that it cannot set", refuses_owner_in_new_folder),
     Intended("lineinfile", "diff* state", "it ends an unended last line before inserting after it", inserts_after_unended_line),
     Intended("apt package", "*", "absent takes a least version", removes_by_least_version),
     Intended("user", "stderr stderr_lines", "it leaves a home with new parents to useradd", makes_parents_of_home),
@@ -133,11 +144,11 @@ INTENDED = [
     Intended("authorized_key", "changed diff*", "it settles where a key is given twice", repeats_a_key),
     Intended("ini_file", "*", "with a value, allow_no_value adds no line without one", adds_bare_option),
     Intended("uri", "failed", "status_code excuses no body that cannot be sent", lambda trial, theirs, ours: "body_format" in str(ours)),
-    Intended("dnf", "failures", "dnf's own wording", lambda trial, theirs, ours: "filtered out" in str(theirs)),
+    Intended("dnf", "failures results[[]]", "dnf's own wording", lambda trial, theirs, ours: "filtered out" in str(theirs)),
     Intended("copy", "changed state", "a folder's links are copied into one that exists, too", copies_links_into_a_folder),
     Intended("ini_file", "*", "it adds no section with a made-up name", lambda trial, theirs, ours: asks_of_no_section(trial)),
     Intended("unarchive", "state path", "it stops at the first owner that it cannot set", both_refused),
-    Intended("copy", "checksum path", "a tree's files go in the order of their names", fails_in_a_tree),
+    Intended("copy", "checksum", "a tree's files go in the order of their names", fails_in_a_tree),
     Intended("known_hosts", "owner uid group gid state", "removing a key keeps the file's owner", removes_key_through_link),
     Intended("pip", "cmd[[]]", "the same versions, in another order", lambda trial, theirs, ours: "," in str(trial.args.get("name"))),
     Intended("locale_gen", "output.diff", "a failure has no empty diff"),
@@ -175,7 +186,7 @@ INTENDED = [
         "a failure leaves the old file whole",
         both_refused,
     ),
-    Intended("copy template file", "failed", "--check sees that a link is in the way", foresees_failure),
+    Intended("copy template file", "failed", "--check sees that a link or file is in the way", foresees_failure),
     Intended("assemble", "backup_file state", "--check makes no backup", lambda trial, theirs, ours: trial.check),
     Intended("ini_file", "*", "it does not empty a file that starts with a section", removes_no_section),
     Intended(

@@ -81,7 +81,8 @@ func (m Assemble) Run(c *module.Call) (any, error) {
 
 // validate runs the command itself, since the result has its output even if it accepts the content.
 func (m Assemble) validate(c *module.Call, path string, result *value.Dict) error {
-	if m.Validate == "" || !m.RemoteSrc || c.Simulated() {
+	planning := c.Simulated() && !c.CheckMode()
+	if m.Validate == "" || !m.RemoteSrc || planning {
 		return nil
 	}
 	if !strings.Contains(m.Validate, "%s") {

@@ -22,7 +22,8 @@ func (m Fetch) Run(c *module.Call) (any, error) {
 	source := c.Expand(m.Src)
 	result := value.NewDict("file", source)
 	var problem error
-	switch state, err := c.Stat(source); {
+	state, err := c.Stat(source)
+	switch {
 	case err == nil && !state.Exists():
 		problem = system.Missing("the remote file does not exist, not transferring")
 	case state.IsDir():
@@ -33,6 +34,8 @@ func (m Fetch) Run(c *module.Call) (any, error) {
 	switch {
 	case problem != nil && m.FailOnMissing:
 		return result, problem
+	case problem != nil && state.IsDir():
+		return value.NewDict("msg", problem.Error()+", not transferring, ignored"), nil
 	case problem != nil:
 		result.Set("msg", problem.Error()+", ignored")
 		return result, nil

@@ -89,7 +89,7 @@ func (m INIFile) Run(c *module.Call) (any, error) {
 		_, err = c.SetAttributes(path, m.Attributes)
 	}
 	result := value.NewDict("msg", message, "path", m.Path, "diff", c.TextDiff(m.Path, before, after))
-	if written.Backup != "" {
+	if edited && m.Backup && !c.CheckMode() { // also if there was no file to keep
 		result.Set("backup_file", written.Backup)
 	}
 	return result, err

@@ -106,11 +106,19 @@ func (t *dnfTask) explain(output system.Output, err error) error {
 	for line := range strings.Lines(output.Stdout + output.Stderr) {
 		line = strings.TrimSpace(line)
 		name, unmatched := strings.CutPrefix(line, "No match for argument: ")
+		filtered := strings.HasPrefix(line, "All matches were filtered out")
 		switch {
+		case t.SkipBroken && unmatched:
+			t.results.Append("No package " + name + " available.")
+		case t.SkipBroken && filtered:
+			_, name, _ = strings.Cut(line, "for argument: ")
+			t.results.Append("No package " + name + " available.")
+		case filtered && t.removing():
+			t.results.Append(line)
 		case t.SkipBroken:
 		case unmatched && err != nil:
 			t.failures.Append("No package " + name + " available.")
-		case strings.HasPrefix(line, "All matches were filtered out") && err != nil:
+		case filtered && err != nil:
 			_, name, _ = strings.Cut(line, "for argument: ")
 			t.failures.Append(name + " " + line)
 		case strings.HasPrefix(line, "No package ") && strings.HasSuffix(line, " available."):

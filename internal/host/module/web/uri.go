@@ -150,7 +150,9 @@ func (m URI) perform(c *module.Call, ask request) (*value.Dict, error) {
 		}
 		defer answer.Body.Close()
 	}
-	if !m.ReturnContent && !isJSON {
+	// Ansible leaves in its result the text of an error that was expected, unless it has another use for it.
+	expectedError := answer.StatusCode/100 != 2 && slices.Contains(m.StatusCodes, answer.StatusCode)
+	if !m.ReturnContent && !isJSON && !expectedError {
 		return result, nil
 	}
 	data, err := readAtMost(answer.Body, maxContent)
@@ -161,6 +163,8 @@ func (m URI) perform(c *module.Call, ask request) (*value.Dict, error) {
 	}
 	if m.ReturnContent {
 		result.Set("content", string(data))
+	} else if !isJSON {
+		result.Set("body", string(data))
 	}
 	if isJSON {
 		if parsed, err := value.ParseJSON(string(data)); err == nil {
