@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -37,9 +38,9 @@ type agent struct {
 func (a *agent) isStale(become Become, changes uint64) bool {
 	switch {
 	case a.opaque:
-		return changes != a.changes
+		return changes > a.changes
 	case become != Become{} && a.uid != 0: // it can read neither sudoers nor the account of the login user
-		return changes != a.changes+a.ownChanges.Load()
+		return changes > a.changes+a.ownChanges.Load()
 	}
 	return false
 }
@@ -47,7 +48,8 @@ func (a *agent) isStale(become Become, changes uint64) bool {
 // isOpaque reports whether an agent's start ran code of the host's own: a profile, or a shell that may be a wrapper.
 func (m *machine) isOpaque(become Become, greeting wire.Greeting) bool {
 	seesLogin := m.target.Connection == "ssh" && become.KeepsEnvironment()
-	return become.ReadsProfile() || m.target.HasOwnShell() || seesLogin && greeting.Opaque
+	plainShell := slices.Contains([]string{"sh", "ash", "dash", "bash"}, path.Base(m.shell())) // with -c, these read no start-up file
+	return become.ReadsProfile() || !plainShell || seesLogin && greeting.Opaque
 }
 
 // starting returns the agent of a user, which may still be starting.
@@ -77,20 +79,23 @@ func (m *machine) makeRoom() {
 
 // agent returns a live agent that has not gone stale, leased.
 func (m *machine) agent(ctx context.Context, become Become, trace tracer) (*agent, error) {
-	for range maxReopens + 1 {
+	changes := m.host.changeCount() // later ones are other tasks', and may as well come after this one
+	for failures := 0; failures <= maxReopens; {
 		asked := time.Now()
 		current := m.starting(become, trace)
 		a, err := current.wait(ctx)
 		if err != nil {
 			if ctx.Err() == nil && asked.Sub(current.began) > freshAttempt {
+				failures++
 				continue
 			}
 			return nil, err
 		}
 		alive := !a.client.Ended() && a.link.Alive(ctx)
-		stale := a.isStale(become, m.host.changeCount()) && current.began.Before(asked)
+		stale := a.isStale(become, changes)
 		m.mu.Lock()
-		if alive && !stale && !a.retired && !a.leaving {
+		replaced := a.retired || a.leaving
+		if alive && !stale && !replaced {
 			a.users++
 			a.used = time.Now()
 			m.mu.Unlock()
@@ -100,6 +105,8 @@ func (m *machine) agent(ctx context.Context, become Become, trace tracer) (*agen
 		m.discard(become, a)
 		if stale {
 			trace("replacing agent %d, since the host has changed", a.id)
+		} else if !replaced {
+			failures++
 		}
 	}
 	return nil, errKeepsEnding
