@@ -134,7 +134,12 @@ def refuses_owner_in_new_folder(trial: Trial, theirs: Result, ours: Result) -> b
     return both_refused(trial, theirs, ours) and theirs.get("path", "").startswith(ours.get("path", "") + "/")
 
 
+def leaves_single_branch(trial: Trial, theirs: Result, ours: Result) -> bool:
+    return "set-branches" in str(trial.setup) and "Failed to checkout branch" in theirs.get("msg", "") and not ours["failed"]
+
+
 INTENDED = [
+    Intended("git", "failed state", "a single-branch clone can go to another branch", leaves_single_branch),
     Intended("copy", "failed", "--check allows for a folder that an earlier task would make", checks_copy_to_missing_folder),
     Intended("copy", "path", "it stops at the first owner that it cannot set", refuses_owner_in_new_folder),
     Intended("lineinfile", "diff* state", "it ends an unended last line before inserting after it", inserts_after_unended_line),
