@@ -17,6 +17,11 @@ import (
 // stagedFolder stands, in a module's arguments, for the folder on the host that holds the files sent with it.
 const stagedFolder = "/fixpoint-staged-4f1c9a7e"
 
+// discoverScript prints the first Python that starts, and runs it. Its arguments are the login
+// user's PATH, the candidates, and the arguments for Python.
+const discoverScript = `l=%s; for p in %s; do p=$(PATH=${l:-$PATH}; command -v "$p") && "$p" -S -c "" 2>/dev/null && echo "$p" && ` +
+	`exec "$p"%s; done; echo no Python was found >&2; exit 127`
+
 func staged(name string) string { return stagedFolder + "/" + cmp.Or(name, "content") }
 
 // RunWithoutAgent runs a Python module on a host that can have no agent. Like Ansible, it sends the
@@ -38,8 +43,11 @@ func RunWithoutAgent(ctx context.Context, session *remote.Session, request *wire
 	run := " -c " + shlex.Quote(fmt.Sprintf(`exec(bytes.fromhex("%x"))`, unpack))
 	command := "exec " + shlex.Join(request.Script.Interpreter) + run
 	if len(request.Script.Interpreter) == 0 {
-		command = "for p in " + shlex.Join(request.Pythons) + `; do "$p" -S -c "" 2>/dev/null && command -v "$p" && exec "$p"` + run +
-			"; done; echo no Python was found >&2; exit 127"
+		path, err := session.LoginPath(ctx)
+		if err != nil {
+			return nil, err
+		}
+		command = fmt.Sprintf(discoverScript, shlex.Quote(path), shlex.Join(request.Pythons), run)
 	}
 	result, err := session.Feed(ctx, command, append(fmt.Appendln(nil, len(archive)), archive...))
 	if err != nil {

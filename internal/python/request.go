@@ -112,7 +112,7 @@ func (f *Finder) interpreter(line []string, vars Vars) ([]string, error) {
 	name := filepath.Base(line[0])
 	chosen := vars.text("ansible_" + name + "_interpreter")
 	if name == "python" {
-		chosen = chosenPython(f.config, vars)
+		chosen = Chosen(f.config, vars)
 		if chosen == "" {
 			return nil, nil
 		}

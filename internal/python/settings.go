@@ -13,8 +13,8 @@ import (
 
 // These settings shape a module's process under Ansible, so they hold for native modules too.
 
-// chosenPython returns the interpreter that is set or was discovered for a host, or "".
-func chosenPython(cfg *config.Config, vars Vars) string {
+// Chosen returns the interpreter that is set or was discovered for a host, or "".
+func Chosen(cfg *config.Config, vars Vars) string {
 	chosen := cmp.Or(vars.text("ansible_python_interpreter"), cfg.Text("INTERPRETER_PYTHON"))
 	if strings.HasPrefix(chosen, "auto") {
 		return vars.text(pyworker.DiscoveredFact)
@@ -22,17 +22,9 @@ func chosenPython(cfg *config.Config, vars Vars) string {
 	return chosen
 }
 
-// Interpreters returns the host's Python or, until that is known, its Candidates.
-func Interpreters(cfg *config.Config, vars Vars) []string {
-	if chosen := chosenPython(cfg, vars); chosen != "" {
-		return []string{chosen}
-	}
-	return Candidates(cfg, vars)
-}
-
 // Candidates lists the interpreters among which to discover a host's Python, or nil if that is known.
 func Candidates(cfg *config.Config, vars Vars) []string {
-	if chosenPython(cfg, vars) != "" {
+	if Chosen(cfg, vars) != "" {
 		return nil
 	}
 	var names []string

@@ -29,6 +29,8 @@ type agent struct {
 	leaving bool // it has been asked to exit
 	used    time.Time
 
+	loginPath string // see wire.Request
+
 	opaque     bool   // there is no telling what its start depends on
 	changes    uint64 // the host's count when it started
 	ownChanges atomic.Uint64
@@ -152,6 +154,7 @@ func (m *machine) start(become Become, trace tracer) (*agent, error) {
 		return m.start(become, trace)
 	}
 	a := &agent{id: m.pool.lastAgent.Add(1), link: l, uid: started.greeting.UID, changes: changes, used: time.Now()}
+	a.loginPath = started.LoginPath()
 	a.opaque = m.isOpaque(become, started.greeting)
 	stop := context.AfterFunc(m.pool.ctx, started.Close)
 	a.close = func() {

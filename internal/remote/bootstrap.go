@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -105,51 +106,16 @@ func (b *bootstrap) script() string {
 		script += fmt.Sprintf(cachedScript, first, names)
 	}
 	script += fmt.Sprintf(installScript, all)
-	if shell, _, _ := strings.Cut(target.Executable, " "); strings.HasSuffix(shell, "zsh") {
+	if slices.ContainsFunc(strings.Fields(target.Executable), func(word string) bool { return path.Base(word) == "zsh" }) {
 		script = "emulate sh; " + script
 	}
 	return strings.ReplaceAll(script, "\n", " ")
 }
 
-// agentFolders returns where a cached agent is looked for, and where one may be put. Ansible keeps
-// out of the home of an unprivileged become user, which is often a service's data, so that comes last.
-func agentFolders(target Target, become Become) (first, all string) {
-	const home = `"$HOME/.ansible"`
-	var shared string
-	for folder := range strings.SplitSeq(cmp.Or(target.TempDirs, "/var/tmp\n/tmp\n/dev/shm"), "\n") {
-		shared += " " + shellPath(folder)
-	}
-	unprivileged := !slices.Contains([]string{"", "root", target.User}, become.User)
-	all = home + shared
-	if unprivileged {
-		all = shared + " " + home
-	}
-	switch own := shellPath(target.RemoteTmp); {
-	case target.RemoteTmp == "":
-		return all, all
-	case unprivileged && (strings.HasPrefix(target.RemoteTmp, "~") || strings.Contains(target.RemoteTmp, "HOME")):
-		all = shared + " " + own + " " + home
-		return all, all
-	default:
-		return own, own + " " + all
-	}
-}
-
-// shellPath quotes a path, leaving ~ and $VARIABLES to the host.
-func shellPath(path string) string {
-	var home string
-	if strings.HasPrefix(path, "~") {
-		user, rest, _ := strings.Cut(path[1:], "/")
-		if user == "" || shlex.Quote(user) == user {
-			home, path = "~"+user+"/", rest
-		}
-	}
-	return home + `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "`", "\\`", "$(", `\$(`).Replace(path) + `"`
-}
-
 func (b *bootstrap) try(ctx context.Context) (*startedAgent, error) {
-	m := b.machine
-	shell, err := transport.Launch(ctx, b.conn, m.command(b.script(), b.become))
+	command := b.machine.command(b.script(), b.become)
+	command.AsksPath = true
+	shell, err := transport.Launch(ctx, b.conn, command)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,11 @@ func (p *Pending) sendTo(a *agent) error {
 	if s.crowded() {
 		terms.Vacate = s.vacate
 	}
-	call, err := a.client.SendOn(terms, p.request)
+	request := *p.request
+	if request.Pythons != nil {
+		request.LoginPath = a.loginPath
+	}
+	call, err := a.client.SendOn(terms, &request)
 	if err != nil {
 		s.machine.release(&a.lease)
 		return err

@@ -28,7 +28,15 @@ func (s *Session) runOnce(ctx context.Context, request *wire.Request) (*wire.Rep
 	if request.View != nil || request.Entry != nil || request.Observe != nil {
 		return nil, fmt.Errorf("the connection plugin %s cannot keep an agent running", m.target.Connection)
 	}
-	input, err := wire.PackOnce(request)
+	sent := *request
+	if request.Pythons != nil {
+		path, err := s.LoginPath(ctx)
+		if err != nil {
+			return nil, err
+		}
+		sent.LoginPath = path
+	}
+	input, err := wire.PackOnce(&sent)
 	if err != nil {
 		return nil, err
 	}

@@ -153,6 +153,17 @@ func (s *Session) Feed(ctx context.Context, command string, input []byte) (ExecR
 	return s.exec(ctx, fed)
 }
 
+// LoginPath asks the login user for its PATH, where no agent stays that would know. It is "" without become.
+func (s *Session) LoginPath(ctx context.Context) (string, error) {
+	if s.become == (Become{}) {
+		return "", nil
+	}
+	login := &Session{name: s.name, machine: s.machine}
+	result, err := login.Feed(ctx, transport.TellPath, nil)
+	path, _ := transport.CutPath(result.Stdout)
+	return path, err
+}
+
 func (s *Session) exec(ctx context.Context, command transport.Command) (ExecResult, error) {
 	m := s.machine
 	if m.target.Plugin != nil {

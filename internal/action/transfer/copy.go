@@ -26,9 +26,9 @@ func Actions() []*action.Declaration {
 		{FQCN: "ansible.builtin.unarchive", Summary: "Unpack a tar or zip archive on a host.", Run: Unarchive, Batch: true},
 		{FQCN: "ansible.builtin.uri", Summary: "Make an HTTP request from a host.", Run: URI, Batch: true},
 		{FQCN: "ansible.posix.synchronize", Summary: "Copy a tree with rsync.", Run: Synchronize},
-		{FQCN: "ansible.builtin.package", Summary: "Install or remove packages with the host's own manager.", Run: defaulting("use", "auto", "ansible_package_use"), Batch: true},
-		{FQCN: "ansible.builtin.setup", Summary: "Gather facts about a host.", Run: withPythons},
-		{FQCN: "ansible.builtin.pip", Summary: "Install or remove Python packages.", Run: withPythons, Batch: true},
+		{FQCN: "ansible.builtin.package", Summary: "Install or remove packages with the host's own manager.", Run: withManager, Batch: true},
+		{FQCN: "ansible.builtin.setup", Summary: "Gather facts about a host.", Run: withPython},
+		{FQCN: "ansible.builtin.pip", Summary: "Install or remove Python packages.", Run: withPython, Batch: true},
 		{FQCN: "ansible.builtin.shell", Summary: "Run a command through a shell.", Run: inShell, Batch: true},
 	}
 }

@@ -4,25 +4,20 @@ import (
 	"context"
 
 	"fixpoint/internal/action"
-	"fixpoint/internal/core/value"
 )
 
-// defaulting returns the half of a module that takes an option from one of the host's variables,
-// unless the task sets it to something other than unset.
-func defaulting(option, unset, variable string) action.Action {
-	return func(_ context.Context, call *action.Call) (action.Outcome, error) {
-		if given := text(call.Args, option); given == "" || given == unset {
-			if v := call.HostVar(variable); v != nil {
-				call.Args.Set(option, v)
-			}
-		}
-		return ownRequest(call), nil
+// withManager is the half of the package module, whose manager a variable of the host may name.
+func withManager(_ context.Context, call *action.Call) (action.Outcome, error) {
+	given := text(call.Args, "use")
+	if named := call.HostVar("ansible_package_use"); named != nil && (given == "" || given == "auto") {
+		call.Args.Set("use", named)
 	}
+	return ownRequest(call), nil
 }
 
-// withPythons is the half of a module whose result depends on the Python that Ansible's would run in.
-func withPythons(_ context.Context, call *action.Call) (action.Outcome, error) {
-	call.Args.Set("_python", value.ListOf(call.Pythons()))
+// withPython is the half of a module whose result depends on the Python that Ansible's would run in.
+func withPython(_ context.Context, call *action.Call) (action.Outcome, error) {
+	call.Args.Set("_python", call.Python())
 	return ownRequest(call), nil
 }
 

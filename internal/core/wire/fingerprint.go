@@ -11,7 +11,8 @@ type Fingerprint [sha256.Size]byte
 // Fingerprint leaves out when a request is to run, whether its changes are kept, and where Python is looked
 // for. It reports false if the request has content that it does not describe.
 func (r Request) Fingerprint() (Fingerprint, bool) {
-	r.After, r.Early, r.Forget, r.Pythons = false, 0, false, nil
+	r.After, r.Early, r.Forget = false, 0, false
+	r.Pythons, r.ReportPython = nil, false
 	if slices.ContainsFunc(r.Files, func(f File) bool { return f.Open != nil && f.SHA1 == "" }) {
 		return Fingerprint{}, false
 	}

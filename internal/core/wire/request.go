@@ -60,9 +60,12 @@ type Request struct {
 	LabelledByMount []string
 	// Harmless says that the task calls itself no change, so a plan may send its GET or HEAD.
 	Harmless bool
-	// Pythons, if the host's Python is not known yet, are the interpreters to look for. The one that
-	// is found is a fact in the result.
+	// Pythons, if the host's Python is not known yet, are the interpreters to look for.
 	Pythons []string
+	// LoginPath is where to look for them under become: as in Ansible, the login user's PATH counts.
+	LoginPath string
+	// ReportPython makes the one that is found a fact in the result.
+	ReportPython bool
 	// OpenFiles, unless 0, is the soft limit on open files for the module's processes.
 	OpenFiles int
 	// Log, if set, has a native module say in the host's syslog that it was invoked.

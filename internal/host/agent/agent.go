@@ -120,17 +120,24 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 		return a.Scripts.Run(ctx, request)
 	}
 	a.log.invoked(request)
-	python := pyworker.Discover(ctx, request.Pythons)
+	python := pythonToReport(ctx, request)
 	reply = a.runNative(ctx, request)
 	pyworker.AddDiscovered(reply.Result, python)
 	return reply
+}
+
+func pythonToReport(ctx context.Context, request *wire.Request) string {
+	if !request.ReportPython {
+		return ""
+	}
+	return system.DiscoverPython(ctx, request.Pythons, request.LoginPath)
 }
 
 // answerEarly runs a request ahead of its turn. Once one is not quiet, what follows it in its series would see the wrong host.
 func (a *Agent) answerEarly(ctx context.Context, request *wire.Request) *wire.Reply {
 	if a.endedSeries.Load() != request.Early {
 		if reply := a.Native(ctx, request); reply.Quiet {
-			pyworker.AddDiscovered(reply.Result, pyworker.Discover(ctx, request.Pythons))
+			pyworker.AddDiscovered(reply.Result, pythonToReport(ctx, request))
 			return reply
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/module/catalog"
+	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/shlex"
 )
 
@@ -76,7 +77,7 @@ func (r *Runner) run(ctx context.Context, request *wire.Request) (*value.Dict, e
 	script := request.Script
 	interpreter, discovered := slices.Clone(script.Interpreter), ""
 	if len(interpreter) == 0 && script.Style != wire.Binary {
-		discovered = Discover(ctx, request.Pythons)
+		discovered = system.DiscoverPython(ctx, request.Pythons, request.LoginPath)
 		if discovered == "" {
 			return nil, fmt.Errorf("the module %s needs Python on the host, and none was found: "+
 				"install python3 or set ansible_python_interpreter", request.Module)

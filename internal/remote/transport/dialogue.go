@@ -16,6 +16,8 @@ type dialogue struct {
 	outcome chan error
 	quiet   chan struct{} // closed at the end of standard error
 
+	loginPath string // set before the outcome
+
 	mu       sync.Mutex
 	errors   []byte
 	answered bool
@@ -81,12 +83,14 @@ func (d *dialogue) readUntil(mark string) {
 		heard = d.hear(heard)
 		d.mu.Unlock()
 		if found {
+			d.loginPath, _ = CutPath(string(heard))
 			d.process.Stdout = io.MultiReader(bytes.NewReader(rest), d.process.Stdout)
 			d.conclude(nil)
 			return
 		}
 		if err != nil {
-			d.conclude(d.explain(heard))
+			_, output := CutPath(string(heard))
+			d.conclude(d.explain(output))
 			return
 		}
 	}
@@ -94,10 +98,10 @@ func (d *dialogue) readUntil(mark string) {
 }
 
 // explain says why the command ended before its script started.
-func (d *dialogue) explain(output []byte) error {
+func (d *dialogue) explain(output string) error {
 	status, err := d.process.Wait()
 	errorText := (&Shell{talk: d}).Errors()
-	said := strings.TrimSpace(strings.ReplaceAll(string(output[max(0, len(output)-keptErrors):])+errorText, "\r", ""))
+	said := strings.TrimSpace(strings.ReplaceAll(output[max(0, len(output)-keptErrors):]+errorText, "\r", ""))
 	lower := strings.ToLower(said)
 	d.mu.Lock()
 	defer d.mu.Unlock()

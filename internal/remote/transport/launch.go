@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"time"
+
+	"fixpoint/internal/lib/shlex"
 )
 
 const (
@@ -27,6 +29,8 @@ type Command struct {
 	Terminal bool          // an ordinary terminal, which turns \n into \r\n
 	Input    []byte        // for Run
 	Login    Login
+	// AsksPath has the login user tell its PATH before it becomes another: see Shell.LoginPath.
+	AsksPath bool
 }
 
 // A Login says on whose behalf a Command gives the password of its Become.
@@ -42,6 +46,9 @@ type Shell struct {
 	*Process
 	talk *dialogue
 }
+
+// LoginPath returns the PATH for which the Command has asked.
+func (s *Shell) LoginPath() string { return s.talk.loginPath }
 
 // Errors returns the last of what the script wrote to its standard error.
 func (s *Shell) Errors() string {
@@ -132,7 +139,7 @@ func attempt(ctx context.Context, conn Conn, command Command, terminal bool, kee
 	if wrapped.Terminal && !terminal {
 		return attempt(ctx, conn, command, true, keep)
 	}
-	line := wrapped.Line
+	line := command.preamble() + wrapped.Line
 	prompt = cmp.Or(wrapped.Prompt, prompt)
 	if system, ok := conn.(*systemSSH); ok { // each of its commands may be a login, and its turn may be long in coming
 		leave, err := system.gate.admit(ctx)
@@ -165,6 +172,16 @@ func attempt(ctx context.Context, conn Conn, command Command, terminal bool, kee
 		return nil, err
 	}
 	return &Shell{Process: process, talk: talk}, nil
+}
+
+func (c Command) preamble() string {
+	switch {
+	case !c.AsksPath || c.Become == Become{}:
+		return ""
+	case c.Shell == "" || c.Shell == "/bin/sh": // it would pass PATH on as it is
+		return TellPath + "; "
+	}
+	return shlex.Join(shellCommand(c.Shell, TellPath)) + "; "
 }
 
 func (c Command) wrap(ctx context.Context, script, prompt string) (Wrapped, error) {

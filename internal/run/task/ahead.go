@@ -106,7 +106,7 @@ func (it *item) earlyReply(ctx context.Context, session *remote.Session, request
 	if request.Log != nil {
 		session.Tell(ctx, &wire.Request{Module: request.Module, Args: request.Args, Mode: request.Mode, Log: request.Log, LogOnly: true})
 	}
-	if request.Pythons == nil {
+	if !request.ReportPython {
 		pyworker.DropDiscovered(found.reply.Result)
 	}
 	return found.reply
@@ -116,7 +116,7 @@ func (it *item) earlyReply(ctx context.Context, session *remote.Session, request
 func (o *outlook) take(ctx context.Context, session *remote.Session, request *wire.Request) *early {
 	fingerprint, ok := request.Fingerprint()
 	at := slices.IndexFunc(o.series, func(e *early) bool { return e.fingerprint == fingerprint })
-	if !ok || at < 0 || session != o.session || request.Pythons != nil && !o.series[at].discovers {
+	if !ok || at < 0 || session != o.session || request.ReportPython && !o.series[at].discovers {
 		return nil
 	}
 	found := o.series[at]

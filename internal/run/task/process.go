@@ -18,9 +18,8 @@ import (
 func (it *item) actAsProcess(request *wire.Request) {
 	p, vars := it.runner.project, it.settings().Var
 	request.OpenFiles = python.OpenFiles(p.Config, vars)
-	if it.delegate == nil && !request.After {
-		request.Pythons = python.Candidates(p.Config, vars)
-	}
+	request.Pythons = python.Candidates(p.Config, vars)
+	request.ReportPython = request.Pythons != nil && it.delegate == nil && !request.After
 	if it.NoLog {
 		return
 	}
@@ -30,8 +29,8 @@ func (it *item) actAsProcess(request *wire.Request) {
 	}
 }
 
-func (it *item) pythons() []string {
-	return python.Interpreters(it.runner.project.Config, it.settings().Var)
+func (it *item) chosenPython() string {
+	return python.Chosen(it.runner.project.Config, it.settings().Var)
 }
 
 // loggedName is the task's action as written, unless an action of Ansible's would have called the module.

@@ -29,11 +29,11 @@ type Pip struct {
 	Umask        string   `arg:"umask" doc:"The umask for it, as quoted octal."`
 	BreakSystem  bool     `arg:"break_system_packages" default:"false" doc:"Install into a Python that the system manages."`
 
-	Env             *string  `arg:"virtualenv,path" ret:"virtualenv" doc:"A virtual environment to use, and to make if need be."`
-	EnvCommand      string   `arg:"virtualenv_command,path" default:"virtualenv" doc:"The command that makes it, such as python3 -m venv."`
-	EnvPython       string   `arg:"virtualenv_python" doc:"Its Python."`
-	EnvSitePackages bool     `arg:"virtualenv_site_packages" default:"false" doc:"Let it see the system's packages."`
-	Pythons         []string `arg:"_python" default:"python3" doc:"Set by the controller: the host's Python, or those to look for."`
+	Env             *string `arg:"virtualenv,path" ret:"virtualenv" doc:"A virtual environment to use, and to make if need be."`
+	EnvCommand      string  `arg:"virtualenv_command,path" default:"virtualenv" doc:"The command that makes it, such as python3 -m venv."`
+	EnvPython       string  `arg:"virtualenv_python" doc:"Its Python."`
+	EnvSitePackages bool    `arg:"virtualenv_site_packages" default:"false" doc:"Let it see the system's packages."`
+	Python          string  `arg:"_python" default:"python3" doc:"Set by the controller: the host's Python, once it is known."`
 }
 
 // Rules says which options go together.
@@ -164,7 +164,7 @@ func (t *pipTask) command(args ...string) system.Command {
 // findPip makes the virtual environment if need be. One that a simulation has not made is not usable.
 func (t *pipTask) findPip() (usable bool, err error) {
 	c := t.call
-	python, _ := c.FindPython(t.Pythons)
+	python, _ := c.Python(t.Python)
 	if t.Env != nil && *t.Env != "" {
 		folder := *t.Env
 		if !filepath.IsAbs(folder) {
