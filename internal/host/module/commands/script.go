@@ -46,7 +46,7 @@ func (m Script) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	command := system.Command{Args: []string{m.shell(), "-c", line}, Description: c.Files[0].Name + m.Arguments, Terminal: m.Terminal}
+	command := system.Command{Args: append(m.shell(), "-c", line), Description: c.Files[0].Name + m.Arguments, Terminal: m.Terminal}
 	if m.Term != "" && !c.SetsEnv("TERM") {
 		command.Env = []string{"TERM=" + m.Term}
 	}
@@ -62,10 +62,14 @@ func (m Script) Run(c *module.Call) (any, error) {
 	return value.NewDict("changed", true, "rc", output.Code, "stdout", output.Stdout, "stderr", output.Stderr), err
 }
 
-// shell is without flags such as -l, which have had their effect on the agent.
-func (m Script) shell() string {
-	program, _, _ := strings.Cut(m.Shell, " ")
-	return program
+// shell is without its last flags, such as -l, which have had their effect on the agent. Earlier
+// ones belong to a wrapper, such as env.
+func (m Script) shell() []string {
+	words := strings.Fields(m.Shell)
+	for len(words) > 1 && strings.HasPrefix(words[len(words)-1], "-") {
+		words = words[:len(words)-1]
+	}
+	return words
 }
 
 func (m Script) commandLine(c *module.Call) (string, error) {
@@ -86,7 +90,7 @@ func (m Script) commandLine(c *module.Call) (string, error) {
 			m.Executable += " " + shlex.Quote(strings.TrimSpace(argument))
 		}
 	} else if m.Executable == "" && !strings.ContainsRune(first, 0) {
-		m.Executable = shlex.Quote(m.shell())
+		m.Executable = shlex.Join(m.shell())
 	}
 	line := m.Executable + " " + shlex.Quote(path) + m.Arguments
 	if m.Chdir != "" {
