@@ -33,7 +33,7 @@ type job struct {
 // jobFolder expands ~ and variables in ansible_async_dir.
 func jobFolder(setting string, request *wire.Request) string {
 	getenv := func(name string) string { return cmp.Or(request.Env[name], os.Getenv(name)) }
-	folder := os.Expand(cmp.Or(setting, getenv("ANSIBLE_ASYNC_DIR"), "~/.ansible_async"), getenv)
+	folder := os.Expand(cmp.Or(setting, "~/.ansible_async"), getenv)
 	if !strings.HasPrefix(folder, "~") {
 		return folder
 	}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"fixpoint/internal/core/fault"
 	"fixpoint/internal/core/value"
@@ -70,7 +71,7 @@ func (c *compiler) compilePlay() error {
 
 func (c *compiler) implicitTask(name, action string, args *value.Dict, pos fault.Pos, scope Scope) (*Task, error) {
 	task := &Task{Scope: scope, Pos: pos, Name: name, Action: action, Args: args, Implicit: true}
-	module, err := c.Modules.Find("ansible.builtin."+action, nil)
+	module, err := c.Modules.Find("ansible.builtin."+strings.TrimPrefix(action, "ansible.builtin."), nil)
 	if err != nil { // the settings reject it, which matters only if it comes to run
 		task.ActionTemplate = action
 	}
@@ -123,7 +124,7 @@ func (c *compiler) playValidation() (*Task, error) {
 		}
 		if spec := meta.Dict("argument_specs").Dict(name); spec != nil {
 			args := value.NewDict("argument_spec", spec.Get("options"))
-			return c.implicitTask("Validating arguments against arg spec "+name, "validate_argument_spec", args, c.play.Pos, c.play.taggedAlways())
+			return c.implicitTask("Validating arguments against arg spec "+name, "ansible.builtin.validate_argument_spec", args, c.play.Pos, c.play.taggedAlways())
 		}
 	}
 	return nil, fault.At(c.play.Pos, "validate_argspec: the playbook's .meta.yml has no argument_specs for %q", name)

@@ -371,6 +371,6 @@ func (c *compiler) roleValidation(role *Role, scope Scope) ([]Step, error) {
 	}
 	args := value.NewDict("argument_spec", spec.Dict("options").Copy(), "provided_arguments", role.parameters,
 		"validate_args_context", value.NewDict("type", "role", "name", role.Name, "argument_spec_name", entry, "path", role.Path))
-	task, err := c.implicitTask(name, "validate_argument_spec", args, role.request.pos, scope.taggedAlways())
+	task, err := c.implicitTask(name, "ansible.builtin.validate_argument_spec", args, role.request.pos, scope.taggedAlways())
 	return []Step{task}, err
 }

@@ -140,6 +140,9 @@ func (r *round) readKeywords() bool {
 		Use: r.place().String(), Name: first.Name(), Action: task.Action, Pos: task.Pos, Tags: r.tags(&task.Scope),
 		Handler: task.Handler, Implicit: task.Implicit, CheckMode: first.Flag(playbook.CheckMode, r.project.Check), Hosts: len(r.hosts),
 	}
+	if name := r.handlerNames[task]; name != "" { // a handler keeps the name under which it was looked for
+		r.info.Name = task.Title(name)
+	}
 	if task.Role != nil {
 		r.info.Role = task.Role.FullName()
 	}

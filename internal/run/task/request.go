@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"fixpoint/internal/action"
@@ -113,6 +114,9 @@ func (it *item) complete(request *wire.Request, last bool) error {
 		request.Args.Set("_async_dir", it.settings().asyncDir())
 	case it.step.Async && last:
 		request.Async = &wire.Async{Seconds: it.Number(playbook.Async, 0), Dir: it.settings().asyncDir()}
+		request.Env = map[string]string{}
+		maps.Copy(request.Env, it.env)
+		request.Env["ANSIBLE_ASYNC_DIR"] = request.Async.Dir
 	}
 	return it.err
 }

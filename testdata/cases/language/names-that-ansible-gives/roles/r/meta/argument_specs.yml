@@ -1,0 +1,4 @@
+argument_specs:
+  main:
+    options:
+      port: {type: int, required: true}
