@@ -4,6 +4,7 @@ package python
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -301,7 +302,7 @@ func (f *Finder) follow(fqcn string, native func(string) bool, withActions bool)
 		}
 		route := routes.route("modules", name)
 		if route.removed != "" {
-			return nil, fmt.Errorf("the module %s has been removed. %s", m.FQCN, route.removed)
+			return nil, fmt.Errorf("the module %s %w. %s", m.FQCN, ErrRemoved, route.removed)
 		}
 		if route.deprecated != "" {
 			m.Deprecations = append(m.Deprecations, m.FQCN+" has been deprecated. "+route.deprecated)
@@ -371,3 +372,6 @@ func (f *Finder) List() []*Module {
 	slices.SortStableFunc(modules, func(a, b *Module) int { return strings.Compare(a.FQCN, b.FQCN) })
 	return slices.CompactFunc(modules, func(a, b *Module) bool { return a.FQCN == b.FQCN })
 }
+
+// ErrRemoved marks a module that Ansible or its collection once had.
+var ErrRemoved = errors.New("has been removed")

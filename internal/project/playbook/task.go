@@ -10,6 +10,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/load/source"
 	"fixpoint/internal/project/resolve"
+	"fixpoint/internal/python"
 )
 
 // RawParams is the argument that holds free-form text.
@@ -120,7 +121,9 @@ func (c *compiler) action(task *Task, entry *value.Dict, key string) error {
 	} else {
 		task.Module, err = c.Modules.Find(task.Action, task.Collections)
 	}
-	if err != nil {
+	if errors.Is(err, python.ErrRemoved) {
+		return fault.Locate(task.Pos, err)
+	} else if err != nil {
 		return &source.SyntaxError{Err: fault.Locate(task.Pos, err)} // as Ansible does, which ansible-lint passes on
 	}
 

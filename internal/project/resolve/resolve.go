@@ -4,7 +4,6 @@ package resolve
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -131,7 +130,7 @@ func (r *Resolver) Find(name string, collections []string) (*Module, error) {
 
 func (r *Resolver) find(name string, collections []string) (*Module, error) {
 	if builtinName(name) == "include" {
-		return nil, errors.New("include has been removed from Ansible: use include_tasks or import_tasks")
+		return nil, fmt.Errorf("include %w from Ansible: use include_tasks or import_tasks", python.ErrRemoved)
 	}
 	if module := native(name); module != nil && module.Kind == Directive {
 		return module, nil
