@@ -173,12 +173,15 @@ func (p *Project) Emit(e event.Event) {
 	wait()
 }
 
-// Tracer returns what reports each step of the way to a host, or nil below -vvvv.
+// Tracer returns what reports each step of the way to a host, or nil if both the screen and the log are below -vvvv.
 func (p *Project) Tracer() func(host, step string) {
-	if p.Config.Verbosity < 4 {
+	const verbosity = 4
+	if max(p.Config.Verbosity, p.Config.Display.LogVerbosity) < verbosity {
 		return nil
 	}
-	return func(host, step string) { p.Emit(event.Notice{Level: event.Trace, Text: "<" + host + "> " + step}) }
+	return func(host, step string) {
+		p.Emit(event.Notice{Level: event.Trace, Text: "<" + host + "> " + step, ForLog: p.Config.Verbosity < verbosity})
+	}
 }
 
 // Warn shows a warning, once.

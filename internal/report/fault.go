@@ -75,7 +75,9 @@ func (n Notices) Handle(envelope event.Envelope) {
 		return
 	}
 	display, show := n.Screen.Config.Display, n.Screen.Print
-	if n.Quiet || notice.Level == event.Trace && display.VerboseToStderr {
+	if notice.ForLog {
+		show = n.Screen.LogOnly
+	} else if n.Quiet || notice.Level == event.Trace && display.VerboseToStderr {
 		show = n.Screen.Complain
 	}
 	switch notice.Level {

@@ -98,6 +98,9 @@ func (s *Screen) Print(color Color, text string) { s.write(s.Out, color, text) }
 // Complain writes text and a line end to standard error.
 func (s *Screen) Complain(color Color, text string) { s.write(s.Err, color, text) }
 
+// LogOnly writes text to the log file, if there is one.
+func (s *Screen) LogOnly(color Color, text string) { s.write(io.Discard, color, text) }
+
 func (s *Screen) write(to io.Writer, color Color, text string) {
 	text = strings.TrimSuffix(text, "\n")
 	s.mu.Lock()

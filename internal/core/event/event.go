@@ -183,6 +183,8 @@ type Notice struct {
 	Level Level
 	Text  string
 	Pos   fault.Pos
+	// ForLog keeps it off the screen.
+	ForLog bool
 }
 
 // Totals count one host's results.

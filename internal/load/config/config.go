@@ -119,6 +119,7 @@ type Display struct {
 	ForceColor        bool     `setting:"ANSIBLE_FORCE_COLOR"`
 	NoColor           bool     `setting:"ANSIBLE_NOCOLOR"`
 	LogPath           string   `setting:"DEFAULT_LOG_PATH"`
+	LogVerbosity      int      `setting:"LOG_VERBOSITY"`
 	Args              bool     `setting:"DISPLAY_ARGS_TO_STDOUT"`
 	Deprecations      bool     `setting:"DEPRECATION_WARNINGS"`
 	DiffContext       int      `setting:"DIFF_CONTEXT"`

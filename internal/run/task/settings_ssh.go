@@ -94,6 +94,9 @@ func (s settings) readParamiko(target *remote.Target) {
 	if cfg.Bool("paramiko_ssh.host_key_auto_add") {
 		addOptions(target, "StrictHostKeyChecking=accept-new")
 	}
+	if !cfg.Bool("paramiko_ssh.record_host_keys") { // new keys go to the first file
+		addOptions(target, "UserKnownHostsFile=/dev/null ~/.ssh/known_hosts")
+	}
 	if !cfg.Bool("paramiko_ssh.look_for_keys") && target.PrivateKeyFile == "" {
 		addOptions(target, "IdentityFile=none")
 	}
