@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"fixpoint/internal/core/value"
+	"fixpoint/internal/lib/pytext"
 	"fixpoint/internal/template/jinja"
 )
 
@@ -34,7 +35,7 @@ func defineOutsideLookups(fs jinja.Funcs) {
 
 // outputLines splits at line ends alone, where splitlines would also take a form feed and its kin.
 func outputLines(output string) (lines []string) {
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(output)) {
+	for line := range strings.Lines(pytext.EvenLineEnds(output)) {
 		lines = append(lines, strings.TrimSuffix(line, "\n"))
 	}
 	return lines

@@ -7,12 +7,14 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"fixpoint/internal/lib/pytext"
 )
 
 // Text decodes a file's content as its byte order mark says, if it has one, and makes every line end "\n".
 func Text(content []byte) string {
 	content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content) // it replaces what it cannot decode
-	text := strings.ReplaceAll(strings.ReplaceAll(string(content), "\r\n", "\n"), "\r", "\n")
+	text := pytext.EvenLineEnds(string(content))
 	return strings.ReplaceAll(text, "\n\uFEFF", "\n") // joining two files leaves the second one's mark
 }
 

@@ -11,6 +11,7 @@ import (
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/pyre"
+	"fixpoint/internal/lib/pytext"
 )
 
 // LineInFile keeps one line in a file, or all of a kind out of it.
@@ -60,7 +61,7 @@ func (m LineInFile) Run(c *module.Call) (any, error) {
 	}
 	// Ansible reads the file as text, so an edit leaves every line with a plain newline.
 	if strings.Contains(before, "\r") {
-		before = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(before)
+		before = pytext.EvenLineEnds(before)
 	}
 	lines := linesOf(before)
 	message := ""

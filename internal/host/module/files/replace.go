@@ -2,12 +2,12 @@ package files
 
 import (
 	"fmt"
-	"strings"
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/pyre"
+	"fixpoint/internal/lib/pytext"
 )
 
 // Replace replaces every match of a pattern in a file.
@@ -30,7 +30,7 @@ func (m Replace) Run(c *module.Call) (any, error) {
 	} else if !exists {
 		return value.NewDict("rc", rcMissing), system.Missing("Path %s does not exist !", m.Path)
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) // as Ansible reads it, and writes it if it changes
+	text = pytext.EvenLineEnds(text) // as Ansible reads it, and writes it if it changes
 	start, end, bounds, err := m.region(text)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,8 @@ package syntax
 import (
 	"strings"
 	"unicode"
+
+	"fixpoint/internal/lib/pytext"
 )
 
 type kind uint8
@@ -42,7 +44,7 @@ type lexer struct {
 
 func newLexer(source string, o Options) *lexer {
 	if strings.Contains(source, "\r") {
-		source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source)
+		source = pytext.EvenLineEnds(source)
 	}
 	if !o.KeepTrailingNewline {
 		source = strings.TrimSuffix(source, "\n")
