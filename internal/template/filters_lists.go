@@ -34,11 +34,10 @@ func defineListFilters(fs jinja.Funcs) {
 	def("permutations", "r?", func(c *jinja.Call) []value.Value { return arrangements(c, true) })
 	def("combinations", "r", func(c *jinja.Call) []value.Value { return arrangements(c, false) })
 	def("subelements", "subelements skip_missing?", subelementsFilter)
-	for _, name := range []string{"union", "intersect", "difference", "symmetric_difference"} {
-		def(name, "b", func(c *jinja.Call) []value.Value {
-			return setOperation(name, jinja.Items(c.In), jinja.Items(c.Arg("b")))
-		})
-	}
+	def("union", "b", setFilter("union", jinja.Union))
+	def("intersect", "b", setFilter("intersect", jinja.Intersection))
+	def("difference", "b", setFilter("difference", jinja.Difference))
+	def("symmetric_difference", "b", setFilter("symmetric_difference", jinja.SymmetricDifference))
 	fs.Def("extract", "= container morekeys?", func(c *jinja.Call) value.Value {
 		v, more := c.Run.Item(c.Arg("container"), c.In), c.Arg("morekeys")
 		if list, ok := more.(*jinja.List); ok {

@@ -32,10 +32,10 @@ var tests = sync.OnceValue(func() jinja.Funcs {
 	ts.Def("any", "", func(c *jinja.Call) value.Value { return slices.ContainsFunc(jinja.Members(c.In), jinja.Truth) })
 	ts.Def("all", "", func(c *jinja.Call) value.Value { return all(jinja.Members(c.In), jinja.Truth) })
 	ts.Def("subset issubset", "b", func(c *jinja.Call) value.Value {
-		return all(jinja.Items(c.In), jinja.NewSet(jinja.Items(c.Arg("b"))).Has)
+		return jinja.IsSubset(jinja.Items(c.In), jinja.Items(c.Arg("b")))
 	})
 	ts.Def("superset issuperset", "b", func(c *jinja.Call) value.Value {
-		return all(jinja.Items(c.Arg("b")), jinja.NewSet(jinja.Items(c.In)).Has)
+		return jinja.IsSubset(jinja.Items(c.Arg("b")), jinja.Items(c.In))
 	})
 	ts.Def("contains", "value", func(c *jinja.Call) value.Value { return jinja.Contains(c.In, c.Arg("value")) })
 	ts.Def("nan isnan", "", func(c *jinja.Call) value.Value { return isA[float64](c.In) && math.IsNaN(jinja.AsFloat(c.In)) })

@@ -89,7 +89,7 @@ func Operate(op string, a, b Value) Value {
 	switch op {
 	case "-":
 		if isSet(a) && isSet(b) {
-			return difference(a, b)
+			return setOf(Difference(Items(a), Items(b)))
 		}
 	case "+":
 		result = add(a, b)
