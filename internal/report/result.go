@@ -33,23 +33,17 @@ func abridged(result *event.Result, verbosity int) *value.Dict {
 
 // withoutInternalKeys copies data, leaving out at every depth the keys that Ansible keeps to itself.
 func withoutInternalKeys(data value.Value) value.Value {
-	switch data := data.(type) {
-	case *value.List:
-		items := value.NewList()
-		for _, item := range data.All() {
-			items.Append(withoutInternalKeys(item))
-		}
-		return items
-	case *value.Dict:
-		kept := value.DictWithRoom(data.Len())
-		for key, member := range data.All() {
-			if name, _ := key.(string); !strings.HasPrefix(name, "_ansible_") {
-				kept.Set(key, withoutInternalKeys(member))
-			}
-		}
-		return kept
+	members, isDict := data.(*value.Dict)
+	if !isDict {
+		return value.MapMembers(data, withoutInternalKeys)
 	}
-	return data
+	kept := value.DictWithRoom(members.Len())
+	for key, member := range members.All() {
+		if name, _ := key.(string); !strings.HasPrefix(name, "_ansible_") {
+			kept.Set(key, withoutInternalKeys(member))
+		}
+	}
+	return kept
 }
 
 // dump writes a result in the format that the settings ask for.

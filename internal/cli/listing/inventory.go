@@ -155,25 +155,10 @@ func (l Inventory) Flat() (*value.Dict, error) {
 
 // markUnsafe marks the text that only looks like a template, so that whoever reads the listing back does not render it.
 func markUnsafe(v value.Value) value.Value {
-	switch v := v.(type) {
-	case string:
-		if value.HasMarkup(v) {
-			return value.NewDict("__ansible_unsafe", v)
-		}
-	case *value.List:
-		marked := value.NewList()
-		for _, item := range v.All() {
-			marked.Append(markUnsafe(item))
-		}
-		return marked
-	case *value.Dict:
-		marked := value.NewDict()
-		for key, item := range v.All() {
-			marked.Set(key, markUnsafe(item))
-		}
-		return marked
+	if text, ok := v.(string); ok && value.HasMarkup(text) {
+		return value.NewDict("__ansible_unsafe", text)
 	}
-	return v
+	return value.MapMembers(v, markUnsafe)
 }
 
 // Nested is a YAML inventory.

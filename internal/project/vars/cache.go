@@ -123,24 +123,10 @@ func readPayload(path string) (*value.Dict, error) {
 
 // untag drops the tags that Ansible stores around values, trust among them.
 func untag(v value.Value) value.Value {
-	switch v := v.(type) {
-	case *value.List:
-		list := value.NewList()
-		for _, item := range v.All() {
-			list.Append(untag(item))
-		}
-		return list
-	case *value.Dict:
-		if v.Has("__ansible_type") && v.Has("value") {
-			return untag(v.Get("value"))
-		}
-		dict := value.NewDict()
-		for key, item := range v.All() {
-			dict.Set(key, untag(item))
-		}
-		return dict
+	if tagged, ok := v.(*value.Dict); ok && tagged.Has("__ansible_type") && tagged.Has("value") {
+		return untag(tagged.Get("value"))
 	}
-	return v
+	return value.MapMembers(v, untag)
 }
 
 // Write replaces a host's file.

@@ -30,11 +30,7 @@ func throughJSON(v value.Value) value.Value {
 	case value.DateTime:
 		return v.ISO("T")
 	case *value.List:
-		items := value.NewList()
-		for _, item := range v.All() {
-			items.Append(throughJSON(item))
-		}
-		return items
+		return value.MapMembers(v, throughJSON)
 	case *value.Dict:
 		members := value.DictWithRoom(v.Len())
 		for key, member := range v.All() {
