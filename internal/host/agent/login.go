@@ -74,7 +74,7 @@ func becomeFiles() []string {
 func withNamedFiles(paths []string) []string {
 	named := regexp.MustCompile(`(?m)^(?:[#@]include(?:dir)?\s+|[^#\n]*(?:env_?file|conf(?:file)?)\s*=\s*)"?(/[^\s",]+)`)
 	for i := 0; i < min(len(paths), maxStartupFiles); i++ {
-		content := readPlain(paths[i])
+		content := linesWithPaths(readPlain(paths[i]))
 		for _, match := range named.FindAllStringSubmatch(content, maxStartupFiles) {
 			if path := match[1]; !slices.Contains(paths, path) {
 				paths = append(paths, expand(path+"/*")...)
@@ -82,6 +82,18 @@ func withNamedFiles(paths []string) []string {
 		}
 	}
 	return paths
+}
+
+// linesWithPaths drops the lines that cannot name a file. Most are comments, and slow to search.
+func linesWithPaths(settings string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(settings) {
+		isComment := strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "#include")
+		if !isComment && strings.Contains(line, "/") {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 // processFiles are read once by Go's runtime, or by the C library under the warm Python.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -95,10 +96,13 @@ func isOpaque(script string, isWatched func(word string) bool) (opaque bool) {
 	return opaque
 }
 
+var interactiveGuard = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(?:case \$- in\s+\*i\*\) ;;\s+\*\) return|\[+ (?:-z "\$\{?PS1-?\}?"|\$- != \*i\*) \]+ && return)`)
+})
+
 // nonInteractivePart cuts a script at the usual lines by which it returns unless a person is there.
 func nonInteractivePart(script string) string {
-	guard := regexp.MustCompile(`(?m)^(?:case \$- in\s+\*i\*\) ;;\s+\*\) return|\[+ (?:-z "\$\{?PS1-?\}?"|\$- != \*i\*) \]+ && return)`)
-	if found := guard.FindStringIndex(script); found != nil {
+	if found := interactiveGuard().FindStringIndex(script); found != nil {
 		return script[:found[0]]
 	}
 	return script
