@@ -6,28 +6,28 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"fixpoint/internal/host/agent/accountfile"
 )
 
 // ownAccount returns what the host's files say of our account, and the groups that it is and is not in.
 func ownAccount() (entries string, groups, others []int) {
-	passwd, _ := os.ReadFile("/etc/passwd")
 	var name string
-	for line := range strings.Lines(string(passwd)) {
-		if fields := strings.Split(line, ":"); len(fields) == 7 && fields[2] == strconv.Itoa(os.Getuid()) {
-			name, entries = fields[0], line
+	for fields := range accountfile.Records("/etc/passwd") {
+		if len(fields) == 7 && fields[2] == strconv.Itoa(os.Getuid()) {
+			name = fields[0]
+			entries = strings.Join(fields, ":")
 			break
 		}
 	}
-	group, _ := os.ReadFile("/etc/group")
-	for line := range strings.Lines(string(group)) {
-		fields := strings.Split(strings.TrimSpace(line), ":")
+	for fields := range accountfile.Records("/etc/group") {
 		if len(fields) != 4 || name == "" {
 			continue
 		}
 		gid, err := strconv.Atoi(fields[2])
 		switch {
 		case err != nil || gid == os.Getgid():
-		case slices.Contains(strings.Split(fields[3], ","), name):
+		case slices.Contains(strings.Split(strings.TrimSpace(fields[3]), ","), name):
 			groups = append(groups, gid)
 		default:
 			others = append(others, gid)
@@ -42,11 +42,11 @@ func sudoersAccount() (entries string) {
 	if name == "" {
 		return ""
 	}
+	namesUser := func(field string) bool { return slices.Contains(strings.Split(field, ","), name) }
 	for _, path := range []string{"/etc/passwd", "/etc/shadow", "/etc/group"} {
-		content, _ := os.ReadFile(path)
-		for line := range strings.Lines(string(content)) {
-			if slices.Contains(strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(":,\n", r) }), name) {
-				entries += line
+		for fields := range accountfile.Records(path) {
+			if slices.ContainsFunc(fields, namesUser) {
+				entries += strings.Join(fields, ":") + "\n"
 			}
 		}
 	}

@@ -3,10 +3,11 @@ package agent
 import (
 	"os"
 	"strconv"
-	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"fixpoint/internal/host/agent/accountfile"
 )
 
 // orphans removes what the agents of accounts have kept outside their homes, once those accounts are
@@ -30,8 +31,8 @@ func (o *orphans) sweep() {
 		return
 	}
 	uids := map[string]bool{}
-	for line := range strings.Lines(readPlain("/etc/passwd")) {
-		if fields := strings.Split(line, ":"); len(fields) > 2 {
+	for fields := range accountfile.Records("/etc/passwd") {
+		if len(fields) > 2 {
 			uids[fields[2]] = true
 		}
 	}

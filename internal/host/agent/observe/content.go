@@ -7,11 +7,11 @@ import (
 	"io"
 	"os"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"fixpoint/internal/core/change"
+	"fixpoint/internal/host/agent/accountfile"
 )
 
 const (
@@ -103,9 +103,8 @@ func (n *names) of(file string, id uint32) string {
 	}
 	if n.tables[file] == nil {
 		n.tables[file] = map[string]string{}
-		text, _ := os.ReadFile(n.root + file)
-		for line := range strings.Lines(string(text)) {
-			if fields := strings.Split(line, ":"); len(fields) > 2 && n.tables[file][fields[2]] == "" {
+		for fields := range accountfile.Records(n.root + file) {
+			if len(fields) > 2 && n.tables[file][fields[2]] == "" {
 				n.tables[file][fields[2]] = fields[0]
 			}
 		}

@@ -19,6 +19,7 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
+	"fixpoint/internal/host/agent/accountfile"
 )
 
 const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -80,9 +81,8 @@ func login(ctx context.Context, entry *wire.Entry) (*exec.Cmd, error) {
 
 // find returns the matching records of a file in the form of /etc/passwd.
 func find(path string, matches func(fields []string) bool) (records [][]string) {
-	text, _ := os.ReadFile(path)
-	for line := range strings.SplitSeq(string(text), "\n") {
-		if fields := strings.Split(line, ":"); matches(fields) {
+	for fields := range accountfile.Records(path) {
+		if matches(fields) {
 			records = append(records, fields)
 		}
 	}
