@@ -42,6 +42,8 @@ type AptTransaction struct {
 	// Expected is what becomes of the packages that were named. A simulation needs it for those
 	// whose pending state apt does not know.
 	Expected map[string]change.PackageState
+	// Simulation is what AskApt has said of Args, if the caller has asked already.
+	Simulation *Output
 }
 
 // Apt runs a transaction, to its end even if the request is cancelled, and records each package
@@ -111,10 +113,17 @@ func (s *System) simulateApt(transaction AptTransaction, before map[string]Deb) 
 	return output, nil
 }
 
-// foreseeApt asks apt what a transaction would do.
+// AskApt returns what apt-get says it would do with these arguments.
+func (s *System) AskApt(args []string) (Output, error) {
+	return s.MustQuery(s.AptQuery("apt-get", append([]string{"--simulate"}, args...)...))
+}
+
+// foreseeApt returns the changes that a transaction would make.
 func (s *System) foreseeApt(transaction AptTransaction, before map[string]Deb) (output Output, changes []change.Change, err error) {
-	if transaction.Args != nil {
-		output, err = s.MustQuery(s.AptQuery("apt-get", append([]string{"--simulate"}, transaction.Args...)...))
+	if transaction.Simulation != nil {
+		output = *transaction.Simulation
+	} else if transaction.Args != nil {
+		output, err = s.AskApt(transaction.Args)
 		if err != nil {
 			return output, nil, err
 		}

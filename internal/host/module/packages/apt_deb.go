@@ -133,7 +133,7 @@ func (t *aptTask) installFiles() error {
 		rivals = append(rivals, file.rivals...)
 		transaction.Expected[file.name] = change.PackageState{Version: file.version}
 	}
-	output, err := t.call.MustQuery(t.call.AptQuery("apt-get", append([]string{"--simulate"}, t.arguments("install", paths)...)...))
+	output, err := t.call.AskApt(t.arguments("install", paths))
 	steps := system.AptSteps(output)
 	switch rival := removedRival(steps, rivals, debs); {
 	case t.Force && (rival != "" || err != nil): // only dpkg installs a file whatever it needs or conflicts with
@@ -143,6 +143,9 @@ func (t *aptTask) installFiles() error {
 	}
 	needed, hasTwin := neededBy(transaction.Expected, steps)
 	if !hasTwin {
+		if err == nil {
+			transaction.Simulation = &output
+		}
 		return t.transact(transaction, "install", paths)
 	}
 	if needed != nil {
