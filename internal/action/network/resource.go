@@ -62,11 +62,7 @@ func withoutNulls(v value.Value) value.Value {
 		}
 		return kept
 	case *value.List:
-		kept := value.NewList()
-		for _, item := range v.All() {
-			kept.Append(withoutNulls(item))
-		}
-		return kept
+		return value.MapMembers(v, withoutNulls)
 	}
 	return v
 }
