@@ -44,6 +44,19 @@ HISTFILE=~/.history
 	}
 }
 
+func TestFilesThatSettingsNameAreFound(t *testing.T) {
+	folder := t.TempDir()
+	settings := filepath.Join(folder, "sudoers")
+	text := "# include DIR/comment\n#Defaults env_file=DIR/off\n#includedir DIR/a\n@include DIR/b\nDefaults env_file=DIR/c"
+	if err := os.WriteFile(settings, []byte(strings.ReplaceAll(text, "DIR", folder)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	got := strings.ReplaceAll(strings.Join(withNamedFiles([]string{settings}), " "), folder+"/", "")
+	if want := "sudoers a b c"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestAStartupFileThatRunsProgramsIsOpaque(t *testing.T) {
 	const tool = "\neval \"$(tool init)\"\n"
 	for bashrc, opaque := range map[string]bool{
