@@ -5,9 +5,11 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/lib/charname"
+	"fixpoint/internal/lib/pytext"
 )
 
 // textStart matches a string's prefix and its opening quotes.
@@ -52,23 +54,12 @@ func (p *literalParser) character(out *strings.Builder, prefix string) {
 }
 
 func unescape(text string, isBytes bool) (r rune, rest string, known bool) {
-	letter := text[1]
-	switch {
-	case text[0] != '\\', isBytes && strings.IndexByte("NuU", letter) >= 0:
-		return 0, "", false
-	case letter == '"' || letter == '\'':
-		return rune(letter), text[2:], true
-	case letter >= '0' && letter <= '7':
-		end := min(4, len(text)-len(strings.TrimLeft(text[1:], "01234567")))
-		code, err := strconv.ParseInt(text[1:end], 8, 32)
-		return rune(code), text[end:], err == nil
-	case strings.HasPrefix(text, `\N{`):
-		name, rest, _ := strings.Cut(text[len(`\N{`):], "}")
-		r, known := charname.Find(name)
-		return r, rest, known
+	if isBytes {
+		b, rest, known := pytext.Byte(text)
+		return rune(b), rest, known
 	}
-	r, _, rest, err := strconv.UnquoteChar(text, 0)
-	return r, rest, err == nil
+	r, rest, known = pytext.Rune(text, charname.Find)
+	return r, rest, known && utf8.ValidRune(r)
 }
 
 // complexNumber matches the real part and the sign after it, or a sign alone, and then the imaginary part.

@@ -5,8 +5,11 @@ package keyvalue
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"fixpoint/internal/lib/charname"
+	"fixpoint/internal/lib/pytext"
 )
 
 // A Pair is one key=value.
@@ -116,6 +119,7 @@ func separatorIndex(text string) int {
 	return -1
 }
 
+// decodeEscapes reads Python's escapes, except the octal ones, which Ansible leaves for regular expressions.
 func decodeEscapes(text string) string {
 	var out strings.Builder
 	for {
@@ -124,12 +128,8 @@ func decodeEscapes(text string) string {
 		if !found {
 			return out.String()
 		}
-		quote := byte('"')
-		if strings.HasPrefix(after, "'") {
-			quote = '\''
-		}
-		r, _, tail, err := strconv.UnquoteChar(`\`+after, quote)
-		if err != nil || after[0] >= '0' && after[0] <= '9' {
+		r, tail, known := pytext.Rune(text[len(before):], charname.Find)
+		if !known || !utf8.ValidRune(r) || after[0] >= '0' && after[0] <= '7' {
 			r, tail = '\\', after
 		}
 		out.WriteRune(r)

@@ -14,6 +14,7 @@ func TestParse(t *testing.T) {
 	}{
 		{`a=1 b="two words" c={{ x | f('y z') }} d=x=y`, false, `[{a 1} {b two words} {c {{ x | f('y z') }}} {d x=y}] ""`},
 		{"a='x\\ty \\d'\n b=2\n", false, "[{a x\ty \\d} {b 2}] \"\""},
+		{`a=\N{BULLET}\u00e9\1\d`, false, `[{a •é\1\d}] ""`},
 		{`echo a=b "c  d"  e chdir=/x f`, true, `[{chdir /x}] "echo a=b \"c  d\"  e f"`},
 		{"if a\n  then b \\\n   c\nfi\n", true, `[] "if a\n  then b   c\nfi\n"`},
 		{"echo 'a\n\n b'", true, `[] "echo 'a\n\n b'"`},

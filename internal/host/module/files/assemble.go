@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"fixpoint/internal/core/value"
@@ -13,6 +12,7 @@ import (
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/pypath"
 	"fixpoint/internal/lib/pyre"
+	"fixpoint/internal/lib/pytext"
 	"fixpoint/internal/lib/shlex"
 )
 
@@ -141,7 +141,7 @@ func (m Assemble) fragments(c *module.Call) ([]fragment, error) {
 }
 
 func (m Assemble) join(to io.Writer, fragments []fragment) error {
-	delimiter := unescape(m.Delimiter)
+	delimiter := pytext.UnescapeBytes(m.Delimiter)
 	ended := m.RemoteSrc && strings.HasSuffix(delimiter, "\n") // on the controller, Ansible adds a line end in any case
 	if delimiter != "" && !ended {
 		delimiter += "\n"
@@ -173,19 +173,4 @@ func (b *lastByte) Write(p []byte) (int, error) {
 		*b = lastByte(p[len(p)-1])
 	}
 	return len(p), nil
-}
-
-// unescape reads backslash escapes, and leaves what is none.
-func unescape(text string) string {
-	var plain strings.Builder
-	for text != "" {
-		if c, _, rest, err := strconv.UnquoteChar(text, 0); err == nil && text[0] == '\\' {
-			plain.WriteRune(c)
-			text = rest
-		} else {
-			plain.WriteByte(text[0])
-			text = text[1:]
-		}
-	}
-	return plain.String()
 }

@@ -8,6 +8,7 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/lib/charname"
+	"fixpoint/internal/lib/pytext"
 )
 
 // word reads one name, number, string or operator.
@@ -131,7 +132,6 @@ func Unescape(text string) (_ string, err error) {
 
 // unescape applies Python's string escapes; one that Python does not know keeps its backslash.
 func (l *lexer) unescape(text string) string {
-	const letters, meanings = `\'"abfnrtv`, "\\'\"\a\b\f\n\r\t\v"
 	var out strings.Builder
 	for {
 		plain, rest, found := strings.Cut(text, `\`)
@@ -139,34 +139,17 @@ func (l *lexer) unescape(text string) string {
 		if !found || rest == "" {
 			return out.String()
 		}
-		letter := rest[0]
-		text = rest[1:]
-		switch {
-		case letter == '\n':
-		case strings.IndexByte(letters, letter) >= 0:
-			out.WriteByte(meanings[strings.IndexByte(letters, letter)])
-		case letter >= '0' && letter <= '7':
-			n := min(3, len(rest)-len(strings.TrimLeft(rest, "01234567")))
-			code, _ := strconv.ParseInt(rest[:n], 8, 32)
-			out.WriteRune(rune(code))
-			text = rest[n:]
-		case letter == 'x' || letter == 'u' || letter == 'U':
-			n := 2 << strings.IndexByte("xuU", letter)
-			code, err := strconv.ParseUint(text[:min(n, len(text))], 16, 21)
-			if err != nil || len(text) < n {
-				failAt(l.line, `truncated \%c escape`, letter)
-			}
-			out.WriteRune(rune(code))
-			text = text[n:]
-		case letter == 'N':
-			name, after, closed := strings.Cut(text, "}")
-			name, opened := strings.CutPrefix(name, "{")
-			r, known := charname.Find(name)
-			if !opened || !closed || !known {
-				failAt(l.line, `\N must be followed by the name of a character in braces`)
-			}
+		r, after, known := pytext.Rune(text[len(plain):], charname.Find)
+		switch letter := rest[0]; {
+		case known:
 			out.WriteRune(r)
 			text = after
+		case letter == '\n':
+			text = rest[1:]
+		case letter == 'x' || letter == 'u' || letter == 'U':
+			failAt(l.line, `truncated \%c escape`, letter)
+		case letter == 'N':
+			failAt(l.line, `\N must be followed by the name of a character in braces`)
 		default:
 			out.WriteByte('\\')
 			text = rest
