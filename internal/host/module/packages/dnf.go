@@ -168,14 +168,14 @@ func (t *dnfTask) run() (err error) {
 			work.upgrade = append(work.upgrade, name)
 		case upgrading && have != nil && !isFile:
 			work.upgrade = append(work.upgrade, t.upgradeOperands(spec, have)...)
-			if !t.UpdateOnly && t.needsInstall(name, spec, have) {
+			if !t.UpdateOnly && t.needsInstall(spec, have) {
 				work.install = append(work.install, operand)
 			}
 		case t.UpdateOnly && isFile && t.isDnf4(): // Ansible installs no such file, whatever it says
 			t.results.Append("Installed " + operand)
 		case t.UpdateOnly && (t.State == "latest" || have == nil && !isFile && !strings.HasPrefix(name, "@")):
 			t.results.Append("Packages providing " + name + " not installed due to update_only specified")
-		case t.needsInstall(name, spec, have):
+		case t.needsInstall(spec, have):
 			work.install = append(work.install, operand)
 			if group, isGroup := strings.CutPrefix(name, "@"); isGroup {
 				t.results.Append("Group " + group + " installed.")
@@ -209,12 +209,12 @@ func (t *dnfTask) filesAmong(upgrades []string, files map[string]string) (paths 
 	return paths
 }
 
-// needsInstall reports whether dnf must be asked to install a name, given the installed packages that satisfy it.
-func (t *dnfTask) needsInstall(name, spec string, have []string) bool {
+// needsInstall reports whether dnf must be asked to install a spec, given the installed packages that satisfy it.
+func (t *dnfTask) needsInstall(spec string, have []string) bool {
 	if have == nil {
 		return t.AllowDowngrade || !t.hasNewer(spec)
 	}
-	return strings.Contains(name, "*") && !t.isVersioned(spec) // the pattern may match more than is installed
+	return isPattern(spec) && !t.isVersioned(spec) // the pattern may match more than is installed
 }
 
 func (t *dnfTask) transactAll(work dnfWork, autoremove bool) error {
@@ -294,8 +294,12 @@ func (t *dnfTask) isVersioned(spec string) bool {
 	return slices.ContainsFunc(t.installed, func(p rpm) bool { return p.askedVersion(spec) != "" })
 }
 
-// hasNewer reports whether installing a spec would be a downgrade.
+// hasNewer reports whether a spec names one version, and a newer one is installed. Ansible leaves a
+// pattern or a relation to dnf, which downgrades for it whatever allow_downgrade says.
 func (t *dnfTask) hasNewer(spec string) bool {
+	if _, relation, _ := splitRelation(spec); relation != "" || isPattern(spec) {
+		return false
+	}
 	return slices.ContainsFunc(t.installed, func(p rpm) bool {
 		version := p.askedVersion(spec)
 		return version != "" && p.compare(version) > 0

@@ -10,7 +10,7 @@ import (
 // preferNames narrows the installed packages that a pattern matches. If it matches the name of any package,
 // installed or available, it is not held against versions and architectures: *a* does not mean all of noarch.
 func (t *dnfTask) preferNames(pattern string, matched []string) ([]string, error) {
-	if !strings.ContainsAny(pattern, "*?[") {
+	if !isPattern(pattern) {
 		return matched, nil
 	}
 	isName := func(name string) bool { return fnmatch.Match(pattern, name) }
@@ -38,8 +38,7 @@ func (t *dnfTask) preferNames(pattern string, matched []string) ([]string, error
 
 // addIfUnknown hands dnf an older version that no repository offers, so that it is reported and not passed over.
 func (t *dnfTask) addIfUnknown(work *dnfWork, spec string) error {
-	_, relation, _ := splitRelation(spec)
-	if relation != "" || !t.isDnf4() { // repoquery takes no relation
+	if !t.isDnf4() {
 		return nil
 	}
 	if err := t.dropUnknownRepos(); err != nil {

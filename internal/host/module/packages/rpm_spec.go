@@ -17,6 +17,8 @@ func splitRelation(spec string) (name, relation, version string) {
 	return strings.TrimSpace(spec[:at]), spec[at : len(spec)-len(version)], strings.TrimSpace(version)
 }
 
+func isPattern(spec string) bool { return strings.ContainsAny(spec, "*?[") }
+
 func (p rpm) matches(spec string) bool {
 	if name, relation, version := splitRelation(spec); relation != "" {
 		return name == p.name && strings.Contains(relation, []string{"<", "=", ">"}[p.compare(version)+1])
@@ -32,11 +34,8 @@ func (p rpm) matches(spec string) bool {
 
 // askedVersion returns the version of this package that a spec names, or "".
 func (p rpm) askedVersion(spec string) string {
-	if name, relation, version := splitRelation(spec); name == p.name && relation != "" && relation[0] != '>' {
-		return version
-	}
 	if version, ok := strings.CutPrefix(spec, p.name+"-"); ok && version != "" && version[0] >= '0' && version[0] <= '9' {
-		return strings.TrimRight(strings.TrimSuffix(version, "."+p.arch), "*.-")
+		return strings.TrimSuffix(version, "."+p.arch)
 	}
 	return ""
 }

@@ -14,6 +14,18 @@ func TestRPMVersionsAscend(t *testing.T) {
 	}
 }
 
+func TestOnlyAnExactVersionIsKeptFromDowngrading(t *testing.T) {
+	task := &dnfTask{installed: parseRPMs("lib||2|1|noarch\n")}
+	for spec, want := range map[string]bool{
+		"lib-1": false, "lib-1-1.noarch": false, "lib-3": true,
+		"lib-1*": true, "lib-1-?": true, "lib < 2": true, "lib <= 1": true, "lib = 1": true,
+	} {
+		if task.needsInstall(spec, nil) != want {
+			t.Errorf("%s should give %v", spec, want)
+		}
+	}
+}
+
 func TestPipRequirements(t *testing.T) {
 	for spec, want := range map[string]bool{
 		"Demo_Lib[extra]": true, "other": false, "demo-lib==1.4": true, "demo-lib==1.*": true, "demo-lib>1.4rc1,<1.10": true,
