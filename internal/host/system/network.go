@@ -11,6 +11,7 @@ type Address struct {
 	Peer      netip.Addr // the other end of a point-to-point link, to which the length of Prefix then belongs
 	Scope     string     // global, site, link or host
 	Secondary bool
+	HasMetric bool // for the route to its network
 }
 
 // A Route is how the kernel would reach an address.

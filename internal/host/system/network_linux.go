@@ -62,7 +62,7 @@ func (s *System) Addresses() ([]Address, error) {
 			Device: device, Label: cmp.Or(unix.ByteSliceToString(r.attributes[unix.IFA_LABEL]), device),
 			Prefix: netip.PrefixFrom(local, int(length)), Peer: peer,
 			Broadcast: r.address(unix.IFA_BROADCAST), Scope: cmp.Or(scopes[scope], "global"),
-			Secondary: flags&unix.IFA_F_SECONDARY != 0,
+			Secondary: flags&unix.IFA_F_SECONDARY != 0, HasMetric: len(r.attributes[unix.IFA_RT_PRIORITY]) > 0,
 		})
 	}
 	return all, err

@@ -63,7 +63,7 @@ func addressFacts(a system.Address) *value.Dict {
 		return value.NewDict("address", address, "prefix", prefix, "scope", a.Scope)
 	}
 	broadcast := ""
-	if a.Broadcast.IsValid() {
+	if a.Broadcast.IsValid() && !a.HasMetric { // ip prints a metric where Ansible looks for the broadcast address
 		broadcast = a.Broadcast.String()
 	}
 	return value.NewDict("address", address, "broadcast", broadcast, "netmask", net.IP(net.CIDRMask(a.Prefix.Bits(), 32)).String(),
