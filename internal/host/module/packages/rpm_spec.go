@@ -23,8 +23,11 @@ func (p rpm) matches(spec string) bool {
 	if name, relation, version := splitRelation(spec); relation != "" {
 		return name == p.name && strings.Contains(relation, []string{"<", "=", ">"}[p.compare(version)+1])
 	}
-	for _, version := range []string{"", "-" + p.version, "-" + p.version + "-" + p.release,
-		"-" + cmp.Or(p.epoch, "0") + ":" + p.version, "-" + cmp.Or(p.epoch, "0") + ":" + p.version + "-" + p.release} {
+	prefix := "-"
+	if strings.Contains(spec, ":") { // otherwise a pattern for the version could match the epoch
+		prefix += cmp.Or(p.epoch, "0") + ":"
+	}
+	for _, version := range []string{"", prefix + p.version, prefix + p.version + "-" + p.release} {
 		if fnmatch.Match(spec, p.name+version) || fnmatch.Match(spec, p.name+version+"."+p.arch) {
 			return true
 		}

@@ -26,6 +26,15 @@ func TestOnlyAnExactVersionIsKeptFromDowngrading(t *testing.T) {
 	}
 }
 
+func TestAnEpochIsMatchedOnlyWhereOneIsWritten(t *testing.T) {
+	installed := parseRPMs("lib|1|3.0|2|noarch\n")[0]
+	for spec, want := range map[string]bool{"lib-1*": false, "lib-3*": true, "lib-1:3*": true, "lib-1:3.0-2.noarch": true, "lib-0:3.0": false} {
+		if installed.matches(spec) != want {
+			t.Errorf("%s should give %v", spec, want)
+		}
+	}
+}
+
 func TestPipRequirements(t *testing.T) {
 	for spec, want := range map[string]bool{
 		"Demo_Lib[extra]": true, "other": false, "demo-lib==1.4": true, "demo-lib==1.*": true, "demo-lib>1.4rc1,<1.10": true,
