@@ -126,12 +126,13 @@ func (t *aptTask) installFiles() error {
 	var paths, rivals []string
 	transaction := system.AptTransaction{Expected: map[string]change.PackageState{}}
 	for _, file := range files {
-		if t.InstallRecommends == nil && file.recommends {
-			t.InstallRecommends = new(false)
-		}
 		paths = append(paths, file.path)
 		rivals = append(rivals, file.rivals...)
 		transaction.Expected[file.name] = change.PackageState{Version: file.version}
+	}
+	asked := t.InstallRecommends
+	if asked == nil && slices.ContainsFunc(files, func(file debFile) bool { return file.recommends }) {
+		t.InstallRecommends = new(false)
 	}
 	output, err := t.call.AskApt(t.arguments("install", paths))
 	steps := system.AptSteps(output)
@@ -142,12 +143,14 @@ func (t *aptTask) installFiles() error {
 		return module.Failf("Conflicts with the installed package '%s'", rival)
 	}
 	needed, hasTwin := neededBy(transaction.Expected, steps)
-	if !hasTwin {
+	losesRecommends := needed != nil && t.InstallRecommends != asked // those of the dependencies
+	if !hasTwin && !losesRecommends {
 		if err == nil {
 			transaction.Simulation = &output
 		}
 		return t.transact(transaction, "install", paths)
 	}
+	t.InstallRecommends = asked
 	if needed != nil {
 		arguments := append([]string{"--mark-auto"}, t.arguments("install", needed)...)
 		if err := t.carryOut(system.AptTransaction{Args: arguments}, "apt-get install "+shlex.Join(needed)); err != nil {
