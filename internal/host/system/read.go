@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fixpoint/internal/core/change"
+	"fixpoint/internal/lib/pytext"
 )
 
 const maxLinks = 40
@@ -194,6 +195,12 @@ func (s *System) ReadIfThere(path string) (text string, exists bool, err error) 
 		return "", false, nil
 	}
 	return string(data), true, err
+}
+
+// ReadAsLines is ReadIfThere with every line end made "\n", as Python's text mode does.
+func (s *System) ReadAsLines(path string) (text string, exists bool, err error) {
+	text, exists, err = s.ReadIfThere(path)
+	return pytext.EvenLineEnds(text), exists, err
 }
 
 // Hash returns a file's digest in hex.

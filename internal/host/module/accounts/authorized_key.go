@@ -134,11 +134,10 @@ func (m AuthorizedKey) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, _, err := c.ReadIfThere(path)
+	before, _, err := c.ReadAsLines(path)
 	if err != nil {
 		return nil, err
 	}
-	before = strings.ReplaceAll(before, "\r\n", "\n")
 	if after, edited := m.edit(before, wanted); edited {
 		c.AddDiff("before_header", path, "before", before, "after_header", target, "after", after)
 		err = m.write(c, user, filepath.Dir(path), target, after)

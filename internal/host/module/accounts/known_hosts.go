@@ -74,7 +74,7 @@ func (m KnownHosts) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return value.NewDict("rc", 1), err
 	}
-	before, existed, err := c.ReadIfThere(m.Path)
+	before, existed, err := c.ReadAsLines(m.Path)
 	if err != nil {
 		return nil, err
 	}

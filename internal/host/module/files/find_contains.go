@@ -11,6 +11,7 @@ import (
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/charset"
 	"fixpoint/internal/lib/pyre"
+	"fixpoint/internal/lib/pytext"
 )
 
 var errUndecodable = errors.New("it is not text in the encoding")
@@ -53,7 +54,7 @@ func matchesAnywhere(text io.Reader, encoding charset.Charset, pattern *pyre.Reg
 	if !encoding.Valid(string(data)) {
 		return false, errUndecodable
 	}
-	return pattern.Contains(strings.ReplaceAll(string(data), "\r\n", "\n"))
+	return pattern.Contains(pytext.EvenLineEnds(string(data)))
 }
 
 // matchesLine reads on to the end of the block that has the first match. Python decodes a block at
@@ -69,8 +70,11 @@ func matchesLine(text io.Reader, encoding charset.Charset, pattern *pyre.Regexp)
 		if !encoding.Valid(line) {
 			return false, errUndecodable
 		}
-		if !found {
-			match, err := pattern.Match(strings.Replace(line, "\r\n", "\n", 1))
+		for part := range strings.Lines(pytext.EvenLineEnds(line)) { // a CR alone ends a line too
+			if found {
+				break
+			}
+			match, err := pattern.Match(part)
 			if err != nil {
 				return false, err
 			}

@@ -10,6 +10,7 @@ import (
 	"fixpoint/internal/host/module"
 	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/pypath"
+	"fixpoint/internal/lib/pytext"
 )
 
 // INIFile keeps an option in an INI file, or an option or section out of it.
@@ -69,7 +70,7 @@ func (m INIFile) Run(c *module.Call) (any, error) {
 	} else if !exists && !m.Create {
 		return value.NewDict("rc", rcMissing), system.Missing("Destination %s does not exist!", m.Path)
 	}
-	before = strings.ReplaceAll(strings.TrimPrefix(before, "\ufeff"), "\r\n", "\n")
+	before = pytext.EvenLineEnds(strings.TrimPrefix(before, "\ufeff"))
 	ended := strings.TrimSuffix(before, "\n") + "\n"
 	lines, message := m.edit(linesOf(ended))
 	after := strings.Join(lines, "")

@@ -60,9 +60,7 @@ func (m LineInFile) Run(c *module.Call) (any, error) {
 		return value.NewDict("rc", rcMissing), system.Missing("Destination %s does not exist !", m.Path)
 	}
 	// Ansible reads the file as text, so an edit leaves every line with a plain newline.
-	if strings.Contains(before, "\r") {
-		before = pytext.EvenLineEnds(before)
-	}
+	before = pytext.EvenLineEnds(before)
 	lines := linesOf(before)
 	message := ""
 	result := value.NewDict()

@@ -21,7 +21,7 @@ type LocaleGen struct {
 
 // Run implements module.Module. As in Ansible, the locales count as present only if all of them are.
 func (m LocaleGen) Run(c *module.Call) (any, error) {
-	list, exists, err := c.ReadIfThere(localeList)
+	list, exists, err := c.ReadAsLines(localeList)
 	switch {
 	case err != nil:
 		return nil, err

@@ -138,8 +138,7 @@ func mentionsIn(c *module.Call, folder string, pattern *regexp.Regexp) mentions 
 	names, _ := c.ReadDir(folder)
 	for _, name := range names {
 		path := filepath.Join(folder, name)
-		content, _ := c.ReadFile(path)
-		text := strings.ReplaceAll(string(content), "\r\n", "\n")
+		text, _, _ := c.ReadAsLines(path)
 		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
 			found.files[path] = text
 			found.values[match[1]] = true

@@ -191,7 +191,7 @@ func escapeField(text string) string {
 }
 
 func (t *mountTask) editFstab() (before string, edited bool, err error) {
-	before, _, err = t.call.ReadIfThere(t.Fstab)
+	before, _, err = t.call.ReadAsLines(t.Fstab)
 	if err != nil {
 		return "", false, err
 	}

@@ -45,7 +45,7 @@ func (m Sysctl) Run(c *module.Call) (any, error) {
 	case isBool:
 		m.Value = "0"
 	}
-	before, _, err := c.ReadIfThere(m.File)
+	before, _, err := c.ReadAsLines(m.File)
 	if err != nil {
 		return nil, err
 	}

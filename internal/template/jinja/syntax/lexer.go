@@ -43,9 +43,7 @@ type lexer struct {
 }
 
 func newLexer(source string, o Options) *lexer {
-	if strings.Contains(source, "\r") {
-		source = pytext.EvenLineEnds(source)
-	}
+	source = pytext.EvenLineEnds(source)
 	if !o.KeepTrailingNewline {
 		source = strings.TrimSuffix(source, "\n")
 	}
