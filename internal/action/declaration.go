@@ -25,6 +25,7 @@ type Declaration struct {
 	Local        bool // it never contacts the host
 	Agentless    bool // it works on a host where no agent can be started
 	TakesUnknown bool // in a plan, it can run with arguments that are not known
+	Checks       bool // it does nothing but succeed or fail
 	Once         bool // it runs for the first host only
 	UsesDevice   bool // its host may be a network device
 	// Batch promises that the action contacts the host only through Outcome.Request, so that it
@@ -131,4 +132,10 @@ func (d *Declaration) Evaluating(arguments ...string) *Declaration {
 
 func specOf[A any]() func() argspec.Spec {
 	return sync.OnceValue(func() argspec.Spec { return argspec.Of(new(A)) })
+}
+
+// Checking sets Checks.
+func (d *Declaration) Checking() *Declaration {
+	d.Checks = true
+	return d
 }

@@ -3,6 +3,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,8 +68,10 @@ type Project struct {
 	Playbooks *playbook.Loader
 	Plugins   *plugins.Helper
 	Secrets   *secret.Registry // nil in a run that shows what Ansible would
-	Check     bool
-	Diff      bool
+	// Confidential has what came out of a vault, in any run, and all else that Secrets has of values.
+	Confidential *secret.Set
+	Check        bool
+	Diff         bool
 
 	mu       sync.Mutex
 	events   event.Sink
@@ -82,12 +85,13 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 	cfg := o.Config
 	p := &Project{
 		Config: cfg, Modules: resolve.New(cfg), Secrets: o.Secrets, Check: o.Check, Diff: o.Diff,
-		events: o.Events, warned: map[string]bool{},
+		Confidential: cmp.Or(o.Secrets.Values(), &secret.Set{}),
+		events:       o.Events, warned: map[string]bool{},
 	}
 	for _, warning := range cfg.Warnings {
 		p.Warn(warning, fault.Pos{})
 	}
-	p.Files = &source.Loader{Keyring: o.Keyring, DuplicateKeys: cfg.DuplicateKeys, Warn: p.Warn, Secrets: o.Secrets.Values()}
+	p.Files = &source.Loader{Keyring: o.Keyring, DuplicateKeys: cfg.DuplicateKeys, Warn: p.Warn, Secrets: p.Confidential}
 	p.Vars = &vars.Store{Config: cfg, Files: p.Files, Run: runVars(o), Python: sync.OnceValue(p.Modules.Finder.Python)}
 	p.Plugins = plugins.New(plugins.Options{
 		Config: cfg, Finder: p.Modules.Finder, Keyring: o.Keyring, CommandLine: commandLine(o),

@@ -50,7 +50,7 @@ var filters = sync.OnceValue(func() jinja.Funcs {
 	fs.Def("json_query community.general.json_query", "expr", func(c *jinja.Call) value.Value {
 		return jsonquery.Search(c.Run, c.In, jinja.AsText(c.Arg("expr")))
 	})
-	fs.Def("strftime", "second? utc?", strftime)
+	fs.Def("strftime", "@ second? utc?", strftime)
 	defineListFilters(fs)
 	defineDictFilters(fs)
 	defineNumberFilters(fs)
@@ -160,7 +160,7 @@ func random(c *jinja.Call) value.Value {
 
 func strftime(c *jinja.Call) value.Value {
 	if c.Arg("second") == nil {
-		renderer(c).vary()
+		renderer(c).awaitTurn()
 	}
 	t := time.Now()
 	if second := c.Arg("second"); second != nil {

@@ -23,12 +23,17 @@ func renderer(c *jinja.Call) *Renderer { return (*Renderer)(c.Run.Host.(*host)) 
 // world is renderer, for a call that is about to read or write the outside world.
 func world(c *jinja.Call) *Renderer {
 	r := renderer(c)
+	r.awaitTurn()
+	r.fetching(c)
+	return r
+}
+
+// awaitTurn precedes what gives another result at another time.
+func (r *Renderer) awaitTurn() {
 	r.vary()
 	if r.site.BeforeEffect != nil {
 		r.site.BeforeEffect()
 	}
-	r.fetching(c)
-	return r
 }
 
 func (h *host) Resolve(raw value.Value) value.Value {
@@ -98,7 +103,7 @@ var globals = sync.OnceValue(func() jinja.Funcs {
 	})
 	fs.Def("lipsum", "@ n? html? min? max?", lipsum)
 	fs.Def("now", "@ utc? fmt?", func(c *jinja.Call) value.Value {
-		renderer(c).vary()
+		renderer(c).awaitTurn()
 		now := jinja.Naive(time.Now())
 		if c.Is("utc") {
 			now = jinja.Naive(time.Now().UTC())

@@ -16,14 +16,15 @@ func Actions() []*action.Declaration {
 	return []*action.Declaration{
 		action.Declare[Debug]("ansible.builtin.debug", "Print a message or a variable.").OnController().Evaluating("var").
 			Setting(action.NoVariables).TakingUnknown(),
-		action.Declare[Assert]("ansible.builtin.assert", "Fail unless conditions hold.").OnController().Evaluating("that"),
+		action.Declare[Assert]("ansible.builtin.assert", "Fail unless conditions hold.").OnController().Evaluating("that").Checking(),
 		action.Declare[Fail]("ansible.builtin.fail", "Fail with a message.").OnController(),
 		action.Declare[Pause]("ansible.builtin.pause", "Wait for a time, or for the user.").OnController().ForFirstHost(),
 		action.Declare[IncludeVars]("ansible.builtin.include_vars", "Load variables from a file or folder.").OnController().
 			Setting(action.IncludedVariables),
 		action.Declare[SetStats]("ansible.builtin.set_stats", "Record figures for the end of the run.").OnController(),
 		action.Declare[GroupBy]("ansible.builtin.group_by", "Put each host in a group named by a value.").OnController().Setting(action.Inventory),
-		action.Declare[Validate]("ansible.builtin.validate_argument_spec", "Check variables against an argument spec.").OnController().Evaluating("argument_spec"),
+		action.Declare[Validate]("ansible.builtin.validate_argument_spec", "Check variables against an argument spec.").OnController().
+			Evaluating("argument_spec").Checking(),
 		{
 			FQCN: "ansible.builtin.set_fact", Summary: "Set variables for a host.", Run: setFact,
 			Local: true, Sets: action.HostVariables, TakesUnknown: true,

@@ -120,8 +120,11 @@ func (c *Client) SendOn(terms Terms, request *Request) (*Call, error) {
 		message.After = after.id
 	}
 	var err error
-	message.Request.Files, err = inline(request.Files)
-	if err != nil {
+	offered := request.Files
+	if request.Early != 0 {
+		offered = nil
+		message.Request.Files = withoutContent(request.Files)
+	} else if message.Request.Files, err = inline(offered); err != nil {
 		return nil, err
 	}
 	body, err := Marshal(&message)
@@ -129,7 +132,7 @@ func (c *Client) SendOn(terms Terms, request *Request) (*Call, error) {
 		return nil, fmt.Errorf("cannot send the task: %w", err)
 	}
 	call := &Call{
-		client: c, files: request.Files, output: request.Output, download: request.Download,
+		client: c, files: offered, output: request.Output, download: request.Download,
 		vacate: terms.Vacate, refusable: terms.UnlessOutdated, done: make(chan struct{}),
 	}
 	c.mu.Lock()

@@ -42,7 +42,7 @@ type Request struct {
 	// A reply with facts ends it, and its remaining requests are not run.
 	Window uint64
 	// Early, unless 0, sends the request ahead of its turn, as one of the series with this number. It changes
-	// nothing and is not logged. Its reply counts only if it is Quiet, and the first that is not ends the series.
+	// nothing, is not logged, and gets no file's content. Its reply counts only if it is Quiet, and the first that is not ends the series.
 	Early uint64
 	// LogOnly writes the Log of a request whose early reply has been used, and runs nothing.
 	LogOnly bool

@@ -40,6 +40,7 @@ type server struct {
 	tasks      map[uint32]*task
 	streams    map[uint32]*stream
 	lastStream uint32
+	lastLog    *task // see Request.LogOnly
 	closed     bool
 }
 
@@ -131,7 +132,14 @@ func (s *server) start(ctx context.Context, f frame) error {
 	}
 	previous := s.tasks[message.After]
 	s.tasks[f.id] = t
+	log := s.lastLog
+	if message.Request.LogOnly {
+		s.lastLog = t
+	}
 	s.running.Go(func() {
+		if log != nil { // lines keep the order of their tasks
+			<-log.done
+		}
 		if previous != nil {
 			s.controller.await(ctx, previous.done)
 			t.vouched = previous.vouched

@@ -40,6 +40,15 @@ func inline(files []File) ([]File, error) {
 	return files, nil
 }
 
+// withoutContent returns files as they travel with an early request, which may only compare them.
+func withoutContent(files []File) []File {
+	files = slices.Clone(files)
+	for i := range files {
+		files[i].Content = nil
+	}
+	return files
+}
+
 // Reader opens the content, whichever way it is held.
 func (f *File) Reader() (io.ReadCloser, error) {
 	if f.Open == nil {

@@ -135,8 +135,15 @@ func pythonToReport(ctx context.Context, request *wire.Request) string {
 
 // answerEarly runs a request ahead of its turn. Once one is not quiet, what follows it in its series would see the wrong host.
 func (a *Agent) answerEarly(ctx context.Context, request *wire.Request) *wire.Reply {
+	var needsContent atomic.Bool
+	for i := range request.Files {
+		request.Files[i].Open = func() (io.ReadCloser, error) {
+			needsContent.Store(true)
+			return nil, system.ErrNotYet
+		}
+	}
 	if a.endedSeries.Load() != request.Early {
-		if reply := a.Native(ctx, request); reply.Quiet {
+		if reply := a.Native(ctx, request); reply.Quiet && !needsContent.Load() {
 			pyworker.AddDiscovered(reply.Result, pythonToReport(ctx, request))
 			return reply
 		}

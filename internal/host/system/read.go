@@ -148,9 +148,27 @@ func (s *System) IsDir(path string) bool {
 	return state.IsDir()
 }
 
+// ErrNotYet is what an early request gets for something that must wait for its turn.
+var ErrNotYet = errors.New("it cannot be read ahead")
+
+// beginRead keeps an early request from a pipe or a device, which reading would empty or wait for.
+func (s *System) beginRead(path string) error {
+	s.noteRead(path)
+	if s.options.Disturbed == nil {
+		return nil
+	}
+	if state, _ := realStat(path, true); state.Exists() && !state.IsRegular() && !state.IsDir() {
+		s.Disturb()
+		return ErrNotYet
+	}
+	return nil
+}
+
 // Open opens a file for reading.
 func (s *System) Open(path string) (io.ReadCloser, error) {
-	s.noteRead(path)
+	if err := s.beginRead(path); err != nil {
+		return nil, err
+	}
 	if !s.pending.hasFiles() {
 		return os.Open(path)
 	}
@@ -174,7 +192,9 @@ func (s *System) Open(path string) (io.ReadCloser, error) {
 
 // ReadFile returns a file's content.
 func (s *System) ReadFile(path string) ([]byte, error) {
-	s.noteRead(path)
+	if err := s.beginRead(path); err != nil {
+		return nil, err
+	}
 	if !s.pending.hasFiles() {
 		content, err := os.ReadFile(path)
 		s.noteFile(path, content, err)

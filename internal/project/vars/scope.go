@@ -15,6 +15,10 @@ import (
 type Scope struct {
 	// Item holds a loop's variables, and Earlier what the task has itself produced. They outrank all else.
 	Item, Earlier *value.Dict
+	// Foreseen is what tasks that are still to run will register or set.
+	Foreseen *value.Dict
+	// Doubt, if set, may give a value in place of one that such tasks could change.
+	Doubt func(name string, mayBeFact bool) (value.Value, bool)
 	// Fallback answers for names that nothing else has.
 	Fallback func(name string) (value.Value, bool)
 	// FallbackNames gives the names that Fallback may know.
@@ -119,6 +123,7 @@ func (s *Scope) walk(in search) bool {
 		(s.namingFiles ||
 			in.innermost(task.Params) &&
 				in.layers(role.Params) &&
+				in.dict("a task to come", s.Foreseen) &&
 				(!has[0] || in.visit(learnt[0], "set_fact or register", nil)) &&
 				(!has[1] || in.visit(learnt[1], "include_vars", nil)) &&
 				in.innermost(task.Vars) &&
@@ -173,7 +178,13 @@ func (s *Scope) Lookup(name string) (found value.Value, ok bool) {
 		return merges && isDict
 	}})
 	if !ok && s.Fallback != nil {
-		return s.Fallback(name)
+		found, ok = s.Fallback(name)
+	}
+	if s.Doubt != nil {
+		_, has := s.host.learnt(name)
+		if doubtful, is := s.Doubt(name, !ok || has[2]); is {
+			return doubtful, true
+		}
 	}
 	return found, ok
 }
@@ -303,7 +314,7 @@ func (s *Scope) Names() []string {
 	}
 	names = slices.Concat(names, s.store.Extra.Names(), []string{
 		"playbook_dir", "ansible_playbook_python", "groups", "role_name", "role_path", "role_uuid", "ansible_collection_name", "ansible_role_name",
-	}, s.store.Run.Names(), s.Earlier.Names(), s.Item.Names())
+	}, s.store.Run.Names(), s.Foreseen.Names(), s.Earlier.Names(), s.Item.Names())
 	seen := make(map[string]bool, len(names))
 	return slices.DeleteFunc(names, func(name string) (drop bool) {
 		drop, seen[name] = seen[name], true

@@ -120,8 +120,14 @@ func (o *outlook) take(ctx context.Context, session *remote.Session, request *wi
 		return nil
 	}
 	found := o.series[at]
+	var givenUp <-chan time.Time
+	if at > 0 { // one that is passed over may never end
+		givenUp = time.After(moment)
+	}
 	select {
 	case <-found.done:
+	case <-givenUp:
+		return nil
 	case <-ctx.Done():
 		return nil
 	}

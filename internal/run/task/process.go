@@ -24,7 +24,7 @@ func (it *item) actAsProcess(request *wire.Request) {
 		return
 	}
 	request.Log = python.Log(p.Config, vars, it.loggedName(request.Module))
-	if secrets := p.Secrets.Values(); request.Log != nil && !secrets.Empty() {
+	if secrets := p.Confidential; request.Log != nil && !secrets.Empty() {
 		request.Log.Args, _ = secret.Replace(request.Args, secrets.Mask).(*value.Dict)
 	}
 }

@@ -26,6 +26,8 @@ type scout struct {
 	guessed *value.Dict
 	// broken says that a task will have to be sent in its turn, which ends the series. Beyond it only guesses are of use.
 	broken bool
+	// awaitsFacts says that a task before the current one may return facts.
+	awaitsFacts bool
 	// metLookup says that the current task needs one. A template may have caught the error, and gone on without it.
 	metLookup bool
 }
@@ -41,12 +43,13 @@ func (it *item) lookAhead() {
 	if r.LookAhead == Never || it.job.Upcoming == nil || sent == nil || !sent.travels || it.delegate != nil || !mayBeQuiet(it.step.Module) {
 		return
 	}
-	if r.LookAhead == WhenFar && it.way.RoundTrip() < farRoundTrip || it.step.Target.Plugin != nil || it.step.Module.Opaque {
+	if r.LookAhead == WhenFar && it.way.RoundTrip() < farRoundTrip || it.step.Target.Plugin != nil || it.step.Module.Opaque || isGuard(it.job.Task) {
 		return
 	}
 	s := &scout{outlook: it.outlook(), runner: r, ctx: it.ctx, number: r.ahead.lastSeries.Add(1), guessed: value.NewDict()}
 	s.reach = s.begin(it.way, sent.disturbances)
 	s.guess(it.job.Task, notYet())
+	s.awaitsFacts = it.step.Module.Facts
 	for job := range it.job.Upcoming {
 		if s.reach <= 0 || !s.task(job) {
 			break
@@ -78,18 +81,18 @@ func (s *scout) task(job *Job) (goOn bool) {
 		jinja.Throw(errReadsWorld)
 	}
 	base.scope.ReadsCheckMode = func() {}
-	base.scope.Earlier = s.guessed
+	base.scope.Foreseen = s.guessed
 	base.bind()
 	if job.Task.Loop == nil {
 		result, goOn := s.item(base)
 		s.guess(job.Task, orNotYet(result))
 		return goOn
 	}
-	l := &loop{base: base, earlier: s.guessed}
+	l := &loop{base: base}
 	defer s.guess(job.Task, notYet())
-	if l.readItems() != nil || l.readControl() != nil {
+	if s.doubting(base, l.readItems) != nil || l.readControl() != nil {
 		s.reach--
-		return true
+		return s.undecided(job.Task)
 	}
 	goOn = l.pause == 0
 	for i := 0; i < len(l.items) && goOn && s.reach > 0; i++ {
@@ -116,19 +119,31 @@ func (s *scout) item(it *item) (result *value.Dict, goOn bool) {
 	if it.job.Task.Keyword(playbook.DelegateTo) != nil {
 		return nil, false
 	}
-	holds, _, err := it.When()
+	var holds bool
+	err := s.doubting(it, func() (err error) {
+		holds, _, err = it.When()
+		return err
+	})
 	switch {
 	case err == nil && !holds:
 		return value.NewDict("changed", false, "skipped", true), true
+	case err != nil:
+		return nil, s.undecided(it.job.Task)
 	case m.Sets() == action.HostVariables:
-		return s.setFacts(it, err), true
-	case m.Kind == resolve.Directive:
-		return nil, false
-	case m.IsLocal() || err != nil:
+		s.setFacts(it)
 		return nil, true
+	case m.IsLocal():
+		return nil, m.Sets() == action.NoVariables || s.passes(it)
 	case !mayBeQuiet(m) || m.Action != nil && !m.Action.Batch || it.mayWait():
 		return nil, false
 	}
+	s.awaitsFacts = s.awaitsFacts || m.Facts
+	result, goOn = s.native(it)
+	return result, goOn && !isGuard(it.job.Task)
+}
+
+func (s *scout) native(it *item) (result *value.Dict, goOn bool) {
+	m := it.step.Module
 	if s.broken && it.job.Task.Register() == "" {
 		return nil, true
 	}
@@ -153,15 +168,19 @@ func (it *item) mayWait() bool {
 	return slices.ContainsFunc(keywords, func(k playbook.Keyword) bool { return it.job.Task.Keyword(k) != nil })
 }
 
-func (s *scout) setFacts(it *item, undecided error) *value.Dict {
-	if undecided == nil && it.renderArgs() == nil && it.obstacle() == nil {
+func (s *scout) setFacts(it *item) {
+	if s.doubting(it, it.renderArgs) == nil && it.obstacle() == nil {
 		s.guessed.Update(it.Args)
-		return nil
+	} else {
+		s.forget(it.job.Task)
 	}
-	for name := range it.job.Task.Args.Named() {
+}
+
+// forget makes unknown what a set_fact names.
+func (s *scout) forget(task *playbook.Task) {
+	for name := range task.Args.Named() {
 		s.guessed.Set(name, notYet())
 	}
-	return nil
 }
 
 func (s *scout) send(it *item, outcome action.Outcome) (result *value.Dict, goOn bool) {
@@ -171,6 +190,10 @@ func (s *scout) send(it *item, outcome action.Outcome) (result *value.Dict, goOn
 	}
 	if outcome.OnController || request.Download != nil || it.complete(request, true) != nil || s.metLookup {
 		return nil, false
+	}
+	if it.carriesSecret(request) {
+		s.broken = true
+		return nil, true
 	}
 	request.After, request.Early, request.Output = true, s.number, nil
 	fingerprint, ok := request.Fingerprint()

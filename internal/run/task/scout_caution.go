@@ -1,0 +1,83 @@
+package task
+
+import (
+	"maps"
+	"slices"
+
+	"fixpoint/internal/action"
+	"fixpoint/internal/core/secret"
+	"fixpoint/internal/core/value"
+	"fixpoint/internal/core/wire"
+	"fixpoint/internal/project/playbook"
+	"fixpoint/internal/project/resolve"
+)
+
+// What is sent early has reached the host, whether or not its task ever does. So a scout goes no
+// further than the playbook is sure to, if no module fails, and it leaves secrets for their turn.
+
+// doubting makes a decision without the variables that the tasks before it may still change.
+func (s *scout) doubting(it *item, decide func() error) error {
+	doubted := false
+	it.scope.Doubt = func(name string, mayBeFact bool) (value.Value, bool) {
+		is := name == "hostvars" || mayBeFact && s.awaitsFacts
+		doubted = doubted || is
+		return notYet(), is
+	}
+	err := decide()
+	it.scope.Doubt = nil
+	if doubted { // what was rendered from them is kept
+		it.bind()
+	}
+	return err
+}
+
+// undecided allows for a task that may or may not run, and reports whether the host goes on in either case.
+func (s *scout) undecided(task *playbook.Task) (goOn bool) {
+	m := task.Module
+	switch {
+	case m.Sets() == action.HostVariables:
+		s.forget(task)
+	case m.IsLocal():
+		return m.Sets() == action.NoVariables
+	case m.Facts || m.Kind != resolve.Native:
+		s.awaitsFacts = true
+	}
+	return !isGuard(task)
+}
+
+// passes reports whether a task on the controller is a check, and one that is sure to succeed.
+func (s *scout) passes(it *item) bool {
+	m := it.step.Module
+	if m.Action == nil || !m.Action.Checks || isGuard(it.job.Task) {
+		return false
+	}
+	var outcome action.Outcome
+	err := s.doubting(it, func() (err error) {
+		if err = it.renderArgs(); err == nil {
+			outcome, err = it.act(s.ctx, m, it.Args)
+		}
+		return err
+	})
+	return err == nil && !s.metLookup && !outcome.Result.Is("failed")
+}
+
+// isGuard reports whether a task has a reason of its own to stop the host.
+func isGuard(task *playbook.Task) bool {
+	return task.Keyword(playbook.FailedWhen) != nil && !says(task, playbook.FailedWhen, false)
+}
+
+// carriesSecret looks at files too, since a short secret can be found from its checksum.
+func (it *item) carriesSecret(request *wire.Request) bool {
+	if it.NoLog || len(it.step.Module.Spec().Secrets(request.Args)) > 0 {
+		return true
+	}
+	secrets := it.runner.project.Confidential
+	if secrets.Empty() {
+		return false
+	}
+	texts := slices.AppendSeq(secret.Texts(request.Args), maps.Values(request.Env))
+	for _, file := range request.Files {
+		texts = append(texts, string(file.Content))
+	}
+	return slices.ContainsFunc(texts, secrets.In)
+}
