@@ -3,6 +3,7 @@ package system
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -15,7 +16,22 @@ func (s *System) LookupEnv(name string) (string, bool) {
 	if text, ok := s.options.Env[name]; ok {
 		return text, true
 	}
+	if name == "HOME" && s.pending != nil && len(s.pending.users) > 0 {
+		if home := s.pendingHome(); home != "" {
+			return home, true
+		}
+	}
 	return os.LookupEnv(name)
+}
+
+// pendingHome returns what HOME would be in a new login after the pending changes, or "" if it is not the account's.
+func (s *System) pendingHome() string {
+	const homeField = 5
+	real, _ := s.findRow("passwd", 2, strconv.Itoa(os.Getuid()))
+	if real.text(homeField) != os.Getenv("HOME") {
+		return ""
+	}
+	return s.pending.users[real.text(0)].Home
 }
 
 // Getenv is LookupEnv without the second result.
