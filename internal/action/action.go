@@ -25,8 +25,6 @@ type Call struct {
 
 	// HostVar returns a variable of the machine being contacted, which may be a delegate, or nil.
 	HostVar func(names ...string) value.Value
-	// Python returns that machine's interpreter, or "" until it is discovered.
-	Python func() string
 
 	Connection Connection
 	Controller Controller

@@ -31,7 +31,7 @@ type agent struct {
 
 	loginPath string // see wire.Request
 
-	opaque     bool   // there is no telling what its start depends on
+	opaque     bool   // there is no telling what its start depends on, or how long it may run
 	changes    uint64 // the host's count when it started
 	ownChanges atomic.Uint64
 }
@@ -49,9 +49,9 @@ func (a *agent) isStale(become Become, changes uint64) bool {
 
 // isOpaque reports whether an agent's start ran code of the host's own: a profile, or a shell that may be a wrapper.
 func (m *machine) isOpaque(become Become, greeting wire.Greeting) bool {
-	seesLogin := m.target.Connection == "ssh" && become.KeepsEnvironment()
+	seesLogin := m.target.Connection == "ssh" && (greeting.Fleeting || greeting.Opaque && become.KeepsEnvironment())
 	plainShell := slices.Contains([]string{"sh", "ash", "dash", "bash"}, path.Base(m.shell())) // with -c, these read no start-up file
-	return become.ReadsProfile() || !plainShell || seesLogin && greeting.Opaque
+	return become.ReadsProfile() || !plainShell || seesLogin
 }
 
 // starting returns the agent of a user, which may still be starting.
@@ -155,7 +155,10 @@ func (m *machine) start(become Become, trace tracer) (*agent, error) {
 	}
 	a := &agent{id: m.pool.lastAgent.Add(1), link: l, uid: started.greeting.UID, changes: changes, used: time.Now()}
 	a.loginPath = started.LoginPath()
-	a.opaque = m.isOpaque(become, started.greeting)
+	if started.greeting.Timed {
+		m.timed.Store(true)
+	}
+	a.opaque = m.isOpaque(become, started.greeting) || become != Become{} && m.timed.Load()
 	stop := context.AfterFunc(m.pool.ctx, started.Close)
 	a.close = func() {
 		stop()

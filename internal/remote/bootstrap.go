@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -106,14 +104,11 @@ func (b *bootstrap) script() string {
 		script += fmt.Sprintf(cachedScript, first, names)
 	}
 	script += fmt.Sprintf(installScript, all)
-	if slices.ContainsFunc(strings.Fields(target.Executable), func(word string) bool { return path.Base(word) == "zsh" }) {
-		script = "emulate sh; " + script
-	}
 	return strings.ReplaceAll(script, "\n", " ")
 }
 
 func (b *bootstrap) try(ctx context.Context) (*startedAgent, error) {
-	command := b.machine.command(b.script(), b.become)
+	command := b.machine.ownScript(b.script(), b.become)
 	command.AsksPath = true
 	shell, err := transport.Launch(ctx, b.conn, command)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"fixpoint/internal/core/wire"
+	"fixpoint/internal/lib/shlex"
 	"fixpoint/internal/remote/agentbin"
 	"fixpoint/internal/remote/transport"
 )
@@ -21,6 +22,7 @@ type machine struct {
 	early     bool         // it may be connected to ahead of its tasks
 	working   atomic.Int32 // see occupy
 	roundTrip atomic.Int64
+	timed     atomic.Bool // as root's agent has said, since no other can read sudoers
 
 	mu        sync.Mutex // also guards the leases
 	link      *attempt[*link]
@@ -54,6 +56,14 @@ func (m *machine) command(line string, become Become) transport.Command {
 		Line: line, Shell: m.shell(), Become: become, Timeout: t.Timeout,
 		Login: transport.Login{Passwords: &m.pool.dialer.Passwords, Host: t.Host, Port: t.Port, User: t.User},
 	}
+}
+
+// ownScript is command for a script in the language of sh, which the machine's shell may not speak.
+func (m *machine) ownScript(script string, become Become) transport.Command {
+	if _, likeSh := shlex.Shell(m.shell()); !likeSh {
+		script = "exec " + defaultShell + " -c " + shlex.Quote(script)
+	}
+	return m.command(script, become)
 }
 
 func (m *machine) dial(trace tracer) (*link, error) {

@@ -148,7 +148,7 @@ func (s *Session) Exec(ctx context.Context, command string) (ExecResult, error) 
 // Feed runs a shell command without an agent, giving it input. The command must not count on seeing
 // the input's end, since becoming another user may take a terminal.
 func (s *Session) Feed(ctx context.Context, command string, input []byte) (ExecResult, error) {
-	fed := s.machine.command(command, s.become)
+	fed := s.machine.ownScript(command, s.become)
 	fed.Input = input
 	return s.exec(ctx, fed)
 }

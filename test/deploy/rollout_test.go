@@ -103,6 +103,7 @@ func TestRunHasItsOwnWorld(t *testing.T) {
 	s.env = append(s.env, "LEAK=1", "ANSIBLE_SKIP_TAGS=wanted", "TZ=UTC")
 	s.project("shop", `
     - shell: env | cut -d= -f1 | sort | grep -vx 'PWD\|OLDPWD\|SHLVL\|_' > $SITE/env; test "$HOME" != $SITE
+      vars: {ansible_python_interpreter: /usr/bin/python3}
       tags: wanted
     - copy:
         dest: $SITE/seen

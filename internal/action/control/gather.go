@@ -16,7 +16,6 @@ func gatherFacts(ctx context.Context, call *action.Call) (action.Outcome, error)
 	call.Args.Delete("parallel")
 	modules := factsModules(call)
 	if len(modules) == 1 && isSetup(modules[0]) {
-		call.Args.Set("_python", call.Python())
 		request := &wire.Request{Module: "setup", Args: call.Args}
 		return action.Outcome{Request: request, Finish: markGathered}, nil
 	}

@@ -27,8 +27,6 @@ func Actions() []*action.Declaration {
 		{FQCN: "ansible.builtin.uri", Summary: "Make an HTTP request from a host.", Run: URI, Batch: true},
 		{FQCN: "ansible.posix.synchronize", Summary: "Copy a tree with rsync.", Run: Synchronize},
 		{FQCN: "ansible.builtin.package", Summary: "Install or remove packages with the host's own manager.", Run: withManager, Batch: true},
-		{FQCN: "ansible.builtin.setup", Summary: "Gather facts about a host.", Run: withPython},
-		{FQCN: "ansible.builtin.pip", Summary: "Install or remove Python packages.", Run: withPython, Batch: true},
 		{FQCN: "ansible.builtin.shell", Summary: "Run a command through a shell.", Run: inShell, Batch: true},
 	}
 }

@@ -15,12 +15,6 @@ func withManager(_ context.Context, call *action.Call) (action.Outcome, error) {
 	return ownRequest(call), nil
 }
 
-// withPython is the half of a module whose result depends on the Python that Ansible's would run in.
-func withPython(_ context.Context, call *action.Call) (action.Outcome, error) {
-	call.Args.Set("_python", call.Python())
-	return ownRequest(call), nil
-}
-
 // inShell is the half of the shell module, whose shell is the connection's unless the task names one.
 func inShell(_ context.Context, call *action.Call) (action.Outcome, error) {
 	target, _, err := call.Connection.Target()

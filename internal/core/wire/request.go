@@ -60,6 +60,8 @@ type Request struct {
 	LabelledByMount []string
 	// Harmless says that the task calls itself no change, so a plan may send its GET or HEAD.
 	Harmless bool
+	// Python is the host's, in which Ansible would run a native module. It may be a command line.
+	Python string
 	// Pythons, if the host's Python is not known yet, are the interpreters to look for.
 	Pythons []string
 	// LoginPath is where to look for them under become: as in Ansible, the login user's PATH counts.

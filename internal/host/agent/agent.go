@@ -120,36 +120,22 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 		return a.Scripts.Run(ctx, request)
 	}
 	a.log.invoked(request)
-	python := pythonToReport(ctx, request)
+	discovered := a.choosePython(ctx, request)
+	a.Scripts.Wrappers.Apply(ctx, request)
 	reply = a.runNative(ctx, request)
-	pyworker.AddDiscovered(reply.Result, python)
+	pyworker.AddDiscovered(reply.Result, discovered)
 	return reply
 }
 
-func pythonToReport(ctx context.Context, request *wire.Request) string {
+// choosePython fills in the request's Python if need be, and returns it if it is to be reported.
+func (a *Agent) choosePython(ctx context.Context, request *wire.Request) (discovered string) {
+	if request.Pythons != nil {
+		request.Python = a.Scripts.Wrappers.Discover(ctx, request)
+	}
 	if !request.ReportPython {
 		return ""
 	}
-	return system.DiscoverPython(ctx, request.Pythons, request.LoginPath)
-}
-
-// answerEarly runs a request ahead of its turn. Once one is not quiet, what follows it in its series would see the wrong host.
-func (a *Agent) answerEarly(ctx context.Context, request *wire.Request) *wire.Reply {
-	var needsContent atomic.Bool
-	for i := range request.Files {
-		request.Files[i].Open = func() (io.ReadCloser, error) {
-			needsContent.Store(true)
-			return nil, system.ErrNotYet
-		}
-	}
-	if a.endedSeries.Load() != request.Early {
-		if reply := a.Native(ctx, request); reply.Quiet && !needsContent.Load() {
-			pyworker.AddDiscovered(reply.Result, pythonToReport(ctx, request))
-			return reply
-		}
-	}
-	a.endedSeries.Store(request.Early)
-	return &wire.Reply{Result: value.NewDict()}
+	return request.Python
 }
 
 // try runs in check mode a module that a saved plan expects to change nothing, and returns a refusal if it would.

@@ -138,6 +138,7 @@ func (a *Agent) RunJob(ctx context.Context, in io.Reader) error {
 		file := &j.Request.Files[i]
 		file.Open = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(file.Content)), nil }
 	}
+	syscall.Umask(0o022) // Ansible's jobs have this one, whatever the login's
 	a.Scripts.Cache = j.Cache
 	a.Scripts.KeepErrors = true
 	if j.OwnFolder {

@@ -27,6 +27,8 @@ type login struct {
 	groups   []int  // that the files give our account
 	unlisted []int  // local groups that they do not
 	opaque   bool   // see wire.Greeting
+	fleeting bool   // likewise
+	timed    bool
 
 	mu       sync.Mutex
 	accounts [3]version
@@ -96,6 +98,12 @@ func linesWithPaths(settings string) string {
 	return kept.String()
 }
 
+// limitsTime reports whether a file of sudoers ends commands after a time.
+func limitsTime(path string) bool {
+	text := readPlain(path)
+	return strings.Contains(text, "command_timeout") || strings.Contains(text, "TIMEOUT=")
+}
+
 // processFiles are read once by Go's runtime, or by the C library under the warm Python.
 func processFiles() []string {
 	return []string{"/etc/localtime", "/etc/nsswitch.conf", "/usr/lib/locale", "/usr/lib/locale/locale-archive"}
@@ -136,9 +144,11 @@ func newLogin(start string) *login {
 		l.watch(path, false)
 	}
 	l.session = digest(l.files)
-	for _, path := range slices.Concat(withNamedFiles(becomeFiles()), processFiles()) {
+	become := withNamedFiles(becomeFiles())
+	for _, path := range slices.Concat(become, processFiles()) {
 		l.watch(path, false)
 	}
+	l.timed = os.Getenv("SUDO_USER") != "" && slices.ContainsFunc(become, limitsTime)
 	l.watch(start, true)
 	home := os.Getenv("HOME")
 	for _, name := range []string{"HOME", "TMPDIR", "XDG_RUNTIME_DIR"} { // PAM may make these for each login
@@ -173,7 +183,7 @@ func (l *login) greeting() wire.Greeting {
 	holds := func(gid int) bool { return slices.Contains(held, gid) }
 	lacks := func(gid int) bool { return !holds(gid) }
 	return wire.Greeting{
-		UID: os.Getuid(), Passwords: passwordStamp(), Session: l.session, Opaque: l.opaque,
+		UID: os.Getuid(), Passwords: passwordStamp(), Session: l.session, Opaque: l.opaque, Fleeting: l.fleeting, Timed: l.timed,
 		OldGroups: slices.ContainsFunc(l.groups, lacks) || slices.ContainsFunc(l.unlisted, holds),
 	}
 }

@@ -25,7 +25,8 @@ func startupFiles(shell, home string) []string {
 	case "csh", "tcsh":
 		files = append(files, own(".cshrc"), own(".tcshrc"), "/etc/csh.cshrc")
 	case "fish":
-		files = append(files, expand(own(".config/fish/config.fish"), own(".config/fish/conf.d/*"))...)
+		files = append(files, expand(own(".config/fish/config.fish"), own(".config/fish/conf.d/*"), own(".config/fish/fish_variables"),
+			"/etc/fish/config.fish", "/etc/fish/conf.d/*", "/usr/share/fish/vendor_conf.d/*")...)
 	}
 	return files
 }
@@ -61,6 +62,7 @@ func (l *login) watchStartup(scripts []string, home string) {
 			}
 		}
 		l.opaque = l.opaque || isOpaque(text, func(word string) bool { return slices.Contains(scripts, resolve(word)) })
+		l.fleeting = l.fleeting || passesOutputOn(text)
 	}
 }
 
@@ -95,6 +97,23 @@ func isOpaque(script string, isWatched func(word string) bool) (opaque bool) {
 	})
 	return opaque
 }
+
+// passesOutputOn reports whether a script puts a program's output where it has reached this process,
+// even through sudo: in one of its variables, or its umask.
+func passesOutputOn(script string) (passes bool) {
+	if !strings.Contains(script, "$(") && !strings.Contains(script, "`") {
+		return false
+	}
+	for _, match := range outputSetting().FindAllStringSubmatch(script, maxStartupFiles) {
+		_, isSet := os.LookupEnv(match[1])
+		passes = passes || isSet || match[1] == ""
+	}
+	return passes
+}
+
+var outputSetting = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^[^#\n]*?\b(?:(\w+)=[^\s;]*|umask\s+"?)(?:\$\(|` + "`)")
+})
 
 var interactiveGuard = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(?:case \$- in\s+\*i\*\) ;;\s+\*\) return|\[+ (?:-z "\$\{?PS1-?\}?"|\$- != \*i\*) \]+ && return)`)

@@ -64,6 +64,12 @@ func (d Declaration) RunningCommands() Declaration {
 	return d
 }
 
+// WithoutPython sets NoPython.
+func (d Declaration) WithoutPython() Declaration {
+	d.NoPython = true
+	return d
+}
+
 // OnlyReading sets ReadOnly.
 func (d Declaration) OnlyReading() Declaration {
 	d.ReadOnly = true

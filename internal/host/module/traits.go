@@ -19,6 +19,8 @@ type Traits struct {
 	Opaque bool
 	// Command says that its free-form text is a command line, and that running this is all that it does.
 	Command bool
+	// NoPython says that Ansible runs it without the host's Python.
+	NoPython bool
 	// Downloads says that its job is to fetch packages or files.
 	Downloads bool
 	// Calls names the modules that Ansible's action for it runs, and that one in a project's library would replace.

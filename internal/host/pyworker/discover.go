@@ -1,11 +1,36 @@
 package pyworker
 
 import (
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+
 	"fixpoint/internal/core/value"
 )
 
 // DiscoveredFact is the fact that holds the Python that was discovered.
 const DiscoveredFact = "discovered_interpreter_python"
+
+// findIn returns the program of this name in one of a PATH's folders, or "".
+func findIn(search, name string) string {
+	for _, folder := range filepath.SplitList(search) {
+		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+func isScript(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 2))
+	return string(start) == "#!"
+}
 
 // AddDiscovered adds to a result the fact of a Python that was discovered, if one was.
 func AddDiscovered(result *value.Dict, path string) {

@@ -17,7 +17,6 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/host/system"
 )
 
 // Program is the name, in a tree, of the Python that serves its module.
@@ -164,7 +163,7 @@ const maxParents = 4
 func (r *Runner) pass(ctx context.Context, request *wire.Request, interpreter []string, tree string, files ...*os.File) (*parent, error) {
 	env := startupEnv(request.Env)
 	// A wrapper or shim may depend on anything, and a secret must not outlive its task.
-	if system.IsScript(interpreter[0]) || request.NoLog && len(env) > 0 {
+	if isScript(interpreter[0]) || request.NoLog && len(env) > 0 {
 		single, err := startParent(ctx, interpreter, request.Env, tree)
 		if err != nil {
 			return nil, err

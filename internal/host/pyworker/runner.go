@@ -20,7 +20,6 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/module/catalog"
-	"fixpoint/internal/host/system"
 	"fixpoint/internal/lib/shlex"
 )
 
@@ -33,6 +32,7 @@ type Runner struct {
 	Cache string
 	// KeepErrors makes a module's standard error the stderr of its result, as for an async job.
 	KeepErrors bool
+	Wrappers   Wrappers
 
 	mu      sync.Mutex
 	parents map[string]*parent
@@ -77,7 +77,7 @@ func (r *Runner) run(ctx context.Context, request *wire.Request) (*value.Dict, e
 	script := request.Script
 	interpreter, discovered := slices.Clone(script.Interpreter), ""
 	if len(interpreter) == 0 && script.Style != wire.Binary {
-		discovered = system.DiscoverPython(ctx, request.Pythons, request.LoginPath)
+		discovered = r.Wrappers.Discover(ctx, request)
 		if discovered == "" {
 			return nil, fmt.Errorf("the module %s needs Python on the host, and none was found: "+
 				"install python3 or set ansible_python_interpreter", request.Module)
@@ -117,11 +117,7 @@ func lookPath(name string, env map[string]string) (string, error) {
 		name = filepath.Join(os.Getenv("HOME"), rest)
 	}
 	if search, ok := env["PATH"]; ok && !strings.Contains(name, "/") {
-		for _, folder := range filepath.SplitList(search) {
-			if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
-				return path, nil
-			}
-		}
+		name = cmp.Or(findIn(search, name), name)
 	}
 	return exec.LookPath(name)
 }

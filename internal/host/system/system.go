@@ -34,8 +34,7 @@ type Options struct {
 	ScratchFolders []string // to try before the usual ones
 	// LabelledByMount, if set, replaces the usual types of file system whose files all have one SELinux context.
 	LabelledByMount []string
-	Pythons         []string // see wire.Request
-	LoginPath       string
+	Python          string // see wire.Request
 	// Disturbed, if set, is called when the request turns out not to be Quiet.
 	Disturbed func()
 }

@@ -70,7 +70,8 @@ type outlook struct {
 // An early request is on its way, or has been answered.
 type early struct {
 	fingerprint wire.Fingerprint
-	discovers   bool // the host's Python
+	python      string // the host's, if it was known
+	discovers   bool   // and reports it
 	pending     *remote.Pending
 
 	done    chan struct{}
@@ -116,7 +117,7 @@ func (it *item) earlyReply(ctx context.Context, session *remote.Session, request
 func (o *outlook) take(ctx context.Context, session *remote.Session, request *wire.Request) *early {
 	fingerprint, ok := request.Fingerprint()
 	at := slices.IndexFunc(o.series, func(e *early) bool { return e.fingerprint == fingerprint })
-	if !ok || at < 0 || session != o.session || request.ReportPython && !o.series[at].discovers {
+	if !ok || at < 0 || session != o.session || !o.series[at].hasPythonOf(request) {
 		return nil
 	}
 	found := o.series[at]
@@ -148,6 +149,13 @@ func (o *outlook) begin(session *remote.Session, disturbances uint64) (reach int
 	o.series = nil
 	o.used = 0
 	return o.reach
+}
+
+func (e *early) hasPythonOf(request *wire.Request) bool {
+	if request.ReportPython {
+		return e.discovers
+	}
+	return e.python == "" || e.python == request.Python
 }
 
 // result is what the task would register, or nil if that is not known yet.

@@ -154,7 +154,6 @@ func (it *item) act(ctx context.Context, module *resolve.Module, args *value.Dic
 	call := &action.Call{
 		Name: module.Name, Args: args.Copy(), Mode: it.step.Mode, Diff: it.diff, HostVar: it.settings().Var,
 		Host: services, Project: services, Connection: services, Controller: services,
-		Python: it.chosenPython,
 	}
 	if it.step.Socket != "" {
 		call.HostVar = it.varBesideDevice

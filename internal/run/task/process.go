@@ -17,9 +17,12 @@ import (
 // actAsProcess gives a native module what Ansible's would have as a Python process on the host.
 func (it *item) actAsProcess(request *wire.Request) {
 	p, vars := it.runner.project, it.settings().Var
-	request.OpenFiles = python.OpenFiles(p.Config, vars)
-	request.Pythons = python.Candidates(p.Config, vars)
-	request.ReportPython = request.Pythons != nil && it.delegate == nil && !request.After
+	if module := it.step.Module; module == nil || !module.NoPython {
+		request.OpenFiles = python.OpenFiles(p.Config, vars)
+		request.Python = python.Chosen(p.Config, vars)
+		request.Pythons = python.Candidates(p.Config, vars)
+		request.ReportPython = request.Pythons != nil && it.keepsPython() && !request.After
+	}
 	if it.NoLog {
 		return
 	}
@@ -27,10 +30,6 @@ func (it *item) actAsProcess(request *wire.Request) {
 	if secrets := p.Confidential; request.Log != nil && !secrets.Empty() {
 		request.Log.Args, _ = secret.Replace(request.Args, secrets.Mask).(*value.Dict)
 	}
-}
-
-func (it *item) chosenPython() string {
-	return python.Chosen(it.runner.project.Config, it.settings().Var)
 }
 
 // loggedName is the task's action as written, unless an action of Ansible's would have called the module.

@@ -6,7 +6,6 @@ import (
 
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
-	"fixpoint/internal/host/pyworker"
 )
 
 // inPython returns a native request as one for the named module of Ansible's.
@@ -35,10 +34,5 @@ func (it *item) fallBack(ctx context.Context, name string, native *wire.Request)
 	return it.request(ctx, request)
 }
 
-// dropDelegatesPython stops a delegate's Python from being taken for the host's own.
-func (it *item) dropDelegatesPython(result *value.Dict) {
-	if it.delegate == nil || it.delegate.host == it.job.Host {
-		return
-	}
-	pyworker.DropDiscovered(result)
-}
+// keepsPython reports whether the task's facts go to the machine whose Python it may discover.
+func (it *item) keepsPython() bool { return it.delegate == nil || it.FactsFor != nil }

@@ -14,6 +14,7 @@ import (
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/host/module/catalog"
+	"fixpoint/internal/host/pyworker"
 	"fixpoint/internal/project/playbook"
 	"fixpoint/internal/remote"
 )
@@ -169,7 +170,9 @@ func (it *item) receive(ctx context.Context, sent *outstanding) (*value.Dict, er
 			return nil, err
 		}
 	}
-	it.dropDelegatesPython(result)
+	if !it.keepsPython() {
+		pyworker.DropDiscovered(result)
+	}
 	it.addInvocation(sent.Request, result)
 	if sent.Request.Async != nil && !result.Is("failed") {
 		result, err = it.poll(ctx, result, sent.Request.Async.Seconds)

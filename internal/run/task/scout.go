@@ -213,7 +213,7 @@ func (s *scout) send(it *item, outcome action.Outcome) (result *value.Dict, goOn
 	if err != nil {
 		return nil, false
 	}
-	sent := &early{fingerprint: fingerprint, discovers: request.ReportPython, pending: pending, done: make(chan struct{})}
+	sent := &early{fingerprint: fingerprint, python: request.Python, discovers: request.ReportPython, pending: pending, done: make(chan struct{})}
 	s.series = append(s.series, sent)
 	if result == nil && it.job.Task.Register() != "" {
 		s.guesses[fingerprint] = sent

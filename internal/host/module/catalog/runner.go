@@ -79,8 +79,7 @@ func (r *Runner) Run(ctx context.Context, request *wire.Request) *wire.Reply {
 	}
 	options.ScratchFolders = request.ScratchFolders
 	options.LabelledByMount = request.LabelledByMount
-	options.Pythons = request.Pythons
-	options.LoginPath = request.LoginPath
+	options.Python = request.Python
 	sys := system.New(ctx, options)
 	defer sys.Close()
 	call := &module.Call{

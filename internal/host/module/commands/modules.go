@@ -13,6 +13,6 @@ func Modules() []module.Declaration {
 			Calling("command"),
 		module.Declare[Shell]("ansible.builtin.shell", "Run a command through a shell.").RunningCommands().
 			Calling("command"),
-		module.Declare[Script]("ansible.builtin.script", "Run one of the project's scripts on a host.").RunningCommands(),
+		module.Declare[Script]("ansible.builtin.script", "Run one of the project's scripts on a host.").RunningCommands().WithoutPython(),
 	}
 }

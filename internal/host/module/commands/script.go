@@ -46,7 +46,7 @@ func (m Script) Run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	command := system.Command{Args: append(m.shell(), "-c", line), Description: c.Files[0].Name + m.Arguments, Terminal: m.Terminal}
+	command := system.Command{Args: m.inShell(line), Description: c.Files[0].Name + m.Arguments, Terminal: m.Terminal}
 	if m.Term != "" && !c.SetsEnv("TERM") {
 		command.Env = []string{"TERM=" + m.Term}
 	}
@@ -62,14 +62,18 @@ func (m Script) Run(c *module.Call) (any, error) {
 	return value.NewDict("changed", true, "rc", output.Code, "stdout", output.Stdout, "stderr", output.Stderr), err
 }
 
-// shell is without its last flags, such as -l, which have had their effect on the agent. Earlier
-// ones belong to a wrapper, such as env.
-func (m Script) shell() []string {
-	words := strings.Fields(m.Shell)
-	for len(words) > 1 && strings.HasPrefix(words[len(words)-1], "-") {
-		words = words[:len(words)-1]
+// inShell returns the words that run a line. The shell's flags, such as -l, have had their effect on the agent.
+func (m Script) inShell(line string) []string {
+	shell, likeSh := shlex.Shell(m.Shell)
+	if !m.Terminal {
+		return append(shell, "-c", line)
 	}
-	return words
+	if !likeSh {
+		line = shlex.Join(append(shell, "-c", line))
+		shell = []string{"/bin/sh"}
+	}
+	// Job control gives the script a process group of its own, so that the terminal's end hangs up on nothing that it has started.
+	return append(shell, "-c", "set -m; ("+line+"\n); exit $?")
 }
 
 func (m Script) commandLine(c *module.Call) (string, error) {
@@ -90,15 +94,14 @@ func (m Script) commandLine(c *module.Call) (string, error) {
 			m.Executable += " " + shlex.Quote(strings.TrimSpace(argument))
 		}
 	} else if m.Executable == "" && !strings.ContainsRune(first, 0) {
-		m.Executable = shlex.Join(m.shell())
+		m.Executable = "/bin/sh"
+		if shell, likeSh := shlex.Shell(m.Shell); likeSh { // these read such a script themselves
+			m.Executable = shlex.Join(shell)
+		}
 	}
 	line := m.Executable + " " + shlex.Quote(path) + m.Arguments
 	if m.Chdir != "" {
 		line = "cd " + shlex.Quote(m.Chdir) + " && " + line
-	}
-	// Job control gives the script a process group of its own, so that the terminal's end hangs up on nothing that it has started.
-	if m.Terminal {
-		line = "set -m; (" + line + "\n); exit $?"
 	}
 	return line, err
 }

@@ -28,7 +28,7 @@ func platform(p *probe) {
 		shell.Close()
 	}
 	p.set("system", uname.System, "kernel", uname.Release, "kernel_version", uname.Version, "machine", uname.Machine)
-	if _, version := p.Python(p.options.Python); version != "" {
+	if _, version := p.Python(); version != "" {
 		p.set("python_version", version)
 	}
 	p.set("fqdn", fqdn, "hostname", hostname, "nodename", uname.Node, "domain", domain, "userspace_bits", bits, "architecture", uname.Machine)
@@ -45,7 +45,7 @@ func platform(p *probe) {
 }
 
 func python(p *probe) {
-	path, version := p.Python(p.options.Python)
+	path, version := p.Python()
 	var major, minor, micro int
 	if n, _ := fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &micro); n < 3 {
 		return

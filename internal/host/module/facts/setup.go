@@ -28,7 +28,6 @@ type Setup struct {
 	Filter   []string `arg:"filter" default:"" doc:"Return only facts that match one of these patterns."`
 	FactPath string   `arg:"fact_path,path" default:"/etc/ansible/facts.d" doc:"The folder of local facts."`
 	Timeout  int      `arg:"gather_timeout" default:"10" doc:"Seconds to wait for a mount or a program that describes the host."`
-	Python   string   `arg:"_python" default:"python3" doc:"Set by the controller: the host's Python, once it is known."`
 }
 
 // A probe is one collector's view of the host. Collectors run side by side, and only read.

@@ -178,6 +178,9 @@ func (m Copy) place(c *module.Call, dest, source string, content system.Content,
 	if c.Mistake != nil && !c.CheckMode() {
 		return result, c.Mistake
 	}
+	if !strings.Contains(dest, "/") && !c.CheckMode() { // as Ansible names a file that it has written
+		result.Dest = "./" + dest
+	}
 	if err := checkFolders(c, dest); err != nil {
 		return nil, err
 	}

@@ -33,7 +33,6 @@ type Pip struct {
 	EnvCommand      string  `arg:"virtualenv_command,path" default:"virtualenv" doc:"The command that makes it, such as python3 -m venv."`
 	EnvPython       string  `arg:"virtualenv_python" doc:"Its Python."`
 	EnvSitePackages bool    `arg:"virtualenv_site_packages" default:"false" doc:"Let it see the system's packages."`
-	Python          string  `arg:"_python" default:"python3" doc:"Set by the controller: the host's Python, once it is known."`
 }
 
 // Rules says which options go together.
@@ -164,7 +163,7 @@ func (t *pipTask) command(args ...string) system.Command {
 // findPip makes the virtual environment if need be. One that a simulation has not made is not usable.
 func (t *pipTask) findPip() (usable bool, err error) {
 	c := t.call
-	python, _ := c.Python(t.Python)
+	python, _ := c.Python()
 	if t.Env != nil && *t.Env != "" {
 		folder := *t.Env
 		if !filepath.IsAbs(folder) {

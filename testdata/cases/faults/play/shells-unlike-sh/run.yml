@@ -1,0 +1,4 @@
+- {command: id -un, register: login}
+- {command: id -un, become: true, register: root}
+- {script: "bare {c,d}", register: script}
+- debug: {msg: "{{ login.stdout }} {{ root.stdout }} {{ script.stdout | trim }}"}
