@@ -117,14 +117,29 @@ func (a *Agent) handle(ctx context.Context, request *wire.Request) (reply *wire.
 		if request.Mode == wire.Live {
 			wire.Vacate(ctx)
 		}
-		return a.Scripts.Run(ctx, request)
+		return a.runScript(ctx, request)
 	}
 	a.log.invoked(request)
 	discovered := a.choosePython(ctx, request)
-	a.Scripts.Wrappers.Apply(ctx, request)
-	reply = a.runNative(ctx, request)
+	wrapping, _ := a.Scripts.Wrappers.Of(ctx, request)
+	if wrapping.Deep && request.Mode != wire.Plan { // a plan's pending changes are in this agent
+		reply = wrapping.Enter(ctx, *request)
+	} else {
+		wrapping.Apply(request)
+		reply = a.runNative(ctx, request)
+	}
 	pyworker.AddDiscovered(reply.Result, discovered)
 	return reply
+}
+
+func (a *Agent) runScript(ctx context.Context, request *wire.Request) *wire.Reply {
+	if request.Script.Style == wire.Python {
+		a.choosePython(ctx, request)
+		if wrapping, _ := a.Scripts.Wrappers.Of(ctx, request); wrapping.ChangesUser {
+			return wrapping.Enter(ctx, *request)
+		}
+	}
+	return a.Scripts.Run(ctx, request)
 }
 
 // choosePython fills in the request's Python if need be, and returns it if it is to be reported.

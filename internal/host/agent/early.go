@@ -32,9 +32,11 @@ func (a *Agent) quietReply(ctx context.Context, request *wire.Request) *wire.Rep
 		}
 	}
 	discovered := a.choosePython(ctx, request)
-	if !a.Scripts.Wrappers.Apply(ctx, request) {
+	wrapping, known := a.Scripts.Wrappers.Of(ctx, request)
+	if !known || wrapping.Deep {
 		return nil
 	}
+	wrapping.Apply(request)
 	reply := a.Native(ctx, request)
 	if !reply.Quiet || needsContent.Load() {
 		return nil

@@ -4,50 +4,61 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 
 	"fixpoint/internal/core/wire"
 )
 
-// tellProcess prints the interpreter's path and its variables, each after a zero byte.
-const tellProcess = `import os, sys; sys.stdout.write("\0".join(["", sys.executable] + ["=".join(pair) for pair in os.environ.items()]))`
-
 // Wrappers gives native modules the Python and the variables that Ansible's get where the host's
 // Python is a script, such as a shim of pyenv. The zero value is ready.
 //
 // A shim takes longer than most tasks, so what it did last is kept while its inputs stay the same.
 type Wrappers struct {
-	last sync.Map // by path, to wrapping
+	last sync.Map // by path, to Wrapping
 }
 
-type wrapping struct {
+// A Wrapping is what a wrapper makes of a process.
+type Wrapping struct {
+	Path   string
+	Python string // "" if the wrapper failed, which a native module can do without
+	Env    map[string]string
+	// Deep says that it does more than set variables: it changes the user, the umask, a limit or the folder.
+	Deep bool
+	// ChangesUser says that it runs sudo or the like, through which no warm interpreter can be reached.
+	ChangesUser bool
+
 	inputs string
-	python string // "" if the wrapper failed, which a native module can do without
-	env    map[string]string
 }
 
-// Apply changes a request whose Python is a wrapper. It reports false if that would have to run for an early request.
-func (w *Wrappers) Apply(ctx context.Context, request *wire.Request) bool {
-	wrapper, err := lookPath(request.Python, request.Env)
+// Apply gives a native module's request the wrapper's Python and variables.
+func (w Wrapping) Apply(request *wire.Request) {
+	if w.Python != "" {
+		request.Python = w.Python
+		request.Env = w.Env
+	}
+}
+
+// Of returns what a request's Python does, which is nothing if it is no wrapper. It reports false if
+// that would have to run for an early request.
+func (w *Wrappers) Of(ctx context.Context, request *wire.Request) (Wrapping, bool) {
+	python := request.Python
+	if request.Script != nil && len(request.Script.Interpreter) > 0 {
+		python = request.Script.Interpreter[0]
+	}
+	wrapper, err := lookPath(python, request.Env)
 	if err != nil || !isScript(wrapper) {
-		return true
+		return Wrapping{}, true
 	}
 	found, known := w.recall(wrapper, request)
-	if !known && request.Early != 0 {
-		return false
-	} else if !known {
-		found = w.learn(ctx, wrapper, request)
+	if known || request.Early != 0 {
+		return found, known
 	}
-	if found.python != "" {
-		request.Python = found.python
-		request.Env = found.env
-	}
-	return true
+	return w.learn(ctx, wrapper, request), true
 }
 
 // Discover returns the first of a request's Pythons that is there, or "". A shim may be there and not run.
@@ -67,20 +78,20 @@ func (w *Wrappers) Discover(ctx context.Context, request *wire.Request) string {
 		if !known {
 			found = w.learn(ctx, path, request)
 		}
-		if found.python != "" {
+		if found.Python != "" {
 			return path
 		}
 	}
 	return ""
 }
 
-func (w *Wrappers) recall(wrapper string, request *wire.Request) (wrapping, bool) {
+func (w *Wrappers) recall(wrapper string, request *wire.Request) (Wrapping, bool) {
 	last, _ := w.last.Load(wrapper)
-	found, ok := last.(wrapping)
+	found, ok := last.(Wrapping)
 	return found, ok && found.inputs == inputsOf(wrapper, request.Env)
 }
 
-func (w *Wrappers) learn(ctx context.Context, wrapper string, request *wire.Request) wrapping {
+func (w *Wrappers) learn(ctx context.Context, wrapper string, request *wire.Request) Wrapping {
 	inputs := inputsOf(wrapper, request.Env)
 	found := observe(ctx, wrapper, request.Env)
 	found.inputs = inputs
@@ -91,10 +102,11 @@ func (w *Wrappers) learn(ctx context.Context, wrapper string, request *wire.Requ
 	return found
 }
 
-// inputsOf describes a task's variables, a wrapper, and the files where version managers note their
+// inputsOf describes a task's variables, a wrapper, the files that it names, and those where version managers note their
 // choice: those above the wrapper's folder, and the hidden ones of the working folder and the home.
 func inputsOf(wrapper string, env map[string]string) string {
-	paths := []string{wrapper}
+	script, _ := os.ReadFile(wrapper)
+	paths := append(namedPath().FindAllString(string(script), -1), wrapper)
 	for _, pattern := range []string{filepath.Dir(wrapper) + "/../*", ".*", os.Getenv("HOME") + "/.*"} {
 		matches, _ := filepath.Glob(pattern)
 		paths = append(paths, matches...)
@@ -109,21 +121,4 @@ func inputsOf(wrapper string, env map[string]string) string {
 	return text.String()
 }
 
-func observe(ctx context.Context, wrapper string, env map[string]string) wrapping {
-	command := exec.CommandContext(ctx, wrapper, "-S", "-c", tellProcess)
-	command.Env = environ(env)
-	output, err := command.Output()
-	told := strings.Split(string(output), "\x00")
-	if err != nil || len(told) < 2 {
-		return wrapping{}
-	}
-	found := wrapping{python: told[1], env: map[string]string{}}
-	maps.Copy(found.env, env)
-	for _, variable := range told[2:] {
-		name, text, _ := strings.Cut(variable, "=")
-		if _, given := env[name]; given || text != os.Getenv(name) {
-			found.env[name] = text
-		}
-	}
-	return found
-}
+var namedPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/[\w./-]+`) })

@@ -1,3 +1,9 @@
+- name: Reach each host by its alias, which keeps addresses out of the output
+  hosts: all
+  gather_facts: false
+  tasks:
+    - set_fact: {ansible_ssh_extra_args: "-o HostName={{ ansible_host }}", ansible_host: "{{ inventory_hostname }}"}
+
 # A module's commands get what the wrapper of its Python has set.
 - hosts: host1
   gather_facts: false

@@ -1,0 +1,5 @@
+import os
+
+from ansible.module_utils.basic import AnsibleModule
+
+AnsibleModule({}).exit_json(uid=os.getuid())
