@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rogpeppe/go-internal/diff"
+
 	"fixpoint/internal/core/value"
 	"fixpoint/internal/core/wire"
 	"fixpoint/internal/remote"
@@ -127,14 +129,14 @@ func planPredictsTheRun(h host) {
 
 // planThenRun takes each task after the status that it must have.
 func (h host) planThenRun(tasks [][2]string) {
-	const snapshot = "find /etc /home /srv /usr/lib/systemd /var/lib/dpkg /var/cache/apt /var/spool -printf '%p %C@\n' | md5sum"
+	const snapshot = "find /etc /home /srv /usr/lib/systemd /var/lib/dpkg /var/cache/apt /var/spool -printf '%p %C@\n'"
 	before := h.sh(snapshot)
 	var plan []*value.Dict
 	for _, task := range tasks {
 		plan = append(plan, h.run(wire.Plan, task[1]))
 	}
-	if h.sh(snapshot) != before {
-		h.Error("the plan changed the host")
+	if changed := diff.Diff("before", []byte(before), "after", []byte(h.sh(snapshot))); changed != nil {
+		h.Errorf("the plan changed the host:\n%s", changed)
 	}
 	for i, task := range tasks {
 		result := h.expect(task[0], task[1])
