@@ -3,7 +3,6 @@
 package project
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,8 +67,8 @@ type Project struct {
 	Playbooks *playbook.Loader
 	Plugins   *plugins.Helper
 	Secrets   *secret.Registry // nil in a run that shows what Ansible would
-	// Confidential has what came out of a vault, in any run, and all else that Secrets has of values.
-	Confidential *secret.Set
+	// Confidential is Secrets or, in a run that has none, follows what came out of a vault. It may be nil.
+	Confidential *secret.Registry
 	Check        bool
 	Diff         bool
 
@@ -85,13 +84,16 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 	cfg := o.Config
 	p := &Project{
 		Config: cfg, Modules: resolve.New(cfg), Secrets: o.Secrets, Check: o.Check, Diff: o.Diff,
-		Confidential: cmp.Or(o.Secrets.Values(), &secret.Set{}),
+		Confidential: o.Secrets,
 		events:       o.Events, warned: map[string]bool{},
+	}
+	if o.Secrets == nil && len(o.Keyring.Secrets) > 0 {
+		p.Confidential = secret.NewRegistry()
 	}
 	for _, warning := range cfg.Warnings {
 		p.Warn(warning, fault.Pos{})
 	}
-	p.Files = &source.Loader{Keyring: o.Keyring, DuplicateKeys: cfg.DuplicateKeys, Warn: p.Warn, Secrets: p.Confidential}
+	p.Files = &source.Loader{Keyring: o.Keyring, DuplicateKeys: cfg.DuplicateKeys, Warn: p.Warn, Secrets: p.Confidential.Values()}
 	p.Vars = &vars.Store{Config: cfg, Files: p.Files, Run: runVars(o), Python: sync.OnceValue(p.Modules.Finder.Python)}
 	p.Plugins = plugins.New(plugins.Options{
 		Config: cfg, Finder: p.Modules.Finder, Keyring: o.Keyring, CommandLine: commandLine(o),
@@ -115,7 +117,8 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 	}
 	p.Templates = template.New(template.Options{
 		Environ: cfg.Environ, WorkDir: cfg.WorkDir, AllowBrokenConditionals: cfg.AllowBrokenConditionals,
-		DryRun: o.ReadOnly, NoCommands: o.NoLookupCommands, Secrets: o.Secrets, WritePassword: o.WritePassword,
+		DryRun: o.ReadOnly, NoCommands: o.NoLookupCommands, WritePassword: o.WritePassword,
+		Secrets: p.Confidential, FollowsOnlyTexts: o.Secrets == nil,
 		Setting: cfg.Setting, Describe: cfg.Describe,
 		ReadFile: p.Files.ReadFile, Wrote: p.Files.Wrote, Warn: p.Warn, Deprecated: p.Deprecated, Plugins: p.Plugins,
 		MatchHosts: func(pattern string) ([]string, error) {

@@ -46,6 +46,8 @@ type Options struct {
 	Plugins       Plugins
 	// Secrets, if set, learns what templates fetch, and what they make of secrets.
 	Secrets *secret.Registry
+	// FollowsOnlyTexts spares it the search of lists and dicts, whose members keep their spelling.
+	FollowsOnlyTexts bool
 }
 
 // An Engine holds what a run's templates share. It is safe for concurrent use.

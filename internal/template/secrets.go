@@ -19,6 +19,9 @@ func (h *host) followSecrets(c *jinja.Call, result value.Value) {
 	if h.engine.options.Secrets == nil {
 		return
 	}
+	if h.engine.options.FollowsOnlyTexts && (jinja.IsContainer(c.In) || slices.ContainsFunc(c.Args, jinja.IsContainer)) {
+		return
+	}
 	switch result.(type) {
 	case nil, bool:
 		return

@@ -27,7 +27,7 @@ func (it *item) actAsProcess(request *wire.Request) {
 		return
 	}
 	request.Log = python.Log(p.Config, vars, it.loggedName(request.Module))
-	if secrets := p.Confidential; request.Log != nil && !secrets.Empty() {
+	if secrets := p.Confidential.Values(); request.Log != nil && !secrets.Empty() {
 		request.Log.Args, _ = secret.Replace(request.Args, secrets.Mask).(*value.Dict)
 	}
 }

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -51,7 +52,7 @@ func (it *item) lookAhead() {
 	s.guess(it.job.Task, notYet())
 	s.awaitsFacts = it.step.Module.Facts
 	for job := range it.job.Upcoming {
-		if s.reach <= 0 || !s.task(job) {
+		if s.reach <= 0 || !s.task(job) || isGuard(job.Task) {
 			break
 		}
 	}
@@ -89,12 +90,13 @@ func (s *scout) task(job *Job) (goOn bool) {
 		return goOn
 	}
 	l := &loop{base: base}
-	defer s.guess(job.Task, notYet())
-	if s.doubting(base, l.readItems) != nil || l.readControl() != nil {
+	err = cmp.Or(s.doubting(base, l.readItems), l.readControl())
+	s.guess(job.Task, notYet()) // which its own items may read
+	if err != nil {
 		s.reach--
-		return s.undecided(job.Task)
+		return s.mayPass(base, err) && s.undecided(job.Task)
 	}
-	goOn = l.pause == 0
+	goOn = l.pause == 0 && !job.Task.Loop.Control.Has("break_when")
 	for i := 0; i < len(l.items) && goOn && s.reach > 0; i++ {
 		it := l.item(i)
 		it.site = base.site
@@ -128,18 +130,16 @@ func (s *scout) item(it *item) (result *value.Dict, goOn bool) {
 	case err == nil && !holds:
 		return value.NewDict("changed", false, "skipped", true), true
 	case err != nil:
-		return nil, s.undecided(it.job.Task)
+		return nil, s.mayPass(it, err) && s.undecided(it.job.Task)
 	case m.Sets() == action.HostVariables:
-		s.setFacts(it)
-		return nil, true
+		return nil, s.setFacts(it)
 	case m.IsLocal():
 		return nil, m.Sets() == action.NoVariables || s.passes(it)
 	case !mayBeQuiet(m) || m.Action != nil && !m.Action.Batch || it.mayWait():
 		return nil, false
 	}
 	s.awaitsFacts = s.awaitsFacts || m.Facts
-	result, goOn = s.native(it)
-	return result, goOn && !isGuard(it.job.Task)
+	return s.native(it)
 }
 
 func (s *scout) native(it *item) (result *value.Dict, goOn bool) {
@@ -147,9 +147,13 @@ func (s *scout) native(it *item) (result *value.Dict, goOn bool) {
 	if s.broken && it.job.Task.Register() == "" {
 		return nil, true
 	}
-	if it.renderArgs() != nil || it.readKeywords() != nil {
+	err := it.renderArgs()
+	if err == nil {
+		err = it.readKeywords()
+	}
+	if err != nil {
 		s.broken = true
-		return nil, true
+		return nil, s.mayPass(it, err)
 	}
 	session, err := it.session()
 	if err != nil || session != s.session || m.Reach(it.Args) != module.Nothing {
@@ -168,19 +172,24 @@ func (it *item) mayWait() bool {
 	return slices.ContainsFunc(keywords, func(k playbook.Keyword) bool { return it.job.Task.Keyword(k) != nil })
 }
 
-func (s *scout) setFacts(it *item) {
-	if s.doubting(it, it.renderArgs) == nil && it.obstacle() == nil {
-		s.guessed.Update(it.Args)
-	} else {
-		s.forget(it.job.Task)
+func (s *scout) setFacts(it *item) (goOn bool) {
+	result, err := s.tryLocal(it)
+	if err != nil {
+		return s.mayPass(it, err) && s.forget(it.job.Task)
 	}
+	s.guessed.Update(result.Dict("ansible_facts"))
+	s.awaitsFacts = s.awaitsFacts || it.Args.Has("cacheable")
+	return true
 }
 
-// forget makes unknown what a set_fact names.
-func (s *scout) forget(task *playbook.Task) {
-	for name := range task.Args.Named() {
+// forget makes unknown what a set_fact names, and reports whether that can be told.
+func (s *scout) forget(task *playbook.Task) bool {
+	names := task.Args.Names()
+	for _, name := range names {
 		s.guessed.Set(name, notYet())
 	}
+	s.awaitsFacts = s.awaitsFacts || task.Args.Has("cacheable")
+	return len(names) > 0 && !task.Args.Has(playbook.RawParams) && !slices.ContainsFunc(names, value.HasMarkup)
 }
 
 func (s *scout) send(it *item, outcome action.Outcome) (result *value.Dict, goOn bool) {

@@ -36,29 +36,44 @@ func (s *scout) undecided(task *playbook.Task) (goOn bool) {
 	m := task.Module
 	switch {
 	case m.Sets() == action.HostVariables:
-		s.forget(task)
+		return s.forget(task)
 	case m.IsLocal():
 		return m.Sets() == action.NoVariables
 	case m.Facts || m.Kind != resolve.Native:
 		s.awaitsFacts = true
 	}
-	return !isGuard(task)
+	return true
+}
+
+// mayPass reports whether an error comes of rendering a task early, and so may be gone in its turn.
+func (s *scout) mayPass(it *item, err error) bool {
+	return it.unknownCause(err) != "" || s.metLookup || s.awaitsFacts
 }
 
 // passes reports whether a task on the controller is a check, and one that is sure to succeed.
 func (s *scout) passes(it *item) bool {
 	m := it.step.Module
-	if m.Action == nil || !m.Action.Checks || isGuard(it.job.Task) {
+	if m.Action == nil || !m.Action.Checks {
 		return false
 	}
-	var outcome action.Outcome
-	err := s.doubting(it, func() (err error) {
-		if err = it.renderArgs(); err == nil {
-			outcome, err = it.act(s.ctx, m, it.Args)
+	result, err := s.tryLocal(it)
+	return err == nil && !s.metLookup && !result.Is("failed")
+}
+
+// tryLocal runs an action that only makes a result.
+func (s *scout) tryLocal(it *item) (result *value.Dict, err error) {
+	err = s.doubting(it, func() error {
+		if err := it.renderArgs(); err != nil {
+			return err
 		}
+		if err := it.obstacle(); err != nil {
+			return err
+		}
+		outcome, err := it.act(s.ctx, it.step.Module, it.Args)
+		result = outcome.Result
 		return err
 	})
-	return err == nil && !s.metLookup && !outcome.Result.Is("failed")
+	return result, err
 }
 
 // isGuard reports whether a task has a reason of its own to stop the host.
@@ -71,7 +86,7 @@ func (it *item) carriesSecret(request *wire.Request) bool {
 	if it.NoLog || len(it.step.Module.Spec().Secrets(request.Args)) > 0 {
 		return true
 	}
-	secrets := it.runner.project.Confidential
+	secrets := it.runner.project.Confidential.Values()
 	if secrets.Empty() {
 		return false
 	}
