@@ -85,7 +85,7 @@ func TestAsRoot(t *testing.T) {
 	pool := remote.NewPool(remote.Options{Environ: os.Environ()})
 	defer pool.Close()
 	session := asRoot(t, pool, hosts)
-	hosts.Sh(t, 1, "apt-get update")
+	hosts.Sh(t, 1, "apt-get update; touch -d '1 hour ago' /var/lib/dpkg/status") // which outdates apt's cache
 	t.Run("plan", func(t *testing.T) { planPredictsTheRun(host{t, hosts, session}) })
 	t.Run("plan ahead of the lists", func(t *testing.T) { planAheadOfTheLists(host{t, hosts, session}) })
 	t.Run("a password of marks alone", func(t *testing.T) { passwordOfMarks(host{t, hosts, session}) })

@@ -2,6 +2,7 @@ package system
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +14,7 @@ import (
 // aptLists are package lists that a plan has fetched for itself, in place of the update that it
 // has passed over. The host's own stay as they are.
 type aptLists struct {
+	caches   string // see linkedCaches
 	tried    bool
 	keeper   *System // whose scratch folder holds them
 	settings string  // the file that points apt at them; empty if they could not be fetched
@@ -66,15 +68,45 @@ func (s *System) aroundStaleCache() []string {
 }
 
 // AptQuery returns a command of apt-get or apt-cache that only reads, from the lists as the run will
-// have them. It makes no cache file where the host keeps none.
+// have them. It makes no cache file where the host keeps none, and in a plan renews none.
 func (s *System) AptQuery(program string, args ...string) Command {
 	options := s.aroundStaleCache()
 	if settings := s.privateLists(); settings != "" {
 		options = []string{"-c", settings}
 	} else if !s.Exists(aptCache) {
 		options = []string{"-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="}
+	} else if folder := s.linkedCaches(); folder != "" {
+		linked := []string{"-o", "Dir::Cache::pkgcache=" + folder + "/pkgcache.bin", "-o", "Dir::Cache::srcpkgcache=" + folder + "/srcpkgcache.bin"}
+		options = append(linked, options...)
 	}
 	return s.AptTool(program, append(options, args...)...)
+}
+
+// linkedCaches returns, in a plan, a folder with links to apt's caches. If those are outdated, apt replaces the links.
+func (s *System) linkedCaches() string {
+	if s.pending == nil || !s.options.Record || s.CheckMode() {
+		return ""
+	}
+	lists := &s.pending.lists
+	if lists.caches == "" {
+		folder, err := s.listKeeper().ScratchFolder("caches")
+		if err != nil {
+			return ""
+		}
+		for _, name := range []string{"pkgcache.bin", "srcpkgcache.bin"} {
+			_ = os.Symlink(filepath.Join(filepath.Dir(aptCache), name), filepath.Join(folder, name)) // without it, apt makes its own
+		}
+		lists.caches = folder
+	}
+	return lists.caches
+}
+
+func (s *System) listKeeper() *System {
+	lists := &s.pending.lists
+	if lists.keeper == nil {
+		lists.keeper = New(context.WithoutCancel(s.ctx), Options{Cache: s.options.Cache})
+	}
+	return lists.keeper
 }
 
 // privateLists fetches the lists when a plan first needs them, and returns the settings that use them, or "".
@@ -85,8 +117,7 @@ func (s *System) privateLists() string {
 	lists := &s.pending.lists
 	if !lists.tried {
 		lists.tried = true
-		lists.keeper = New(s.ctx, Options{Cache: s.options.Cache})
-		lists.settings, _ = s.fetchLists(lists.keeper) // without them, what depends on them is unknown
+		lists.settings, _ = s.fetchLists(s.listKeeper()) // without them, what depends on them is unknown
 	}
 	return lists.settings
 }
