@@ -287,10 +287,11 @@ func (t *aptTask) upgrade() error {
 
 func (t *aptTask) autoclean() error {
 	command := t.call.AptTool("apt-get", "-y", "autoclean")
-	preview, err := t.call.MustQuery(t.call.AptTool("apt-get", "--simulate", "autoclean"))
+	preview, err := t.call.AskApt([]string{"autoclean"})
 	if err == nil && strings.Contains(preview.Stdout, "\nDel ") {
 		_, err = t.call.MustEffect(command)
 	}
 	t.result.Update(value.NewDict("stdout", preview.Stdout, "stderr", preview.Stderr))
+	t.setDiff(preview.Stdout)
 	return err
 }
