@@ -1,10 +1,10 @@
 package pyworker
 
 import (
-	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
+
+	"golang.org/x/sys/unix"
 
 	"fixpoint/internal/core/value"
 )
@@ -22,14 +22,16 @@ func findIn(search, name string) string {
 	return ""
 }
 
+// isScript precedes every task, so it spares the file Go's poller.
 func isScript(path string) bool {
-	file, err := os.Open(path)
+	file, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return false
 	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 2))
-	return string(start) == "#!"
+	defer unix.Close(file)
+	var start [2]byte
+	_, _ = unix.Read(file, start[:])
+	return string(start[:]) == "#!"
 }
 
 // AddDiscovered adds to a result the fact of a Python that was discovered, if one was.

@@ -50,8 +50,11 @@ func (w *Wrappers) Of(ctx context.Context, request *wire.Request) (Wrapping, boo
 	if request.Script != nil && len(request.Script.Interpreter) > 0 {
 		python = request.Script.Interpreter[0]
 	}
-	wrapper, err := lookPath(python, request.Env)
-	if err != nil || !isScript(wrapper) {
+	wrapper := python
+	if !filepath.IsAbs(python) {
+		wrapper, _ = lookPath(python, request.Env)
+	}
+	if !isScript(wrapper) {
 		return Wrapping{}, true
 	}
 	found, known := w.recall(wrapper, request)
