@@ -29,7 +29,9 @@ type process struct {
 
 // describe returns the zero process for a Python that does not start.
 func describe(ctx context.Context, python string, env map[string]string) process {
-	output, _ := inPython(ctx, python, env, tellProcess).Output()
+	command := inPython(ctx, python, env, tellProcess)
+	command.WaitDelay = time.Second // a wrapper may leave a daemon that holds its output
+	output, _ := command.Output()
 	told := strings.Split(string(output), "\x00")
 	if len(told) < 4 {
 		return process{}
@@ -37,10 +39,10 @@ func describe(ctx context.Context, python string, env map[string]string) process
 	return process{python: told[1], user: told[2], state: told[3], variables: told[4:]}
 }
 
-func inPython(ctx context.Context, python string, env map[string]string, program ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, python, append([]string{"-S", "-c"}, program...)...)
+func inPython(ctx context.Context, python string, env map[string]string, program string, args ...string) *exec.Cmd {
+	const notFromWorkingFolder = "import sys; sys.path[:] = filter(None, sys.path)\n"
+	command := exec.CommandContext(ctx, python, append([]string{"-S", "-c", notFromWorkingFolder + program}, args...)...)
 	command.Env = environ(env)
-	command.WaitDelay = time.Second // a wrapper may leave a daemon that holds its output
 	return command
 }
 

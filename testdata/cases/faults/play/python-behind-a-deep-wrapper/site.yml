@@ -4,6 +4,7 @@
   tasks:
     - copy: {dest: "~/{{ item.key }}", content: "#!/bin/sh\n{{ item.value }} /usr/bin/python3 \"$@\"\n", mode: "755"}
       with_dict: {elevated: exec sudo, strict: umask 077; ulimit -n 512; cd /var; unset LOGNAME; exec, sourcing: . /tmp/stage; exec}
+    - {copy: {dest: ~/resource.py, content: raise SystemExit}, name: Nothing is imported from the working folder}
     - vars: {ansible_python_interpreter: /home/deploy/elevated, ansible_pipelining: true}
       block:
         - {shell: echo $(id -un) $HOME, register: root}
