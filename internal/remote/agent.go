@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"fixpoint/internal/core/wire"
+	"fixpoint/internal/lib/shlex"
 )
 
 // By default sshd allows ten sessions on a connection (MaxSessions), and frees each a little late.
@@ -50,7 +50,8 @@ func (a *agent) isStale(become Become, changes uint64) bool {
 // isOpaque reports whether an agent's start ran code of the host's own: a profile, or a shell that may be a wrapper.
 func (m *machine) isOpaque(become Become, greeting wire.Greeting) bool {
 	seesLogin := m.target.Connection == "ssh" && (greeting.Fleeting || greeting.Opaque && become.KeepsEnvironment())
-	plainShell := slices.Contains([]string{"sh", "ash", "dash", "bash"}, path.Base(m.shell())) // with -c, these read no start-up file
+	words, likeSh := shlex.Shell(m.shell())
+	plainShell := likeSh && words[0] == m.shell() // with -c alone, these read no start-up file
 	return become.ReadsProfile() || !plainShell || seesLogin
 }
 

@@ -57,11 +57,7 @@ func (w *Wrappers) Of(ctx context.Context, request *wire.Request) (Wrapping, boo
 	if !isScript(wrapper) {
 		return Wrapping{}, true
 	}
-	found, known := w.recall(wrapper, request)
-	if known || request.Early != 0 {
-		return found, known
-	}
-	return w.learn(ctx, wrapper, request), true
+	return w.find(ctx, wrapper, request, request.Early == 0)
 }
 
 // Discover returns the first of a request's Pythons that is there, or "". A shim may be there and not run.
@@ -77,32 +73,30 @@ func (w *Wrappers) Discover(ctx context.Context, request *wire.Request) string {
 		if !isScript(path) {
 			return path
 		}
-		found, known := w.recall(path, request)
-		if !known {
-			found = w.learn(ctx, path, request)
-		}
-		if found.Python != "" {
+		if found, _ := w.find(ctx, path, request, true); found.Python != "" {
 			return path
 		}
 	}
 	return ""
 }
 
-func (w *Wrappers) recall(wrapper string, request *wire.Request) (Wrapping, bool) {
-	last, _ := w.last.Load(wrapper)
-	found, ok := last.(Wrapping)
-	return found, ok && found.inputs == inputsOf(wrapper, request.Env)
-}
-
-func (w *Wrappers) learn(ctx context.Context, wrapper string, request *wire.Request) Wrapping {
+// find returns what a wrapper did last if its inputs are the same, and otherwise runs it, if it may.
+func (w *Wrappers) find(ctx context.Context, wrapper string, request *wire.Request, mayRun bool) (_ Wrapping, known bool) {
 	inputs := inputsOf(wrapper, request.Env)
+	kept, _ := w.last.Load(wrapper)
+	if last, ok := kept.(Wrapping); ok && last.inputs == inputs {
+		return last, true
+	}
+	if !mayRun {
+		return Wrapping{}, false
+	}
 	found := observe(ctx, wrapper, request.Env)
 	found.inputs = inputs
 	holdsSecret := request.NoLog && len(request.Env) > 0
 	if !holdsSecret && ctx.Err() == nil {
 		w.last.Store(wrapper, found)
 	}
-	return found
+	return found, true
 }
 
 // inputsOf describes a task's variables, a wrapper, the files that it names, and those where version managers note their

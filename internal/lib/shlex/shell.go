@@ -2,7 +2,6 @@ package shlex
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -11,14 +10,12 @@ import (
 func Shell(line string) (words []string, likeSh bool) {
 	words = strings.Fields(line)
 	for i, word := range words {
-		name := path.Base(word)
-		if likeSh = slices.Contains([]string{"sh", "ash", "dash", "bash"}, name); likeSh || isOtherShell(name) {
-			return words[:i+1], likeSh
+		switch path.Base(word) {
+		case "sh", "ash", "dash", "bash":
+			return words[:i+1], true
+		case "ksh", "mksh", "zsh", "csh", "tcsh", "fish":
+			return words[:i+1], false
 		}
 	}
 	return words, false
-}
-
-func isOtherShell(name string) bool {
-	return slices.Contains([]string{"ksh", "mksh", "zsh", "csh", "tcsh", "fish"}, name)
 }

@@ -196,7 +196,7 @@ func (l *loop) item(i int) *item {
 	if l.memo != nil {
 		it.site.Memo = l.memo
 		it.site.Varies = func(name string) bool {
-			return loopVars.Has(name) || it.scope.Earlier.Has(name) || it.scope.Foreseen.Has(name) || name == it.job.Task.Register()
+			return loopVars.Has(name) || it.scope.Earlier.Has(name) || name == it.job.Task.Register()
 		}
 		it.bind()
 	}

@@ -20,7 +20,9 @@ func (it *item) actAsProcess(request *wire.Request) {
 	if module := it.step.Module; module == nil || !module.NoPython {
 		request.OpenFiles = python.OpenFiles(p.Config, vars)
 		request.Python = python.Chosen(p.Config, vars)
-		request.Pythons = python.Candidates(p.Config, vars)
+		if request.Python == "" {
+			request.Pythons = python.Candidates(p.Config, vars)
+		}
 		request.ReportPython = request.Pythons != nil && it.keepsPython() && !request.After
 	}
 	if it.NoLog {
@@ -39,7 +41,7 @@ func (it *item) loggedName(name string) string {
 	case name == "shell" || name == "command":
 		return "ansible.legacy.command"
 	case module == nil || module.Name != name || !strings.HasSuffix(written, name):
-	case module.Action == nil || module.Is("pip") || module.Is("setup"):
+	case module.Action == nil:
 		return written
 	}
 	return "ansible.legacy." + name
